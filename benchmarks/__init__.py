@@ -1,0 +1,1 @@
+"""Speed, side by side with Recast, Detour and DetourCrowd. Run `python -m benchmarks`."""

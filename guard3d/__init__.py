@@ -1,0 +1,1 @@
+"""Guard AI for 3D stealth games: guards that sense, decide and act."""

@@ -1,0 +1,1 @@
+"""Act: turn what a guard has decided into walking, turning and striking."""

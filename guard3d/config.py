@@ -1,0 +1,46 @@
+"""Everything that can be tuned about a guard."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from guard3d.settings import Settings, choice, number
+
+
+@dataclass(frozen=True, kw_only=True)
+class GuardConfig(Settings):
+    """A guard's senses, timers and speeds. Each field is also a live attribute of the guard."""
+
+    sight_range: float = number(12, "m", 0, 1000, "How far the guard sees, feet to feet.", 40)
+    field_of_view: float = number(90, "degrees", 0, 360, "The width of the whole cone.")
+    eye_height: float = number(1.6, "m", 0.01, 100, "Where the sight ray starts, above the feet.", 3)
+    hearing_range: float = number(6, "m", 0, 1000, "How far a noise of loudness 1 (a sprint) is heard.", 30)
+    hearing: str = choice(
+        "auto",
+        ("auto", "radius", "path"),
+        "How sound travels: through walls (radius), round them (path), or as the brain prefers (auto).",
+    )
+    give_up_time: float = number(3, "s", 0, 3600, "How long a chase lasts with nothing sensed.", 20)
+    attack_range: float = number(1.5, "m", 0, 1000, "How near the target must be for an attack.", 10)
+    attack_windup: float = number(0.3, "s", 0, 60, "The time from starting a blow to landing it.", 2)
+    attack_cooldown: float = number(1, "s", 0, 3600, "The shortest time from one blow to the next.", 5)
+    walk_speed: float = number(2, "m/s", 0, 100, "Speed on patrol.", 6)
+    run_speed: float = number(4, "m/s", 0, 100, "Speed in a chase.", 10)
+    acceleration: float = number(10, "m/s²", 0.1, 10000, "How fast the guard speeds up and slows down.", 40)
+    turn_speed: float = number(360, "degrees/s", 0, 36000, "How fast the guard turns.", 1080)
+    waypoint_wait: float = number(1, "s", 0, 3600, "The pause at a waypoint that names none of its own.", 10)
+    head_sweep: float = number(
+        60, "degrees", 0, 180, "How far to each side the guard looks round, in states that sweep (STEALTH)."
+    )
+    notice_time: float = number(
+        1.5, "s", 0, 60, "Time to full awareness of a lit, standing target at half range (STEALTH).", 5
+    )
+    wary_time: float = number(20, "s", 0, 3600, "How long an alarm leaves the guard warier (STEALTH).", 60)
+    search_time: float = number(
+        30, "s", 0, 3600, "How long a search lasts with nothing sensed (STEALTH).", 90
+    )
+    shout_range: float = number(15, "m", 0, 1000, "How far a call for help carries (STEALTH).", 40)
+
+
+# The same fields as kernels read them; a choice is its place among the choices.
+CONFIG = np.dtype([(setting.name, "f8") for setting in GuardConfig.settings()], align=True)

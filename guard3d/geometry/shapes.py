@@ -1,0 +1,65 @@
+"""Boxes and ramps: the blocks that levels are built from."""
+
+import math
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from guard3d.checks import Floats, Vector, as_choice, as_number, as_point, format_point
+from guard3d.errors import Guard3DError
+from guard3d.geometry.mesh import TriangleMesh
+
+RISES = ("+x", "-x", "+z", "-z")
+
+_IS_HIGH = np.array(list(product((False, True), repeat=3)))  # corner 4x + 2y + z
+_FACES = np.array([(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)])
+_TRIANGLES = _FACES[:, [0, 1, 2, 0, 2, 3]].reshape(12, 3).astype(np.int32)
+
+
+@dataclass(frozen=True)
+class Box:
+    """The block from `low` to `high`, then turned about its centre by `yaw` degrees, from +z toward +x."""
+
+    low: Vector
+    high: Vector
+    yaw: float = 0.0
+
+    def __post_init__(self) -> None:
+        low, high = as_point(self.low, "low"), as_point(self.high, "high")
+        if any(a > b for a, b in zip(low, high, strict=True)):
+            raise Guard3DError(f"low {format_point(low)} is above high {format_point(high)} on an axis")
+        object.__setattr__(self, "low", low)
+        object.__setattr__(self, "high", high)
+        object.__setattr__(self, "yaw", as_number(self.yaw, "yaw"))
+
+    @property
+    def centre(self) -> Vector:
+        (x0, y0, z0), (x1, y1, z1) = self.low, self.high
+        return (x0 + x1) / 2, (y0 + y1) / 2, (z0 + z1) / 2
+
+    @property
+    def size(self) -> Vector:
+        (x0, y0, z0), (x1, y1, z1) = self.low, self.high
+        return x1 - x0, y1 - y0, z1 - z0
+
+    def corners(self) -> Floats:
+        """The eight corners, (8, 3)."""
+        corners = np.where(_IS_HIGH, self.high, self.low)
+        if self.yaw:
+            cos, sin = math.cos(math.radians(self.yaw)), math.sin(math.radians(self.yaw))
+            turn = np.array([(cos, 0, -sin), (0, 1, 0), (sin, 0, cos)])
+            corners = (corners - self.centre) @ turn + self.centre
+        return corners
+
+    def mesh(self) -> TriangleMesh:
+        return TriangleMesh(self.corners(), _TRIANGLES.copy())
+
+    def ramp(self, rises: str) -> TriangleMesh:
+        """The wedge in this box that climbs from its bottom to its top toward "+x", "-x", "+z" or "-z"."""
+        sign, axis = tuple(as_choice(rises, "direction", RISES))
+        at_foot = _IS_HIGH[:, "xyz".index(axis)] == (sign == "-")
+        lowered = np.arange(8, dtype=np.int32) - 2 * (at_foot & _IS_HIGH[:, 1])
+        triangles = lowered[_TRIANGLES].astype(np.int32)
+        has_area = (triangles != np.roll(triangles, 1, axis=1)).all(axis=1)
+        return TriangleMesh(self.corners(), triangles[has_area])

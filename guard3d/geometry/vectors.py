@@ -1,0 +1,65 @@
+"""Vectors as plain tuples, for kernels: they stay in registers, and compile far faster than arrays."""
+
+import math
+
+from guard3d._jit import helper
+from guard3d.checks import Floats, Vector
+
+
+@helper
+def load(vector: Floats) -> Vector:
+    """The tuple in a three-float array, such as a record's field."""
+    return vector[0], vector[1], vector[2]
+
+
+@helper
+def store(into: Floats, vector: Vector) -> None:
+    into[0], into[1], into[2] = vector
+
+
+@helper
+def load_row(points: Floats, row: int) -> Vector:
+    return points[row, 0], points[row, 1], points[row, 2]
+
+
+@helper
+def store_row(points: Floats, row: int, vector: Vector) -> None:
+    points[row, 0], points[row, 1], points[row, 2] = vector
+
+
+@helper
+def add(a: Vector, b: Vector) -> Vector:
+    return a[0] + b[0], a[1] + b[1], a[2] + b[2]
+
+
+@helper
+def subtract(a: Vector, b: Vector) -> Vector:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
+
+
+@helper
+def scale(vector: Vector, factor: float) -> Vector:
+    return vector[0] * factor, vector[1] * factor, vector[2] * factor
+
+
+@helper
+def dot(a: Vector, b: Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@helper
+def lifted(point: Vector, height: float) -> Vector:
+    return point[0], point[1] + height, point[2]
+
+
+@helper
+def distance_squared(a: Vector, b: Vector) -> float:
+    x, y, z = b[0] - a[0], b[1] - a[1], b[2] - a[2]
+    return x * x + y * y + z * z
+
+
+@helper
+def flat_distance(a: Vector, b: Vector) -> float:
+    """The distance on the ground plan."""
+    x, z = b[0] - a[0], b[2] - a[2]
+    return math.sqrt(x * x + z * z)

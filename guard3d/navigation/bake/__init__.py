@@ -1,0 +1,1 @@
+"""Triangles in, convex floor polygons out, a tile at a time. One file per stage."""
