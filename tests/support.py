@@ -3,9 +3,11 @@
 import pytest
 
 from benchmarks.levels import SHARED
+from benchmarks.peer import peer_missing
 from guard3d.geometry.shapes import Box
 
 needs_shared = pytest.mark.skipif(not (SHARED / "data").is_dir(), reason="needs the levels in ../shared/data")
+needs_peer = pytest.mark.skipif(peer_missing() is not None, reason=str(peer_missing()))
 
 
 def box(x, y, z):
