@@ -1,0 +1,247 @@
+"""Live edits as data, so that undo, saving and recordings share them.
+
+`edit.apply(world)` makes the change and returns the edit that takes it back. Guards go by name, since
+their indices shift when one is removed. `as_dict` and `edit_from_dict` go to and from plain JSON values.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field, fields
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from guard3d.checks import Vector, as_choice, as_flag, as_point, unknown
+from guard3d.config import GuardConfig
+from guard3d.errors import Guard3DError
+
+if TYPE_CHECKING:
+    from guard3d.decide.brain import Brain
+    from guard3d.world.guard import Guard
+    from guard3d.world.route import Waypoint
+    from guard3d.world.world import World
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Edit(ABC):
+    """One change to a running world. If it is refused, nothing has changed."""
+
+    @abstractmethod
+    def apply(self, world: World) -> Edit:
+        """Make the change, and return the edit that takes it back."""
+
+    def as_dict(self) -> dict[str, Any]:
+        """The edit as JSON values. Recordings hold these, so their names must not change."""
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
+        written = {name: _WRITERS.get(name, _as_is)(value) for name, value in values.items()}
+        return {"edit": type(self).__name__, **written}
+
+
+@dataclass(frozen=True)
+class SetConfig(Edit):
+    """Set one GuardConfig field on the named guards, or on all of them."""
+
+    field: str
+    value: float | str
+    guards: tuple[str, ...] | None = None
+
+    def apply(self, world: World) -> Edit:
+        value = GuardConfig.setting(self.field).check(self.value)
+        guards = world.guards if self.guards is None else guards_named(world, self.guards)
+        had: dict[float | str, list[str]] = defaultdict(list)
+        for guard in guards:
+            had[getattr(guard, self.field)].append(guard.name)
+            setattr(guard, self.field, value)
+        if len(had) == 1:
+            return SetConfig(self.field, next(iter(had)), self.guards)
+        return Batch(tuple(SetConfig(self.field, old, tuple(names)) for old, names in had.items()))
+
+
+@dataclass(frozen=True)
+class SetRoute(Edit):
+    """Give a guard other waypoints."""
+
+    guard: str
+    route: tuple[Waypoint, ...]
+
+    def apply(self, world: World) -> Edit:
+        [guard] = guards_named(world, [self.guard])
+        inverse = SetRoute(self.guard, guard.route)
+        guard.route = self.route
+        return inverse
+
+
+@dataclass(frozen=True)
+class SetRouteMode(Edit):
+    """Have a guard walk its route as a loop, or back and forth."""
+
+    guard: str
+    route_mode: str
+
+    def apply(self, world: World) -> Edit:
+        [guard] = guards_named(world, [self.guard])
+        inverse = SetRouteMode(self.guard, guard.route_mode)
+        guard.route_mode = self.route_mode
+        return inverse
+
+
+@dataclass(frozen=True)
+class PlaceGuard(Edit):
+    """Put a guard somewhere at once. Its route stays as it is."""
+
+    guard: str
+    position: Vector
+
+    def apply(self, world: World) -> Edit:
+        [guard] = guards_named(world, [self.guard])
+        inverse = PlaceGuard(self.guard, as_point(guard.position, "position"))
+        guard.position = self.position
+        return inverse
+
+
+@dataclass(frozen=True)
+class AddGuard(Edit):
+    """Add a guard at the start of its route. With no brain named, it is CLASSIC."""
+
+    name: str
+    route: tuple[Waypoint, ...]
+    config: GuardConfig = field(default_factory=GuardConfig)
+    brain: Brain | None = None
+    facing: Vector | None = None
+    route_mode: str = "loop"
+
+    @classmethod
+    def like(cls, guard: Guard) -> AddGuard:
+        """The edit that would add this guard again."""
+        facing = as_point(guard.facing, "facing")
+        return cls(guard.name, guard.route, guard.config, guard.brain, facing, guard.route_mode)
+
+    def apply(self, world: World) -> Edit:
+        if any(guard.name == self.name for guard in world.guards):
+            raise Guard3DError(f"there is already a guard named {self.name!r}")
+        brain = self.brain or _read_brain("classic")
+        world.add_guard(self.route, self.facing, self.config, brain, self.name, self.route_mode)
+        return RemoveGuard(self.name)
+
+
+@dataclass(frozen=True)
+class RemoveGuard(Edit):
+    guard: str
+
+    def apply(self, world: World) -> Edit:
+        [guard] = guards_named(world, [self.guard])
+        inverse = AddGuard.like(guard)
+        guard.remove()
+        return inverse
+
+
+@dataclass(frozen=True)
+class SetDoor(Edit):
+    """Open, close, lock or unlock one of `level.doors`."""
+
+    index: int
+    is_open: bool
+    locked: bool
+
+    def apply(self, world: World) -> Edit:
+        door = _item(world.level.doors, self.index, "door")
+        inverse = SetDoor(self.index, door.is_open, door.locked)
+        door.is_open, door.locked = as_flag(self.is_open, "is_open"), as_flag(self.locked, "locked")
+        return inverse
+
+
+@dataclass(frozen=True)
+class SetLamp(Edit):
+    """Switch one of `level.lamps`."""
+
+    index: int
+    on: bool
+
+    def apply(self, world: World) -> Edit:
+        lamp = _item(world.level.lamps, self.index, "lamp")
+        inverse = SetLamp(self.index, lamp.on)
+        lamp.on = self.on
+        return inverse
+
+
+@dataclass(frozen=True)
+class Batch(Edit):
+    """Several edits as one: all of them are made, or none."""
+
+    edits: tuple[Edit, ...]
+
+    def apply(self, world: World) -> Edit:
+        inverses: list[Edit] = []
+        try:
+            for edit in self.edits:
+                inverses.append(edit.apply(world))
+        except Guard3DError:
+            for inverse in reversed(inverses):
+                inverse.apply(world)
+            raise
+        return Batch(tuple(reversed(inverses)))
+
+
+def edit_from_dict(written: Any) -> Edit:
+    """The edit that `as_dict` wrote."""
+    kinds = {kind.__name__: kind for kind in Edit.__subclasses__()}
+    try:
+        values = dict(written)
+        kind = kinds[as_choice(values.pop("edit", None), "edit", kinds)]
+        return kind(**{name: _READERS.get(name, _as_is)(value) for name, value in values.items()})
+    except (TypeError, ValueError) as error:
+        raise Guard3DError(f"not a valid edit: {error}") from None
+
+
+def guards_named(world: World, names: Sequence[str]) -> list[Guard]:
+    by_name = {guard.name: guard for guard in world.guards}
+    for name in names:
+        if not isinstance(name, str) or name not in by_name:
+            raise unknown("guard", name, list(by_name)[:20])
+    return [by_name[name] for name in names]
+
+
+def _item(items: Sequence[Item], index: Any, what: str) -> Item:
+    if type(index) is not int or not 0 <= index < len(items):
+        raise Guard3DError(f"there is no {what} number {index!r}; the level has {len(items)}")
+    return items[index]
+
+
+def _as_is(value: Any) -> Any:
+    return value
+
+
+def _as_tuple(value: Any) -> Any:
+    return None if value is None else tuple(value)
+
+
+def _read_route(waypoints: Any) -> tuple[Waypoint, ...]:
+    from guard3d import Waypoint
+
+    return tuple(Waypoint(**waypoint) for waypoint in waypoints)
+
+
+def _read_brain(name: Any) -> Brain | None:
+    from guard3d.decide.brains import BRAINS
+
+    return None if name is None else BRAINS[as_choice(name, "brain", BRAINS)]
+
+
+_WRITERS: dict[str, Callable[[Any], Any]] = {
+    "brain": lambda brain: brain and brain.name,
+    "config": asdict,
+    "edits": lambda edits: [edit.as_dict() for edit in edits],
+    "route": lambda route: [asdict(waypoint) for waypoint in route],
+}
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "brain": _read_brain,
+    "config": lambda values: GuardConfig(**values),
+    "edits": lambda edits: tuple(map(edit_from_dict, edits)),
+    "facing": _as_tuple,
+    "guards": _as_tuple,
+    "position": _as_tuple,
+    "route": _read_route,
+}
