@@ -1,0 +1,1 @@
+"""The demo: a scene in an Ursina window."""
