@@ -17,13 +17,11 @@ ROOT = Path(__file__).parent.parent
 PATIENCE = 180  # seconds; the first run compiles kernels
 
 _OPENGL_PROBE = """
-from panda3d.core import FrameBufferProperties, GraphicsEngine, GraphicsPipe, GraphicsPipeSelection
-from panda3d.core import WindowProperties
-pipe = GraphicsPipeSelection.get_global_ptr().make_default_pipe()
-buffer = GraphicsEngine.get_global_ptr().make_output(
-    pipe, "probe", 0, FrameBufferProperties(), WindowProperties.size(8, 8), GraphicsPipe.BF_refuse_window
-)
-assert buffer.get_gsg().get_supports_glsl()
+import sys
+from direct.showbase.ShowBase import ShowBase
+from panda3d.core import load_prc_file_data
+load_prc_file_data("", "audio-library-name null\\n" + "load-display p3headlessgl" * (sys.platform == "linux"))
+assert ShowBase(windowType="offscreen").win.get_gsg().get_supports_glsl()
 """
 
 
@@ -59,7 +57,8 @@ def open_window(*arguments, cwd=None):
     if not (shutil.which("Xvfb") and shutil.which("xdotool")):
         pytest.skip("needs Xvfb and xdotool")
     need_opengl()
-    server = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp", "-noreset"]
+    # Not the first free number: that may be 0, which Panda3D tries in tests that are to have no display.
+    server = f"Xvfb :{100 + os.getpid()} -displayfd 1 -screen 0 1600x1000x24 -nolisten tcp -noreset".split()
     with _running(server, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as xvfb:
         variables = environment(f":{xvfb.stdout.readline().strip()}")
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
