@@ -1,0 +1,40 @@
+"""guard3d new"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from guard3d.cli.terminal import say
+from guard3d.errors import Guard3DError
+
+
+def new(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The scene file to write.")],
+    level: Annotated[
+        Path | None, typer.Option(metavar="MODEL", help="A model file or Tiled map to patrol.")
+    ] = None,
+    scale: Annotated[float, typer.Option(metavar="N", help="Metres per unit of the model.")] = 1.0,
+    up: Annotated[str, typer.Option(metavar="y|z", help="The model's up axis.")] = "y",
+    wall_layer: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A Tiled layer of walls. Repeat it for more.")
+    ] = None,
+) -> None:
+    """Write a starter scene that runs at once."""
+    from guard3d.cli.progress import compile_progress
+    from guard3d.scene.starter import grid_starter, level_starter
+
+    if file.exists():
+        raise Guard3DError(f"{file} already exists: choose another name")
+    if level is None and (scale != 1 or up != "y" or wall_layer):
+        raise Guard3DError("--scale, --up and --wall-layer need --level")
+    with compile_progress():
+        text = grid_starter() if level is None else level_starter(file, level, scale, up, wall_layer)
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with file.open("x", encoding="utf-8") as stream:
+            stream.write(text)
+    except OSError as error:
+        raise Guard3DError(f"{file} cannot be written: {error.strerror}") from None
+    name = f'"{file}"' if " " in str(file) else file
+    say(f"Wrote {file}. Next: guard3d play {name}")

@@ -1,0 +1,1 @@
+"""Scene files, and the game that they describe."""

@@ -1,0 +1,99 @@
+"""From a scene's tables to a level and a world, through the same calls that a user's code makes."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from guard3d.checks import Vector, as_choice, format_point
+from guard3d.decide.brains import BRAINS
+from guard3d.errors import Guard3DError
+from guard3d.geometry.mesh import join
+from guard3d.level.level import Level
+from guard3d.navigation.settings import BakeSettings
+from guard3d.scene.geometry import Piece
+from guard3d.scene.parsing import blaming, entry
+from guard3d.scene.routes import random_routes, random_starts
+from guard3d.scene.spec import CrowdSpec, GuardSpec, LevelSpec, SceneSpec
+from guard3d.world.route import Waypoint
+from guard3d.world.world import World
+
+FLOOR_REACH = 2.0  # metres from a point to the floor that it may mean
+
+
+def build_level(spec: LevelSpec, pieces: Sequence[Piece]) -> Level:
+    solid, glass, foliage = (
+        join(piece.mesh for piece in pieces if piece.material == material)
+        for material in ("solid", "glass", "foliage")
+    )
+    with blaming("level"):
+        level = Level(solid, BakeSettings(**spec.bake.given(BakeSettings)), glass, foliage)
+        if spec.ambient_light is not None:
+            level.ambient_light = spec.ambient_light
+    for index, box in enumerate(spec.box):
+        if box.movable:
+            with blaming(entry("level.box", index, box.name)):
+                level.add_box(box.low, box.high, box.yaw, box.material, box.name)
+    for index, door in enumerate(spec.door):
+        with blaming(entry("level.door", index, door.name)):
+            level.add_door(door.low, door.high, door.yaw, door.open, door.locked, door.name)
+    for index, area in enumerate(spec.area):
+        with blaming(entry("level.area", index)):
+            level.add_area(area.low, area.high, area.cost)
+    for index, lamp in enumerate(spec.lamp):
+        with blaming(entry("level.lamp", index, lamp.name)):
+            level.add_lamp(lamp.position, lamp.radius, lamp.brightness, lamp.on, lamp.name)
+    for index, link in enumerate(spec.link):
+        with blaming(entry("level.link", index)):
+            level.add_link(link.start, link.end, link.kind, link.one_way, link.cost)
+    return level
+
+
+def build_world(spec: SceneSpec, level: Level) -> World:
+    with blaming("level"):
+        level.navmesh  # noqa: B018 - baked here, so that no guard is blamed for a level with no floor
+    world = World(level, spec.seed, spec.tick_rate)
+    if spec.player is not None:
+        with blaming("player"):
+            world.add_target(on_floor(level, spec.player.position, "position"), name="player")
+    with blaming("defaults"):
+        as_choice(spec.defaults.brain or "classic", "brain", BRAINS)
+    for index, guard in enumerate(spec.guard):
+        with blaming(entry("guard", index, guard.name)):
+            _add_guard(world, spec, guard)
+    for index, crowd in enumerate(spec.crowd):
+        with blaming(entry("crowd", index)):
+            _add_crowd(world, spec, crowd, np.random.default_rng([spec.seed, index]))
+    return world
+
+
+def on_floor(level: Level, point: Vector, name: str) -> Vector:
+    """The floor that a point stands for."""
+    x, y, z = level.navmesh.snap(point).tolist()
+    if math.dist(point, (x, y, z)) > FLOOR_REACH:
+        raise Guard3DError(
+            f"{name} {format_point(point)} is far from any floor: the nearest is at {format_point((x, y, z))}"
+        )
+    return x, y, z
+
+
+def _brain_name(spec: SceneSpec, guards: GuardSpec | CrowdSpec) -> str:
+    return as_choice(guards.brain or spec.defaults.brain or "classic", "brain", BRAINS)
+
+
+def _add_guard(world: World, spec: SceneSpec, guard: GuardSpec) -> None:
+    world.add_guard(
+        [Waypoint(point.position, point.wait, point.facing) for point in guard.route],
+        facing=guard.facing,
+        config=spec.config_of(guard),
+        brain=BRAINS[_brain_name(spec, guard)],
+        name=guard.name,
+        route_mode=guard.route_mode or spec.defaults.route_mode or "loop",
+    )
+
+
+def _add_crowd(world: World, spec: SceneSpec, crowd: CrowdSpec, rng: np.random.Generator) -> None:
+    navmesh, brain = world.level.navmesh, BRAINS[_brain_name(spec, crowd)]
+    starts = random_starts(navmesh, crowd.count, rng, spec.player and spec.player.position, crowd.keep_clear)
+    routes = random_routes(navmesh, starts, crowd.waypoints, crowd.roam, rng)
+    world.add_guards(routes, config=spec.config_of(crowd), brain=brain)

@@ -1,0 +1,198 @@
+"""A scene as a game: a player, the guards, and the rules for winning and losing. No engine is needed."""
+
+import math
+from reprlib import repr as brief
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+import numpy as np
+
+from guard3d.checks import Vector
+from guard3d.errors import Guard3DError
+from guard3d.scene.building import on_floor
+from guard3d.scene.controls import STAND, Controls
+from guard3d.scene.parsing import blaming, entry
+from guard3d.scene.player import STILL, Player
+from guard3d.scene.script import Script
+from guard3d.scene.settings import HeistRules, PlayerConfig
+from guard3d.world.edits import Edit
+from guard3d.world.events import Event
+from guard3d.world.world import World
+
+if TYPE_CHECKING:
+    from guard3d.scene.scene import Scene
+
+FULL_ALERT = 100.0
+RESTART_DELAY = 1.5  # seconds from losing to starting again, in which to see what went wrong
+
+
+class Notice(NamedTuple):
+    """Something that happened to the player and not to a guard."""
+
+    time: float
+    kind: str  # "shard", "unlocked", "won", "caught", "dead" or "restart"
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"time": round(self.time, 6), "kind": self.kind, "guard": None}
+
+
+class Listener(Protocol):
+    """Hears everything that a game is told, and so could play it again."""
+
+    def stepped(self, controls: Controls | None, events: list[Event]) -> None: ...
+    def edited(self, edit: Edit) -> None: ...
+    def restarted(self) -> None: ...
+
+
+class Game:
+    """Made by `Scene.build_game()`. Call `step` once a tick."""
+
+    def __init__(self, scene: "Scene", world: World) -> None:
+        spec = scene.spec
+        self.scene, self.world = scene, world
+        self.listeners: list[Listener] = []
+        self.notices: list[Notice] = []  # from the last step
+        self.attempts = 1
+
+        heist = spec.heist
+        self.rules = HeistRules(**heist.given(HeistRules) if heist else {})
+        self.has_alert = heist is not None and heist.alert
+        self._shards: list[Vector] = heist.shards if heist else []
+        self.shards = np.array(self._shards).reshape(-1, 3)
+        self.vault = next(
+            (door for door in world.level.doors if heist and heist.door and door.name == heist.door), None
+        )
+        self.goal = spec.goal.position if spec.goal else None
+        self.goal_radius = spec.goal.radius if spec.goal else 0.0
+
+        self.player = world.targets[0] if spec.player else None
+        self._body: Player | None = None
+        self._script: Script | None = None
+        if spec.player is not None:
+            for index, stop in enumerate(spec.player.route):
+                with blaming(f"player, {entry('route', index)}"):
+                    on_floor(world.level, stop.position, "position")
+            self._body = Player(world, PlayerConfig(**spec.player.given(PlayerConfig)), spec.player.facing)
+            self._script = Script(self._body, spec.player.route, spec.player.route_mode == "loop")
+        self._level_at_start = world.level.snapshot()
+        self._clear_score()
+
+    @property
+    def player_facing(self) -> Vector:
+        return self._body.facing if self._body else (0.0, 0.0, 1.0)
+
+    @property
+    def player_velocity(self) -> Vector:
+        return self._body.velocity if self._body else STILL
+
+    @property
+    def player_link(self) -> str | None:
+        """ "ladder", "drop" or "jump" while the player is on one."""
+        return self._body.link_kind if self._body else None
+
+    @property
+    def health(self) -> float:
+        return self._body.health if self._body else 0.0
+
+    @property
+    def max_health(self) -> float:
+        return self._body.config.health if self._body else 0.0
+
+    def step(self, controls: Controls | None = None) -> list[Event]:
+        """One tick. With no controls, the player walks the scene's scripted route."""
+        if controls is not None and not isinstance(controls, Controls):
+            raise Guard3DError(f"controls must be Controls or None, not {brief(controls)}")
+        self.notices = []
+        if self._restart_tick is not None and self.world.tick >= self._restart_tick:
+            self._restart()
+        if self._body is not None:
+            self._body.step(self._controls_in_force(controls))
+        events = self.world.step()
+        if self._body is not None and self.outcome is None:
+            self._judge(self._body, events)
+        for listener in self.listeners:
+            listener.stepped(controls, events)
+        return events
+
+    def apply(self, edit: Edit) -> Edit:
+        """Make a live edit, and return the edit that undoes it."""
+        inverse = edit.apply(self.world)
+        for listener in self.listeners:
+            listener.edited(edit)
+        return inverse
+
+    def restart(self) -> None:
+        """Begin a new attempt. The guards keep their edited routes and settings, and time runs on."""
+        self._restart()
+        for listener in self.listeners:
+            listener.restarted()
+
+    def _restart(self) -> None:
+        self.world.level.restore(self._level_at_start)
+        self.world.restart()
+        if self._body is not None and self._script is not None:
+            self._body.restart()
+            self._script.restart()
+        self._clear_score()
+        self.attempts += 1
+        self._announce("restart")
+
+    def _clear_score(self) -> None:
+        self.alert = 0.0
+        self.held = np.zeros(len(self._shards), bool)
+        self.outcome: str | None = None
+        self._restart_tick: int | None = None
+
+    def _controls_in_force(self, controls: Controls | None) -> Controls:
+        if self.outcome is not None or self._script is None:
+            return STAND
+        if controls is None:
+            return self._script.next_controls()
+        self._script.interrupt()
+        return controls
+
+    def _judge(self, body: Player, events: list[Event]) -> None:
+        blows = sum(event.kind == "attack" and event.target is body.target for event in events)
+        body.health = max(body.health - blows * body.config.damage, 0.0)
+        if self.has_alert:
+            seen = len(self.world.seen_by(body.target)) > 0
+            duration = self.rules.alert_fill_time if seen else -self.rules.alert_drain_time
+            self.alert = min(max(self.alert + FULL_ALERT * self.world.dt / duration, 0.0), FULL_ALERT)
+        self._take_shards(body.position)
+        if body.health == 0:
+            self._lose("dead")
+        elif self.alert > FULL_ALERT - 1e-9:
+            self.alert = FULL_ALERT
+            self._lose("caught")
+        elif self._has_won(body.position):
+            self.outcome = "won"
+            self._announce("won")
+
+    def _take_shards(self, feet: Vector) -> None:
+        for index, shard in enumerate(self._shards):
+            if not self.held[index] and self.touches(feet, shard, self.rules.pickup_radius):
+                self.held[index] = True
+                self._announce("shard")
+                if self.vault is not None and self.held.all():
+                    self.vault.locked = False
+                    self.vault.open()
+                    self._announce("unlocked")
+
+    def touches(self, feet: Vector, point: Vector, radius: float) -> bool:
+        """Whether a player standing at `feet` has reached a shard or goal, with no wall or floor between."""
+        if math.hypot(feet[0] - point[0], feet[2] - point[2]) > radius or not -1 <= point[1] - feet[1] <= 2:
+            return False
+        waist = feet[1] + 0.5
+        ends = (feet[0], waist, feet[2]), (point[0], max(point[1] + 0.05, waist), point[2])
+        return bool(self.world.level.line_of_sight(*ends))
+
+    def _has_won(self, feet: Vector) -> bool:
+        if self.goal is None:
+            return bool(self._shards) and bool(self.held.all())
+        return self.touches(feet, self.goal, self.goal_radius) and bool(self.held.all())
+
+    def _lose(self, outcome: str) -> None:
+        self.outcome, self._restart_tick = outcome, self.world.tick + round(RESTART_DELAY / self.world.dt)
+        self._announce(outcome)
+
+    def _announce(self, kind: str) -> None:
+        self.notices.append(Notice(self.world.time, kind))

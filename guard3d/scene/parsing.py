@@ -1,0 +1,117 @@
+"""From a scene file's text to its checked tables, or to one line that says what is wrong and where."""
+
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from reprlib import repr as brief
+from typing import Any
+
+from pydantic import ValidationError
+
+from guard3d.checks import as_choice
+from guard3d.errors import Guard3DError
+from guard3d.scene.spec import FORMAT, MAX_GUARDS, SceneSpec
+
+_MESH_PATH = re.compile(r'(\bmesh[ \t]*=[ \t]*")([^"\n]*)"')
+_SEPARATOR = re.compile(r"\\\\|\\(?!u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})")
+
+
+@contextmanager
+def blaming(place: object) -> Iterator[None]:
+    """Put the file, table or guard in front of any complaint made inside."""
+    try:
+        yield
+    except Guard3DError as error:
+        raise Guard3DError(f"{place}: {error}") from None
+
+
+def entry(table: str, index: int, name: Any = None) -> str:
+    """How messages refer to one of a repeated table: by name, or else by its place in the file."""
+    return f"{table} {name[:60]!r}" if isinstance(name, str) and name else f"{table} #{index + 1}"
+
+
+def with_forward_slashes(text: str) -> str:
+    r"""The scene with its pasted Windows paths mended: TOML would find a newline in "maps\new.obj"."""
+    return _MESH_PATH.sub(lambda path: f'{path[1]}{_SEPARATOR.sub("/", path[2])}"', text)
+
+
+def parse_scene(text: str) -> SceneSpec:
+    """Check everything that can be checked without the level's geometry."""
+    tables = _parse_toml(with_forward_slashes(text))
+    version = tables.get("format")
+    if isinstance(version, int | float) and version > FORMAT:
+        raise Guard3DError(
+            f"format {brief(version)} is newer than this guard3d, which reads format {FORMAT}: upgrade guard3d"
+        )
+    try:
+        spec = SceneSpec.model_validate(tables)
+    except ValidationError as error:
+        raise Guard3DError(_describe(error.errors(include_url=False)[0], tables)) from None
+    _check_across_tables(spec)
+    return spec
+
+
+def _parse_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise Guard3DError("not valid TOML: its brackets nest too deeply") from None
+    except ValueError as error:
+        place = re.search(r"line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1].strip() if place else ""
+        raise Guard3DError(f"not valid TOML: {error}" + (f": {line[:60]!r}" if line else "")) from None
+
+
+def _describe(error: Any, tables: dict[str, Any]) -> str:
+    path = list(error["loc"])
+    if error["type"] == "missing":
+        key = path.pop()
+        message = f"{key} is missing" if path else f"the [{key}] table is missing"
+    elif error["type"] == "list_type" and isinstance(error["input"], dict):
+        message = f"write its heading in double brackets, [[{'.'.join(map(str, path))}]]"
+    elif error["type"] == "list_type":
+        message = f"{path.pop()} must be a list in square brackets, not {brief(error['input'])}"
+    else:
+        message = error["msg"].removeprefix("Value error, ")
+        if path and message.startswith((f"{path[-1]} ", f"unknown {path[-1]} ")):
+            path.pop()
+    return f"{_place(path, tables)}: {message}" if path else message
+
+
+def _place(path: Sequence[str | int], node: Any) -> str:
+    """("guard", 0, "route", 2) as "guard 'north', route #3"."""
+    places, keys = [], []
+    for step in path:
+        node = node[step] if isinstance(node, dict) or isinstance(step, int) else None
+        if isinstance(step, str):
+            keys.append(step)
+        else:
+            places.append(entry(".".join(keys), step, node.get("name") if isinstance(node, dict) else None))
+            keys = []
+    return ", ".join([*places, ".".join(keys)] if keys else places)
+
+
+def _check_across_tables(spec: SceneSpec) -> None:
+    named: dict[str, Sequence[Any]] = {
+        "guard": spec.guard,
+        "level.door": spec.level.door,
+        "level.lamp": spec.level.lamp,
+        "level.box": spec.level.box,
+    }
+    for table, entries in named.items():
+        for name, count in Counter(each.name for each in entries).items():
+            if name is not None and count > 1:
+                raise Guard3DError(f"{count} [[{table}]] tables are named {name!r}: give each its own name")
+    guards = len(spec.guard) + sum(crowd.count for crowd in spec.crowd)
+    if guards > MAX_GUARDS:
+        raise Guard3DError(
+            f"{guards:,} guards are more than the limit of {MAX_GUARDS:,}: lower a crowd's count"
+        )
+    if spec.heist is not None and spec.heist.door is not None:
+        doors = [door.name for door in spec.level.door if door.name is not None]
+        with blaming("heist"):
+            if not doors:
+                raise Guard3DError(f"door is {spec.heist.door!r}, but no [[level.door]] has a name")
+            as_choice(spec.heist.door, "door", doors)

@@ -1,0 +1,133 @@
+"""The player's body: walking, footsteps, doors, ladders and throwing."""
+
+import math
+
+from guard3d.checks import Vector
+from guard3d.geometry.vectors import add, flat_distance, lifted, scale, subtract
+from guard3d.scene.controls import Controls
+from guard3d.scene.reach import ARM, Crossing, crossings_from, distance_to_box, door_within, lamp_within
+from guard3d.scene.settings import PlayerConfig
+from guard3d.sense.hearing import CROUCHING, SPRINTING, WALKING
+from guard3d.sense.vision import STANDING_HEAD
+from guard3d.world.world import World
+
+STILL = (0.0, 0.0, 0.0)
+LINK_SPEEDS = {"ladder": 2.0, "drop": 6.0, "jump": 4.0}  # m/s
+THROW_COOLDOWN = 1.0  # seconds
+_BLOCKED = 0.7  # the share of a step below which the player is pushing against something
+_BOUNCE = 0.4  # metres back from the wall that a throw hits
+
+
+class Player:
+    """Moves the world's first target as the controls ask."""
+
+    def __init__(self, world: World, config: PlayerConfig, facing: Vector) -> None:
+        self.world, self.config = world, config
+        self.target = world.targets[0]
+        self._start, self._start_facing = self.position, facing
+        self.restart()
+
+    def restart(self) -> None:
+        self.target.position, self.target.crouching = self._start, False
+        self.facing, self.velocity = self._start_facing, STILL
+        self.health = self.config.health
+        self.link_kind: str | None = None  # while on a ladder, drop or jump
+        self._link_ahead: list[Vector] = []
+        self._next_throw = 0
+
+    @property
+    def position(self) -> Vector:
+        x, y, z = self.target.position
+        return float(x), float(y), float(z)
+
+    def speed(self, sprint: bool, crouch: bool) -> float:
+        config = self.config
+        return config.crouch_speed if crouch else config.sprint_speed if sprint else config.walk_speed
+
+    def step(self, controls: Controls) -> None:
+        before = self.position
+        self.target.crouching = controls.crouch and self.link_kind is None
+        if self.link_kind is not None:
+            after = self._cross_link(before, LINK_SPEEDS[self.link_kind] * self.world.dt)
+        else:
+            after = self._walk(before, controls)
+            if controls.throw is not None:
+                self._throw(after, controls.throw)
+            if controls.use and self.link_kind is None:
+                self._use(after)
+        self.velocity = scale(subtract(after, before), 1 / self.world.dt)
+        if after != before:
+            self.target.position = after
+            self.target.make_noise(
+                CROUCHING if controls.crouch else SPRINTING if controls.sprint else WALKING
+            )
+
+    def _walk(self, position: Vector, controls: Controls) -> Vector:
+        x, z = controls.direction
+        stride = self.speed(controls.sprint, controls.crouch) * self.world.dt
+        push = math.hypot(x, z)
+        if push * stride < 1e-9:
+            return position
+        self.facing = x / push, 0.0, z / push
+        x, y, z = self.world.level.navmesh.move(position, (x * stride, 0.0, z * stride))
+        reached = float(x), float(y), float(z)
+        if self._ahead(position, reached) < _BLOCKED * push * stride:
+            self._push(reached)
+        return reached if flat_distance(position, reached) > 1e-9 else position
+
+    def _ahead(self, start: Vector, end: Vector) -> float:
+        """How much of the way from `start` to `end` lies along the facing."""
+        return (end[0] - start[0]) * self.facing[0] + (end[2] - start[2]) * self.facing[2]
+
+    def _push(self, position: Vector) -> None:
+        """Walking into a door opens it, and walking into a ladder or off a drop takes it."""
+        level = self.world.level
+        reach = level.settings.agent_radius + level.settings.cell_size
+        door = door_within(level, add(position, scale(self.facing, reach)), reach)
+        if door is not None and not door.is_open:
+            door.open()
+            return
+        for crossing in crossings_from(level, position):
+            if self._ahead(crossing.near, crossing.far) > 0.5 * flat_distance(crossing.near, crossing.far):
+                self._start_link(position, crossing)
+                return
+
+    def _use(self, position: Vector) -> None:
+        level = self.world.level
+        if crossings := crossings_from(level, position):
+            self._start_link(position, crossings[0])
+        elif (door := door_within(level, position, ARM)) is not None:
+            if not door.is_open:
+                door.open()
+            elif distance_to_box(door.box, position) >= level.settings.agent_radius:
+                door.close()
+        elif (lamp := lamp_within(level, position)) is not None:
+            lamp.on = not lamp.on
+
+    def _start_link(self, position: Vector, crossing: Crossing) -> None:
+        x, y, z = self.world.level.navmesh.snap(crossing.far).tolist()
+        # Up and then over, or over and then down: never through the edge of the upper floor.
+        corner = (position[0], y, position[2]) if y > position[1] else (x, position[1], z)
+        self.link_kind, self._link_ahead = crossing.kind, [corner, (x, y, z)]
+        if (across := flat_distance(position, (x, y, z))) > 0.01:
+            self.facing = (x - position[0]) / across, 0.0, (z - position[2]) / across
+
+    def _cross_link(self, position: Vector, stride: float) -> Vector:
+        while self._link_ahead:
+            distance = math.dist(position, self._link_ahead[0])
+            if distance > stride:
+                return add(position, scale(subtract(self._link_ahead[0], position), stride / distance))
+            position, stride = self._link_ahead.pop(0), stride - distance
+        self.link_kind = None
+        return position
+
+    def _throw(self, position: Vector, aim: Vector) -> None:
+        """The noise lands at the aim, or short of it: at the end of the range, or at the foot of a wall."""
+        world, distance = self.world, math.dist(position, aim)
+        if world.tick < self._next_throw or distance < 1e-6:
+            return
+        self._next_throw = world.tick + round(THROW_COOLDOWN / world.dt)
+        clear = float(world.level.first_hit(lifted(position, STANDING_HEAD), lifted(aim, STANDING_HEAD)))
+        flight = max(min(distance, self.config.throw_range, clear - _BOUNCE), 0.0)
+        landing = add(position, scale(subtract(aim, position), flight / distance))
+        world.make_noise(world.level.navmesh.snap(landing), self.config.throw_loudness)

@@ -1,0 +1,76 @@
+"""A scene: the checked description from which levels, worlds and games are built."""
+
+from pathlib import Path
+
+from guard3d.errors import Guard3DError
+from guard3d.level.level import Level
+from guard3d.scene.building import build_level, build_world
+from guard3d.scene.game import Game
+from guard3d.scene.geometry import Geometry, Piece, model_tables, read_geometry, static_pieces
+from guard3d.scene.parsing import blaming, parse_scene
+from guard3d.scene.routes import with_named_routes
+from guard3d.world.world import World
+
+# A wheel holds scenes/ inside the package; a checkout holds it beside the package.
+_PACKAGE = Path(__file__).resolve().parent.parent
+BUNDLED = _PACKAGE / "scenes" if (_PACKAGE / "scenes").is_dir() else _PACKAGE.parent / "scenes"
+
+
+class Scene:
+    """A scene's text, checked, with the geometry that it names.
+
+    Files are looked for beside `path`, or in the current folder. Given `geometry`, none is read.
+    """
+
+    def __init__(
+        self, text: str, path: Path | None = None, geometry: Geometry | None = None, name: str | None = None
+    ) -> None:
+        self.text = text
+        self.name = name or (Path(path).stem if path else "scene")
+        self.path = Path(path).absolute() if path else None
+        self.is_bundled = self.path is not None and self.path.parent == BUNDLED
+        self._source = self.name if self.is_bundled or path is None else str(path)
+        with blaming(self._source):
+            spec = parse_scene(text)
+            self.geometry = geometry or read_geometry(spec.level, self._folder)
+            if len(self.geometry.meshes) != len(model_tables(spec.level)):
+                raise Guard3DError("the geometry is not this scene's: it has another number of meshes")
+            self.spec = with_named_routes(spec, self.geometry.routes)
+            self._pieces = static_pieces(spec.level, self.geometry)
+
+    def __repr__(self) -> str:
+        return f"Scene({self.name!r})"
+
+    @property
+    def title(self) -> str:
+        return self.spec.title or self.name
+
+    @property
+    def files(self) -> list[Path]:
+        """The model files and maps that the scene names."""
+        return [self._folder / str(table.mesh) for table in model_tables(self.spec.level)]
+
+    def pieces(self) -> list[Piece]:
+        """The static level as (mesh, colour or None, material), for drawing."""
+        return list(self._pieces)
+
+    def build_level(self) -> Level:
+        """A fresh level, with its doors, links, areas and lamps."""
+        with blaming(self._source):
+            return build_level(self.spec.level, self._pieces)
+
+    def build_world(self) -> World:
+        """A fresh level with the guards in it. The player, if any, is `targets[0]`, and stands still."""
+        level = self.build_level()
+        with blaming(self._source):
+            return build_world(self.spec, level)
+
+    def build_game(self) -> Game:
+        """A fresh world, with a player who moves and takes damage, and the rules for winning."""
+        world = self.build_world()
+        with blaming(self._source):
+            return Game(self, world)
+
+    @property
+    def _folder(self) -> Path:
+        return self.path.parent if self.path else Path()

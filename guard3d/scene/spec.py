@@ -1,0 +1,222 @@
+"""Scene format 1, table by table. Keys may be added, but none may ever be dropped or change its meaning."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator, model_validator
+
+from guard3d.config import GuardConfig
+from guard3d.errors import Guard3DError
+from guard3d.geometry.shapes import RISES, Box
+from guard3d.navigation.settings import BakeSettings
+from guard3d.scene.settings import HeistRules, PlayerConfig
+from guard3d.scene.values import (
+    Colour,
+    Direction,
+    Flag,
+    Name,
+    Number,
+    Point,
+    Positive,
+    Seconds,
+    Table,
+    Text,
+    between,
+    one_of,
+    table_of,
+    whole_between,
+)
+
+FORMAT = 1
+MAX_GUARDS = 100_000
+MAX_CROWD_WAYPOINTS = 16
+
+Material = Annotated[str, one_of(("solid", "glass", "foliage"))]
+GuardKeys: Any = table_of(GuardConfig)
+BakeKeys: Any = table_of(BakeSettings)
+PlayerKeys: Any = table_of(PlayerConfig)
+HeistKeys: Any = table_of(HeistRules)
+
+
+class BlockSpec(Table):
+    """The keys that every box-shaped thing has."""
+
+    low: Point
+    high: Point
+    yaw: Number = 0.0
+
+    @property
+    def box(self) -> Box:
+        return Box(self.low, self.high, self.yaw)
+
+    @model_validator(mode="after")
+    def _be_a_box(self) -> Self:
+        Box(self.low, self.high)
+        return self
+
+
+class BoxSpec(BlockSpec):
+    material: Material = "solid"
+    colour: Colour | None = None
+    movable: Flag = False
+    name: Name | None = None
+
+
+class RampSpec(BlockSpec):
+    rises: Annotated[str, one_of(RISES)]
+    colour: Colour | None = None
+
+
+class DoorSpec(BlockSpec):
+    open: Flag = False
+    locked: Flag = False
+    name: Name | None = None
+
+
+class AreaSpec(BlockSpec):
+    cost: Positive
+
+
+class LinkSpec(Table):
+    start: Point
+    end: Point
+    kind: Annotated[str, one_of(("ladder", "drop", "jump"))] = "ladder"
+    one_way: Flag | None = None
+    cost: Positive = 1.0
+
+
+class LampSpec(Table):
+    position: Point
+    radius: Positive = 8.0
+    brightness: Annotated[float, between(0)] = 1.0
+    on: Flag = True
+    name: Name | None = None
+
+
+class MeshKeys(Table):
+    """How a model file is read and drawn."""
+
+    scale: Positive = 1.0
+    up: Annotated[str, one_of(("y", "z"))] = "y"
+    colour: Colour | None = None
+
+
+class ModelSpec(MeshKeys):
+    mesh: Text
+    material: Material = "solid"
+
+
+class LevelSpec(MeshKeys):
+    mesh: Text | None = None
+    grid: Text | None = None
+    wall_layers: list[Text] | None = None
+    tile_size: Positive = 1.0
+    wall_height: Positive = 3.0
+    ambient_light: Annotated[float, between(0, 1)] | None = None
+    bake: BakeKeys = Field(default_factory=BakeKeys)
+    model: list[ModelSpec] = []
+    box: list[BoxSpec] = []
+    ramp: list[RampSpec] = []
+    door: list[DoorSpec] = []
+    link: list[LinkSpec] = []
+    area: list[AreaSpec] = []
+    lamp: list[LampSpec] = []
+
+    @model_validator(mode="after")
+    def _have_one_source(self) -> Self:
+        if self.mesh is not None and self.grid is not None:
+            raise Guard3DError("give a mesh or a grid, not both")
+        if self.mesh is None and self.grid is None and not (self.model or self.box or self.ramp):
+            raise Guard3DError("there is nothing to stand on: give a mesh, a grid or a [[level.box]]")
+        return self
+
+
+class WaypointSpec(Table):
+    position: Point
+    wait: Seconds | None = None
+    facing: Direction | None = None
+
+
+class StopSpec(Table):
+    """A point on the player's scripted route: how to get there, and what to do on arrival."""
+
+    position: Point
+    pace: Annotated[str, one_of(("walk", "sprint", "crouch"))] = "walk"
+    wait: Seconds = 0.0
+    throw: Point | None = None
+
+
+def _points_as_tables(route: Any) -> Any:
+    if not isinstance(route, list) or (route and isinstance(route[0], int | float)):
+        raise Guard3DError("route must be a list of points, such as [[0, 0, 0], [10, 0, 0]]")
+    return [point if isinstance(point, dict) else {"position": point} for point in route]
+
+
+def _not_empty(route: list[WaypointSpec]) -> list[WaypointSpec]:
+    if not route:
+        raise Guard3DError("route needs at least one point")
+    return route
+
+
+# Text is the name of a line in a Tiled map, and is looked up once the map is read.
+_OR_NAME = WrapValidator(lambda route, validate: route if isinstance(route, str) else validate(route))
+Route = Annotated[
+    list[WaypointSpec], BeforeValidator(_points_as_tables), AfterValidator(_not_empty), _OR_NAME
+]
+Script = Annotated[list[StopSpec], BeforeValidator(_points_as_tables), _OR_NAME]
+
+
+class DefaultsSpec(GuardKeys):
+    brain: Name | None = None
+    route_mode: Annotated[str, one_of(("loop", "back_and_forth"))] | None = None
+
+
+class GuardSpec(DefaultsSpec):
+    route: Route
+    name: Name | None = None
+    facing: Direction | None = None
+
+
+class CrowdSpec(GuardKeys):
+    count: Annotated[int, whole_between(0, MAX_GUARDS)]
+    waypoints: Annotated[int, whole_between(1, MAX_CROWD_WAYPOINTS)] = 3
+    roam: Annotated[float, between(0, 1e4)] = 15.0
+    keep_clear: Annotated[float, between(0, 1e4)] = 0.0
+    brain: Name | None = None
+
+
+class PlayerSpec(PlayerKeys):
+    position: Point
+    facing: Direction = (0.0, 0.0, -1.0)
+    route: Script = Field(default_factory=list)
+    route_mode: Annotated[str, one_of(("once", "loop"))] = "once"
+
+
+class GoalSpec(Table):
+    position: Point
+    radius: Positive = 1.0
+
+
+class HeistSpec(HeistKeys):
+    shards: list[Point] = Field(default_factory=list)
+    door: Name | None = None
+    alert: Flag = True
+
+
+class SceneSpec(Table):
+    """A whole scene file."""
+
+    format: Annotated[int, whole_between(1, FORMAT)] = FORMAT
+    title: Name | None = None
+    seed: Annotated[int, whole_between(0, 2**63 - 1)] = 0
+    tick_rate: Annotated[float, between(1, 1000)] = 60.0
+    level: LevelSpec
+    defaults: DefaultsSpec = Field(default_factory=DefaultsSpec)
+    guard: list[GuardSpec] = []
+    crowd: list[CrowdSpec] = []
+    player: PlayerSpec | None = None
+    goal: GoalSpec | None = None
+    heist: HeistSpec | None = None
+
+    def config_of(self, guards: GuardSpec | CrowdSpec) -> GuardConfig:
+        """A guard's or crowd's own settings, over [defaults], over the built-in ones."""
+        return GuardConfig(**self.defaults.given(GuardConfig) | guards.given(GuardConfig))

@@ -1,0 +1,117 @@
+"""The kinds of value that a scene file holds, checked by the same rules as the Python API."""
+
+import math
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import fields
+from reprlib import repr as brief
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, PlainValidator, ValidationInfo, create_model, model_validator
+
+from guard3d.checks import Vector, as_choice, as_direction, as_flag, as_number, as_point, unknown
+from guard3d.errors import Guard3DError
+from guard3d.settings import Settings
+
+MAX_NAME_LENGTH = 200
+
+
+def _checked(check: Callable[[Any, str], Any]) -> PlainValidator:
+    def validate(value: Any, info: ValidationInfo) -> Any:
+        return check(value, info.field_name or "the value")
+
+    return PlainValidator(validate)
+
+
+def between(low: float, high: float = math.inf) -> PlainValidator:
+    return _checked(lambda value, name: as_number(value, name, low, high))
+
+
+def whole_between(low: int, high: int) -> PlainValidator:
+    def check(value: Any, name: str) -> int:
+        if isinstance(value, bool) or not isinstance(value, int | float) or value % 1 != 0:
+            raise Guard3DError(f"{name} must be a whole number, not {brief(value)}")
+        if not low <= value <= high:
+            raise Guard3DError(f"{name} must be from {low:,} to {high:,}, not {brief(value)}")
+        return int(value)
+
+    return _checked(check)
+
+
+def one_of(words: Iterable[str]) -> PlainValidator:
+    return _checked(lambda value, name: as_choice(value, name, words))
+
+
+def _as_point(value: Any, name: str) -> Vector:
+    if (
+        not isinstance(value, list)
+        or len(value) != 3
+        or any(type(part) not in (int, float) for part in value)
+    ):
+        raise Guard3DError(f"{name} must be three numbers, [x, y, z], not {brief(value)}")
+    return as_point(value, name)
+
+
+def _as_text(value: Any, name: str) -> str:
+    if not isinstance(value, str):
+        raise Guard3DError(f"{name} must be text in quotes, not {brief(value)}")
+    return value
+
+
+def _as_name(value: Any, name: str) -> str:
+    if not _as_text(value, name).strip() or len(value) > MAX_NAME_LENGTH:
+        raise Guard3DError(f"{name} must have from 1 to {MAX_NAME_LENGTH} characters, not {brief(value)}")
+    return value
+
+
+def _as_colour(value: Any, name: str) -> Vector:
+    if not isinstance(value, str) or not re.fullmatch(r"#[0-9a-fA-F]{6}", value):
+        raise Guard3DError(f'{name} must be written "#rrggbb", not {brief(value)}')
+    red, green, blue = bytes.fromhex(value[1:])
+    return red / 255, green / 255, blue / 255
+
+
+Number = Annotated[float, between(-math.inf)]
+Positive = Annotated[float, between(1e-9)]
+Seconds = Annotated[float, between(0, 3600)]
+Flag = Annotated[bool, _checked(as_flag)]
+Text = Annotated[str, _checked(_as_text)]
+Name = Annotated[str, _checked(_as_name)]
+Point = Annotated[Vector, _checked(_as_point)]
+Direction = Annotated[Vector, _checked(lambda value, name: as_direction(_as_point(value, name), name))]
+Colour = Annotated[Vector, _checked(_as_colour)]
+
+
+class Table(BaseModel):
+    """A table of a scene file. A key that it does not know is an error, never ignored."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _know_every_key(cls, table: Any) -> Any:
+        if not isinstance(table, dict):
+            hint = ": write its heading in single brackets" if isinstance(table, list) else ""
+            raise Guard3DError(f"must be a table of keys, not {brief(table)}{hint}")
+        known = cls.model_fields
+        for key in table:
+            if key not in known:
+                raise unknown("key", key, known)
+        return table
+
+    def given(self, declared: type[Settings]) -> dict[str, Any]:
+        """Those of the declared settings that the file gives in this table."""
+        return {
+            each.name: getattr(self, each.name)
+            for each in fields(declared)
+            if each.name in self.model_fields_set
+        }
+
+
+def table_of(declared: type[Settings]) -> Any:
+    """A table with an optional key for each declared setting."""
+    keys: dict[str, Any] = {
+        setting.name: (Annotated[Any, PlainValidator(setting.check)], setting.default)
+        for setting in declared.settings()
+    }
+    return create_model(f"{declared.__name__}Table", __base__=Table, **keys)
