@@ -1,11 +1,15 @@
 """Triangle meshes."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from reprlib import repr as brief
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from guard3d.checks import Floats, Ints
+from guard3d.checks import Floats, Ints, as_points
+from guard3d.errors import Guard3DError
+
+MAX_TRIANGLES = 5_000_000
 
 
 class TriangleMesh(NamedTuple):
@@ -23,3 +27,34 @@ def join(meshes: Iterable[TriangleMesh]) -> TriangleMesh:
         triangles.append(mesh.triangles + count)
         count += len(mesh.vertices)
     return TriangleMesh(np.concatenate(vertices), np.concatenate(triangles, dtype=np.int32))
+
+
+def as_mesh(vertices: Any, triangles: Any) -> TriangleMesh:
+    """Check a caller's arrays, and copy them so that later writes to them change nothing."""
+    try:
+        indices = np.asarray(triangles)
+    except (TypeError, ValueError):
+        indices = np.asarray(None)
+    if indices.shape in ((0,), (0, 3)):
+        indices = np.empty((0, 3), np.int32)
+    if indices.dtype.kind not in "iu" or indices.ndim != 2 or indices.shape[1] != 3:
+        is_array = isinstance(triangles, np.ndarray)
+        got = f"{indices.dtype} of shape {indices.shape}" if is_array else brief(triangles)
+        raise Guard3DError(f"triangles must be rows of three whole vertex numbers, not {got}")
+    check_triangle_count(len(indices))
+    if isinstance(vertices, np.ndarray) and vertices.size > 9 * MAX_TRIANGLES:
+        raise Guard3DError(f"{len(vertices):,} vertices is over the limit of {3 * MAX_TRIANGLES:,}")
+    points = as_points(vertices, "vertices").copy()
+    if indices.size and not (indices.min() >= 0 and indices.max() < len(points)):
+        row = int(np.argmax(((indices < 0) | (indices >= len(points))).any(axis=1)))
+        raise Guard3DError(
+            f"triangles[{row}] is {indices[row].tolist()}, but there are {len(points)} vertices"
+        )
+    return TriangleMesh(points, np.array(indices, np.int32, order="C"))
+
+
+def check_triangle_count(count: int) -> None:
+    if count > MAX_TRIANGLES:
+        raise Guard3DError(
+            f"{count:,} triangles is over the limit of {MAX_TRIANGLES:,}; use a simpler collision mesh"
+        )

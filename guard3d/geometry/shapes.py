@@ -43,6 +43,11 @@ class Box:
         (x0, y0, z0), (x1, y1, z1) = self.low, self.high
         return x1 - x0, y1 - y0, z1 - z0
 
+    def moved_to(self, centre: Vector, yaw: float | None = None) -> "Box":
+        """A box of the same size with its centre there."""
+        shift = np.subtract(as_point(centre, "centre"), self.centre)
+        return Box(self.low + shift, self.high + shift, self.yaw if yaw is None else yaw)
+
     def corners(self) -> Floats:
         """The eight corners, (8, 3)."""
         corners = np.where(_IS_HIGH, self.high, self.low)
@@ -63,3 +68,10 @@ class Box:
         triangles = lowered[_TRIANGLES].astype(np.int32)
         has_area = (triangles != np.roll(triangles, 1, axis=1)).all(axis=1)
         return TriangleMesh(self.corners(), triangles[has_area])
+
+
+def blocks(lows: Floats, highs: Floats) -> TriangleMesh:
+    """The mesh of many unturned boxes at once, from two (n, 3) arrays."""
+    vertices = np.where(_IS_HIGH, highs[:, None], lows[:, None])
+    triangles = _TRIANGLES + 8 * np.arange(len(lows), dtype=np.int32)[:, None, None]
+    return TriangleMesh(vertices.reshape(-1, 3), triangles.reshape(-1, 3))

@@ -1,0 +1,191 @@
+"""Exact lines through boxes that come, go and move, with the same rules as lines through triangles.
+
+The boxes are the leaves of a complete binary tree of bounds, stored as a heap: node 1 is the root and
+node i has children 2i and 2i + 1. A change refits one branch. The leaves are sorted again only once
+enough of them are out of place, so a change costs O(log n) on average.
+"""
+
+import math
+
+import numpy as np
+
+from guard3d._jit import inlined_helper, kernel
+from guard3d.checks import Bools, Floats, Record, Records, Vector
+from guard3d.geometry.rays import TOUCHING
+from guard3d.geometry.shapes import Box
+from guard3d.geometry.vectors import dot, load, load_row, subtract
+
+_NODE = np.dtype([("low", "f8", 3), ("high", "f8", 3)])
+_LEAF = np.dtype(
+    [("key", "i8"), ("blocks", "?"), ("centre", "f8", 3), ("half", "f8", 3), ("cos", "f8"), ("sin", "f8")],
+    align=True,
+)
+_FREE = -1
+_NOWHERE = 1e30  # an empty node runs from +_NOWHERE down to -_NOWHERE
+_PADDING = 1e-6  # keeps rounding in the bounds from deciding anything, so the order of leaves never matters
+_SEAM = 1e-8  # metres: several float64 steps, even at the edge of the world
+_TESTS_PER_SORT = 20_000  # the least that a sort costs, in needless tests of a box
+
+
+class BoxTree:
+    """Boxes by key. Lines are given as two C-contiguous float64 (n, 3) arrays, and are not checked."""
+
+    def __init__(self) -> None:
+        self._arrange(np.zeros(0, _LEAF))
+
+    def put(self, key: int, box: Box) -> None:
+        """Add a box, or move it if the key is known."""
+        if key not in self._slots:
+            if not self._free:
+                self._arrange(self._leaves)
+            self._slots[key] = self._free.pop()
+        yaw = math.radians(box.yaw)
+        half = np.divide(box.size, 2)
+        self._write(self._slots[key], (key, True, box.centre, half, math.cos(yaw), math.sin(yaw)))
+        self._misplaced.add(key)
+
+    def set_blocking(self, key: int, blocks: bool) -> None:
+        self._leaves["blocks"][self._slots[key]] = blocks
+
+    def remove(self, key: int) -> None:
+        slot = self._slots.pop(key)
+        self._write(slot, (_FREE, False, 0, 0, 1, 0))
+        self._free.append(slot)
+
+    def block(self, starts: Floats, ends: Floats, clear: Bools) -> None:
+        """Set `clear` to False for the lines that a box blocks."""
+        if self._slots:
+            if self._misplaced:
+                self._sort_if_due(len(starts))
+            _block(self._nodes, self._leaves, starts, ends, clear)
+
+    def shorten(self, starts: Floats, ends: Floats, distances: Floats) -> None:
+        """Lower `distances` to the first box on each line."""
+        if self._slots:
+            self._sort_if_due(len(starts))
+            _shorten(self._nodes, self._leaves, starts, ends, distances)
+
+    def _sort_if_due(self, rays: int) -> None:
+        self._wasted_tests += rays * len(self._misplaced)
+        if self._wasted_tests > _TESTS_PER_SORT + 100 * len(self._leaves):
+            self._arrange(self._leaves)
+
+    def _write(self, slot: int, leaf: tuple) -> None:
+        self._leaves[slot] = leaf
+        _refit(self._nodes, self._leaves, slot, slot + 1)
+
+    def _arrange(self, leaves: Records) -> None:
+        """Lay the boxes out with neighbours side by side, and with room for at least one more."""
+        used = leaves[leaves["key"] != _FREE]
+        capacity = 1 << len(used).bit_length()
+        self._leaves = np.zeros(capacity, _LEAF)
+        self._leaves["key"] = _FREE
+        self._leaves[: len(used)] = used[_by_neighbourhood(used["centre"], capacity)]
+        self._nodes = np.zeros(2 * capacity, _NODE)
+        self._slots = {key: slot for slot, key in enumerate(self._leaves["key"][: len(used)].tolist())}
+        self._free = list(range(capacity - 1, len(used) - 1, -1))
+        self._misplaced: set[int] = set()
+        self._wasted_tests = 0
+        if len(used):
+            _refit(self._nodes, self._leaves, 0, capacity)
+        else:
+            self._nodes["low"], self._nodes["high"] = _NOWHERE, -_NOWHERE
+
+
+def _by_neighbourhood(points: Floats, run: int) -> np.ndarray:
+    """The order of a k-d tree: each run of points is sorted along its widest axis, and then halved."""
+    order = np.arange(len(points))
+    while run > 2 and len(points):
+        placed, firsts, runs = points[order], np.arange(0, len(points), run), np.arange(len(points)) // run
+        widest = (np.maximum.reduceat(placed, firsts) - np.minimum.reduceat(placed, firsts)).argmax(axis=1)
+        order = order[np.lexsort((placed[np.arange(len(points)), widest[runs]], runs))]
+        run //= 2
+    return order
+
+
+@kernel
+def _refit(nodes: Records, leaves: Records, first: int, stop: int) -> None:
+    """Bound a range of leaves, and then every node above them."""
+    for slot in range(first, stop):
+        leaf, node = leaves[slot], nodes[len(leaves) + slot]
+        x, y, z = load(leaf.half)
+        reach = abs(leaf.cos) * x + abs(leaf.sin) * z, y, abs(leaf.sin) * x + abs(leaf.cos) * z
+        for axis in range(3):
+            padded = -_NOWHERE if leaf.key == _FREE else reach[axis] + _PADDING
+            node.low[axis], node.high[axis] = leaf.centre[axis] - padded, leaf.centre[axis] + padded
+    first, last = len(leaves) + first, len(leaves) + stop - 1
+    while first > 1:
+        first, last = first // 2, last // 2
+        for parent in range(first, last + 1):
+            node, left, right = nodes[parent], nodes[2 * parent], nodes[2 * parent + 1]
+            for axis in range(3):
+                node.low[axis] = min(left.low[axis], right.low[axis])
+                node.high[axis] = max(left.high[axis], right.high[axis])
+
+
+@kernel
+def _block(nodes: Records, leaves: Records, starts: Floats, ends: Floats, clear: Bools) -> None:
+    for line in range(len(starts)):
+        if clear[line]:
+            clear[line] = _first_box(nodes, leaves, load_row(starts, line), load_row(ends, line)) == math.inf
+
+
+@kernel
+def _shorten(nodes: Records, leaves: Records, starts: Floats, ends: Floats, distances: Floats) -> None:
+    for line in range(len(starts)):
+        distance = _first_box(nodes, leaves, load_row(starts, line), load_row(ends, line))
+        distances[line] = min(distances[line], distance)
+
+
+@inlined_helper
+def _first_box(nodes: Records, leaves: Records, start: Vector, end: Vector) -> float:
+    """The distance to the first box on a line, or inf."""
+    span = subtract(end, start)
+    length = math.sqrt(dot(span, span))
+    pace = length / span[0], length / span[1], length / span[2]
+    nearest, index = math.inf, 1 if length > 2 * TOUCHING else 0
+    while index:
+        enters, exits = _passage(load(nodes[index].low), load(nodes[index].high), start, pace)
+        if max(enters, 0.0) <= min(exits, length, nearest):
+            if index < len(leaves):
+                index *= 2
+                continue
+            if leaves[index - len(leaves)].blocks:
+                nearest = min(nearest, _surface(leaves[index - len(leaves)], start, span, length))
+        while index & 1:  # climb out of finished right branches, then cross to the sibling
+            index //= 2
+        index += index > 0
+    return nearest
+
+
+@inlined_helper
+def _surface(leaf: Record, start: Vector, span: Vector, length: float) -> float:
+    """The distance at which a line first crosses a box's surface, from outside or inside, or inf."""
+    half, along = load(leaf.half), _unturned(leaf, span)
+    pace = length / along[0], length / along[1], length / along[2]
+    origin = _unturned(leaf, subtract(start, load(leaf.centre)))
+    enters, exits = _passage((-half[0], -half[1], -half[2]), half, origin, pace)
+    crossing = enters if enters > TOUCHING else exits
+    return crossing if enters <= exits and TOUCHING < crossing < length - TOUCHING else math.inf
+
+
+@inlined_helper
+def _unturned(leaf: Record, vector: Vector) -> Vector:
+    x, y, z = vector
+    return leaf.cos * x - leaf.sin * z, y, leaf.sin * x + leaf.cos * z
+
+
+@inlined_helper
+def _passage(low: Vector, high: Vector, start: Vector, pace: Vector) -> tuple[float, float]:
+    """Where a ray enters and exits an unturned box. `pace` is its length per metre of each axis."""
+    enters_x, exits_x = _slab(low[0] - start[0], high[0] - start[0], pace[0])
+    enters_y, exits_y = _slab(low[1] - start[1], high[1] - start[1], pace[1])
+    enters_z, exits_z = _slab(low[2] - start[2], high[2] - start[2], pace[2])
+    return max(enters_x, enters_y, enters_z), min(exits_x, exits_y, exits_z)
+
+
+@inlined_helper
+def _slab(low: float, high: float, pace: float) -> tuple[float, float]:
+    # The slack closes the seam between boxes that abut, and spares a ray along a face from 0 * inf.
+    to_low, to_high = (low - _SEAM) * pace, (high + _SEAM) * pace
+    return (to_low, to_high) if pace > 0 else (to_high, to_low)

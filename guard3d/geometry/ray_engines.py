@@ -1,0 +1,69 @@
+"""The two libraries that cast rays at triangles: Embree, and Bullet where Embree has no wheel."""
+
+from importlib.util import find_spec
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from guard3d.checks import Bools, Ints
+
+Singles = NDArray[np.float32]
+
+
+class RayEngine(Protocol):
+    """Both sides of a triangle stop a ray. Directions are unit vectors."""
+
+    def __init__(self, vertices: Singles, triangles: Ints) -> None: ...
+
+    def misses(self, origins: Singles, directions: Singles, lengths: Singles) -> Bools:
+        """Whether each ray runs its whole length."""
+
+    def reach(self, origins: Singles, directions: Singles, lengths: Singles) -> Singles:
+        """How far each ray gets, up to its length."""
+
+
+class Embree:
+    def __init__(self, vertices: Singles, triangles: Ints) -> None:
+        from embreex import mesh_construction, rtcore_scene
+
+        self._scene = rtcore_scene.EmbreeScene(robust=True)  # or rays slip between triangles at shared edges
+        if len(triangles):
+            mesh_construction.TriangleMesh(self._scene, vertices, triangles)
+        self._no_hit = np.array(-1, np.int32)  # numpy compares with an array faster than with a number
+
+    def misses(self, origins: Singles, directions: Singles, lengths: Singles) -> Bools:
+        return self._scene.run(origins, directions, lengths, "OCCLUDED") == self._no_hit
+
+    def reach(self, origins: Singles, directions: Singles, lengths: Singles) -> Singles:
+        return self._scene.run(origins, directions, lengths.copy(), "DISTANCE")
+
+
+class Bullet:
+    def __init__(self, vertices: Singles, triangles: Ints) -> None:
+        from panda3d import bullet, core
+
+        self._world = bullet.BulletWorld()
+        if len(triangles):
+            points, indices = core.PTA_LVecBase3f(), core.PTA_int()
+            points.set_data(vertices.tobytes())
+            indices.set_data(triangles.tobytes())
+            mesh = bullet.BulletTriangleMesh()
+            mesh.add_array(points, indices)
+            # A compressed tree has 16-bit bounds, which one stray triangle would make useless.
+            shape = bullet.BulletTriangleMeshShape(mesh, dynamic=False, compress=False)
+            body = bullet.BulletRigidBodyNode()
+            body.add_shape(shape)
+            self._world.attach(body)
+
+    def misses(self, origins: Singles, directions: Singles, lengths: Singles) -> Bools:
+        return self.reach(origins, directions, lengths) == lengths
+
+    def reach(self, origins: Singles, directions: Singles, lengths: Singles) -> Singles:
+        ends = origins + directions * lengths[:, None]
+        hits = map(self._world.ray_test_closest, map(tuple, origins.tolist()), map(tuple, ends.tolist()))
+        return lengths * np.fromiter((hit.hit_fraction for hit in hits), np.float32, len(lengths))
+
+
+def best_engine() -> type[RayEngine]:
+    return Embree if find_spec("embreex") else Bullet

@@ -1,0 +1,172 @@
+"""A level's changeable parts, and the keeping of rays and navmesh in step with them."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from guard3d.errors import Guard3DError
+from guard3d.geometry.box_tree import BoxTree
+from guard3d.geometry.shapes import Box
+from guard3d.level.light import lamp_records
+from guard3d.level.parts import HANDLES, Part
+from guard3d.level.specs import DoorSpec, LampSpec, ObstacleSpec
+from guard3d.navigation.layout import Area, Layout, Link
+
+if TYPE_CHECKING:
+    from guard3d.checks import Records
+    from guard3d.navigation.navmesh import NavMesh
+
+MAX_PARTS = 100_000  # of each kind
+
+Specs = dict[type, dict[int, Any]]  # by type and then by key, in the order they were added
+
+
+class Contents:
+    def __init__(self) -> None:
+        self.specs: Specs = {kind: {} for kind in HANDLES}
+        self.handles: dict[type, dict[int, Part]] = {kind: {} for kind in HANDLES}
+        self.boxes = BoxTree()
+        self.navmesh: NavMesh | None = None
+        self.version = self.sight_version = 0
+        self._next_key = 0
+        self._door_indices: dict[int, int] = {}
+        self._lamps: Records | None = None
+        self._is_editing = self._navmesh_is_behind = False
+
+    def add(self, spec: Any) -> Any:
+        """Add a part and return its handle."""
+        if len(self.specs[type(spec)]) >= MAX_PARTS:
+            raise Guard3DError(
+                f"a level holds at most {MAX_PARTS:,} parts of a kind; put fixed ones in its mesh"
+            )
+        key = self._next_key
+        self._next_key += 1
+        self.change(key, None, spec)
+        return self.handles[type(spec)][key]
+
+    def change(self, key: int, old: Any, new: Any) -> None:
+        """Put one spec in place of another; None is no part. If the navmesh refuses, nothing changes."""
+        if old == new:
+            return
+        kind = type(old or new)
+        if self.navmesh is not None and _footprint(old) != _footprint(new):
+            if not self._is_editing:
+                changed = {**self.specs[kind], key: new}
+                self.navmesh.update(_layout({**self.specs, kind: changed}))
+            self._navmesh_is_behind = True
+        self._record(key, old, new)
+        if self._navmesh_is_behind and not self._is_editing:
+            self._number_doors()
+        elif kind is DoorSpec and self.navmesh is not None and not self._navmesh_is_behind:
+            self.navmesh.set_door(self._door_indices[key], new.is_open, new.locked)
+
+    def current_navmesh(self, bake: Callable[[Layout], "NavMesh"]) -> "NavMesh":
+        if self.navmesh is None:
+            self.navmesh = bake(_layout(self.specs))
+            self._number_doors()
+        elif self._navmesh_is_behind:
+            self._catch_up()
+        return self.navmesh
+
+    @contextmanager
+    def editing(self) -> Iterator[None]:
+        """Rebake once for all the changes made inside. An error undoes them all."""
+        before, was_editing = self.copy_specs(), self._is_editing
+        self._is_editing = True
+        try:
+            yield
+            if not was_editing:
+                self._catch_up()
+        except BaseException:
+            self._become(before)
+            self._catch_up()
+            raise
+        finally:
+            self._is_editing = was_editing
+
+    def copy_specs(self) -> Specs:
+        return {kind: dict(table) for kind, table in self.specs.items()}
+
+    def restore(self, specs: Specs) -> None:
+        with self.editing():
+            self._become(specs)
+
+    def lamps(self) -> "Records":
+        """The lamps that are on, as records."""
+        if self._lamps is None:
+            self._lamps = lamp_records(self.specs[LampSpec].values())
+        return self._lamps
+
+    def sight_blockers(self) -> list[Box]:
+        specs = (*self.specs[ObstacleSpec].values(), *self.specs[DoorSpec].values())
+        return [spec.box for spec in specs if _blocks_sight(spec)]
+
+    def _become(self, specs: Specs) -> None:
+        for kind, table in specs.items():
+            for key in self.specs[kind] | table:
+                self.change(key, self.specs[kind].get(key), table.get(key))
+            self.specs[kind] = dict(table)  # a part that comes back takes its old place in the order
+            self.handles[kind] = {key: self.handles[kind][key] for key in table}
+            self._next_key = max(self._next_key, max(table, default=0) + 1)
+
+    def _record(self, key: int, old: Any, new: Any) -> None:
+        kind = type(old or new)
+        if new is None:
+            del self.specs[kind][key], self.handles[kind][key]
+        else:
+            self.specs[kind][key] = new
+            if old is None:
+                self.handles[kind][key] = HANDLES[kind](self, key)
+        self.version += 1
+        if kind is LampSpec:
+            self._lamps = None
+        elif kind in (ObstacleSpec, DoorSpec):
+            self._update_sight(key, old, new)
+
+    def _update_sight(self, key: int, old: Any, new: Any) -> None:
+        if (_blocks_sight(old) and old.box) != (_blocks_sight(new) and new.box):
+            self.sight_version += 1
+        if new is None:
+            self.boxes.remove(key)
+            return
+        if old is None or old.box != new.box:
+            self.boxes.put(key, new.box)
+        self.boxes.set_blocking(key, _blocks_sight(new))
+
+    def _catch_up(self) -> None:
+        if self.navmesh is not None and self._navmesh_is_behind:
+            self.navmesh.update(_layout(self.specs))
+            self._number_doors()
+
+    def _number_doors(self) -> None:
+        """After the navmesh has taken a new layout, find each door in it and set its state."""
+        assert self.navmesh is not None
+        doors = self.specs[DoorSpec]
+        self._door_indices = {key: index for index, key in enumerate(doors)}
+        states = self.navmesh.doors[["is_open", "locked"]].tolist()
+        for index, (door, state) in enumerate(zip(doors.values(), states, strict=True)):
+            if state != (door.is_open, door.locked):
+                self.navmesh.set_door(index, door.is_open, door.locked)
+        self._navmesh_is_behind = False
+
+
+def _blocks_sight(spec: Any) -> bool:
+    if isinstance(spec, DoorSpec):
+        return not spec.is_open
+    return isinstance(spec, ObstacleSpec) and spec.material != "glass"
+
+
+def _footprint(spec: Any) -> Any:
+    """What the navmesh's layout holds of a part, or None."""
+    if isinstance(spec, ObstacleSpec):
+        return None if spec.material == "foliage" else spec.box
+    if isinstance(spec, DoorSpec):
+        return spec.box
+    return None if isinstance(spec, LampSpec) else spec
+
+
+def _layout(specs: Specs) -> Layout:
+    def footprints(kind: type) -> tuple[Any, ...]:
+        return tuple(filter(None, map(_footprint, specs[kind].values())))
+
+    return Layout(footprints(ObstacleSpec), footprints(Area), footprints(DoorSpec), footprints(Link))

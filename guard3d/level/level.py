@@ -1,0 +1,298 @@
+"""The level that guards see and walk in."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from reprlib import repr as brief
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from guard3d.checks import Bools, Floats, Ints, Vector, as_number, as_point, as_points, is_batch
+from guard3d.errors import Guard3DError
+from guard3d.geometry.mesh import TriangleMesh, as_mesh, join
+from guard3d.geometry.model_files import read_model
+from guard3d.geometry.rays import TriangleRays
+from guard3d.geometry.shapes import Box
+from guard3d.level.contents import Contents, Specs
+from guard3d.level.light import DARK, lamplight
+from guard3d.level.parts import CostArea, Door, Lamp, Obstacle, OffMeshLink
+from guard3d.level.specs import DoorSpec, LampSpec, ObstacleSpec
+from guard3d.navigation.layout import Area, Layout, Link
+from guard3d.navigation.settings import BakeSettings
+
+if TYPE_CHECKING:
+    from guard3d.navigation.navmesh import NavMesh
+
+
+@dataclass(frozen=True)
+class LevelSnapshot:
+    """All that can change in a level, as plain data."""
+
+    specs: Specs
+    ambient_light: float | None
+
+
+class Level:
+    """Fixed triangles, and the doors, boxes, links, areas and lamps added to them.
+
+    `solid` blocks sight and walking, `glass` only walking and `foliage` only sight.
+    """
+
+    def __init__(
+        self,
+        solid: TriangleMesh,
+        settings: BakeSettings | None = None,
+        glass: TriangleMesh | None = None,
+        foliage: TriangleMesh | None = None,
+    ) -> None:
+        if not isinstance(settings, BakeSettings | None):
+            raise Guard3DError(f"settings must be a BakeSettings, not {brief(settings)}")
+        self._settings = settings or BakeSettings()
+        self._solid = _own_mesh(solid, "solid")
+        self._glass = join([]) if glass is None else _own_mesh(glass, "glass")
+        self._foliage = join([]) if foliage is None else _own_mesh(foliage, "foliage")
+        self._contents = Contents()
+        self._ambient_light: float | None = None
+        self.routes: dict[str, Floats] = {}  # a Tiled map's polylines, by name
+
+    @classmethod
+    def load(
+        cls,
+        path: str | PathLike[str],
+        scale: float = 1.0,
+        up: str = "y",
+        settings: BakeSettings | None = None,
+    ) -> Self:
+        """Read a model file or a Tiled map."""
+        return cls(read_model(path, scale, up), settings)
+
+    @classmethod
+    def from_triangles(cls, vertices: Any, triangles: Any, settings: BakeSettings | None = None) -> Self:
+        """A level from (v, 3) points and (t, 3) indices, counter-clockwise seen from outside."""
+        return cls(TriangleMesh(vertices, triangles), settings)
+
+    @classmethod
+    def from_boxes(cls, boxes: Iterable[Box], settings: BakeSettings | None = None) -> Self:
+        """A level of fixed, solid boxes."""
+        listed = list(boxes) if isinstance(boxes, Iterable) else [None]
+        if not all(isinstance(box, Box) for box in listed):
+            raise Guard3DError(f"boxes must be a list of Box, not {brief(boxes)}")
+        return cls(join(box.mesh() for box in listed), settings)
+
+    # The fixed geometry
+
+    @property
+    def settings(self) -> BakeSettings:
+        return self._settings
+
+    @property
+    def vertices(self) -> Floats:
+        return self._solid.vertices
+
+    @property
+    def triangles(self) -> Ints:
+        return self._solid.triangles
+
+    @property
+    def glass(self) -> TriangleMesh:
+        return self._glass
+
+    @property
+    def foliage(self) -> TriangleMesh:
+        return self._foliage
+
+    @property
+    def bounds(self) -> tuple[Floats, Floats]:
+        """The low and high corners of all triangles, boxes and doors."""
+        boxes = [part.box.corners() for part in (*self.obstacles, *self.doors)]
+        points = np.concatenate([self._fixed_corners, *boxes])
+        return (points.min(axis=0), points.max(axis=0)) if len(points) else (np.zeros(3), np.zeros(3))
+
+    @cached_property
+    def _fixed_corners(self) -> Floats:
+        vertices, triangles = join([self._solid, self._glass, self._foliage])
+        used = vertices[np.bincount(triangles.ravel(), minlength=len(vertices)) > 0]
+        return np.array([used.min(axis=0), used.max(axis=0)]) if len(used) else used
+
+    # Sight
+
+    def line_of_sight(self, a: Any, b: Any) -> Any:
+        """Whether nothing stands between two points. Given (n, 3) points for either or both, n bools."""
+        clear = self.clear_lines(*_as_lines(a, b))
+        return clear if is_batch(a) or is_batch(b) else bool(clear[0])
+
+    def first_hit(self, a: Any, b: Any) -> Any:
+        """The distance from `a` to the first thing that blocks the line to `b`, or inf. Also for (n, 3)."""
+        starts, ends = _as_lines(a, b)
+        distances = self._rays.first_hits(starts, ends)
+        self._contents.boxes.shorten(starts, ends, distances)
+        return distances if is_batch(a) or is_batch(b) else float(distances[0])
+
+    def clear_lines(self, starts: Floats, ends: Floats) -> Bools:
+        """`line_of_sight` for the inner loop: it trusts that both are finite, C-contiguous float64 (n, 3)."""
+        if starts.shape != ends.shape:
+            raise Guard3DError(f"starts and ends must have one shape, not {starts.shape} and {ends.shape}")
+        clear = self._rays.clear(starts, ends)
+        self._contents.boxes.block(starts, ends, clear)
+        return clear
+
+    def sight_mesh(self) -> TriangleMesh:
+        """Every triangle that blocks sight now."""
+        return join([self._solid, self._foliage, *(box.mesh() for box in self._contents.sight_blockers())])
+
+    @property
+    def sight_version(self) -> int:
+        """Grows whenever `sight_mesh` changes."""
+        return self._contents.sight_version
+
+    @cached_property
+    def _rays(self) -> TriangleRays:
+        return TriangleRays(join([self._solid, self._foliage]))
+
+    # Walking
+
+    @property
+    def navmesh(self) -> "NavMesh":
+        """Baked on first use, and from then on kept in step with the level."""
+        return self._contents.current_navmesh(self._bake)
+
+    def _bake(self, layout: Layout) -> "NavMesh":
+        from guard3d.navigation.navmesh import NavMesh  # sight alone needs none of the baker
+
+        return NavMesh(join([self._solid, self._glass]), self._settings, layout)
+
+    # Parts that change
+
+    def add_box(
+        self, low: Vector, high: Vector, yaw: float = 0, material: str = "solid", name: str | None = None
+    ) -> Obstacle:
+        """Add a box of "solid", "glass" or "foliage" that can be moved and removed."""
+        return self._contents.add(ObstacleSpec(Box(low, high, yaw), material, name))
+
+    def add_door(
+        self,
+        low: Vector,
+        high: Vector,
+        yaw: float = 0,
+        is_open: bool = False,
+        locked: bool = False,
+        name: str | None = None,
+    ) -> Door:
+        """Add a door. The box is where it stands when closed, and should fill the doorway."""
+        return self._contents.add(DoorSpec(Box(low, high, yaw), is_open, locked, name))
+
+    def add_link(
+        self, start: Vector, end: Vector, kind: str = "ladder", one_way: bool | None = None, cost: float = 1
+    ) -> OffMeshLink:
+        """Add a "ladder", "drop" or "jump". Only a drop is one-way, unless `one_way` says otherwise."""
+        return self._contents.add(Link(start, end, kind, one_way, cost))
+
+    def add_area(self, low: Vector, high: Vector, cost: float, yaw: float = 0) -> CostArea:
+        """Make each metre of floor in a box count as `cost` metres when routes are compared."""
+        return self._contents.add(Area(Box(low, high, yaw), cost))
+
+    def add_lamp(
+        self,
+        position: Vector,
+        radius: float = 8,
+        brightness: float = 1,
+        on: bool = True,
+        name: str | None = None,
+    ) -> Lamp:
+        return self._contents.add(LampSpec(position, radius, brightness, on, name))
+
+    @property
+    def obstacles(self) -> Sequence[Obstacle]:
+        return self._parts(ObstacleSpec)
+
+    @property
+    def doors(self) -> Sequence[Door]:
+        """In the order of `navmesh.doors`."""
+        return self._parts(DoorSpec)
+
+    @property
+    def links(self) -> Sequence[OffMeshLink]:
+        return self._parts(Link)
+
+    @property
+    def areas(self) -> Sequence[CostArea]:
+        return self._parts(Area)
+
+    @property
+    def lamps(self) -> Sequence[Lamp]:
+        return self._parts(LampSpec)
+
+    def _parts(self, kind: type) -> tuple[Any, ...]:
+        return tuple(self._contents.handles[kind].values())
+
+    def editing(self) -> AbstractContextManager[None]:
+        """In `with level.editing():` many changes share one rebake, and an error undoes them all."""
+        return self._contents.editing()
+
+    @property
+    def version(self) -> int:
+        """Grows with every change."""
+        return self._contents.version
+
+    # Light
+
+    @property
+    def ambient_light(self) -> float:
+        """The light where no lamp shines, from 0 to 1. Unless set, 1 with no lamps and 0.15 with any."""
+        if self._ambient_light is None:
+            return DARK if self._contents.specs[LampSpec] else 1.0
+        return self._ambient_light
+
+    @ambient_light.setter
+    def ambient_light(self, light: float | None) -> None:
+        light = None if light is None else as_number(light, "ambient_light", 0, 1)
+        self._contents.version += light != self._ambient_light
+        self._ambient_light = light
+
+    def light_at(self, points: Any) -> Any:
+        """The light at a point, from 0 (black) to 1. Also for (n, 3)."""
+        lamps = lamplight(_as_rows(points, "points"), self._contents.lamps(), self.clear_lines)
+        if is_batch(points):
+            return np.minimum(self.ambient_light + lamps, 1.0)
+        return min(self.ambient_light + float(lamps[0]), 1.0)
+
+    # Saving
+
+    def snapshot(self) -> LevelSnapshot:
+        return LevelSnapshot(self._contents.copy_specs(), self._ambient_light)
+
+    def restore(self, snapshot: LevelSnapshot) -> None:
+        """Go back to a snapshot, in place. Handles to the parts that it holds are valid again."""
+        if not isinstance(snapshot, LevelSnapshot):
+            raise Guard3DError(f"snapshot must come from Level.snapshot(), not {brief(snapshot)}")
+        self._contents.restore(snapshot.specs)
+        self.ambient_light = snapshot.ambient_light
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_rays"}
+
+
+def _own_mesh(mesh: Any, name: str) -> TriangleMesh:
+    if not isinstance(mesh, tuple | list) or len(mesh) != 2:
+        raise Guard3DError(f"{name} must be a pair (vertices, triangles), not {brief(mesh)}")
+    mesh = as_mesh(*mesh)
+    mesh.vertices.flags.writeable = mesh.triangles.flags.writeable = False
+    return mesh
+
+
+def _as_rows(points: Any, name: str) -> Floats:
+    return as_points(points, name) if is_batch(points) else np.array([as_point(points, name)])
+
+
+def _as_lines(a: Any, b: Any) -> tuple[Floats, Floats]:
+    starts, ends = _as_rows(a, "a"), _as_rows(b, "b")
+    if len(starts) == len(ends):
+        return starts, ends
+    if is_batch(a) and is_batch(b):
+        raise Guard3DError(f"a has {len(starts)} points and b has {len(ends)}; give as many of each")
+    if is_batch(a):
+        return starts, ends.repeat(len(starts), axis=0)
+    return starts.repeat(len(ends), axis=0), ends
