@@ -43,7 +43,7 @@ def parse_scene(text: str) -> SceneSpec:
     version = tables.get("format")
     if isinstance(version, int | float) and version > FORMAT:
         raise Guard3DError(
-            f"format {brief(version)} is newer than this guard3d, which reads format {FORMAT}: upgrade guard3d"
+            f"format {brief(version)} is newer than this release reads ({FORMAT}): upgrade guard3d"
         )
     try:
         spec = SceneSpec.model_validate(tables)

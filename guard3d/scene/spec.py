@@ -113,13 +113,13 @@ class LevelSpec(MeshKeys):
     wall_height: Positive = 3.0
     ambient_light: Annotated[float, between(0, 1)] | None = None
     bake: BakeKeys = Field(default_factory=BakeKeys)
-    model: list[ModelSpec] = []
-    box: list[BoxSpec] = []
-    ramp: list[RampSpec] = []
-    door: list[DoorSpec] = []
-    link: list[LinkSpec] = []
-    area: list[AreaSpec] = []
-    lamp: list[LampSpec] = []
+    model: list[ModelSpec] = Field(default_factory=list)
+    box: list[BoxSpec] = Field(default_factory=list)
+    ramp: list[RampSpec] = Field(default_factory=list)
+    door: list[DoorSpec] = Field(default_factory=list)
+    link: list[LinkSpec] = Field(default_factory=list)
+    area: list[AreaSpec] = Field(default_factory=list)
+    lamp: list[LampSpec] = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _have_one_source(self) -> Self:
@@ -211,8 +211,8 @@ class SceneSpec(Table):
     tick_rate: Annotated[float, between(1, 1000)] = 60.0
     level: LevelSpec
     defaults: DefaultsSpec = Field(default_factory=DefaultsSpec)
-    guard: list[GuardSpec] = []
-    crowd: list[CrowdSpec] = []
+    guard: list[GuardSpec] = Field(default_factory=list)
+    crowd: list[CrowdSpec] = Field(default_factory=list)
     player: PlayerSpec | None = None
     goal: GoalSpec | None = None
     heist: HeistSpec | None = None
