@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from difflib import get_close_matches
 from reprlib import repr as brief
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ Ints = NDArray[np.int32]
 Bools = NDArray[np.bool_]
 Records = NDArray[Any]
 Record = Any
+Kind = TypeVar("Kind")
 
 MAX_COORDINATE = 1e7  # metres; a float64 still resolves 2 nm out there
 _NUMBERS = (float, int, np.floating, np.integer)
@@ -90,6 +91,19 @@ def is_batch(value: Any) -> bool:
     if isinstance(value, np.ndarray):
         return value.ndim > 1
     return isinstance(value, list | tuple) and (not value or hasattr(value[0], "__len__"))
+
+
+def as_instance(value: Any, name: str, kind: type[Kind]) -> Kind:
+    if not isinstance(value, kind):
+        raise Guard3DError(f"{name} must be a {kind.__name__}, not {brief(value)}")
+    return value
+
+
+def as_list(values: Any, name: str, kind: type[Kind]) -> list[Kind]:
+    """The items of any collection but text, each of one kind."""
+    if isinstance(values, str | bytes) or not np.iterable(values):
+        raise Guard3DError(f"{name} must be a list, not {brief(values)}")
+    return [as_instance(value, f"each of {name}", kind) for value in values]
 
 
 def as_choice(value: Any, name: str, known: Iterable[str]) -> str:

@@ -1,5 +1,6 @@
 """Everything that can be tuned about a guard."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,5 +43,16 @@ class GuardConfig(Settings):
     shout_range: float = number(15, "m", 0, 1000, "How far a call for help carries (STEALTH).", 40)
 
 
-# The same fields as kernels read them; a choice is its place among the choices.
-CONFIG = np.dtype([(setting.name, "f8") for setting in GuardConfig.settings()], align=True)
+_NUMBERS = [setting.name for setting in GuardConfig.settings() if not setting.choices]
+
+# A config as kernels read it.
+CONFIG = np.dtype(
+    [("cone_cosine", "f8"), *((name, "f8") for name in _NUMBERS), ("hears_by_path", "?")], align=True
+)
+
+
+def config_row(config: GuardConfig, usual_hearing: str = "radius") -> tuple[float, ...]:
+    """The fields of a CONFIG record. `usual_hearing` is what "auto" stands for."""
+    hearing = usual_hearing if config.hearing == "auto" else config.hearing
+    cone_cosine = math.cos(math.radians(config.field_of_view / 2))
+    return cone_cosine, *(getattr(config, name) for name in _NUMBERS), hearing == "path"

@@ -1,0 +1,28 @@
+"""Striking: face the target, wind up, land the blow, cool down."""
+
+import math
+
+from guard3d._jit import helper
+from guard3d.checks import Record
+from guard3d.geometry.vectors import dot, load
+from guard3d.mind import IN_REACH, holds, whole_ticks
+
+_SQUARE_ON = math.cos(math.radians(30))  # a wind-up starts only when the guard faces the target this well
+
+
+@helper
+def strike(mind: Record, duty: Record, body: Record, config: Record, tick: int, tick_rate: float) -> bool:
+    """One tick of attacking, for a body already told to face its target. True when a blow lands."""
+    if not holds(mind, IN_REACH):  # the target has backed off, or got behind cover
+        duty.winding_up = False
+        return False
+    windup = whole_ticks(config.attack_windup, tick_rate)
+    if duty.winding_up:
+        duty.windup_ticks += 1
+    elif tick + windup >= duty.next_blow_tick and dot(load(body.facing), load(body.look)) >= _SQUARE_ON:
+        duty.winding_up, duty.windup_ticks = True, 0
+    if duty.winding_up and duty.windup_ticks >= windup:
+        duty.winding_up = False
+        duty.next_blow_tick = tick + whole_ticks(config.attack_cooldown, tick_rate)
+        return True
+    return False

@@ -1,0 +1,1 @@
+"""Decide: a table of states and rules, and the loop that runs it."""

@@ -1,0 +1,59 @@
+"""The awareness meter. It fills while the guard sees a target, and drains in stages. There are no dice."""
+
+from guard3d._jit import helper
+from guard3d.checks import Record
+from guard3d.mind import ALARMED, CURIOUS, HEARS, SEES, SUSPICIOUS, TOLD, WARY, holds, whole_ticks
+
+SUSPICIOUS_FROM = 0.1
+CURIOUS_FROM = 0.5
+FULL = 1.0
+
+HOLD_TIME = 2.0  # seconds that the meter rests after a sighting, and again at each stage on the way down
+DRAIN_RATE = 0.25  # a second
+WARY_GAIN = 2.0
+
+_ROUNDING = 1e-9  # ninety ninetieths must come to a full meter
+
+
+@helper
+def update_awareness(mind: Record, config: Record, tick_rate: float) -> None:
+    if mind.alarmed:
+        mind.wary_ticks = whole_ticks(config.wary_time, tick_rate)
+    elif mind.wary_ticks > 0:
+        mind.wary_ticks -= 1
+
+    if holds(mind, SEES | HEARS | TOLD):
+        fill(mind, config, tick_rate)
+    elif mind.awareness > 0:
+        drain(mind, tick_rate)
+
+    level = mind.awareness + _ROUNDING
+    mind.facts |= SUSPICIOUS if level >= SUSPICIOUS_FROM else 0
+    mind.facts |= CURIOUS if level >= CURIOUS_FROM else 0
+    mind.facts |= ALARMED if level >= FULL else 0
+    mind.facts |= WARY if mind.wary_ticks > 0 else 0
+
+
+@helper
+def fill(mind: Record, config: Record, tick_rate: float) -> None:
+    if holds(mind, SEES):
+        gain = WARY_GAIN if mind.wary_ticks > 0 else 1.0
+        mind.awareness += gain * mind.exposure / max(config.notice_time * tick_rate, 1e-9)
+    if holds(mind, HEARS):
+        mind.awareness = max(mind.awareness, CURIOUS_FROM)
+    mind.awareness = FULL if holds(mind, TOLD) else min(mind.awareness, FULL)
+    mind.hold_ticks = whole_ticks(HOLD_TIME, tick_rate)
+
+
+@helper
+def drain(mind: Record, tick_rate: float) -> None:
+    if mind.hold_ticks > 0:
+        mind.hold_ticks -= 1
+    elif not mind.alarmed or mind.awareness > CURIOUS_FROM:
+        next_stage = 0.0
+        for stage in (SUSPICIOUS_FROM, CURIOUS_FROM):
+            if mind.awareness > stage:
+                next_stage = stage
+        mind.awareness = max(mind.awareness - DRAIN_RATE / tick_rate, next_stage)
+        if mind.awareness == next_stage:
+            mind.hold_ticks = whole_ticks(HOLD_TIME, tick_rate)

@@ -1,0 +1,84 @@
+"""The one loop that runs every brain."""
+
+import numpy as np
+
+from guard3d._jit import helper, kernel
+from guard3d.checks import Record, Records
+from guard3d.decide.awareness import update_awareness
+from guard3d.mind import (
+    ACTED_FACTS,
+    DECIDED_FACTS,
+    GAVE_UP,
+    HEARS,
+    SEARCH_OVER,
+    SEES,
+    TOLD,
+    holds,
+    whole_ticks,
+)
+from guard3d.reports import TRANSITION, report
+
+# A state's rules are rules[first_rule:end_rule].
+STATE = np.dtype(
+    [
+        ("first_rule", "i4"),
+        ("end_rule", "i4"),
+        ("go", "i1"),
+        ("pace", "i1"),
+        ("sweeps", "?"),
+        ("shouts", "?"),
+        ("alarmed", "?"),
+    ],
+    align=True,
+)
+RULE = np.dtype([("required", "i8"), ("forbidden", "i8"), ("after_ticks", "i8"), ("to", "i4")], align=True)
+
+
+@kernel
+def decide(
+    minds: Records, configs: Records, states: Records, rules: Records, tick_rate: float, reports: Records
+) -> int:
+    """Fire the first matching rule of each guard, and report each transition."""
+    count = 0
+    for guard in range(len(minds)):
+        mind = minds[guard]
+        mind.facts &= ~DECIDED_FACTS
+        run_timers(mind, configs[guard], tick_rate)
+        if mind.has_meter:
+            update_awareness(mind, configs[guard], tick_rate)
+
+        for row in range(states[mind.state].first_rule, states[mind.state].end_rule):
+            if matches(rules[row], mind):
+                mind.state, mind.rule = rules[row].to, row
+                enter(mind, states[mind.state])
+                count = report(reports, count, TRANSITION, guard, row)
+                break
+    return count
+
+
+@helper
+def run_timers(mind: Record, config: Record, tick_rate: float) -> None:
+    mind.state_ticks += 1
+    if holds(mind, SEES | HEARS | TOLD):
+        mind.unsensed_ticks = 0
+        return
+    mind.unsensed_ticks += 1
+    mind.facts |= GAVE_UP if mind.unsensed_ticks >= whole_ticks(config.give_up_time, tick_rate) else 0
+    mind.facts |= SEARCH_OVER if mind.unsensed_ticks >= whole_ticks(config.search_time, tick_rate) else 0
+
+
+@helper
+def matches(rule: Record, mind: Record) -> bool:
+    return (
+        mind.facts & rule.required == rule.required
+        and not holds(mind, rule.forbidden)
+        and mind.state_ticks >= rule.after_ticks
+    )
+
+
+@helper
+def enter(mind: Record, state: Record) -> None:
+    mind.go, mind.pace = state.go, state.pace
+    mind.sweeps, mind.shouts, mind.alarmed = state.sweeps, state.shouts, state.alarmed
+    mind.state_ticks = 0
+    mind.facts &= ~ACTED_FACTS  # having arrived in the old state says nothing about the new one

@@ -1,0 +1,28 @@
+"""How plainly a guard sees a target that has passed the sight checks. It sets how fast awareness fills."""
+
+import math
+
+from guard3d._jit import helper
+from guard3d.checks import Record
+from guard3d.geometry.vectors import distance_squared, dot, load, subtract
+
+AT_CONE_EDGE = 0.6
+CROUCHED = 0.5
+IN_DARKNESS = 0.25
+POINT_BLANK = 20.0  # the most that nearness counts for
+
+
+@helper
+def exposure(body: Record, config: Record, target: Record) -> float:
+    """1 for a lit, standing target dead ahead at half the sight range."""
+    feet, target_feet = load(body.position), load(target.position)
+    distance = math.sqrt(distance_squared(feet, target_feet))
+    nearness, off_centre = POINT_BLANK, 0.0
+    if distance > 1e-6:
+        times_nearer = config.sight_range / 2 / distance
+        nearness = min(times_nearer * math.sqrt(times_nearer), POINT_BLANK)
+        cosine = dot(load(body.facing), subtract(target_feet, feet)) / distance
+        off_centre = min((1 - cosine) / max(1 - config.cone_cosine, 1e-6), 1.0)
+    direction = 1 - (1 - AT_CONE_EDGE) * off_centre
+    light = IN_DARKNESS + (1 - IN_DARKNESS) * target.light
+    return nearness * direction * light * (CROUCHED if target.crouching else 1.0)
