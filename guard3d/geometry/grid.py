@@ -9,7 +9,7 @@ from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import TriangleMesh, as_mesh, check_triangle_count, join
 from guard3d.geometry.shapes import blocks
 
-MAX_CELLS = 4096 * 4096
+MAX_CELLS = 2048 * 2048
 FLOOR_THICKNESS = 0.2
 WALL, FLOOR = "#", ". "
 
@@ -27,6 +27,8 @@ def as_cell_size(tile_size: float, wall_height: float) -> tuple[float, float]:
 
 
 def check_cell_count(columns: int, rows: int) -> None:
+    if min(columns, rows) < 1:
+        raise Guard3DError(f"a map needs at least one cell, not {columns} x {rows}")
     if columns * rows > MAX_CELLS:
         raise Guard3DError(
             f"{columns:,} x {rows:,} cells is over the limit of {MAX_CELLS:,}; use fewer, larger cells"
@@ -68,7 +70,7 @@ def _rows(text: str) -> list[str]:
     """The rows, without the blank lines around them or the indent that they share."""
     if not isinstance(text, str):
         raise Guard3DError(f"the grid must be text, not {brief(text)}")
-    if len(text) > 2 * MAX_CELLS:
+    if len(text) > 4 * MAX_CELLS:
         raise Guard3DError(f"the grid has {len(text):,} characters, over the limit of {MAX_CELLS:,} cells")
     lines = text.removeprefix("\ufeff").replace("\xa0", " ").rstrip().splitlines()
     rows = [line.rstrip() for line in lines]

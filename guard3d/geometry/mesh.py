@@ -58,3 +58,10 @@ def check_triangle_count(count: int) -> None:
         raise Guard3DError(
             f"{count:,} triangles is over the limit of {MAX_TRIANGLES:,}; use a simpler collision mesh"
         )
+
+
+def middle_of(points: Floats) -> Floats:
+    """A round point amid the given ones, for float32 to measure them from. Strays do not move it."""
+    if not len(points):
+        return np.zeros(3)
+    return np.round(np.quantile(points, 0.5, axis=0, method="nearest") / 16) * 16

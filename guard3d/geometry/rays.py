@@ -10,7 +10,7 @@ import numpy as np
 
 from guard3d._jit import helper, kernel
 from guard3d.checks import Bools, Floats, Vector
-from guard3d.geometry.mesh import TriangleMesh
+from guard3d.geometry.mesh import TriangleMesh, middle_of
 from guard3d.geometry.ray_engines import RayEngine, Singles, best_engine
 from guard3d.geometry.vectors import add, dot, load, load_row, scale, store_row, subtract
 
@@ -44,13 +44,6 @@ class TriangleRays:
         lengths = np.empty(shape[0], np.float32)
         _aim(starts, ends, self._centre, origins, directions, lengths)
         return origins, directions, lengths
-
-
-def middle_of(points: Floats) -> Floats:
-    """A round point amid the given ones, for float32 to measure them from. Strays do not move it."""
-    if not len(points):
-        return np.zeros(3)
-    return np.round(np.quantile(points, 0.5, axis=0, method="nearest") / 16) * 16
 
 
 @kernel

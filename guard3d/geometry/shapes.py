@@ -75,3 +75,19 @@ def blocks(lows: Floats, highs: Floats) -> TriangleMesh:
     vertices = np.where(_IS_HIGH, highs[:, None], lows[:, None])
     triangles = _TRIANGLES + 8 * np.arange(len(lows), dtype=np.int32)[:, None, None]
     return TriangleMesh(vertices.reshape(-1, 3), triangles.reshape(-1, 3))
+
+
+def fence(plan: Floats, height: float) -> TriangleMesh:
+    """A wall of no thickness that stands on y = 0 along (n, 2) points of x and z."""
+    vertices = np.concatenate([np.insert(plan, 1, y, axis=1) for y in (0, height)])
+    quad = np.array([(0, 1, len(plan) + 1), (0, len(plan) + 1, len(plan))])
+    return TriangleMesh(
+        vertices, (np.arange(len(plan) - 1)[:, None, None] + quad).reshape(-1, 3).astype(np.int32)
+    )
+
+
+def prism(plan: Floats, height: float) -> TriangleMesh:
+    """The solid that stands on y = 0 over a convex outline of x and z, counter-clockwise seen from above."""
+    vertices, sides = fence(np.vstack([plan, plan[:1]]), height)
+    fan = np.array([(0, corner, corner + 1) for corner in range(1, len(plan) - 1)])
+    return TriangleMesh(vertices, np.concatenate([sides, fan[:, ::-1], fan + len(plan) + 1], dtype=np.int32))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from typing import TYPE_CHECKING, Any
 
 from guard3d.errors import Guard3DError
@@ -87,9 +88,16 @@ class Contents:
     def copy_specs(self) -> Specs:
         return {kind: dict(table) for kind, table in self.specs.items()}
 
-    def restore(self, specs: Specs) -> None:
+    def restore(self, specs: Specs, navmesh: "NavMesh | None") -> None:
+        """Take on saved parts, and the navmesh that was saved with them if there was one."""
         with self.editing():
             self._become(specs)
+            if navmesh is not None:
+                if self.navmesh is None:
+                    self.navmesh = copy(navmesh)
+                else:
+                    self.navmesh.restore(navmesh)
+                self._number_doors()
 
     def lamps(self) -> "Records":
         """The lamps that are on, as records."""
@@ -103,8 +111,11 @@ class Contents:
 
     def _become(self, specs: Specs) -> None:
         for kind, table in specs.items():
-            for key in self.specs[kind] | table:
-                self.change(key, self.specs[kind].get(key), table.get(key))
+            for key in self.specs[kind].keys() - table.keys():
+                self.change(key, self.specs[kind][key], None)
+        for kind, table in specs.items():
+            for key, spec in table.items():
+                self.change(key, self.specs[kind].get(key), spec)
             self.specs[kind] = dict(table)  # a part that comes back takes its old place in the order
             self.handles[kind] = {key: self.handles[kind][key] for key in table}
             self._next_key = max(self._next_key, max(table, default=0) + 1)

@@ -2,21 +2,26 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from os import PathLike
+from pathlib import Path
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any, Self
+from zlib import crc32
 
 import numpy as np
 
-from guard3d.checks import Bools, Floats, Ints, Vector, as_number, as_point, as_points, is_batch
+from guard3d.checks import Bools, Floats, Ints, Vector, as_flag, as_number, as_point, as_points, is_batch
 from guard3d.errors import Guard3DError
+from guard3d.geometry.files import FilePath, as_path
 from guard3d.geometry.mesh import TriangleMesh, as_mesh, join
 from guard3d.geometry.model_files import read_model
 from guard3d.geometry.rays import TriangleRays
 from guard3d.geometry.shapes import Box
+from guard3d.geometry.tiled import TILED_SUFFIXES, read_tiled
 from guard3d.level.contents import Contents, Specs
+from guard3d.level.floor_check import floor_problem
 from guard3d.level.light import DARK, lamplight
 from guard3d.level.parts import CostArea, Door, Lamp, Obstacle, OffMeshLink
 from guard3d.level.specs import DoorSpec, LampSpec, ObstacleSpec
@@ -29,10 +34,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class LevelSnapshot:
-    """All that can change in a level, as plain data."""
+    """All that can change in a level."""
 
     specs: Specs
     ambient_light: float | None
+    navmesh: "NavMesh | None"  # routes of equal cost can depend on its history, so it is kept whole
+    fingerprint: int
 
 
 class Level:
@@ -56,18 +63,48 @@ class Level:
         self._foliage = join([]) if foliage is None else _own_mesh(foliage, "foliage")
         self._contents = Contents()
         self._ambient_light: float | None = None
+        self._floor_problem: str | None = None
         self.routes: dict[str, Floats] = {}  # a Tiled map's polylines, by name
 
     @classmethod
     def load(
         cls,
-        path: str | PathLike[str],
+        path: FilePath,
         scale: float = 1.0,
         up: str = "y",
         settings: BakeSettings | None = None,
+        *,
+        wall_layers: Sequence[str] | str | None = None,
+        tile_size: float = 1.0,
+        wall_height: float = 3.0,
+        check_floor: bool = True,
     ) -> Self:
-        """Read a model file or a Tiled map."""
-        return cls(read_model(path, scale, up), settings)
+        """Read a model file, which takes `scale` and `up`, or a Tiled map, which takes the next three.
+
+        A model that seems to have another up axis or unit is refused, unless `check_floor` is false.
+        """
+        path = as_path(path)
+        if path.suffix.lower() in TILED_SUFFIXES:
+            _refuse_options(path, "model files", scale=(scale, 1), up=(up, "y"))
+            mesh, routes = read_tiled(path, wall_layers, tile_size, wall_height)
+            level = cls(mesh, settings)
+            level.routes = routes
+            return level
+        options = {
+            "wall_layers": (wall_layers, None),
+            "tile_size": (tile_size, 1),
+            "wall_height": (wall_height, 3),
+        }
+        _refuse_options(path, "Tiled maps", **options)
+        level = cls(read_model(path, scale, up), settings)
+        if as_flag(check_floor, "check_floor") and (
+            problem := floor_problem(level._solid, level.settings, scale, up)
+        ):
+            level._floor_problem = f"{path}: {problem}"
+            # A lone wall or prop may be wanted for sight alone, so it is refused only when it is baked.
+            if np.ptp(level.bounds, axis=0).min() >= level.settings.agent_height:
+                raise Guard3DError(level._floor_problem)
+        return level
 
     @classmethod
     def from_triangles(cls, vertices: Any, triangles: Any, settings: BakeSettings | None = None) -> Self:
@@ -162,6 +199,8 @@ class Level:
     def _bake(self, layout: Layout) -> "NavMesh":
         from guard3d.navigation.navmesh import NavMesh  # sight alone needs none of the baker
 
+        if self._floor_problem:
+            raise Guard3DError(self._floor_problem)
         return NavMesh(join([self._solid, self._glass]), self._settings, layout)
 
     # Parts that change
@@ -262,17 +301,33 @@ class Level:
     # Saving
 
     def snapshot(self) -> LevelSnapshot:
-        return LevelSnapshot(self._contents.copy_specs(), self._ambient_light)
+        navmesh = None if self._contents.navmesh is None else copy(self.navmesh)
+        return LevelSnapshot(self._contents.copy_specs(), self._ambient_light, navmesh, self._fingerprint)
 
     def restore(self, snapshot: LevelSnapshot) -> None:
         """Go back to a snapshot, in place. Handles to the parts that it holds are valid again."""
         if not isinstance(snapshot, LevelSnapshot):
             raise Guard3DError(f"snapshot must come from Level.snapshot(), not {brief(snapshot)}")
-        self._contents.restore(snapshot.specs)
+        if snapshot.fingerprint != self._fingerprint:
+            raise Guard3DError("the snapshot is of a level with other triangles or settings")
+        self._contents.restore(snapshot.specs, snapshot.navmesh)
         self.ambient_light = snapshot.ambient_light
+
+    @cached_property
+    def _fingerprint(self) -> int:
+        checksum = crc32(repr(self._settings).encode())
+        for array in (*self._solid, *self._glass, *self._foliage):
+            checksum = crc32(array.tobytes(), checksum)
+        return checksum
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_rays"}
+
+
+def _refuse_options(path: Path, kind: str, **given_and_default: tuple[Any, Any]) -> None:
+    for name, (given, default) in given_and_default.items():
+        if not np.array_equal(given, default):
+            raise Guard3DError(f"{path}: {name} is only for {kind}")
 
 
 def _own_mesh(mesh: Any, name: str) -> TriangleMesh:

@@ -1,0 +1,59 @@
+"""What the readers of level files share."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from reprlib import repr as brief
+
+from guard3d.errors import Guard3DError
+
+FilePath = str | os.PathLike[str]
+
+
+def as_path(value: FilePath) -> Path:
+    try:
+        return Path(value)
+    except TypeError:
+        raise Guard3DError(f"path must be a file's name, not {brief(value)}") from None
+
+
+def check_file(path: Path, most_bytes: int) -> None:
+    """Refuse all but an ordinary file of a size within the limit."""
+    if not path.is_file():
+        raise Guard3DError("it is a folder, not a file" if path.is_dir() else "no such file")
+    size = path.stat().st_size
+    if not size:
+        raise Guard3DError("the file is empty")
+    if size > most_bytes:
+        raise Guard3DError(f"the file is {size / 1e6:,.0f} MB, over the limit of {most_bytes / 1e6:,.0f} MB")
+
+
+@contextmanager
+def reading(path: Path, kind: str) -> Iterator[None]:
+    """Make whatever goes wrong with a file one line that names it.
+
+    A damaged document can hold any value in any place, so the errors that using such a value raises
+    count as damage too.
+    """
+    try:
+        yield
+    except Guard3DError as error:
+        cause = str(error)
+    except OSError as error:
+        cause = error.strerror or str(error)
+    except KeyError as error:
+        cause = f"not a valid {kind}: {error} is missing"
+    except (
+        ValueError,
+        SyntaxError,
+        TypeError,
+        LookupError,
+        AttributeError,
+        ArithmeticError,
+        RecursionError,
+    ) as error:
+        cause = f"not a valid {kind}: {error}"
+    else:
+        return
+    raise Guard3DError(f"{path}: {' '.join(cause.split())}") from None

@@ -1,0 +1,63 @@
+"""Cuts a Wavefront OBJ file down to its vertices and faces.
+
+Left to itself Assimp skips lines that it cannot read, which renumbers the vertices. It also fails on loose
+edges and on some material files, and keeps only float32, which is too coarse far from the origin.
+"""
+
+import codecs
+import re
+from pathlib import Path
+
+import numpy as np
+
+from guard3d.checks import Floats
+from guard3d.errors import Guard3DError
+from guard3d.geometry.mesh import check_triangle_count, middle_of
+
+_NUMBER = rb"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_BAD_VERTEX = re.compile(rb"\nv(?!(?: +%s){3}[ \n])(?: .*|$)" % _NUMBER, re.MULTILINE)
+_BAD_FACE = re.compile(rb"\nf(?!(?: +-?[1-9]\d{0,8}(?:/[-\d/]*+)?+){3,}+ *\n)(?: .*|$)", re.MULTILINE)
+_SPACES = bytes.maketrans(b"\r\t", b"\n ")
+
+
+def copy_obj_geometry(path: Path, copy: Path) -> Floats:
+    """Write the copy, and return the point that its vertices are measured from."""
+    data = path.read_bytes()
+    check_triangle_count(data.count(b"\nf "))
+    text = _plain_lines(data)
+    _refuse(_BAD_VERTEX.search(text), text, "a vertex needs three numbers, with a point for decimals")
+    _refuse(_BAD_FACE.search(text), text, "a face needs three or more vertex numbers, which start at 1")
+    vertices = re.findall(rb"\nv +(\S+ +\S+ +\S+)", text)
+    if not vertices or b"\nf " not in text:
+        raise Guard3DError("the model has no triangles")
+    points = np.fromstring(b" ".join(vertices), sep=" ").reshape(-1, 3)
+    if not np.abs(points).max() < 1e30:
+        raise Guard3DError("a vertex is too far from the origin")
+    origin = middle_of(points)
+    rows = zip(*(points - origin).T.tolist(), strict=True)
+    # Faces keep their place among the vertices, from which negative numbers count back.
+    lines = [face or b"v %.9g %.9g %.9g" % next(rows) for face in re.findall(rb"\n(?:v |(f .*))", text)]
+    copy.write_bytes(re.sub(rb"/\S*", b"", b"\n".join([b"o level", *lines, b""])))
+    return origin
+
+
+def _plain_lines(data: bytes) -> bytes:
+    """The text with a line feed before and after each line, and with no comments, indents or tabs."""
+    if b"\0" in data:
+        raise Guard3DError("an OBJ file must be plain text; if it was saved as UTF-16, save it as UTF-8")
+    text = b"\n%s\n" % data.replace(codecs.BOM_UTF8, b"").replace(b"\r\n", b"\n").translate(_SPACES)
+    text = re.sub(rb"\n +", b"\n", re.sub(rb"#.*", b"", text))
+    if b"\\" not in text:
+        return text
+    # A backslash continues a line. The line feeds move to its end, so that later lines keep their numbers.
+    return re.sub(rb"(?m)^[vf] (?:.*\\ *\n)++.*", _joined, text) + b"\n"
+
+
+def _joined(lines: re.Match[bytes]) -> bytes:
+    return re.sub(rb"\\ *\n", b" ", lines[0]) + b"\n" * lines[0].count(b"\n")
+
+
+def _refuse(line: re.Match[bytes] | None, text: bytes, rule: str) -> None:
+    if line:
+        number, shown = text.count(b"\n", 0, line.end()), line[0].strip()[:60].decode(errors="replace")
+        raise Guard3DError(f"line {number} is {shown!r}, but {rule}")
