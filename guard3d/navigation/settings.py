@@ -10,7 +10,7 @@ class BakeSettings(Settings):
     """Recast's settings under Recast's names, all in metres and degrees."""
 
     cell_size: float = number(0.15, "m", 0.01, 10, "The width of a voxel. Half the agent radius suits most.")
-    cell_height: float = number(0.1, "m", 0.01, 10, "The height of a voxel.")
+    cell_height: float = number(0.1, "m", 0.01, 10, "Heights within 1% of this count as equal.")
     agent_radius: float = number(0.3, "m", 0, 10, "How far guards keep from walls, ledges and one another.")
     agent_height: float = number(1.8, "m", 0.1, 100, "The lowest ceiling that a guard walks under.")
     max_climb: float = number(0.4, "m", 0, 10, "The highest step that a guard walks up or down.")

@@ -1,0 +1,97 @@
+"""Stage 5: trace the outlines of regions along the sides of their cells."""
+
+import math
+
+import numpy as np
+
+from guard3d._jit import helper, kernel
+from guard3d.checks import Ints, Record, Records
+from guard3d.navigation.bake.erosion import ERODED, IN_MARGIN, rectangle_of, squared_distance
+from guard3d.navigation.polygons import NONE
+
+# An edge of an outline, with its region on the left. Each region's segments lie together.
+SEGMENT = np.dtype(
+    [
+        ("x", "i4"),  # where it starts, from the corner of the tile's margin
+        ("z", "i4"),
+        ("next", "i4"),  # NONE once it has been removed
+        ("previous", "i4"),
+        ("twin", "i4"),  # the segment that runs the other way, or WALL or GATE
+        ("region", "i4"),
+        ("traced_next", "i4"),  # `next` as it was before simplifying
+        ("slack", "f4"),  # how far the outline may pass outside the start and still keep clear of barriers
+        ("floor", "f8"),
+    ],
+    align=True,
+)
+WALL, GATE = NONE, -2  # a gate leads into the next tile
+
+Point = tuple[int, int]
+
+_START_X = (1, 1, 0, 0)  # of a cell's sides
+_START_Z = (0, 1, 1, 0)
+
+
+@kernel
+def trace_contours(
+    spots: Records,
+    links: Ints,
+    members: Ints,
+    barriers: Records,
+    clearance: float,
+    sides: Ints,
+    segments: Records,
+) -> int:
+    """Make a segment of each side where a region ends, and join them up. Returns their number."""
+    count = 0
+    for index in members:
+        for side in range(4):
+            sides[index, side] = NONE
+            if spots[links[index, side]].region != spots[index].region:
+                sides[index, side] = count
+                count += 1
+    for index in members:
+        spot = spots[index]
+        for side in range(4):
+            if sides[index, side] == NONE:
+                continue
+            segment, outside = segments[sides[index, side]], links[index, side]
+            segment.x, segment.z = spot.x + _START_X[side], spot.z + _START_Z[side]
+            segment.region, segment.floor = spot.region, spot.floor
+            if spots[outside].region == ERODED:
+                segment.twin = WALL
+            elif spots[outside].region == IN_MARGIN:
+                segment.twin = GATE
+            else:
+                segment.twin = sides[outside, (side + 2) % 4]
+
+            room = np.inf
+            for barrier in (spot.barrier, spots[outside].barrier):
+                if barrier != NONE:
+                    rectangle = rectangle_of(barriers[barrier])
+                    room = min(room, squared_distance(rectangle, float(segment.x), float(segment.z)))
+            segment.slack = max(math.sqrt(room) - clearance, 0.0)
+
+            # Turn left round this cell, or go straight on, or turn right.
+            cell, onward = index, (side + 1) % 4
+            while sides[cell, onward] == NONE:
+                cell, onward = links[cell, onward], (onward + 3) % 4
+            segment.next = segment.traced_next = sides[cell, onward]
+            segments[segment.next].previous = sides[index, side]
+    return count
+
+
+@helper
+def start_of(segment: Record) -> Point:
+    return np.int64(segment.x), np.int64(segment.z)
+
+
+@helper
+def turn(a: Point, b: Point, c: Point) -> int:
+    """Positive where c is to the left of the line from a to b: twice the area of the triangle."""
+    return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
+
+
+@helper
+def is_same(a: Point, b: Point) -> bool:
+    return a[0] == b[0] and a[1] == b[1]

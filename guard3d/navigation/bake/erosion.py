@@ -1,0 +1,132 @@
+"""Stage 3: take away the spots that are nearer than the agent's radius to a wall or a ledge.
+
+Distances run from the centre of a cell to the voxels themselves, not to the cells that hold them, so a
+doorway one cell wider than the agent stays open wherever it falls on the grid.
+"""
+
+import numpy as np
+
+from guard3d._jit import helper, inlined_helper, kernel
+from guard3d.checks import Ints, Record, Records
+from guard3d.navigation.bake.grid import EAST, SOUTH, STEP_X, STEP_Z, WEST
+from guard3d.navigation.polygons import NONE
+
+# The ground plan of whatever stops a step from one spot.
+BARRIER = np.dtype([("west", "f4"), ("east", "f4"), ("north", "f4"), ("south", "f4")])
+
+# A spot's region, where it is in none. NONE stands for one that is yet to be chosen.
+ERODED, IN_MARGIN = -2, -3
+
+Rectangle = tuple[float, float, float, float]  # west, east, north, south
+
+
+@kernel
+def find_barriers(
+    spots: Records,
+    links: Ints,
+    voxels: Records,
+    lowest: Ints,
+    width: int,
+    climb: float,
+    headroom: float,
+    barriers: Records,
+) -> None:
+    """Erode each spot that lacks a link, and give it the nearest barrier beside it, under its own index."""
+    for index in range(len(spots)):
+        spot = spots[index]
+        for side in range(4):
+            if links[index, side] != NONE:
+                continue
+            x, z = spot.x + STEP_X[side], spot.z + STEP_Z[side]
+            if not (0 <= x < width and 0 <= z < width):
+                continue
+            # A ledge starts where the footing ends, within this cell. A wall stands somewhere in the next.
+            footing = _plan(voxels, lowest[spot.z * width + spot.x], spot.floor - climb, spot.floor)
+            found, is_ledge = _beyond(footing, spot, side)
+            if not is_ledge:
+                wall = _plan(voxels, lowest[z * width + x], spot.floor + climb, spot.floor + headroom)
+                found = wall if wall[0] <= wall[1] else found
+            room = squared_distance(found, spot.x + 0.5, spot.z + 0.5)
+            if room < spot.room:
+                barrier = barriers[index]
+                barrier.west, barrier.east, barrier.north, barrier.south = found
+                spot.barrier, spot.room, spot.region = index, room, ERODED
+
+
+@helper
+def _plan(voxels: Records, index: int, low: float, high: float) -> Rectangle:
+    """The bounds of a column's voxels that reach between two heights; inside out if there are none."""
+    west, east, north, south = np.inf, -np.inf, np.inf, -np.inf
+    while index != NONE and voxels[index].bottom <= high:
+        voxel = voxels[index]
+        if voxel.top >= low:
+            west, east = min(west, voxel.west), max(east, voxel.east)
+            north, south = min(north, voxel.north), max(south, voxel.south)
+        index = voxel.above
+    return west, east, north, south
+
+
+@helper
+def _beyond(footing: Rectangle, spot: Record, side: int) -> tuple[Rectangle, bool]:
+    """The strip of a spot's cell between its footing and one side, and whether that has any width."""
+    west, east, north, south = float(spot.x), spot.x + 1.0, float(spot.z), spot.z + 1.0
+    if side == EAST:
+        west = footing[1]
+    elif side == WEST:
+        east = footing[0]
+    elif side == SOUTH:
+        north = footing[3]
+    else:
+        south = footing[2]
+    return (west, east, north, south), west < east and north < south
+
+
+@kernel
+def erode(spots: Records, links: Ints, barriers: Records, radius: float, queue: Ints) -> None:
+    """Hand barriers on from spot to spot, a cell further than the radius, and erode the spots within it."""
+    head, tail = 0, 0
+    for index in range(len(spots)):
+        if spots[index].barrier != NONE:
+            queue[tail], spots[index].is_queued = index, True
+            tail += 1
+    reach, too_near = (radius + 1) ** 2, max(radius - 1e-3, 0.0) ** 2
+    while head != tail:
+        index = queue[head]
+        head = _following(head, queue)
+        spots[index].is_queued = False
+        barrier = spots[index].barrier
+        rectangle = rectangle_of(barriers[barrier])
+        for side in range(4):
+            if links[index, side] == NONE:
+                continue
+            spot = spots[links[index, side]]
+            room = np.float32(squared_distance(rectangle, spot.x + 0.5, spot.z + 0.5))
+            if room < spot.room and room < reach:
+                spot.barrier, spot.room = barrier, room
+                if room < too_near:
+                    spot.region = ERODED
+                if not spot.is_queued:
+                    queue[tail], spot.is_queued = links[index, side], True
+                    tail = _following(tail, queue)
+
+
+@inlined_helper
+def _following(place: int, ring: Ints) -> int:
+    return place + 1 if place + 1 < len(ring) else 0
+
+
+@helper
+def rectangle_of(barrier: Record) -> Rectangle:
+    return (
+        np.float64(barrier.west),
+        np.float64(barrier.east),
+        np.float64(barrier.north),
+        np.float64(barrier.south),
+    )
+
+
+@helper
+def squared_distance(rectangle: Rectangle, x: float, z: float) -> float:
+    west, east, north, south = rectangle
+    across, along = max(max(west - x, x - east), 0.0), max(max(north - z, z - south), 0.0)
+    return across * across + along * along

@@ -1,0 +1,98 @@
+"""Source triangles, prepared for cutting into rows of cells or of tiles."""
+
+import math
+
+import numpy as np
+
+from guard3d._jit import helper, kernel
+from guard3d.checks import Floats, Ints, Record, Records, Vector
+from guard3d.geometry.mesh import TriangleMesh
+from guard3d.geometry.vectors import load_row, subtract
+from guard3d.navigation.bake.grid import Grid
+
+FACE = np.dtype(
+    [
+        *((corner + axis, "f8") for corner in "abc" for axis in "xyz"),  # in order of z
+        ("slope_x", "f8"),  # metres a cell; 0 for an upright face
+        ("slope_z", "f8"),
+        ("solid_base", "f8"),  # the bottom of the solid that it bounds; infinite if it bounds none
+        ("facing", "i4"),
+        ("is_walkable", "?"),
+        ("has_area", "?"),
+    ],
+    align=True,
+)
+UP, UPRIGHT, DOWN = 1, 0, -1
+
+Slice = tuple[Vector, Vector, Vector, Vector, Vector]
+
+
+def describe_faces(mesh: TriangleMesh, grid: Grid) -> Records:
+    """A face for each triangle, bounding no solid."""
+    faces = np.zeros(len(mesh.triangles), FACE)
+    vertices = np.require(mesh.vertices, np.float64, ("C", "W"))
+    triangles = np.require(mesh.triangles, np.int32, ("C", "W"))
+    _describe(vertices, triangles, grid.cell_size, grid.min_normal_y, faces)
+    return faces
+
+
+@kernel
+def _describe(vertices: Floats, triangles: Ints, cell: float, min_normal_y: float, faces: Records) -> None:
+    for index in range(len(faces)):
+        face = faces[index]
+        a = load_row(vertices, triangles[index, 0])
+        b = load_row(vertices, triangles[index, 1])
+        c = load_row(vertices, triangles[index, 2])
+        (ux, uy, uz), (vx, vy, vz) = subtract(b, a), subtract(c, a)
+        x, y, z = uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
+        length = math.sqrt(x * x + y * y + z * z)
+        face.has_area = length > 1e-14
+        face.is_walkable = face.has_area and y >= min_normal_y * length
+        face.solid_base = np.inf
+        if abs(y) > 1e-5 * length:
+            face.facing = UP if y > 0 else DOWN
+            face.slope_x, face.slope_z = -x / y * cell, -z / y * cell
+        if a[2] > b[2]:
+            a, b = b, a
+        if b[2] > c[2]:
+            b, c = c, b
+        if a[2] > b[2]:
+            a, b = b, a
+        face.ax, face.ay, face.az = a[0] / cell, a[1], a[2] / cell
+        face.bx, face.by, face.bz = b[0] / cell, b[1], b[2] / cell
+        face.cx, face.cy, face.cz = c[0] / cell, c[1], c[2] / cell
+
+
+@helper
+def height_at(face: Record, x: float, z: float) -> float:
+    """The height of the plane of a face that is not upright."""
+    return face.ay + face.slope_x * (x - face.ax) + face.slope_z * (z - face.az)
+
+
+@helper
+def slice_face(face: Record, near: float, far: float) -> Slice:
+    """The part of a face from z = near to far, which it must reach, as five corners that may repeat.
+
+    The first two lie on the near side and the last two on the far side.
+    """
+    a, b, c = (face.ax, face.ay, face.az), (face.bx, face.by, face.bz), (face.cx, face.cy, face.cz)
+    near, far = max(near, face.az), min(far, face.cz)
+    near_long = _point_at(a, c, near)
+    far_long = _point_at(c, a, far)
+    near_short = _point_at(b, a if near < face.bz else c, near)
+    far_short = _point_at(b, a if far < face.bz else c, far)
+    return near_long, near_short, b if near < face.bz < far else far_short, far_short, far_long
+
+
+@helper
+def x_range(corners: Slice) -> tuple[float, float]:
+    low, high = np.inf, -np.inf
+    for x, _, _ in corners:
+        low, high = min(low, x), max(high, x)
+    return low, high
+
+
+@helper
+def _point_at(start: Vector, end: Vector, z: float) -> Vector:
+    share = 0.0 if z == start[2] else (z - start[2]) / (end[2] - start[2])
+    return start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1]), z

@@ -1,0 +1,125 @@
+"""Stage 6: straighten outlines by removing corners, the least missed first.
+
+A corner goes only if the outline stays near the traced one, keeps clear of barriers, and sweeps over no other
+corner. So outlines never cross, and nothing that was connected comes apart.
+"""
+
+import math
+
+import numpy as np
+
+from guard3d._jit import helper, inlined_helper, kernel
+from guard3d.checks import Ints, Records
+from guard3d.navigation.bake.contours import GATE, WALL, Point, is_same, start_of, turn
+from guard3d.navigation.polygons import NONE
+
+_TOLERANCES = (0.5, 0.75, 0.9, 1.05, 1.05)  # cells; one pass for each
+
+
+@kernel
+def simplify_contours(segments: Records, headroom: float, corners: Ints) -> int:
+    """List the segments that remain in `corners`, in order, and return their number."""
+    for index in range(len(segments)):
+        if _can_join(segments, index):
+            a, b, c = _corner(segments, index)
+            if turn(a, b, c) == 0:
+                _join(segments, index)
+        corners[index] = index
+    count = _drop_removed(segments, corners, len(segments))
+    for tolerance in _TOLERANCES:
+        for place in range(count):
+            index = np.int64(corners[place])
+            if (
+                _can_join(segments, index)
+                and segments[index].twin != GATE
+                and _stays_close(segments, index, tolerance)
+                and _sweeps_nothing(segments, index, corners, count, headroom)
+            ):
+                _join(segments, index)
+        count = _drop_removed(segments, corners, count)
+    return count
+
+
+@inlined_helper
+def _corner(segments: Records, index: int) -> tuple[Point, Point, Point]:
+    segment = segments[index]
+    return start_of(segments[segment.previous]), start_of(segment), start_of(segments[segment.next])
+
+
+@inlined_helper
+def _can_join(segments: Records, index: int) -> bool:
+    """Whether a segment and the one before it have the same thing beyond them."""
+    segment = segments[index]
+    if segment.next == NONE:
+        return False
+    twin_before = segments[segment.previous].twin
+    return segment.twin == twin_before if segment.twin < 0 else segments[segment.twin].next == twin_before
+
+
+@inlined_helper
+def _join(segments: Records, index: int) -> None:
+    """Remove the corner where a segment starts, on both sides of the outline."""
+    before, twin = segments[index].previous, segments[index].twin
+    for removed in (index, np.int64(segments[before].twin)):
+        if removed >= 0:
+            segment = segments[removed]
+            segments[segment.previous].next, segments[segment.next].previous = segment.next, segment.previous
+            segment.next = NONE
+    if twin >= 0:
+        segments[before].twin, segments[twin].twin = twin, before
+
+
+@helper
+def _drop_removed(segments: Records, corners: Ints, count: int) -> int:
+    kept = 0
+    for place in range(count):
+        if segments[corners[place]].next != NONE:
+            corners[kept] = corners[place]
+            kept += 1
+    return kept
+
+
+@inlined_helper
+def _stays_close(segments: Records, index: int, tolerance: float) -> bool:
+    a, _, c = _corner(segments, index)
+    dx, dz = c[0] - a[0], c[1] - a[1]
+    length = math.sqrt(dx * dx + dz * dz)
+    traced = segments[segments[index].previous].traced_next
+    while traced != segments[index].next:
+        segment = segments[traced]
+        inward = turn(a, c, start_of(segment)) / length
+        along = ((segment.x - a[0]) * dx + (segment.z - a[1]) * dz) / length
+        if not (abs(inward) <= tolerance and -tolerance <= along <= length + tolerance):
+            return False
+        if segment.twin == WALL and inward > segment.slack:
+            return False
+        traced = segment.traced_next
+    return True
+
+
+@inlined_helper
+def _sweeps_nothing(segments: Records, index: int, corners: Ints, count: int, headroom: float) -> bool:
+    """Whether the triangle that removing a corner cuts off or adds is empty, on this storey."""
+    segment = segments[index]
+    a, b, c = _corner(segments, index)
+    sign = turn(a, b, c)
+    if sign == 0:
+        return True
+    opposite = segments[segment.previous].twin
+    region_beyond = segments[opposite].region if opposite >= 0 else segment.region
+    for place in range(count):
+        other = segments[corners[place]]
+        point = start_of(other)
+        if turn(c, a, point) * sign < 0 or turn(a, b, point) * sign < 0 or turn(b, c, point) * sign < 0:
+            continue
+        if other.next == NONE or corners[place] == index or corners[place] == opposite:
+            continue
+        is_involved = other.region == segment.region or other.region == region_beyond
+        if not is_involved and abs(other.floor - segment.floor) >= headroom:
+            continue
+        if not (is_same(point, a) or is_same(point, c)):
+            return False
+        end = start_of(segments[other.next])
+        if is_same(end, a) or is_same(end, c):  # the new segment would lie on this one
+            return False
+    return True
