@@ -33,12 +33,14 @@ class BoxTree:
     def __init__(self) -> None:
         self._arrange(np.zeros(0, _LEAF))
 
-    def put(self, key: int, box: Box) -> None:
-        """Add a box, or move it if the key is known."""
-        if key not in self._slots:
-            if not self._free:
-                self._arrange(self._leaves)
-            self._slots[key] = self._free.pop()
+    def __len__(self) -> int:
+        return len(self._slots)
+
+    def add(self, key: int, box: Box) -> None:
+        """A box takes the leaf that was freed last, so one that is removed and added again keeps its own."""
+        if not self._free:
+            self._arrange(self._leaves)
+        self._slots[key] = self._free.pop()
         yaw = math.radians(box.yaw)
         half = np.divide(box.size, 2)
         self._write(self._slots[key], (key, True, box.centre, half, math.cos(yaw), math.sin(yaw)))
@@ -51,6 +53,7 @@ class BoxTree:
         slot = self._slots.pop(key)
         self._write(slot, (_FREE, False, 0, 0, 1, 0))
         self._free.append(slot)
+        self._misplaced.discard(key)
 
     def block(self, starts: Floats, ends: Floats, clear: Bools) -> None:
         """Set `clear` to False for the lines that a box blocks."""

@@ -63,10 +63,10 @@ def _unpack(path: Path) -> tuple[Document, memoryview]:
     if not data.startswith(b"glTF"):
         return json.loads(data), memoryview(b"")
     version, length, text_length = (int.from_bytes(data[at : at + 4], "little") for at in (4, 8, 12))
+    if version == 1:
+        raise Guard3DError("it is glTF 1; export as glTF 2.0")
     if len(data) < max(length, 20):
         raise Guard3DError(f"the file is cut short: it ends after {len(data):,} bytes")
-    if version != 2:
-        raise Guard3DError(f"it is glTF {version}; export as glTF 2.0")
     return json.loads(data[20 : 20 + text_length].rstrip(b"\0")), memoryview(data)[28 + text_length :]
 
 

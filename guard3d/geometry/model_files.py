@@ -82,6 +82,8 @@ def _run_assimp(model: Path) -> Any:
                 "the model has loose edges or points; delete them, or export it as .glb or .obj"
             )
         cause = found.split("': ", 1)[-1].replace(model.name, "it")
+        if not cause.strip():
+            return [], []
         raise Guard3DError(f"the file is damaged or of another format ({ascii(cause)[1:-1][:200]})")
     return found
 

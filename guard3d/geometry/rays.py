@@ -58,8 +58,8 @@ def _aim(
         span = subtract(end, start)
         length = math.sqrt(dot(span, span))
         direction = scale(span, 1 / length)
-        if length <= 2 * gap:  # nothing fits between the ends, and engines dislike empty rays
-            start, direction, length = (0.0, _SKY, 0.0), (0.0, 1.0, 0.0), _SKY
+        if not 2 * gap < length < _SKY:  # engines need a real ray, so give them one that hits nothing
+            start, direction, length, gap = (0.0, _SKY, 0.0), (0.0, 1.0, 0.0), _SKY, 0.0
         store_row(origins, line, add(start, scale(direction, gap)))  # type: ignore[arg-type]
         store_row(directions, line, direction)  # type: ignore[arg-type]
         lengths[line] = length - 2 * gap

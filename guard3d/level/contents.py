@@ -23,10 +23,10 @@ Specs = dict[type, dict[int, Any]]  # by type and then by key, in the order they
 
 
 class Contents:
-    def __init__(self) -> None:
+    def __init__(self, sight: BoxTree, glass: BoxTree) -> None:
         self.specs: Specs = {kind: {} for kind in HANDLES}
         self.handles: dict[type, dict[int, Part]] = {kind: {} for kind in HANDLES}
-        self.boxes = BoxTree()
+        self._sight, self._glass = sight, glass
         self.navmesh: NavMesh | None = None
         self.version = self.sight_version = 0
         self._next_key = 0
@@ -132,17 +132,21 @@ class Contents:
         if kind is LampSpec:
             self._lamps = None
         elif kind in (ObstacleSpec, DoorSpec):
-            self._update_sight(key, old, new)
+            self._update_rays(key, old, new)
 
-    def _update_sight(self, key: int, old: Any, new: Any) -> None:
+    def _update_rays(self, key: int, old: Any, new: Any) -> None:
         if (_blocks_sight(old) and old.box) != (_blocks_sight(new) and new.box):
             self.sight_version += 1
-        if new is None:
-            self.boxes.remove(key)
-            return
-        if old is None or old.box != new.box:
-            self.boxes.put(key, new.box)
-        self.boxes.set_blocking(key, _blocks_sight(new))
+        if old is None or new is None or (old.box, _is_glass(old)) != (new.box, _is_glass(new)):
+            if old is not None:
+                self._tree(old).remove(key)
+            if new is not None:
+                self._tree(new).add(key, new.box)
+        if isinstance(new, DoorSpec):
+            self._sight.set_blocking(key, not new.is_open)
+
+    def _tree(self, spec: ObstacleSpec | DoorSpec) -> BoxTree:
+        return self._glass if _is_glass(spec) else self._sight
 
     def _catch_up(self) -> None:
         if self.navmesh is not None and self._navmesh_is_behind:
@@ -159,6 +163,10 @@ class Contents:
             if state != (door.is_open, door.locked):
                 self.navmesh.set_door(index, door.is_open, door.locked)
         self._navmesh_is_behind = False
+
+
+def _is_glass(spec: ObstacleSpec | DoorSpec) -> bool:
+    return isinstance(spec, ObstacleSpec) and spec.material == "glass"
 
 
 def _blocks_sight(spec: Any) -> bool:

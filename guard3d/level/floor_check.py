@@ -13,6 +13,7 @@ from guard3d.geometry.mesh import TriangleMesh
 from guard3d.navigation.settings import BakeSettings
 
 _X, _Y, _Z = range(3)
+_SLAB = 0.5  # metres: as thick as most floors
 
 
 def check_floor(mesh: TriangleMesh, settings: BakeSettings, scale: float = 1.0, up: str = "y") -> None:
@@ -24,7 +25,7 @@ def check_floor(mesh: TriangleMesh, settings: BakeSettings, scale: float = 1.0, 
 def floor_problem(mesh: TriangleMesh, settings: BakeSettings, scale: float, up: str) -> str | None:
     """What is wrong with the floor and which setting to change, or None."""
     faces = _Faces(mesh)
-    size = "the model is " + " x ".join(f"{length:.4g}" for length in faces.size) + " m"
+    size = "the model is " + " x ".join(f"{round(length, 2):g}" for length in faces.size) + " m"
     other_up = f'up="{"z" if up == "y" else "y"}"'
     problems = []
     if _is_giant(faces, settings.agent_height):
@@ -63,16 +64,22 @@ class _Faces:
         return float(np.quantile(values[among], share, weights=self.areas[among], method="inverted_cdf"))
 
     def ground(self, axis: int) -> float:
-        """If this axis were up, the area of floor in the lower half of the model."""
+        """If this axis were up, the area of floor, with what is high enough to be a roof counted half."""
         heights = (self.lows[:, axis] + self.highs[:, axis]) / 2
-        is_low = heights <= self.quantile(heights, 0.5) + 1e-3 * self.size[axis]
-        return float(self.areas[is_low & (self.normals[:, axis] > 0.7)].sum())
+        is_low = heights <= self.quantile(heights, 0.5) + _SLAB
+        floors = self.areas * (self.normals[:, axis] > 0.7)
+        return float(max(floors[is_low].sum(), floors.sum() / 2))
 
 
 def _lies_on_its_side(faces: _Faces, agent_height: float) -> bool:
-    """Far more ground faces z than y, and it is not just a tower's or a corridor's wall."""
+    """Far more ground faces z than y, and it is not just the wall of a tower, a corridor or a rampart."""
     x, y, z = (faces.ground(axis) for axis in (_X, _Y, _Z))
-    is_corridor = faces.size[_Y] < 4 * agent_height and 4 * y > faces.size[_X] * faces.size[_Z] > 0
+    # Walls come in opposite pairs, which cancel out. Floors often have no underside, and do not.
+    unpaired = faces.areas @ faces.normals
+    if unpaired[_Z] > max(3 * abs(unpaired[_X]), 3 * abs(unpaired[_Y]), y):
+        return True
+    width, height, depth = faces.size
+    is_corridor = height < 4 * agent_height and depth > 2 * _SLAB and 4 * y > width * depth
     return z > 2.5 * y and z > 1.5 * x and not is_corridor
 
 

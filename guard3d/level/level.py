@@ -17,9 +17,9 @@ from guard3d.errors import Guard3DError
 from guard3d.geometry.files import FilePath, as_path
 from guard3d.geometry.mesh import TriangleMesh, as_mesh, join
 from guard3d.geometry.model_files import read_model
-from guard3d.geometry.rays import TriangleRays
 from guard3d.geometry.shapes import Box
 from guard3d.geometry.tiled import TILED_SUFFIXES, read_tiled
+from guard3d.level.blockers import Blockers
 from guard3d.level.contents import Contents, Specs
 from guard3d.level.floor_check import floor_problem
 from guard3d.level.light import DARK, lamplight
@@ -61,7 +61,8 @@ class Level:
         self._solid = _own_mesh(solid, "solid")
         self._glass = join([]) if glass is None else _own_mesh(glass, "glass")
         self._foliage = join([]) if foliage is None else _own_mesh(foliage, "foliage")
-        self._contents = Contents()
+        self._sight, self._panes = Blockers(self._solid, self._foliage), Blockers(self._glass)
+        self._contents = Contents(self._sight.boxes, self._panes.boxes)
         self._ambient_light: float | None = None
         self._floor_problem: str | None = None
         self.routes: dict[str, Floats] = {}  # a Tiled map's polylines, by name
@@ -163,31 +164,29 @@ class Level:
 
     def first_hit(self, a: Any, b: Any) -> Any:
         """The distance from `a` to the first thing that blocks the line to `b`, or inf. Also for (n, 3)."""
-        starts, ends = _as_lines(a, b)
-        distances = self._rays.first_hits(starts, ends)
-        self._contents.boxes.shorten(starts, ends, distances)
+        distances = self._sight.first_hits(*_as_lines(a, b))
         return distances if is_batch(a) or is_batch(b) else float(distances[0])
 
     def clear_lines(self, starts: Floats, ends: Floats) -> Bools:
         """`line_of_sight` for the inner loop: it trusts that both are finite, C-contiguous float64 (n, 3)."""
-        if starts.shape != ends.shape:
-            raise Guard3DError(f"starts and ends must have one shape, not {starts.shape} and {ends.shape}")
-        clear = self._rays.clear(starts, ends)
-        self._contents.boxes.block(starts, ends, clear)
-        return clear
+        return self._sight.clear(starts, ends)
+
+    def crosses_glass(self, starts: Floats, ends: Floats) -> Bools:
+        """Whether each line meets glass. It trusts its arrays as `clear_lines` does."""
+        return ~self._panes.clear(starts, ends)
+
+    @property
+    def has_glass(self) -> bool:
+        return bool(len(self._glass.triangles) or self._panes.boxes)
 
     def sight_mesh(self) -> TriangleMesh:
         """Every triangle that blocks sight now."""
-        return join([self._solid, self._foliage, *(box.mesh() for box in self._contents.sight_blockers())])
+        return join([*self._sight.meshes, *(box.mesh() for box in self._contents.sight_blockers())])
 
     @property
     def sight_version(self) -> int:
         """Grows whenever `sight_mesh` changes."""
         return self._contents.sight_version
-
-    @cached_property
-    def _rays(self) -> TriangleRays:
-        return TriangleRays(join([self._solid, self._foliage]))
 
     # Walking
 
@@ -319,9 +318,6 @@ class Level:
         for array in (*self._solid, *self._glass, *self._foliage):
             checksum = crc32(array.tobytes(), checksum)
         return checksum
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_rays"}
 
 
 def _refuse_options(path: Path, kind: str, **given_and_default: tuple[Any, Any]) -> None:
