@@ -10,6 +10,7 @@ from guard3d.decide.brains import BRAINS
 from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import join
 from guard3d.level.level import Level
+from guard3d.level.specs import MATERIALS
 from guard3d.navigation.settings import BakeSettings
 from guard3d.scene.geometry import Piece
 from guard3d.scene.parsing import blaming, entry
@@ -23,8 +24,7 @@ FLOOR_REACH = 2.0  # metres from a point to the floor that it may mean
 
 def build_level(spec: LevelSpec, pieces: Sequence[Piece]) -> Level:
     solid, glass, foliage = (
-        join(piece.mesh for piece in pieces if piece.material == material)
-        for material in ("solid", "glass", "foliage")
+        join(piece.mesh for piece in pieces if piece.material == material) for material in MATERIALS
     )
     with blaming("level"):
         level = Level(solid, BakeSettings(**spec.bake.given(BakeSettings)), glass, foliage)
@@ -39,7 +39,7 @@ def build_level(spec: LevelSpec, pieces: Sequence[Piece]) -> Level:
             level.add_door(door.low, door.high, door.yaw, door.open, door.locked, door.name)
     for index, area in enumerate(spec.area):
         with blaming(entry("level.area", index)):
-            level.add_area(area.low, area.high, area.cost)
+            level.add_area(area.low, area.high, area.cost, area.yaw)
     for index, lamp in enumerate(spec.lamp):
         with blaming(entry("level.lamp", index, lamp.name)):
             level.add_lamp(lamp.position, lamp.radius, lamp.brightness, lamp.on, lamp.name)

@@ -7,6 +7,7 @@ from guard3d.checks import Vector
 from guard3d.geometry.shapes import Box
 from guard3d.geometry.vectors import flat_distance
 from guard3d.level.level import Level
+from guard3d.level.parts import Door, Lamp
 
 ARM = 1.2  # metres, on the ground plan
 LINK_REACH = 0.8
@@ -32,14 +33,14 @@ def distance_to_box(box: Box, feet: Vector) -> float:
     return math.hypot(*(max(abs(offset) - width / 2, 0.0) for offset, width in zip(local, size, strict=True)))
 
 
-def door_within(level: Level, feet: Vector, reach: float):
+def door_within(level: Level, feet: Vector, reach: float) -> Door | None:
     """The nearest unlocked door, or None."""
     doors = [(distance_to_box(door.box, feet), door) for door in level.doors if not door.locked]
     distance, door = min(doors, key=lambda pair: pair[0], default=(math.inf, None))
     return door if distance <= reach else None
 
 
-def lamp_within(level: Level, feet: Vector):
+def lamp_within(level: Level, feet: Vector) -> Lamp | None:
     """A lamp overhead with nothing between, or None."""
     hand = feet[0], feet[1] + _HAND_HEIGHT, feet[2]
     for lamp in level.lamps:

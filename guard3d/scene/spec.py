@@ -7,6 +7,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator, mode
 from guard3d.config import GuardConfig
 from guard3d.errors import Guard3DError
 from guard3d.geometry.shapes import RISES, Box
+from guard3d.level.specs import MATERIALS
+from guard3d.navigation.layout import LINK_KINDS
 from guard3d.navigation.settings import BakeSettings
 from guard3d.scene.settings import HeistRules, PlayerConfig
 from guard3d.scene.values import (
@@ -16,7 +18,6 @@ from guard3d.scene.values import (
     Name,
     Number,
     Point,
-    Positive,
     Seconds,
     Table,
     Text,
@@ -30,7 +31,7 @@ FORMAT = 1
 MAX_GUARDS = 100_000
 MAX_CROWD_WAYPOINTS = 16
 
-Material = Annotated[str, one_of(("solid", "glass", "foliage"))]
+Material = Annotated[str, one_of(MATERIALS)]
 GuardKeys: Any = table_of(GuardConfig)
 BakeKeys: Any = table_of(BakeSettings)
 PlayerKeys: Any = table_of(PlayerConfig)
@@ -73,21 +74,21 @@ class DoorSpec(BlockSpec):
 
 
 class AreaSpec(BlockSpec):
-    cost: Positive
+    cost: Number
 
 
 class LinkSpec(Table):
     start: Point
     end: Point
-    kind: Annotated[str, one_of(("ladder", "drop", "jump"))] = "ladder"
+    kind: Annotated[str, one_of(LINK_KINDS)] = "ladder"
     one_way: Flag | None = None
-    cost: Positive = 1.0
+    cost: Number = 1.0
 
 
 class LampSpec(Table):
     position: Point
-    radius: Positive = 8.0
-    brightness: Annotated[float, between(0)] = 1.0
+    radius: Number = 8.0
+    brightness: Number = 1.0
     on: Flag = True
     name: Name | None = None
 
@@ -95,7 +96,7 @@ class LampSpec(Table):
 class MeshKeys(Table):
     """How a model file is read and drawn."""
 
-    scale: Positive = 1.0
+    scale: Number = 1.0
     up: Annotated[str, one_of(("y", "z"))] = "y"
     colour: Colour | None = None
 
@@ -109,8 +110,8 @@ class LevelSpec(MeshKeys):
     mesh: Text | None = None
     grid: Text | None = None
     wall_layers: list[Text] | None = None
-    tile_size: Positive = 1.0
-    wall_height: Positive = 3.0
+    tile_size: Number = 1.0
+    wall_height: Number = 3.0
     ambient_light: Annotated[float, between(0, 1)] | None = None
     bake: BakeKeys = Field(default_factory=BakeKeys)
     model: list[ModelSpec] = Field(default_factory=list)
@@ -193,7 +194,7 @@ class PlayerSpec(PlayerKeys):
 
 class GoalSpec(Table):
     position: Point
-    radius: Positive = 1.0
+    radius: Annotated[float, between(0.01, 1000)] = 1.0
 
 
 class HeistSpec(HeistKeys):

@@ -72,7 +72,6 @@ def _as_colour(value: Any, name: str) -> Vector:
 
 
 Number = Annotated[float, between(-math.inf)]
-Positive = Annotated[float, between(1e-9)]
 Seconds = Annotated[float, between(0, 3600)]
 Flag = Annotated[bool, _checked(as_flag)]
 Text = Annotated[str, _checked(_as_text)]
