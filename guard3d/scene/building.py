@@ -55,7 +55,8 @@ def build_world(spec: SceneSpec, level: Level) -> World:
     world = World(level, spec.seed, spec.tick_rate)
     if spec.player is not None:
         with blaming("player"):
-            world.add_target(on_floor(level, spec.player.position, "position"), name="player")
+            start = on_floor(level, spec.player.position, "position")
+            world.add_target(start, name="player", top_speed=spec.player.sprint_speed)
     with blaming("defaults"):
         as_choice(spec.defaults.brain or "classic", "brain", BRAINS)
     for index, guard in enumerate(spec.guard):

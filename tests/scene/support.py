@@ -1,6 +1,9 @@
 """Small scenes for tests."""
 
+import json
 from pathlib import Path
+
+import numpy as np
 
 from guard3d.scene.scene import Scene
 
@@ -32,3 +35,24 @@ def run(game, seconds, controls=None):
 
 def kinds(happenings):
     return [happening.kind for happening in happenings]
+
+
+def write_tiled_map(path, layer="Walls"):
+    """A walled room of 8 by 6 tiles, with a polyline named "beat" from (2, 2) to (6, 4)."""
+    walls = np.pad(np.zeros((4, 6), int), 1, constant_values=1)
+    place = {"x": 0, "y": 0, "opacity": 1, "visible": True}
+    line = {"id": 1, "name": "beat", "type": "", "rotation": 0, "width": 0, "height": 0, "visible": True}
+    line |= {"x": 32, "y": 32, "polyline": [{"x": 0, "y": 0}, {"x": 64, "y": 32}]}
+    tiles = {
+        "id": 1,
+        "name": layer,
+        "type": "tilelayer",
+        "width": 8,
+        "height": 6,
+        "data": walls.ravel().tolist(),
+    }
+    lines = {"id": 2, "name": "routes", "type": "objectgroup", "draworder": "topdown", "objects": [line]}
+    header = {"type": "map", "version": "1.10", "tiledversion": "1.10.2", "orientation": "orthogonal"}
+    header |= {"renderorder": "right-down", "infinite": False, "nextlayerid": 3, "nextobjectid": 2}
+    header |= {"width": 8, "height": 6, "tilewidth": 16, "tileheight": 16, "tilesets": []}
+    path.write_text(json.dumps(header | {"layers": [tiles | place, lines | place]}))

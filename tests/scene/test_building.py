@@ -1,14 +1,12 @@
 """What a scene's tables become."""
 
-import json
-
 import numpy as np
 import pytest
 
 from guard3d.errors import Guard3DError
 from guard3d.scene.loading import load_scene
 from guard3d.scene.scene import Scene
-from tests.scene.support import FLOOR, FORMAT_1, WALL, run
+from tests.scene.support import FLOOR, FORMAT_1, WALL, run, write_tiled_map
 
 
 @pytest.fixture(scope="module")
@@ -84,27 +82,6 @@ def test_a_crowd_stays_on_the_main_floor_near_its_starts_and_clear_of_the_player
     assert reach.min() > 0 and reach.max() < 5
     assert np.linalg.norm(made[:, 0] - (1, 0, 1), axis=1).min() >= 6
     assert np.array_equal(made, routes(1)) and not np.array_equal(made, routes(2))
-
-
-def write_tiled_map(path, layer="Walls"):
-    """A walled room of 8 by 6 tiles, with a polyline named "beat" from (2, 2) to (6, 4)."""
-    walls = np.pad(np.zeros((4, 6), int), 1, constant_values=1)
-    place = {"x": 0, "y": 0, "opacity": 1, "visible": True}
-    line = {"id": 1, "name": "beat", "type": "", "rotation": 0, "width": 0, "height": 0, "visible": True}
-    line |= {"x": 32, "y": 32, "polyline": [{"x": 0, "y": 0}, {"x": 64, "y": 32}]}
-    tiles = {
-        "id": 1,
-        "name": layer,
-        "type": "tilelayer",
-        "width": 8,
-        "height": 6,
-        "data": walls.ravel().tolist(),
-    }
-    lines = {"id": 2, "name": "routes", "type": "objectgroup", "draworder": "topdown", "objects": [line]}
-    header = {"type": "map", "version": "1.10", "tiledversion": "1.10.2", "orientation": "orthogonal"}
-    header |= {"renderorder": "right-down", "infinite": False, "nextlayerid": 3, "nextobjectid": 2}
-    header |= {"width": 8, "height": 6, "tilewidth": 16, "tileheight": 16, "tilesets": []}
-    path.write_text(json.dumps(header | {"layers": [tiles | place, lines | place]}))
 
 
 def test_a_tiled_map_gives_walls_and_routes_by_name(tmp_path):

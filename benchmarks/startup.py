@@ -1,0 +1,84 @@
+"""How long each command takes, from starting Python. Wall time, so it needs a quiet machine."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.levels import building_boxes
+from benchmarks.report import Row, best_time, duration
+from guard3d.scene.loading import bundled_scenes
+from guard3d.scene.scene import Scene
+
+RUN = str(Path(__file__).parent.parent / "run.py")
+
+# Both programs run under this, which ends the process once Panda3D has drawn its first frame.
+UNTIL_FIRST_FRAME = """
+import os
+from direct.task.TaskManagerGlobal import taskMgr
+taskMgr.add(lambda task: os._exit(0), "first frame", sort=51)
+"""
+EMPTY_APP = "from ursina import Ursina; Ursina().run()"
+DEMO = f"import runpy, sys; sys.argv[1:] = []; runpy.run_path({RUN!r}, run_name='__main__')"
+
+
+def measure(quick: bool) -> Iterator[Row]:
+    repeats = 1 if quick else 5
+    with TemporaryDirectory() as folder:
+        _python(folder, RUN, "simulate", "courtyard")  # so that the kernels are cached
+        yield from _first_frame(folder, repeats)
+        yield from _commands(folder, repeats)
+        if not quick:
+            cold = _python(folder, RUN, "simulate", "courtyard", GUARD3D_CACHE=str(Path(folder, "cache")))
+            yield Row("First run of `simulate courtyard`, compiling", duration(cold))
+    yield from _scene_calls(quick)
+
+
+def _python(folder: str, *arguments: str, **variables: str) -> float:
+    variables = os.environ | {"PYTHONPATH": str(Path(RUN).parent)} | variables
+    start = time.perf_counter()
+    subprocess.run([sys.executable, *arguments], cwd=folder, env=variables, check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def _first_frame(folder: str, repeats: int) -> Iterator[Row]:
+    work = "`python run.py` to its first frame, against an empty Ursina app"
+    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+        yield Row(work, "needs a display: use xvfb-run")
+        return
+    rounds = [
+        [_python(folder, "-c", UNTIL_FIRST_FRAME + program) for program in (DEMO, EMPTY_APP)]
+        for _ in range(repeats + 1)
+    ]
+    ours, empty = map(min, zip(*rounds, strict=True))
+    yield Row(work, duration(ours), duration(empty), f"{ours / empty:.2f}x its time")
+
+
+def _commands(folder: str, repeats: int) -> Iterator[Row]:
+    keep = str(Path(RUN).parent / "models" / "keep.obj")
+    commands = {
+        "--help": ["--help"],
+        "new": ["new", "a.toml"],
+        "new --level keep.obj": ["new", "a.toml", "--level", keep],
+    }
+    commands |= {f"simulate {name}": ["simulate", name] for name in bundled_scenes()}
+    for label, arguments in commands.items():
+        times = []
+        for _ in range(repeats):
+            times.append(_python(folder, RUN, *arguments))
+            Path(folder, "a.toml").unlink(missing_ok=True)
+        yield Row(f"`guard3d {label}`", duration(min(times)))
+
+
+def _scene_calls(quick: bool) -> Iterator[Row]:
+    for size, guards in ((30, 100),) if quick else ((100, 1000), (300, 10_000)):
+        boxes = building_boxes(size)
+        tables = [f"[[level.box]]\nlow = {list(box.low)}\nhigh = {list(box.high)}" for box in boxes]
+        tables += [f"[[guard]]\nroute = [[1, 0, 1], [1, 0, {2 + index % 7}]]" for index in range(guards)]
+        text = "\n".join(tables)
+        scene, work = Scene(text), f"{len(boxes):,} boxes and {guards:,} guards"
+        yield Row(f"Reading a scene of {work}", duration(best_time(lambda text=text: Scene(text), 2)))
+        yield Row("Building its world, bake included", duration(best_time(scene.build_world, 2)))
