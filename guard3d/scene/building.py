@@ -9,10 +9,11 @@ from guard3d.checks import Vector, as_choice, format_point
 from guard3d.decide.brains import BRAINS
 from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import join
+from guard3d.level.floor_check import check_floor
 from guard3d.level.level import Level
 from guard3d.level.specs import MATERIALS
 from guard3d.navigation.settings import BakeSettings
-from guard3d.scene.geometry import Piece
+from guard3d.scene.geometry import Piece, has_model
 from guard3d.scene.parsing import blaming, entry
 from guard3d.scene.routes import random_routes, random_starts
 from guard3d.scene.spec import CrowdSpec, GuardSpec, LevelSpec, SceneSpec
@@ -28,6 +29,8 @@ def build_level(spec: LevelSpec, pieces: Sequence[Piece]) -> Level:
     )
     with blaming("level"):
         level = Level(solid, BakeSettings(**spec.bake.given(BakeSettings)), glass, foliage)
+        if spec.check_floor and has_model(spec):
+            check_floor(solid, level.settings, spec.scale, spec.up)
         if spec.ambient_light is not None:
             level.ambient_light = spec.ambient_light
     for index, box in enumerate(spec.box):

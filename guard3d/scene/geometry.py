@@ -8,11 +8,9 @@ from guard3d.errors import Guard3DError
 from guard3d.geometry.grid import read_grid
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.model_files import read_model
-from guard3d.geometry.tiled import read_tiled
+from guard3d.geometry.tiled import TILED_SUFFIXES, read_tiled
 from guard3d.scene.parsing import blaming, entry
 from guard3d.scene.spec import LevelSpec, ModelSpec
-
-TILED_SUFFIXES = (".tmx", ".tmj", ".json")
 
 
 class Geometry(NamedTuple):
@@ -68,13 +66,17 @@ def static_pieces(level: LevelSpec, geometry: Geometry) -> list[Piece]:
     return pieces
 
 
+def has_model(level: LevelSpec) -> bool:
+    return level.mesh is not None and not _is_tiled(level)
+
+
 def _is_tiled(level: LevelSpec) -> bool:
     return level.mesh is not None and level.mesh.lower().endswith(TILED_SUFFIXES)
 
 
 def _refuse_idle_keys(level: LevelSpec) -> None:
     """A `scale` beside a grid would do nothing, and its author would not know."""
-    is_model, has_tiles = level.mesh is not None and not _is_tiled(level), _is_tiled(level) or level.grid
+    is_model, has_tiles = has_model(level), _is_tiled(level) or level.grid
     for key, applies, subject in (
         ("scale", is_model, "a model file; a grid or Tiled map takes tile_size"),
         ("up", is_model, "a model file"),

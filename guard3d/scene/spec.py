@@ -108,6 +108,7 @@ class ModelSpec(MeshKeys):
 
 class LevelSpec(MeshKeys):
     mesh: Text | None = None
+    check_floor: Flag = True
     grid: Text | None = None
     wall_layers: list[Text] | None = None
     tile_size: Number = 1.0

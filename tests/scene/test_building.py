@@ -57,6 +57,13 @@ def test_pieces_carry_their_colour_and_material_and_leave_out_what_moves(game):
     ]
 
 
+def test_a_model_on_its_side_is_refused_with_the_key_to_change():
+    text = '[level]\nmesh = "floor.obj"\nscale = 0.01\n'
+    with pytest.raises(Guard3DError, match='up="z"'):
+        Scene(text, FORMAT_1).build_level()
+    assert len(Scene(text + "check_floor = false", FORMAT_1).build_level().triangles) == 2
+
+
 def test_each_build_is_independent():
     scene = load_scene(FORMAT_1)
     scene.build_level().doors[0].open()
