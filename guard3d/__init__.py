@@ -1,1 +1,67 @@
 """Guard AI for 3D stealth games: guards that sense, decide and act."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+# Each name is imported on first use, so that `guard3d --help` does not wait for numba.
+_NAMES = {
+    "config": ["GuardConfig"],
+    "decide.brain": ["Brain"],
+    "decide.brains": ["CLASSIC", "STEALTH"],
+    "decide.rows": ["Rule", "State"],
+    "errors": ["Guard3DError"],
+    "geometry.shapes": ["Box"],
+    "level.level": ["Level"],
+    "mind": ["Go", "Pace"],
+    "navigation.settings": ["BakeSettings"],
+    "scene.controls": ["Controls"],
+    "scene.game": ["Game"],
+    "scene.loading": ["load_scene"],
+    "scene.scene": ["Scene"],
+    "sense.sensor": ["Sighting", "VisionSensor"],
+    "world.events": ["Event"],
+    "world.guard": ["Guard"],
+    "world.route": ["Waypoint"],
+    "world.target": ["Target"],
+    "world.world": ["World"],
+}
+_MODULE_OF = {name: module for module, names in _NAMES.items() for name in names}
+__all__ = sorted(_MODULE_OF)
+
+if TYPE_CHECKING:
+    from guard3d.config import GuardConfig as GuardConfig
+    from guard3d.decide.brain import Brain as Brain
+    from guard3d.decide.brains import CLASSIC as CLASSIC
+    from guard3d.decide.brains import STEALTH as STEALTH
+    from guard3d.decide.rows import Rule as Rule
+    from guard3d.decide.rows import State as State
+    from guard3d.errors import Guard3DError as Guard3DError
+    from guard3d.geometry.shapes import Box as Box
+    from guard3d.level.level import Level as Level
+    from guard3d.mind import Go as Go
+    from guard3d.mind import Pace as Pace
+    from guard3d.navigation.settings import BakeSettings as BakeSettings
+    from guard3d.scene.controls import Controls as Controls
+    from guard3d.scene.game import Game as Game
+    from guard3d.scene.loading import load_scene as load_scene
+    from guard3d.scene.scene import Scene as Scene
+    from guard3d.sense.sensor import Sighting as Sighting
+    from guard3d.sense.sensor import VisionSensor as VisionSensor
+    from guard3d.world.events import Event as Event
+    from guard3d.world.guard import Guard as Guard
+    from guard3d.world.route import Waypoint as Waypoint
+    from guard3d.world.target import Target as Target
+    from guard3d.world.world import World as World
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'guard3d' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"guard3d.{_MODULE_OF[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_MODULE_OF})

@@ -49,7 +49,9 @@ def face(body: Record, point: Vector) -> None:
 
 
 @helper
-def linger(mind: Record, duty: Record, body: Record, config: Record, sweep_time: float, tick_rate: float) -> None:
+def linger(
+    mind: Record, duty: Record, body: Record, config: Record, sweep_time: float, tick_rate: float
+) -> None:
     """Spend a tick where it has stopped: face `rest_facing`, or sweep from side to side of it."""
     duty.stopped_ticks += 1
     x, _, z = load(duty.rest_facing)

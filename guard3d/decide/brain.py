@@ -43,7 +43,11 @@ class Brain:
             raise Guard3DError(f"no rule leads from {self.states[0].name!r} to the state {state.name!r}")
 
     def extend(
-        self, states: Iterable[State] = (), rules: Iterable[Rule] = (), facts: Iterable[str] = (), name: str = ""
+        self,
+        states: Iterable[State] = (),
+        rules: Iterable[Rule] = (),
+        facts: Iterable[str] = (),
+        name: str = "",
     ) -> "Brain":
         """A new brain with these rows as well.
 

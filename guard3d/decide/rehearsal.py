@@ -73,7 +73,9 @@ class Rehearsal(Thinker):
                 if name != "and":
                     bits |= self.brain.fact_bits[as_choice(name, "fact", self.brain.fact_bits)]
                 if bits & DECIDED_FACTS:
-                    raise Guard3DError(f"{name!r} follows from time: use feed(seconds=...), with or without 'sees'")
+                    raise Guard3DError(
+                        f"{name!r} follows from time: use feed(seconds=...), with or without 'sees'"
+                    )
         return bits
 
     def _tick(self) -> None:

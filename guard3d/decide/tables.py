@@ -20,6 +20,7 @@ class Tables:
         self.state_of_row: list[State] = []
         self.rule_of_row: list[tuple[State, Rule]] = []
         self.tick_rate = as_number(tick_rate, "tick_rate", 0.01, 10_000)
+        self.has_hooks = False
         self._fresh_minds: dict[Brain, Records] = {}
 
     def fresh_mind(self, brain: "Brain") -> Records:
@@ -46,7 +47,10 @@ class Tables:
                 for term in brain.terms[rule] if rule.applies_in(state.name) else ():
                     rules.append((*term, whole_ticks(rule.after, self.tick_rate), rows[rule.to]))
                     self.rule_of_row.append((state, rule))
-            states.append((first_rule, len(rules), state.go, state.pace, state.sweeps, state.shouts, state.alarmed))
+            states.append(
+                (first_rule, len(rules), state.go, state.pace, state.sweeps, state.shouts, state.alarmed)
+            )
         self.states, self.rules = np.array(states, STATE), np.array(rules, RULE)
         self.state_of_row += brain.states
+        self.has_hooks |= any(state.on_enter or state.on_update or state.on_exit for state in brain.states)
         return first_state

@@ -26,7 +26,13 @@ def earshot(config: Record, loudness: float) -> float:
 
 @kernel
 def find_nearby(
-    bodies: Records, configs: Records, source: Vector, loudness: float, carry: float, guards: Ints, spare: Floats
+    bodies: Records,
+    configs: Records,
+    source: Vector,
+    loudness: float,
+    carry: float,
+    guards: Ints,
+    spare: Floats,
 ) -> int:
     """List the guards that a sound would reach in a straight line, and how much farther it could go.
 

@@ -1,14 +1,13 @@
 """The senses of a whole crowd: every guard, every target, every tick, with all the rays in one batch."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from guard3d.checks import Bools, Ints, Records, Vector
+from guard3d.checks import Bools, Ints, Records
 from guard3d.level.level import Level
 from guard3d.mind import NOBODY
 from guard3d.sense.hearing import find_listeners
 from guard3d.sense.memory import remember_noise, remember_shout, remember_sights
+from guard3d.sense.sounds import Noise, Shout
 from guard3d.sense.vision import PAIR, aim_at_targets
 
 TARGET = np.dtype(
@@ -16,24 +15,6 @@ TARGET = np.dtype(
 )
 
 _NO_RAYS = np.zeros(0, np.bool_)
-
-
-class Sound(NamedTuple):
-    """A noise that is waiting for the next tick."""
-
-    position: Vector
-    loudness: float
-    target: int  # who made it; NOBODY for a distraction
-
-
-class Shout(NamedTuple):
-    """A call for help that is waiting for the next tick."""
-
-    position: Vector
-    carry: float
-    shouter: int
-    last_known: Vector
-    target: int
 
 
 class Senses:
@@ -74,16 +55,16 @@ class Senses:
             targets["light"][seen] = self._level.light_at(targets["position"][seen])
 
     def hear(
-        self, sound: Sound, minds: Records, bodies: Records, configs: Records, tick: int, reports: Records
+        self, noise: Noise, minds: Records, bodies: Records, configs: Records, tick: int, reports: Records
     ) -> int:
-        listeners, spare = find_listeners(self._level, bodies, configs, sound.position, sound.loudness)
+        listeners, spare = find_listeners(self._level, bodies, configs, noise.position, noise.loudness)
         if not len(listeners):
             return 0
-        if sound.target == NOBODY:
+        if noise.target == NOBODY:
             # A distraction draws only the guard who hears it best, of those with nobody in sight.
             best = np.lexsort((-spare, minds["tracking"][listeners]))[:1]
             listeners, spare = listeners[best], spare[best]
-        return remember_noise(minds, listeners, spare, sound.position, sound.target, tick, reports)
+        return remember_noise(minds, listeners, spare, noise.position, noise.target, tick, reports)
 
     def hear_shout(self, shout: Shout, minds: Records, bodies: Records, configs: Records) -> None:
         listeners, _ = find_listeners(self._level, bodies, configs, shout.position, 0.0, shout.carry)

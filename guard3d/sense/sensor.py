@@ -6,7 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from guard3d.checks import as_choice, as_instance, Bools, Floats, Ints, as_direction, as_flag, as_number, as_point, as_points, is_batch
+from guard3d.checks import (
+    Bools,
+    Floats,
+    Ints,
+    as_choice,
+    as_direction,
+    as_flag,
+    as_instance,
+    as_number,
+    as_point,
+    as_points,
+    is_batch,
+)
 from guard3d.config import CONFIG, GuardConfig, config_row
 from guard3d.errors import Guard3DError
 from guard3d.level.level import Level
@@ -115,7 +127,9 @@ def _one_row(position: Any, facing: Any, target: Any, crouching: Any) -> tuple[F
     )
 
 
-def _many_rows(position: Any, facing: Any, target: Any, crouching: Any) -> tuple[Floats, Floats, Floats, Bools]:
+def _many_rows(
+    position: Any, facing: Any, target: Any, crouching: Any
+) -> tuple[Floats, Floats, Floats, Bools]:
     named = {"position": position, "facing": facing, "target_position": target}
     feet, facings, target_feet = (
         as_points(value, name) if is_batch(value) else np.array([as_point(value, name)])

@@ -1,0 +1,108 @@
+"""Handles: the objects that users hold on to while the rows behind them move about."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from weakref import WeakValueDictionary
+
+from guard3d.checks import as_instance, unknown
+from guard3d.errors import Guard3DError
+
+if TYPE_CHECKING:
+    from guard3d.world.world import World
+
+_REMOVED = -1
+
+
+class Handle:
+    __slots__ = ("__weakref__", "_index", "_name", "_world")
+
+    def __init__(self, world: "World", name: str) -> None:
+        self._world, self._name, self._index = world, name, _REMOVED
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @property
+    def world(self) -> "World":
+        return self._world
+
+    @property
+    def index(self) -> int:
+        """Its row in the world's arrays. Removing an earlier one moves it up."""
+        if self._index == _REMOVED:
+            raise Guard3DError(
+                f"{type(self).__name__.lower()} {self._name!r} has been removed from its world"
+            )
+        return self._index
+
+    @property
+    def removed(self) -> bool:
+        return self._index == _REMOVED
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self._name!r}{', removed' if self.removed else ''}>"
+
+
+Kind = TypeVar("Kind", bound=Handle)
+
+
+class Handles(Generic[Kind]):
+    """The guards or the targets of one world, in row order and by name."""
+
+    def __init__(self, word: str) -> None:
+        self.word = word
+        self.in_order: list[Kind] = []
+        self.named_so_far = 0
+        self._by_name: dict[str, Kind] = {}
+        self._retired: WeakValueDictionary[str, Kind] = WeakValueDictionary()  # a restore may revive them
+        self._frozen: tuple[Kind, ...] | None = None
+
+    def all(self) -> tuple[Kind, ...]:
+        if self._frozen is None:
+            self._frozen = tuple(self.in_order)
+        return self._frozen
+
+    def find(self, name: str) -> Kind:
+        if as_instance(name, "name", str) not in self._by_name:
+            raise unknown(self.word, name, list(self._by_name)[:20])
+        return self._by_name[name]
+
+    def free_name(self, name: str | None) -> str:
+        """The name given, if no other has it; for None, the next unused numbered one."""
+        while name is None:
+            self.named_so_far += 1
+            if (numbered := f"{self.word}-{self.named_so_far}") not in self._by_name:
+                return numbered
+        if as_instance(name, "name", str) in self._by_name:
+            raise Guard3DError(f"there is already a {self.word} called {name!r}")
+        return name
+
+    def add(self, handle: Kind) -> Kind:
+        handle._index = len(self.in_order)
+        self.in_order.append(handle)
+        self._by_name[handle.name], self._frozen = handle, None
+        return handle
+
+    def remove(self, handle: Kind) -> None:
+        index = handle.index
+        del self.in_order[index], self._by_name[handle.name]
+        for later in self.in_order[index:]:
+            later._index -= 1
+        handle._index, self._retired[handle.name], self._frozen = _REMOVED, handle, None
+
+    def reset(self, names: Iterable[str], make: Callable[[str], Kind]) -> None:
+        """Hold these names in this order, with the handles that users already have wherever there are any."""
+        known = {**self._retired, **self._by_name}
+        for handle in self.in_order:
+            handle._index = _REMOVED
+        self.in_order, self._by_name, self._frozen = [], {}, None
+        for name in names:
+            self.add(known.pop(name, None) or make(name))
+        self._retired = WeakValueDictionary(known)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_retired": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _retired=WeakValueDictionary())

@@ -1,0 +1,74 @@
+"""Users' code: the hooks of states, and listeners to events.
+
+All of it runs once the tick is over, so it may add and remove whatever it likes, and an exception in it
+cannot leave a tick half done.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from guard3d.checks import as_choice
+from guard3d.errors import Guard3DError
+from guard3d.world.events import KINDS, Event
+from guard3d.world.guard import Guard
+from guard3d.world.roster import Roster
+
+Listener = Callable[[Event], object]
+
+
+class Hooks:
+    def __init__(self) -> None:
+        self.running = False
+        self._listeners: dict[str, tuple[Listener, ...]] = dict.fromkeys(KINDS, ())
+
+    def add(self, kind: str, listener: Listener) -> None:
+        if not callable(listener):
+            raise Guard3DError("the callback must be a function that takes the event")
+        self._listeners[as_choice(kind, "event kind", KINDS)] += (listener,)
+
+    def remove(self, kind: str, listener: Listener) -> None:
+        kept = (other for other in self._listeners[as_choice(kind, "event kind", KINDS)] if other != listener)
+        self._listeners[kind] = tuple(kept)
+
+    def run(self, events: list[Event], roster: Roster, guards: list[Guard]) -> None:
+        """Call everything that is due. If any of it raises, the rest still runs and then the first error."""
+        errors = []
+        self.running = True
+        try:
+            for call, argument in self._due(events, roster, guards):
+                try:
+                    call(argument)
+                except Exception as error:
+                    errors.append(error)
+        finally:
+            self.running = False
+        if errors:
+            raise errors[0]
+
+    def _due(self, events: list[Event], roster: Roster, guards: list[Guard]) -> Iterator[tuple[Any, Any]]:
+        """Lazily, so that nothing is called for a guard or target that an earlier call removed."""
+        tables = roster.tables
+        for event in events:
+            guard = event.guard
+            if event.from_state and event.to_state and tables.has_hooks and not guard.removed:
+                for hook in (
+                    guard.brain.state(event.from_state).on_exit,
+                    guard.brain.state(event.to_state).on_enter,
+                ):
+                    if hook and not guard.removed:
+                        yield hook, guard
+            for listener in self._listeners[event.kind]:
+                if not (guard.removed or (event.kind != "lost" and event.target and event.target.removed)):
+                    yield listener, event
+        if tables.has_hooks:
+            updates = [state.on_update for state in tables.state_of_row]
+            states = roster.minds.rows["state"]
+            due = np.array([hook is not None for hook in updates])[states].nonzero()[0]
+            for guard, state in [(guards[index], states[index]) for index in due]:
+                if not guard.removed:
+                    yield updates[state], guard
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Hooks, ()  # listeners belong to the running program, not to the world

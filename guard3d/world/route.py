@@ -1,0 +1,79 @@
+"""Routes as users give them, and as kernels read them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from reprlib import repr as brief
+from typing import Any
+
+import numpy as np
+
+from guard3d.act.duty import WAYPOINT
+from guard3d.checks import Records, Vector, as_direction, as_number, as_point, format_point
+from guard3d.errors import Guard3DError
+from guard3d.level.level import Level
+
+ROUTE_MODES = ("loop", "back_and_forth")
+FLOOR_REACH = 2.5  # metres; a waypoint farther than this from any floor is a mistake
+
+
+@dataclass(frozen=True)
+class Waypoint:
+    """A point of a route, with a pause and a facing of its own if need be."""
+
+    position: Vector
+    wait: float | None = None
+    facing: Vector | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "position", as_point(self.position, "position"))
+        if self.wait is not None:
+            object.__setattr__(self, "wait", as_number(self.wait, "wait", 0, 1e6))
+        if self.facing is not None:
+            object.__setattr__(self, "facing", as_point(self.facing, "facing"))
+            as_facing(self.facing)
+
+
+Route = tuple[Waypoint, ...]
+
+
+def as_facing(value: Any) -> Vector:
+    """A level unit vector: guards stand upright."""
+    x, _, z = as_point(value, "facing")
+    if abs(x) + abs(z) < 1e-9:
+        raise Guard3DError(f"facing must point along the ground, not {format_point(value)}")
+    return as_direction((x, 0.0, z), "facing")
+
+
+def as_route(points: Any) -> Route:
+    if isinstance(points, str | bytes | dict | set) or not np.iterable(points):
+        raise Guard3DError(f"route must be a list of (x, y, z) points, not {brief(points)}")
+    route = []
+    for number, point in enumerate(points.tolist() if isinstance(points, np.ndarray) else points):
+        route.append(point if isinstance(point, Waypoint) else Waypoint(as_point(point, f"route[{number}]")))
+    if not route:
+        raise Guard3DError("route is empty; give at least one point (one point is a post)")
+    return tuple(route)
+
+
+def waypoint_rows(routes: Sequence[Route]) -> Records:
+    """The waypoints of all the routes, one after another."""
+    waypoints = [waypoint for route in routes for waypoint in route]
+    rows = np.zeros(len(waypoints), WAYPOINT)
+    if waypoints:
+        rows["position"] = [waypoint.position for waypoint in waypoints]
+        rows["wait"] = [-1 if waypoint.wait is None else waypoint.wait for waypoint in waypoints]
+        rows["facing"] = [(0, 0, 0) if w.facing is None else as_facing(w.facing) for w in waypoints]
+    return rows
+
+
+def check_near_floor(level: Level, routes: Sequence[Route], name: str = "") -> None:
+    points = np.array([waypoint.position for route in routes for waypoint in route]).reshape(-1, 3)
+    if not len(points):
+        return
+    gaps = np.linalg.norm(level.navmesh.snap(points) - points, axis=1)
+    far = gaps > FLOOR_REACH + level.settings.agent_radius
+    if far.any():
+        row = int(far.argmax())
+        which, number = [(r, n) for r, route in enumerate(routes) for n in range(len(route))][row]
+        label = name or (f"routes[{which}][{number}]" if len(routes) > 1 else f"route[{number}]")
+        raise Guard3DError(f"{label} {format_point(points[row])} is {gaps[row]:.1f} m from the nearest floor")

@@ -1,0 +1,55 @@
+"""A world's state, frozen so that it can be gone back to."""
+
+import io
+import pickle
+from dataclasses import dataclass
+from typing import Any
+
+from guard3d.config import GuardConfig
+from guard3d.decide.brain import Brain
+from guard3d.decide.rows import State
+from guard3d.level.level import Level, LevelSnapshot
+from guard3d.world.simulation import Simulation
+
+_UNCHANGING = frozenset((Brain, State, GuardConfig))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Snapshot:
+    """From `World.snapshot`. It pickles, and restores into any world with the same fixed geometry."""
+
+    level: LevelSnapshot
+    frozen: bytes
+    shared: list[Any]  # kept as they are, so that a brain's hooks need not be picklable
+    guard_names: list[str]
+    target_names: list[str]
+    named_so_far: tuple[int, int]
+
+
+def freeze(simulation: Simulation, level: Level) -> tuple[bytes, list[Any]]:
+    """The simulation as bytes, less the level and the other objects that need no copy."""
+    shared: list[Any] = []
+    places = {id(level): -2, id(level.navmesh): -1}
+
+    class Freezer(pickle.Pickler):
+        def persistent_id(self, item: Any) -> int | None:
+            if type(item) in _UNCHANGING and id(item) not in places:
+                places[id(item)] = len(shared)
+                shared.append(item)
+            return places.get(id(item))
+
+    frozen = io.BytesIO()
+    Freezer(frozen).dump(simulation)
+    return frozen.getvalue(), shared
+
+
+def thaw(snapshot: Snapshot, level: Level) -> Simulation:
+    """A fresh copy of the frozen simulation, in this level."""
+    outside = [*snapshot.shared, level, level.navmesh]
+
+    class Thawer(pickle.Unpickler):
+        def persistent_load(self, place: int) -> Any:
+            return outside[place]
+
+    simulation: Simulation = Thawer(io.BytesIO(snapshot.frozen)).load()
+    return simulation
