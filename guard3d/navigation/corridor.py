@@ -1,0 +1,72 @@
+"""A corridor is the polygons that a path crosses. Pulling a string through it gives the path's corners."""
+
+import numpy as np
+
+from guard3d._jit import helper, inlined_helper
+from guard3d.checks import Records, Vector
+from guard3d.navigation.polygons import NONE
+
+# `exit` is the edge into the next step, NONE on the last step, or below NONE for a link: see `link_of`.
+STEP = np.dtype([("polygon", "i4"), ("exit", "i4")])
+
+# `row` is the step that the path carries on from.
+CORNER = np.dtype([("x", "f8"), ("z", "f8"), ("row", "i8")])
+
+Point = tuple[float, float]
+
+_TOUCH = 1e-9  # metres squared; a string that brushes a corner by less than this does not bend at it
+
+
+@inlined_helper
+def link_of(exit: int) -> int:
+    """The row in the graph's links for a step's exit. It also turns a row into an exit."""
+    return NONE - 1 - exit
+
+
+@inlined_helper
+def turn(apex: Point, a: Point, b: Point) -> float:
+    """Positive when, seen from the apex, `b` is to the left of `a`: the side where an exit edge ends."""
+    return (a[0] - apex[0]) * (b[1] - apex[1]) - (a[1] - apex[1]) * (b[0] - apex[0])
+
+
+@helper
+def walk_end(corridor: Records, first: int, count: int) -> int:
+    """The last step that is reached from `first` on foot."""
+    last = first
+    while last < count - 1 and corridor[last].exit >= 0:
+        last += 1
+    return last
+
+
+@helper
+def next_corner(
+    edges: Records, corridor: Records, first: int, last: int, position: Vector, end: Vector
+) -> tuple[float, float, int]:
+    """The first corner on the way from step `first` to `end` in step `last`, and the step to go on from.
+
+    The step is NONE when `end` itself is in straight view.
+    """
+    apex = left = right = position[0], position[2]
+    left_row = right_row = first
+    for row in range(first, last + 1):
+        new_left = new_right = end[0], end[2]
+        if row < last:
+            edge = edges[corridor[row].exit]
+            new_left, new_right = (edge.end_x, edge.end_z), (edge.start_x, edge.start_z)
+        if turn(apex, left, new_right) > _TOUCH:
+            return left[0], left[1], left_row
+        if turn(apex, right, new_left) < -_TOUCH:
+            return right[0], right[1], right_row
+        if turn(apex, new_right, new_left) <= _TOUCH and _is_between(apex, new_left, new_right):
+            left = right = apex  # standing on the edge, where it narrows nothing
+            continue
+        if turn(apex, left, new_left) <= 0:
+            left, left_row = new_left, row + 1
+        if turn(apex, right, new_right) >= 0:
+            right, right_row = new_right, row + 1
+    return end[0], end[2], NONE
+
+
+@inlined_helper
+def _is_between(point: Point, a: Point, b: Point) -> bool:
+    return (a[0] - point[0]) * (b[0] - point[0]) + (a[1] - point[1]) * (b[1] - point[1]) <= _TOUCH

@@ -1,0 +1,129 @@
+"""Distances from a few far-flung places to every portal, which tell a search which way the goal lies.
+
+They are measured with every door open and every link two-way, so they hold whatever is locked.
+"""
+
+import numpy as np
+
+from guard3d._jit import helper, kernel
+from guard3d.checks import Floats, Ints, Record, Records
+from guard3d.navigation.corridor import Point, link_of
+from guard3d.navigation.graph import LANDMARK_COUNT, Graph, with_regions
+from guard3d.navigation.polygons import NONE
+from guard3d.navigation.wavefront import SURVEY, Quest, Scratch, length, spread, start_label
+
+_UNKNOWN = np.float32(1e30)
+
+
+def place_landmarks(graph: Graph, zones: Records, scratch: Scratch) -> None:
+    """Fill the graph's landmark table. Each separate piece of floor has landmarks of its own."""
+    graph.landmarks["distance"] = _UNKNOWN
+    pieces = _pieces(graph, zones)
+    remoteness = np.zeros(len(graph.landmarks))
+    _place(graph, zones, scratch, 0, pieces, remoteness)  # anywhere, only to find a far corner
+    remoteness = np.sqrt(graph.landmarks["distance"][:, 0])
+    nearest = np.full(len(remoteness), np.inf, np.float32)
+    for landmark in range(LANDMARK_COUNT):
+        _place(graph, zones, scratch, landmark, pieces, remoteness)
+        nearest = np.minimum(nearest, graph.landmarks["distance"][:, landmark])
+        remoteness = nearest
+
+
+def carry_landmarks(
+    old: Graph, remap: Ints, graph: Graph, zones: Records, scratch: Scratch, turn: int
+) -> None:
+    """Fill the table from that of the graph before an update, measuring only round what changed.
+
+    Distances that the change made longer stay too short, which slows searches but does not mislead them.
+    So that this never adds up, each update also measures one landmark anew, taking them in turn.
+    """
+    distances = graph.landmarks["distance"]
+    old_nodes = _old_nodes(old, remap, graph)
+    if np.count_nonzero(old_nodes == NONE) * 3 >= len(old_nodes):
+        place_landmarks(graph, zones, scratch)
+        return
+    old.landmarks.take(old_nodes, out=graph.landmarks, mode="clip")
+    distances[old_nodes == NONE] = _UNKNOWN
+
+    is_new = old_nodes[graph.portals["node"]] == NONE
+    is_changed = np.ones(len(graph.places), bool)
+    is_changed[remap[remap != NONE]] = False
+    is_changed[graph.portals["polygon"][is_new]] = is_changed[graph.portals["beyond"][is_new]] = True
+    rim = np.flatnonzero(is_changed[graph.portals["polygon"]] & ~is_new)
+    for landmark in range(LANDMARK_COUNT):
+        _survey(graph, zones, scratch, landmark, rim)
+    distances[distances == _UNKNOWN] = 0  # a new island
+
+    landmark = turn % LANDMARK_COUNT
+    _place(graph, zones, scratch, landmark, _pieces(graph, zones), -distances[:, landmark])
+
+
+def _old_nodes(old: Graph, remap: Ints, graph: Graph) -> Ints:
+    """For each node, the old node that was the same edge, or NONE."""
+    old_nodes = np.full(len(graph.landmarks), NONE, np.int32)
+    polygons = remap[old.portals["polygon"]]
+    offsets = np.arange(len(old.portals)) - old.places["first_portal"][old.portals["polygon"]]
+    if len(graph.portals) and len(graph.places):
+        now = graph.portals.take(graph.places["first_portal"][polygons] + offsets, mode="clip")
+        is_same = (
+            (polygons != NONE)
+            & (now["polygon"] == polygons)
+            & (now["exit"] >= 0)
+            & (old.portals["exit"] >= 0)
+        )
+        for end in ("left_x", "left_z", "right_x", "right_z"):
+            is_same &= now[end] == old.portals[end]
+        old_nodes[now["node"][is_same]] = old.portals["node"][is_same]
+    return old_nodes
+
+
+def _pieces(graph: Graph, zones: Records) -> Ints:
+    """For each portal, the connected piece of floor that it is in."""
+    return with_regions(graph, zones, heed_barriers=False).places["region"][graph.portals["polygon"]]
+
+
+def _place(
+    graph: Graph, zones: Records, scratch: Scratch, landmark: int, pieces: Ints, merit: Floats
+) -> None:
+    """Put a landmark on the node of most merit in each piece of floor, and measure from it."""
+    merit = np.where(graph.portals["exit"] >= 0, merit[graph.portals["node"]], -np.inf)
+    most = np.full(len(graph.places), -np.inf, merit.dtype)
+    np.maximum.at(most, pieces, merit)
+    best = np.flatnonzero(merit == most[pieces])
+    nodes = graph.portals["node"][best[np.unique(pieces[best], return_index=True)[1]]]
+    distances = graph.landmarks["distance"][:, landmark]
+    distances[:] = _UNKNOWN
+    distances[nodes] = 0
+    _survey(graph, zones, scratch, landmark, np.flatnonzero((distances == 0)[graph.portals["node"]]))
+
+
+@kernel
+def _survey(graph: Graph, zones: Records, scratch: Scratch, landmark: int, portals: Ints) -> None:
+    """Spread one landmark's distances inward from the given portals, as far as they are improvements."""
+    for index in range(len(portals)):
+        portal = graph.portals[portals[index]]
+        known = np.float64(graph.landmarks[portal.node].distance[landmark])
+        start_label(scratch.labels[index], graph, portal.polygon, _middle(portal), known)
+    spread(zones, graph, scratch, len(portals), Quest(SURVEY, NONE, (0.0, 0.0), landmark, 0.0, 0.0))
+    for index in range(len(portals), scratch.found[0].labels):
+        label = scratch.labels[index]
+        graph.landmarks[label.node].distance[landmark] = label.distance
+
+
+@helper
+def measure_goal(graph: Graph, polygon: int, goal: Point, into: Record) -> None:
+    """Estimate each landmark's distance to a point from the portals round it."""
+    for landmark in range(LANDMARK_COUNT):
+        into.distance[landmark] = _UNKNOWN
+    for way in range(graph.places[polygon].first_portal, graph.places[polygon].end_portal):
+        portal = graph.portals[way]
+        # A link's node lies at its far end; that of its reverse, which is its neighbour, lies here.
+        node = portal.node if portal.exit >= 0 else portal.node + 1 - 2 * (link_of(portal.exit) & 1)
+        row, gap = graph.landmarks[node], np.float32(length(_middle(portal), goal))
+        for landmark in range(LANDMARK_COUNT):
+            into.distance[landmark] = min(into.distance[landmark], row.distance[landmark] + gap)
+
+
+@helper
+def _middle(portal: Record) -> Point:
+    return (portal.left_x + portal.right_x) / 2, (portal.left_z + portal.right_z) / 2

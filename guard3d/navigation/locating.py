@@ -1,0 +1,166 @@
+"""Which floor a point belongs to."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from guard3d._jit import helper, inlined_helper, kernel
+from guard3d.checks import Bools, Floats, Ints, Record, Records, Vector
+from guard3d.geometry.vectors import flat_distance, load_row, store_row
+from guard3d.navigation.buckets import Buckets, bucket_of, cell_of, fill_buckets
+from guard3d.navigation.polygons import NONE, PolygonMesh
+from guard3d.navigation.settings import BakeSettings
+from guard3d.navigation.surface import Surface, height_at, zone_of
+from guard3d.navigation.walking import is_beyond, nearest_on_edge
+from guard3d.navigation.walls import Walls, is_walled_off
+
+BOUNDS = np.dtype([(name, "f8") for name in ("low_x", "low_z", "high_x", "high_z")])
+
+_FIRST_RADIUS = 0.05  # metres; enough for a point that is on the floor already
+_SUNK = 1.0  # metres; a point this far under a floor may still mean that floor
+ANY_STOREY = math.inf
+
+
+class Locator(NamedTuple):
+    bounds: Records  # of each polygon
+    everywhere: Bools  # True for each polygon
+    buckets: Buckets  # of polygons
+    walls: Walls
+    max_climb: float
+    agent_height: float
+    reach: float  # the farthest that a point on real floor lies from the mesh, which keeps off walls
+    stray_limit: float  # a start or the end of a link farther than this from any floor is on none
+
+
+def build_locator(mesh: PolygonMesh, walls: Walls, settings: BakeSettings) -> Locator:
+    bounds = np.empty(len(mesh.polygons), BOUNDS)
+    for axis in "xz":
+        corners = mesh.edges[f"start_{axis}"]
+        bounds[f"low_{axis}"] = np.minimum.reduceat(corners, mesh.polygons["first_edge"])
+        bounds[f"high_{axis}"] = np.maximum.reduceat(corners, mesh.polygons["first_edge"])
+    sides = bounds["low_x"], bounds["low_z"], bounds["high_x"], bounds["high_z"]
+    buckets, everywhere = fill_buckets(np.arange(len(bounds)), *sides), np.ones(len(bounds), bool)
+    reach = math.sqrt(2) * (settings.agent_radius + 2 * settings.cell_size)
+    stray_limit = reach + settings.agent_height + settings.max_climb
+    return Locator(
+        bounds, everywhere, buckets, walls, settings.max_climb, settings.agent_height, reach, stray_limit
+    )
+
+
+def locate_points(surface: Surface, locator: Locator, points: Floats, worst: int) -> tuple[Floats, Ints]:
+    """The spot and the polygon that `locate` gives for each point."""
+    snapped, polygons = np.empty(points.shape), np.empty(len(points), np.int32)
+    if len(points):
+        _locate_each(surface, locator, points, worst, snapped, polygons)
+    return snapped, polygons
+
+
+@kernel
+def _locate_each(
+    surface: Surface, locator: Locator, points: Floats, worst: int, snapped: Floats, polygons: Ints
+) -> None:
+    for row in range(len(points)):
+        polygons[row], floor, _ = locate(surface, locator, load_row(points, row), worst)
+        store_row(snapped, row, floor)
+
+
+@helper
+def locate(surface: Surface, locator: Locator, point: Vector, worst: int) -> tuple[int, Vector, bool]:
+    """The polygon and the spot that a point stands for, and whether to be there is to be at the point.
+
+    Doors in a state past `worst` count as walls. With no floor at all it is NONE and the point itself.
+    """
+    polygon, floor = nearest_floor(surface, locator, point, worst, locator.everywhere, ANY_STOREY)
+    if polygon == NONE:
+        return polygon, floor, False
+    gap = flat_distance(point, floor)
+    if 0 < gap < _detour(locator) and _is_hidden(surface, locator, point, floor, worst):
+        other, other_floor = nearest_floor(surface, locator, point, worst, locator.everywhere, floor[1])
+        if other == NONE:  # the point is inside something
+            return polygon, floor, False
+        polygon, floor, gap = other, other_floor, flat_distance(point, other_floor)
+    is_level = -_SUNK <= point[1] - floor[1] <= locator.agent_height + locator.max_climb
+    return polygon, floor, is_level and gap <= locator.reach
+
+
+@helper
+def nearest_floor(
+    surface: Surface, locator: Locator, point: Vector, worst: int, allowed: Bools, storey: float
+) -> tuple[int, Vector]:
+    """The nearest spot in the allowed polygons, sought in ever wider squares.
+
+    With a finite `storey`, only floor nearby and at about that height counts, and none behind a wall.
+    """
+    x, y, z = point
+    buckets = locator.buckets
+    found, found_floor = NONE, point
+    radius = _FIRST_RADIUS if storey == ANY_STOREY else _detour(locator)
+    while True:
+        column, row = cell_of(buckets, x - radius), cell_of(buckets, z - radius)
+        columns, rows = cell_of(buckets, x + radius) - column + 1, cell_of(buckets, z + radius) - row + 1
+        is_whole = columns * rows > buckets.mask  # then each bucket is read once, whatever its cell
+        least = (math.inf if is_whole and storey == ANY_STOREY else radius) ** 2
+        for cell in range(1 if is_whole else columns * rows):
+            bucket = bucket_of(buckets, column + cell % columns, row + cell // columns)
+            first, last = (0, buckets.mask) if is_whole else (bucket, bucket)
+            for entry in range(buckets.table[first], buckets.table[last + 1]):
+                polygon = np.int64(buckets.table[entry])
+                if _gap_squared(locator.bounds[polygon], x, z) >= least or not allowed[polygon]:
+                    continue
+                low, high = surface.polygons[polygon].low, surface.polygons[polygon].high
+                if _height_gap(locator, y - min(max(y, low), high)) ** 2 >= least:
+                    continue
+                floor = nearest_in(surface, polygon, x, z)
+                gap = (floor[0] - x) ** 2 + (floor[2] - z) ** 2 + _height_gap(locator, y - floor[1]) ** 2
+                if gap >= least or zone_of(surface, polygon).state > worst:
+                    continue
+                if storey == ANY_STOREY or (
+                    min(abs(floor[1] - storey), abs(floor[1] - y)) <= locator.max_climb
+                    and not _is_hidden(surface, locator, point, floor, worst)
+                ):
+                    found, found_floor, least = polygon, floor, gap
+        if found != NONE or is_whole or storey != ANY_STOREY:
+            return found, found_floor
+        radius = radius * 2 + 0.5
+
+
+@inlined_helper
+def _detour(locator: Locator) -> float:
+    """How far a point is moved to keep it on its own side of a wall."""
+    return 4 * locator.reach
+
+
+@inlined_helper
+def _height_gap(locator: Locator, above_floor: float) -> float:
+    """How far a floor seems. Things stand on floors, so one beneath seems near and one overhead far."""
+    if above_floor >= 0:
+        return 0.3 * above_floor + 0.9 * max(above_floor - locator.agent_height, 0.0)
+    return -above_floor + (_SUNK if -above_floor > locator.max_climb else 0.0)
+
+
+@inlined_helper
+def _gap_squared(bounds: Record, x: float, z: float) -> float:
+    return (
+        max(bounds.low_x - x, x - bounds.high_x, 0.0) ** 2
+        + max(bounds.low_z - z, z - bounds.high_z, 0.0) ** 2
+    )
+
+
+@inlined_helper
+def nearest_in(surface: Surface, polygon: int, x: float, z: float) -> Vector:
+    first = surface.polygons[polygon].first_edge
+    near_x, near_z, least = x, z, math.inf
+    for index in range(first, first + surface.polygons[polygon].edge_count):
+        if is_beyond(surface.edges[index], x, z):
+            edge_x, edge_z = nearest_on_edge(surface.edges[index], x, z)
+            gap = (edge_x - x) ** 2 + (edge_z - z) ** 2
+            if gap < least:
+                near_x, near_z, least = edge_x, edge_z, gap
+    return near_x, height_at(surface, polygon, near_x, near_z), near_z
+
+
+@helper
+def _is_hidden(surface: Surface, locator: Locator, point: Vector, floor: Vector, worst: int) -> bool:
+    knee = floor[1] + locator.max_climb + 0.15  # above any step that can be walked over
+    return is_walled_off(locator.walls, surface.zones, worst, (point[0], knee, point[2]), floor[0], floor[2])

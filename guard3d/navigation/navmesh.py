@@ -1,0 +1,272 @@
+"""The floor of a level, and every question that can be asked of it."""
+
+import copy
+from collections.abc import Iterator
+from contextlib import contextmanager
+from reprlib import repr as brief
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from guard3d._jit import kernel
+from guard3d.checks import (
+    Floats,
+    Ints,
+    Records,
+    Vector,
+    as_flag,
+    as_number,
+    as_point,
+    as_points,
+    format_point,
+    is_batch,
+)
+from guard3d.errors import Guard3DError
+from guard3d.geometry.mesh import TriangleMesh
+from guard3d.navigation.bake.baker import Baker
+from guard3d.navigation.graph import Graph, build_graph, link_table, with_regions
+from guard3d.navigation.landmarks import carry_landmarks, place_landmarks
+from guard3d.navigation.layout import Layout
+from guard3d.navigation.locating import Locator, build_locator, locate, locate_points
+from guard3d.navigation.paths import Path, Paths, find_paths
+from guard3d.navigation.polygons import NONE, PolygonMesh
+from guard3d.navigation.sampling import floor_triangles, random_points
+from guard3d.navigation.settings import BakeSettings
+from guard3d.navigation.sound import measure_walks
+from guard3d.navigation.surface import CLOSED, LOCKED, OPEN, Surface, zone_boxes, zone_table
+from guard3d.navigation.walking import slide
+from guard3d.navigation.walls import Walls, blocks_of, fixed_walls
+from guard3d.navigation.wavefront import Scratch, new_scratch
+
+if TYPE_CHECKING:
+    from guard3d.navigation.floor_grid import FloorGrid
+
+DOOR = np.dtype([("is_open", "?"), ("locked", "?")])
+MAX_RANDOM_POINTS = 10_000_000
+
+_BARE = Layout()
+
+
+class NavMesh:
+    """Where an agent can stand in a level, and the ways between such places."""
+
+    def __init__(
+        self, mesh: TriangleMesh, settings: BakeSettings | None = None, layout: Layout = _BARE
+    ) -> None:
+        self.settings = BakeSettings() if settings is None else settings
+        for name, value, kind in (
+            ("mesh", mesh, TriangleMesh),
+            ("settings", self.settings, BakeSettings),
+            ("layout", layout, Layout),
+        ):
+            _require(name, value, kind)
+        self.version = 0  # counts the changes that can break or better a path
+        self.mesh_version = 0  # counts those that change polygons or links
+        self.layout = _BARE
+        self.doors: Records = np.empty(0, DOOR)  # read-only: see `set_door`
+        baker = Baker(mesh, self.settings, layout.obstacles, zone_boxes(layout, self.settings.agent_radius))
+        self._adopt(baker, layout, fixed_walls(mesh, self.settings.max_slope), None)
+
+    @property
+    def mesh(self) -> PolygonMesh:
+        return self._baker.mesh
+
+    def snap(self, point: Any) -> Floats:
+        """The nearest floor to a point, or to each of (n, 3), however far off that is.
+
+        Floor beneath a point counts as nearer than floor above it, and floor behind a wall is passed over.
+        """
+        if is_batch(point):
+            return self.locate(point)[0]
+        return self.locate(np.array([as_point(point, "point")]))[0][0]
+
+    def locate(self, points: Any) -> tuple[Floats, Ints]:
+        """What `snap` gives for (n, 3) points, and the polygon that each lands in."""
+        snapped, polygons = locate_points(self.surface, self.locator, as_points(points, "points"), CLOSED)
+        if len(polygons) and polygons[0] == NONE:
+            raise self._no_floor()
+        return snapped, polygons
+
+    def find_path(self, start: Any, goal: Any) -> Path:
+        """The way from one point to another: through closed doors, but not through locked ones."""
+        return self._find_paths(np.array([as_point(start, "start")]), np.array([as_point(goal, "goal")]))[0]
+
+    def find_paths(self, starts: Any, goals: Any) -> Paths:
+        """`find_path` for each row of two (n, 3) arrays."""
+        starts, goals = as_points(starts, "starts"), as_points(goals, "goals")
+        if len(starts) != len(goals):
+            raise Guard3DError(f"there must be a goal for each start, not {len(goals)} for {len(starts)}")
+        return self._find_paths(starts, goals)
+
+    def move(self, position: Any, displacement: Any) -> Floats:
+        """Where a step from `position` ends, sliding along walls and closed doors. Its y is ignored."""
+        position, (dx, _, dz) = as_point(position, "position"), as_point(displacement, "displacement")
+        polygon, moved = _move(self.surface, self.locator, position, dx, dz)
+        if polygon == NONE:
+            raise self._no_floor()
+        return np.array(moved)
+
+    def walking_distances(self, source: Any, points: Any, limit: float, door_loss: float = 0.0) -> Floats:
+        """How far each point is from `source` over the floor; inf if past `limit`, or with no way.
+
+        The way leads through every door, `door_loss` metres more for each closed one, and along no link.
+        """
+        source, points = as_point(source, "source"), as_points(points, "points")
+        limit = np.inf if isinstance(limit, float) and limit == np.inf else as_number(limit, "limit", 0)
+        door_loss = as_number(door_loss, "door_loss", 0, 1e6)
+        distances = np.full(len(points), np.inf)
+        with self._scratch() as scratch:
+            tables = self.surface, self.locator, self.graph, scratch
+            measure_walks(*tables, source, points, limit, door_loss, distances)
+        return distances
+
+    def floor_grid(self, spacing: float) -> "FloorGrid":
+        """Samples of the floor on every storey, about `spacing` apart, joined as the floor is."""
+        from guard3d.navigation.floor_grid import sample_floor
+
+        spacing = as_number(spacing, "spacing", 0.01, 1000)
+        if spacing not in self._grids:
+            if len(self._grids) == 4:
+                del self._grids[next(iter(self._grids))]
+            self._grids[spacing] = sample_floor(self.surface, self.locator, self.graph, spacing)
+        return self._grids[spacing]
+
+    def random_points(self, count: int, rng: np.random.Generator | int | None = None) -> Floats:
+        """Points spread evenly over the floor, (count, 3). `rng` is a numpy Generator or a seed."""
+        count = _as_whole(count, "count", MAX_RANDOM_POINTS)
+        if not isinstance(rng, np.random.Generator | None):
+            rng = _as_whole(rng, "a seed", 2**64 - 1)
+        if not len(self.mesh.polygons):
+            raise self._no_floor()
+        return random_points(self.surface, count, np.random.default_rng(rng))
+
+    def triangles(self) -> Floats:
+        """The floor as (n, 3, 3) triangles that face up, for drawing."""
+        return floor_triangles(self.surface)[0]
+
+    def set_door(self, index: int, is_open: bool, locked: bool) -> None:
+        """Open, close, lock or unlock one of the layout's doors. Only a closed door's lock counts."""
+        if not len(self.doors):
+            raise Guard3DError("this navmesh has no doors")
+        index = _as_whole(index, "a door's index", len(self.doors) - 1)
+        is_open, locked = as_flag(is_open, "is_open"), as_flag(locked, "locked")
+        self.doors[index] = is_open, locked
+        states, zone = self.surface.zones["state"], len(self.layout.areas) + index
+        was_locked = states[zone] == LOCKED
+        states[zone] = OPEN if is_open else LOCKED if locked else CLOSED
+        if was_locked != (locked and not is_open):
+            self.graph = with_regions(self.graph, self.surface.zones)
+            self.version += 1
+
+    def update(self, layout: Layout) -> None:
+        """Take on a new layout, rebaking only what differs. Door states go by place in the list."""
+        _require("layout", layout, Layout)
+        if layout != self.layout:
+            baker = copy.copy(self._baker)
+            remap = baker.update(layout.obstacles, zone_boxes(layout, self.settings.agent_radius))
+            self._adopt(baker, layout, self.locator.walls, remap)
+            self.version += 1
+            self.mesh_version += 1
+
+    def restore(self, saved: "NavMesh") -> None:
+        """Become exactly what a copy of a navmesh is, versions included."""
+        _require("saved", saved, NavMesh)
+        vars(self).update(vars(copy.copy(saved)))
+
+    def new_scratch(self) -> Scratch:
+        """Room for a kernel's own searches, good until `mesh_version` changes."""
+        return new_scratch(self.graph)
+
+    def __copy__(self) -> Self:
+        """Only the doors' states are ever changed in place; the other tables can be shared."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), doors=self.doors.copy(), _grids=dict(self._grids))
+        twin.surface = self.surface._replace(zones=self.surface.zones.copy())
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_spare_scratch": [], "_grids": {}}
+
+    def __repr__(self) -> str:
+        return f"<NavMesh: {len(self.mesh.polygons):,} polygons>"
+
+    def _adopt(self, baker: Baker, layout: Layout, walls: Walls, remap: Ints | None) -> None:
+        """Build the tables for a baked mesh, and only then, when nothing can fail, take them on."""
+        mesh = baker.mesh
+        doors = np.zeros(len(layout.doors), DOOR)
+        doors[: len(self.doors)] = self.doors[: len(doors)]
+        zones = zone_table(layout)
+        zones["state"][len(layout.areas) : -1] = np.where(doors["is_open"], OPEN, CLOSED + doors["locked"])
+        surface = Surface(mesh.polygons, mesh.edges, mesh.heights, zones)
+        locator = build_locator(mesh, walls._replace(blocks=blocks_of(layout)), self.settings)
+        graph = with_regions(build_graph(mesh, zones, self._place_links(surface, locator, layout)), zones)
+        scratch = new_scratch(graph)
+        ids = np.arange(len(mesh.polygons)) + (0 if remap is None else self.mesh_version + 1 << 32)
+        if remap is None or layout.areas != self.layout.areas or graph.least_cost != self.graph.least_cost:
+            place_landmarks(graph, zones, scratch)
+        else:
+            carry_landmarks(self.graph, remap, graph, zones, scratch, self.mesh_version)
+        if remap is not None:
+            ids[remap[remap != NONE]] = self.polygon_ids[remap != NONE]
+
+        self._baker, self.layout, self.doors = baker, layout, doors
+        self.surface: Surface = surface
+        self.locator: Locator = locator
+        self.graph: Graph = graph
+        self.polygon_ids: np.ndarray = ids  # a polygon keeps its own until it is rebaked
+        self.remap = np.empty(0, np.int32) if remap is None else remap  # old polygon to new, last update
+        self._spare_scratch = [scratch]
+        self._grids: dict[float, FloorGrid] = {}
+
+    def _place_links(self, surface: Surface, locator: Locator, layout: Layout) -> Records:
+        """A new link must have floor at both ends. An old one that has lost its floor lies unused."""
+        given = np.array([(link.start, link.end) for link in layout.links]).reshape(-1, 3)
+        ends, polygons = locate_points(surface, locator, given, LOCKED)
+        gaps = ends - given
+        is_adrift = np.hypot(gaps[:, 0], gaps[:, 2]) > 2 * locator.reach
+        polygons[is_adrift | (np.abs(gaps[:, 1]) > locator.agent_height)] = NONE
+        for row in np.flatnonzero(polygons == NONE):
+            if (link := layout.links[row // 2]) not in self.layout.links:
+                end = ("start", "end")[row % 2]
+                raise Guard3DError(
+                    f"the {link.kind}'s {end} {format_point(given[row])} is not near any floor"
+                )
+        return link_table(layout.links, ends.reshape(-1, 2, 3), polygons.reshape(-1, 2))
+
+    def _find_paths(self, starts: Floats, goals: Floats) -> Paths:
+        with self._scratch() as scratch:
+            return find_paths(self.surface, self.locator, self.graph, scratch, starts, goals)
+
+    @contextmanager
+    def _scratch(self) -> Iterator[Scratch]:
+        """Kernels run without the GIL, so threads that ask at once must not share their scratch."""
+        spare = self._spare_scratch
+        try:
+            scratch = spare.pop()
+        except IndexError:
+            scratch = self.new_scratch()
+        yield scratch
+        spare.append(scratch)
+
+    def _no_floor(self) -> Guard3DError:
+        size = f"{2 * self.settings.agent_radius:g} m wide and {self.settings.agent_height:g} m tall"
+        return Guard3DError(f"this level has no floor that an agent {size} can stand on")
+
+
+@kernel
+def _move(surface: Surface, locator: Locator, position: Vector, dx: float, dz: float) -> tuple[int, Vector]:
+    polygon, position, _ = locate(surface, locator, position, np.int64(OPEN))
+    if polygon != NONE:
+        polygon, position, _ = slide(surface, polygon, position, dx, dz)
+    return polygon, position
+
+
+def _require(name: str, value: Any, kind: type) -> None:
+    if not isinstance(value, kind):
+        raise Guard3DError(f"{name} must be a {kind.__name__}, not {brief(value)}")
+
+
+def _as_whole(value: Any, name: str, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or not 0 <= value <= high:
+        raise Guard3DError(f"{name} must be a whole number from 0 to {high:,}, not {brief(value)}")
+    return int(value)

@@ -1,0 +1,168 @@
+"""From two places on the floor to the corridor between them and the corners of its path."""
+
+import numpy as np
+
+from guard3d._jit import helper, inlined_helper
+from guard3d.checks import Records, Vector
+from guard3d.navigation.corridor import Point, link_of, next_corner, walk_end
+from guard3d.navigation.graph import Graph, mark_reachable
+from guard3d.navigation.landmarks import measure_goal
+from guard3d.navigation.locating import ANY_STOREY, Locator, nearest_floor
+from guard3d.navigation.polygons import NONE
+from guard3d.navigation.surface import CLOSED, LOCKED, Surface
+from guard3d.navigation.wavefront import ROUTE, Quest, Scratch, spread, start_label
+
+_POLYGONS_PER_WORK = 16  # marking this many takes about as long as expanding one node
+
+
+@helper
+def find_corridor(
+    surface: Surface,
+    locator: Locator,
+    graph: Graph,
+    scratch: Scratch,
+    start_polygon: int,
+    start: Vector,
+    goal_polygon: int,
+    goal: Vector,
+) -> tuple[int, Vector, bool, int]:
+    """Fill `scratch.corridor` and `scratch.corners`. Gives the steps, the end, whether that is the goal,
+    and the work done, in nodes expanded. With no way to the goal, the end is the nearest place with one.
+    """
+    end_polygon, end, work = np.int64(goal_polygon), goal, 1
+    if graph.places[start_polygon].region != graph.places[goal_polygon].region:
+        mark_reachable(graph, surface.zones, start_polygon, scratch.reachable)
+        work += len(graph.places) // _POLYGONS_PER_WORK
+        if not scratch.reachable[goal_polygon]:
+            end_polygon, end = nearest_floor(
+                surface, locator, goal, np.int64(CLOSED), scratch.reachable, ANY_STOREY
+            )
+
+    start_label(scratch.labels[0], graph, start_polygon, (start[0], start[2]), 0.0)
+    arrival, expanded = NONE, 0
+    if end_polygon != NONE:
+        measure_goal(graph, end_polygon, (end[0], end[2]), scratch.found[0].goal)
+        quest = Quest(ROUTE, end_polygon, (end[0], end[2]), 0, 0.0, 0.0)
+        arrival, expanded = spread(surface.zones, graph, scratch, np.int64(1), quest)
+    if arrival == NONE:  # the start is in a locked door
+        arrival, end_polygon, end = 0, NONE, start
+    count = _trace_back(graph, scratch, arrival)
+    count = _pull_string(surface, graph, scratch, count, start, end)
+    return count, end, end_polygon == goal_polygon, work + expanded
+
+
+@inlined_helper
+def _trace_back(graph: Graph, scratch: Scratch, arrival: int) -> int:
+    count, index = 0, arrival
+    while index != NONE:
+        count, index = count + 1, scratch.labels[index].parent
+    exit = NONE
+    for row in range(count - 1, -1, -1):
+        label = scratch.labels[arrival]
+        scratch.corridor[row].polygon, scratch.corridor[row].exit = label.polygon, exit
+        if row:
+            exit, arrival = graph.portals[label.portal].exit, label.parent
+    return count
+
+
+@helper
+def _pull_string(
+    surface: Surface, graph: Graph, scratch: Scratch, count: int, start: Vector, end: Vector
+) -> int:
+    """Fill `scratch.corners`, mending the corridor where it bends round nothing. Gives its new length."""
+    corridor, corners = scratch.corridor, scratch.corners
+    found, walk_first, first_row = 0, 0, 0
+    mends_left, is_doubtful = 2 * count + 16, False
+    last = walk_end(corridor, np.int64(0), count)
+    while True:
+        target = end
+        if last < count - 1:
+            link = graph.links[link_of(corridor[last].exit)]
+            target = link.start[0], link.start[1], link.start[2]
+        row, apex = first_row, start
+        if found > walk_first:
+            row, apex = corners[found - 1].row, (corners[found - 1].x, 0.0, corners[found - 1].z)
+        x, z, next_row = next_corner(surface.edges, corridor, row, last, apex, target)
+
+        # A mend can loosen the corners before it: step back until one stays where it was.
+        if is_doubtful and found > walk_first and (x != corners[found].x or z != corners[found].z):
+            found -= 1
+            continue
+        is_doubtful = False
+        if next_row != NONE and mends_left:
+            is_mended, growth = _pass_on_other_side(surface, corridor, count, row, next_row, (x, z))
+            if is_mended:
+                count, last, mends_left = count + growth, last + growth, mends_left - 1
+                if found > walk_first:
+                    found, is_doubtful = found - 1, True
+                continue
+
+        found = _add_corner(corners, found, x, z, last if next_row == NONE else next_row)
+        if next_row == NONE:
+            if last == count - 1:
+                scratch.found[0].corners = found
+                return count
+            link = graph.links[link_of(corridor[last].exit)]
+            start, first_row = (link.end[0], link.end[1], link.end[2]), last + 1
+            found = walk_first = _add_corner(corners, found, start[0], start[2], first_row)
+            last = walk_end(corridor, first_row, count)
+
+
+@inlined_helper
+def _add_corner(corners: Records, count: int, x: float, z: float, row: int) -> int:
+    corners[count].x, corners[count].z, corners[count].row = x, z, row
+    return count + 1
+
+
+@helper
+def _pass_on_other_side(
+    surface: Surface, corridor: Records, count: int, earliest: int, row: int, corner: Point
+) -> tuple[bool, int]:
+    """If floor lies all round a corner, lead the corridor round its other side. Gives the steps added."""
+    edges = surface.edges
+    edge = edges[corridor[row - 1].exit]
+    is_left = edge.end_x == corner[0] and edge.end_z == corner[1]
+    first, last = row - 1, row
+    while first > earliest and _touches(edges, corridor[first - 1].exit, is_left, corner):
+        first -= 1
+    while _touches(edges, corridor[last].exit, is_left, corner):
+        last += 1
+    begin, finish = corridor[first].polygon, corridor[last].polygon
+    begin_zone, finish_zone = surface.polygons[begin].zone, surface.polygons[finish].zone
+    dearest = min(surface.zones[begin_zone].cost, surface.zones[finish_zone].cost)
+
+    # The new steps wait at the far end of the corridor until they are known to lead all the way round.
+    polygon, entry, steps = begin, corridor[first].exit, 0
+    while polygon != finish:
+        shape = surface.polygons[polygon]
+        exit = shape.first_edge + (entry - shape.first_edge + (1 if is_left else -1)) % shape.edge_count
+        if edges[exit].neighbour == NONE or count + 2 * (steps + 1) > len(corridor):
+            return False, 0
+        steps += 1
+        corridor[-steps].polygon, corridor[-steps].exit = polygon, exit
+        polygon, entry = edges[exit].neighbour, edges[exit].twin
+        zone = surface.zones[surface.polygons[polygon].zone]
+        if polygon != finish and (zone.cost > dearest or zone.state == LOCKED):
+            return False, 0
+
+    growth = steps - (last - first)
+    for moved in range(count - last):
+        source = count - 1 - moved if growth > 0 else last + moved
+        _copy_step(corridor, source, source + growth)
+    for step in range(steps):
+        _copy_step(corridor, len(corridor) - 1 - step, first + step)
+    return True, growth
+
+
+@inlined_helper
+def _touches(edges: Records, exit: int, is_left: bool, corner: Point) -> bool:
+    if exit < 0:
+        return False
+    edge = edges[exit]
+    x, z = (edge.end_x, edge.end_z) if is_left else (edge.start_x, edge.start_z)
+    return x == corner[0] and z == corner[1]
+
+
+@inlined_helper
+def _copy_step(corridor: Records, source: int, target: int) -> None:
+    corridor[target].polygon, corridor[target].exit = corridor[source].polygon, corridor[source].exit

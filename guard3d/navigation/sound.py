@@ -1,0 +1,85 @@
+"""How far it is from one point to many, by way of the floor."""
+
+import math
+
+import numpy as np
+
+from guard3d._jit import helper, kernel
+from guard3d.checks import Floats, Vector
+from guard3d.geometry.vectors import distance_squared, flat_distance, load_row
+from guard3d.navigation.graph import Graph
+from guard3d.navigation.locating import Locator, locate
+from guard3d.navigation.polygons import NONE
+from guard3d.navigation.surface import LOCKED, OPEN, Surface, zone_of
+from guard3d.navigation.walking import trace
+from guard3d.navigation.wavefront import (
+    SOUND,
+    Quest,
+    Scratch,
+    find_label,
+    round_corner,
+    spread,
+    start_label,
+    view_of,
+)
+
+
+@kernel
+def measure_walks(
+    surface: Surface,
+    locator: Locator,
+    graph: Graph,
+    scratch: Scratch,
+    source: Vector,
+    points: Floats,
+    limit: float,
+    door_loss: float,
+    distances: Floats,
+) -> None:
+    """Fill in the distances that are within the limit, and leave the rest as they are."""
+    origin_polygon, origin, source_gap = _step_onto_floor(surface, locator, source)
+    if origin_polygon == NONE:
+        return
+    has_spread = False
+    for row in range(len(points)):
+        point = load_row(points, row)
+        straight = math.sqrt(distance_squared(source, point))
+        if straight > limit:
+            continue
+        polygon, floor, gap = _step_onto_floor(surface, locator, point)
+        reached, _, blocker = trace(surface, origin_polygon, origin, floor[0], floor[2], np.int64(OPEN))
+        walk = flat_distance(origin, floor)
+        if reached != polygon or blocker != NONE:
+            if not has_spread:
+                start_label(scratch.labels[0], graph, origin_polygon, (origin[0], origin[2]), 0.0)
+                quest = Quest(SOUND, NONE, (0.0, 0.0), 0, limit, door_loss)
+                spread(surface.zones, graph, scratch, np.int64(1), quest)
+                has_spread = True
+            walk = _walk_to(graph, scratch, polygon, floor)
+        distance = max(source_gap + walk + gap, straight)
+        if distance <= limit:
+            distances[row] = distance
+
+
+@helper
+def _step_onto_floor(surface: Surface, locator: Locator, point: Vector) -> tuple[int, Vector, float]:
+    """A point's polygon and spot, on its own side of any closed door, and the way there if it is far."""
+    polygon, floor, is_near = locate(surface, locator, point, np.int64(LOCKED))
+    if polygon != NONE and zone_of(surface, polygon).state != OPEN:
+        outside, outside_floor, is_outside = locate(surface, locator, point, np.int64(OPEN))
+        if is_outside:
+            return outside, outside_floor, 0.0
+    return polygon, floor, 0.0 if is_near else math.sqrt(distance_squared(point, floor))
+
+
+@helper
+def _walk_to(graph: Graph, scratch: Scratch, polygon: int, floor: Vector) -> float:
+    least = math.inf
+    for way in range(graph.places[polygon].first_portal, graph.places[polygon].end_portal):
+        index = find_label(scratch, scratch.found[0].labels, graph.portals[way].node)
+        if index != NONE and scratch.labels[index].polygon == polygon:
+            apex, left, right = view_of(scratch.labels[index])
+            least = min(
+                least, scratch.labels[index].spent + round_corner(apex, left, right, (floor[0], floor[2]))
+            )
+    return least

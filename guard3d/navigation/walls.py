@@ -1,0 +1,96 @@
+"""Whether a wall stands between two nearby points, so that snapping never jumps through one."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from guard3d._jit import helper
+from guard3d.checks import Floats, Ints, Record, Records, Vector
+from guard3d.geometry.mesh import TriangleMesh
+from guard3d.navigation.buckets import Buckets, bucket_of, cell_of, fill_buckets
+from guard3d.navigation.layout import Layout
+from guard3d.navigation.polygons import NONE
+
+_GRAZE = 1e-6  # a point on a wall's face is outside the wall
+
+BLOCK = np.dtype(
+    [(name, "f8") for name in ("x", "y", "z", "half_x", "half_y", "half_z", "cos", "sin")] + [("zone", "i8")]
+)
+
+
+class Walls(NamedTuple):
+    vertices: Floats
+    triangles: Ints
+    steep: Buckets  # the triangles that nobody can stand on
+    blocks: Records  # obstacles and doors
+
+
+def fixed_walls(mesh: TriangleMesh, max_slope: float) -> Walls:
+    """The walls of a level with nothing added to it."""
+    vertices, triangles = np.array(mesh.vertices, np.float64, order="C"), np.array(mesh.triangles, np.int32)
+    a, b, c = (vertices[corner] for corner in triangles.T)
+    normals = np.cross(b - a, c - a)
+    is_steep = np.abs(normals[:, 1]) < math.cos(math.radians(max_slope + 1)) * np.linalg.norm(normals, axis=1)
+    low, high = np.minimum(np.minimum(a, b), c)[is_steep], np.maximum(np.maximum(a, b), c)[is_steep]
+    steep = fill_buckets(np.flatnonzero(is_steep), low[:, 0], low[:, 2], high[:, 0], high[:, 2])
+    return Walls(vertices, np.ascontiguousarray(triangles), steep, np.empty(0, BLOCK))
+
+
+def blocks_of(layout: Layout) -> Records:
+    boxes = layout.obstacles + layout.doors
+    low, high, yaw = np.hsplit(np.array([(*b.low, *b.high, b.yaw) for b in boxes]).reshape(-1, 7), (3, 6))
+    blocks = np.empty(len(boxes), BLOCK)
+    blocks["x"], blocks["y"], blocks["z"] = (high + low).T / 2
+    blocks["half_x"], blocks["half_y"], blocks["half_z"] = (high - low).T / 2
+    blocks["cos"], blocks["sin"] = np.cos(np.radians(yaw.ravel())), np.sin(np.radians(yaw.ravel()))
+    blocks["zone"] = NONE
+    blocks["zone"][len(layout.obstacles) :] = len(layout.areas) + np.arange(len(layout.doors))
+    return blocks
+
+
+@helper
+def is_walled_off(walls: Walls, zones: Records, worst: int, start: Vector, x: float, z: float) -> bool:
+    """Whether the level line from `start` to (x, z) meets a wall, an obstacle or a door past `worst`."""
+    for block in walls.blocks:
+        if (block.zone == NONE or zones[block.zone].state > worst) and _meets_block(block, start, x, z):
+            return True
+    steep = walls.steep
+    for row in range(cell_of(steep, min(start[2], z)), cell_of(steep, max(start[2], z)) + 1):
+        for column in range(cell_of(steep, min(start[0], x)), cell_of(steep, max(start[0], x)) + 1):
+            bucket = bucket_of(steep, column, row)
+            for entry in range(steep.table[bucket], steep.table[bucket + 1]):
+                if _meets_triangle(walls, steep.table[entry], start, x - start[0], z - start[2]):
+                    return True
+    return False
+
+
+@helper
+def _meets_block(block: Record, start: Vector, x: float, z: float) -> bool:
+    if abs(start[1] - block.y) > block.half_y:
+        return False
+    from_x, from_z, dx, dz = start[0] - block.x, start[2] - block.z, x - start[0], z - start[2]
+    enters, leaves = _GRAZE, 1.0
+    for axis_x, axis_z, half in ((block.cos, -block.sin, block.half_x), (block.sin, block.cos, block.half_z)):
+        offset, speed = from_x * axis_x + from_z * axis_z, (dx * axis_x + dz * axis_z) or 1e-30
+        near, far = (-half - offset) / speed, (half - offset) / speed
+        enters, leaves = max(enters, min(near, far)), min(leaves, max(near, far))
+    return enters <= leaves
+
+
+@helper
+def _meets_triangle(walls: Walls, triangle: int, start: Vector, dx: float, dz: float) -> bool:
+    """Seen down the line, the triangle must cover it; the corners' weights there give the depth."""
+    a_side, a_up, a_depth = _seen_from(walls.vertices, walls.triangles[triangle, 0], start, dx, dz)
+    b_side, b_up, b_depth = _seen_from(walls.vertices, walls.triangles[triangle, 1], start, dx, dz)
+    c_side, c_up, c_depth = _seen_from(walls.vertices, walls.triangles[triangle, 2], start, dx, dz)
+    a, b, c = b_side * c_up - c_side * b_up, c_side * a_up - a_side * c_up, a_side * b_up - b_side * a_up
+    if min(a, b, c) < 0 < max(a, b, c):
+        return False
+    return _GRAZE < (a * a_depth + b * b_depth + c * c_depth) / ((a + b + c) * (dx * dx + dz * dz)) <= 1
+
+
+@helper
+def _seen_from(vertices: Floats, vertex: int, start: Vector, dx: float, dz: float) -> Vector:
+    x, z = vertices[vertex, 0] - start[0], vertices[vertex, 2] - start[2]
+    return dx * z - dz * x, vertices[vertex, 1] - start[1], dx * x + dz * z
