@@ -1,0 +1,159 @@
+"""The whole tick (sense, decide, act) against DetourCrowd's movement alone.
+
+`python -m benchmarks.tick FILE.png` saves the plot of cost against guards.
+"""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.levels import building
+from benchmarks.peer import Recast, peer_missing
+from benchmarks.report import Row, duration, versus
+from benchmarks.soak import connected_points
+from guard3d import GuardConfig, Level, World
+from guard3d.checks import Floats
+
+RESTLESS = GuardConfig(waypoint_wait=0)  # DetourCrowd's agents do not pause either
+MEMORY_FILE = Path("/proc/self/statm")
+
+
+@cache
+def _level(size: float) -> Level:
+    return Level(building(size))
+
+
+def _routes(size: float, guards: int) -> Floats:
+    return connected_points(_level(size), 2 * guards, np.random.default_rng(0)).reshape(guards, 2, 3)
+
+
+def _patrol(size: float, guards: int) -> World:
+    """Guards walking to and fro, and a target on the roof: sensed every tick, and never seen."""
+    world = World(_level(size))
+    world.add_guards(_routes(size, guards), config=RESTLESS)
+    world.add_target((size / 2, 50, size / 2))
+    return world
+
+
+def _walk(world: World, ticks: int) -> int:
+    """Returns the number of waypoints reached."""
+    step, reached = world.step, 0
+    for _ in range(ticks):
+        for event in step():
+            reached += event.kind == "waypoint"
+    return reached
+
+
+def _timed(work: Callable[[int], int], ticks: int) -> tuple[float, int]:
+    start = time.thread_time()
+    reached = work(ticks)
+    return (time.thread_time() - start) / ticks, reached
+
+
+def race(size: float, guards: int, seconds: int) -> tuple[Floats, Floats]:
+    """The mean tick and the waypoints reached, ours then DetourCrowd's, over the same routes and time.
+
+    The two take turns a second at a time, so that a busy machine slows both. The first planning counts.
+    """
+    _walk(_patrol(size, 1), 2)  # load the kernels
+    world, peer = _patrol(size, guards), Recast(*building(size))
+    peer.start_crowd(_routes(size, guards))
+    turns = np.array(
+        [(_timed(lambda n: _walk(world, n), 60), _timed(peer.run_crowd, 60)) for _ in range(seconds)]
+    )
+    ticks, reached = turns.mean(axis=0)[:, 0], turns.sum(axis=0)[:, 1]
+    return ticks, reached - (guards, 0)  # ours also report the waypoint that they start on
+
+
+def _tick_times(world: World, ticks: int, before_each: Callable[[], None] = lambda: None) -> Floats:
+    times = np.empty(ticks)
+    for tick in range(ticks):
+        before_each()
+        start = time.thread_time()
+        world.step()
+        times[tick] = time.thread_time() - start
+    return times
+
+
+def chase(seconds: int) -> tuple[float, float]:
+    """For 1,000 guards: the median tick on patrol, and the 99th percentile once all chase one runner."""
+    world = _patrol(100, 1000)
+    patrol = np.median(_tick_times(world, 600))
+    for guard in world.guards:
+        guard.hearing_range = 1000
+    stops, navmesh = _routes(100, 20)[:, 0], world.level.navmesh
+    corners = np.vstack([navmesh.find_path(a, b).points for a, b in zip(stops, stops[1:], strict=False)])
+    travelled = np.append(0, np.linalg.norm(np.diff(corners, axis=0), axis=1).cumsum())
+    runner, start = world.targets[0], world.time
+
+    def run() -> None:
+        runner.position = [np.interp(3 * (world.time - start), travelled, axis) for axis in corners.T]
+        runner.make_noise(1)
+
+    times = _tick_times(world, 60 * seconds, run)
+    assert set(world.states) <= {"chase", "attack"}
+    return float(patrol), float(np.percentile(times, 99))
+
+
+def _memory(seconds: int) -> tuple[float, float, float]:
+    """Megabytes in use after a minute and at the end, and the most at any time. For a fresh process."""
+    import resource
+
+    def in_use() -> float:
+        return int(MEMORY_FILE.read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+    world = _patrol(300, 10_000)
+    _walk(world, 3600)
+    early = in_use()
+    _walk(world, 60 * seconds - 3600)
+    return early, in_use(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+
+
+def measure(quick: bool) -> Iterator[Row]:
+    if not peer_missing():
+        crowds = (
+            [(30, 4, 60), (100, 1000, 10)] if quick else [(30, 4, 300), (100, 1000, 120), (300, 10_000, 60)]
+        )
+        for size, guards, seconds in crowds:
+            ticks, reached = race(size, guards, seconds)
+            yield versus(f"Tick, {guards:,} guards, {size} m building", *ticks)
+            yield Row(f"Waypoints reached in those {seconds} s", *(f"{count:,.0f}" for count in reached))
+    patrol, worst = chase(10 if quick else 60)
+    yield Row(
+        "1,000 guards chase one target: 99th percentile tick, against the median on patrol",
+        duration(worst),
+        duration(patrol),
+        f"{worst / patrol:.1f}x as long",
+    )
+    if MEMORY_FILE.exists() and not quick:
+        with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+            early, late, peak = fresh.submit(_memory, 3600).result()
+        summary = f"{early:.0f} MB after a minute, {late:.0f} MB after an hour, {peak:.0f} MB at most"
+        yield Row("Memory, 10,000 guards, 300 m building", summary)
+
+
+def save_plot(path: str) -> None:
+    from matplotlib.figure import Figure
+
+    sizes = {4: 30, 10: 30, 30: 30, 100: 30, 300: 60, 1000: 100, 3000: 170, 10_000: 300}
+    ticks = np.array([race(size, guards, 30)[0] for guards, size in sizes.items()]) * 1e3
+    figure = Figure((6.4, 4), dpi=110, layout="constrained")
+    axes = figure.subplots()
+    axes.loglog(list(sizes), ticks[:, 1], "s-", color="grey", label="DetourCrowd: movement alone")
+    axes.loglog(list(sizes), ticks[:, 0], "o-", label="guard3d: sense, decide and act")
+    axes.axhline(1000 / 60, linestyle=":", color="black", label="a frame at 60 Hz")
+    axes.set(xlabel="guards", ylabel="mean tick (ms)")
+    axes.grid(alpha=0.3)
+    axes.legend()
+    figure.savefig(path)
+
+
+if __name__ == "__main__":
+    save_plot(sys.argv[1])

@@ -1,0 +1,118 @@
+"""Moving: acceleration, the step over the floor, and turning."""
+
+import math
+
+from guard3d._jit import helper, inlined_helper
+from guard3d.act.crowd.contact import keep_apart, would_collide
+from guard3d.act.crowd.corridors import rejoin_corridor
+from guard3d.act.crowd.following import CORNER_GAP
+from guard3d.act.crowd.links import travel_link
+from guard3d.act.crowd.plane import across, along, length, limited
+from guard3d.checks import Record, Records
+from guard3d.geometry.vectors import load, store
+from guard3d.navigation.polygons import NONE
+from guard3d.navigation.surface import CLOSED, Surface, zone_of
+from guard3d.navigation.walking import slide
+
+_GRIP = 20.0  # per second; how fast a skid dies away, so that corners need no braking
+
+
+@helper
+def move_bodies(
+    bodies: Records, walkers: Records, corridors: Records, surface: Surface, common: Record
+) -> None:
+    """One at a time, so that each sees where the others really are."""
+    for index in range(len(bodies)):
+        body, walker = bodies[index], walkers[index]
+        walker.door, walker.is_scraping = NONE, False
+        if walker.is_on_link:
+            travel_link(body, walker, common.dt)
+            continue
+        velocity = keep_apart(walkers, index, _accelerated(body, walker, common.dt), body.speed, common)
+        velocity = limited(velocity, body.speed)
+        walker.velocity = 0j
+        store(body.velocity, (0.0, 0.0, 0.0))
+        if velocity != 0:
+            _step(body, walkers, walker, corridors[index], surface, velocity * common.dt, common)
+
+
+@inlined_helper
+def _accelerated(body: Record, walker: Record, dt: float) -> complex:
+    change, most = walker.wanted - walker.velocity, body.acceleration * dt
+    if along(change, change) <= most * most:
+        velocity = walker.wanted
+    elif walker.wanted == 0:
+        return walker.velocity + limited(change, most)
+    else:
+        forward = walker.wanted * (1 / length(walker.wanted))
+        skid = across(forward, walker.velocity) * max(1 - _GRIP * dt, 0.0)
+        speed = along(forward, walker.velocity) + min(max(along(forward, change), -most), most)
+        velocity = forward * complex(speed, skid)
+    if walker.wanted == 0:
+        return velocity
+    # However fast it goes, it does not overshoot a bend or a stop.
+    return limited(velocity, (walker.to_corner + CORNER_GAP * abs(walker.corner_side)) / dt)
+
+
+@inlined_helper
+def _step(
+    body: Record,
+    walkers: Records,
+    walker: Record,
+    corridor: Records,
+    surface: Surface,
+    stride: complex,
+    common: Record,
+) -> None:
+    polygon, position, wall = slide(surface, walker.polygon, load(body.position), stride.real, stride.imag)
+    if wall != NONE:
+        walker.is_scraping, walker.needs_corner = True, True
+        _knock(walker, corridor, surface, surface.edges[wall].neighbour, common)
+    at = complex(position[0], position[2])
+    if would_collide(walkers, walker, at, common.radius):
+        return
+    per_second = 1 / common.dt
+    velocity = (at - walker.at) * per_second
+    store(body.velocity, (velocity.real, (position[1] - walker.height) * per_second, velocity.imag))
+    store(body.position, position)
+    walker.at, walker.height, walker.velocity = at, position[1], velocity
+    if polygon != walker.polygon:
+        walker.polygon = polygon
+        if walker.has_path:
+            rejoin_corridor(walker, corridor, surface)
+
+
+@helper
+def _knock(walker: Record, corridor: Records, surface: Surface, beyond: int, common: Record) -> None:
+    """Ask for the closed door that it has met to be opened, if its path goes that way."""
+    if beyond == NONE or not walker.has_path or zone_of(surface, beyond).state != CLOSED:
+        return
+    door = zone_of(surface, beyond).door
+    for row in range(walker.row, min(walker.row + 8, walker.row_count)):
+        if zone_of(surface, corridor[row].polygon).door == door:
+            walker.door, common.has_news = door, True
+
+
+@helper
+def turn_bodies(bodies: Records, walkers: Records, dt: float) -> None:
+    """Turn toward `look`, or else the way it walks. Making room for others turns nobody."""
+    for index in range(len(bodies)):
+        body, walker = bodies[index], walkers[index]
+        aim = complex(body.look[0], body.look[2])
+        if aim == 0:
+            if walker.is_settled or not walker.has_path:
+                continue
+            aim = walker.heading * (0.25 * body.speed)
+            if along(walker.velocity, aim) > 0:
+                aim += walker.velocity
+        facing, most = complex(body.facing[0], body.facing[2]), math.radians(body.turn_speed) * dt
+        if most == 0 or aim == 0:
+            continue
+        aim *= 1 / length(aim)
+        # The chord is shorter than the arc, so the first test is safe and spares most bodies the second.
+        if along(aim - facing, aim - facing) > (0.6 * most) ** 2 and most < math.pi:
+            cosine = math.cos(most)
+            if along(facing, aim) < cosine:
+                aim = facing * complex(cosine, math.copysign(math.sin(most), across(facing, aim)))
+                aim *= 1 / length(aim)
+        store(body.facing, (aim.real, 0.0, aim.imag))

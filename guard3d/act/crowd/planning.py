@@ -1,0 +1,82 @@
+"""Finding paths for those that asked, in turn, until the step's share of work is spent."""
+
+from guard3d._jit import helper, kernel
+from guard3d.act.crowd.state import BETTER_PATH, CORRIDOR_ROWS, FIRST_PATH, NO_REQUEST, SPARE_ROWS
+from guard3d.checks import Record, Records
+from guard3d.geometry.vectors import load, store
+from guard3d.navigation.corridor import walk_end
+from guard3d.navigation.graph import Graph
+from guard3d.navigation.locating import Locator, locate
+from guard3d.navigation.polygons import NONE
+from guard3d.navigation.search import Scratch, find_corridor
+from guard3d.navigation.surface import CLOSED, Surface
+
+_WORK_PER_PATH = 10  # locating and copying, in search nodes
+
+
+@kernel
+def plan_paths(
+    bodies: Records,
+    walkers: Records,
+    corridors: Records,
+    commons: Records,
+    surface: Surface,
+    locator: Locator,
+    graph: Graph,
+    scratch: Scratch,
+    budget: int,
+) -> int:
+    """Serve bodies with no path, then those that want a better one. Returns the work done, in search nodes.
+
+    Each queue carries on from where it stopped and gets at least a quarter of the budget, so nobody starves.
+    """
+    next_in_line, spent = commons[0].next_in_line, 0
+    for request in range(FIRST_PATH, BETTER_PATH - 1, -1):
+        limit, index = max(budget, spent + budget // 4), next_in_line[request]
+        for _ in range(len(bodies)):
+            index = index if index < len(bodies) else 0
+            if spent > limit:
+                break
+            if walkers[index].request == request:
+                spent += _plan(
+                    bodies[index], walkers[index], corridors[index], surface, locator, graph, scratch
+                )
+            index += 1
+        next_in_line[request] = index
+    return spent
+
+
+@helper
+def _plan(
+    body: Record,
+    walker: Record,
+    corridor: Records,
+    surface: Surface,
+    locator: Locator,
+    graph: Graph,
+    scratch: Scratch,
+) -> int:
+    if walker.has_goal:
+        store(walker.goal, load(body.goal))
+        walker.stop_distance = body.stop_distance
+        if walker.request == BETTER_PATH:
+            walker.is_settled, walker.is_crowded_out = False, False
+    start = load(walker.landing) if walker.is_on_link else load(body.position)
+    goal_polygon, goal, is_near = locate(surface, locator, load(walker.goal), CLOSED)
+    count, end, reached, work = find_corridor(
+        surface, locator, graph, scratch, walker.polygon, start, goal_polygon, goal
+    )
+    kept = min(count, CORRIDOR_ROWS - SPARE_ROWS)
+    for row in range(kept):
+        step = corridor[SPARE_ROWS + row]
+        step.polygon, step.exit = scratch.corridor[row].polygon, scratch.corridor[row].exit
+    if kept < count:
+        last = corridor[SPARE_ROWS + kept - 1]
+        corner = surface.edges[surface.polygons[last.polygon].first_edge]
+        last.exit, end = NONE, (corner.start_x, end[1], corner.start_z)
+    store(walker.end, end)
+    walker.row, walker.row_count = SPARE_ROWS, SPARE_ROWS + kept
+    walker.stop_row = walk_end(corridor, walker.row, walker.row_count)
+    walker.reaches_goal, walker.is_cut_short = reached and is_near, kept < count
+    walker.has_path, walker.needs_corner, walker.request = True, True, NO_REQUEST
+    return work + _WORK_PER_PATH

@@ -1,0 +1,56 @@
+"""Judging headway: who is held up, who is stuck, and what to report."""
+
+from guard3d._jit import helper, inlined_helper
+from guard3d.act.body import ARRIVED, NO_PATH, RESTING, WALKING
+from guard3d.act.crowd.plane import along
+from guard3d.act.crowd.state import BETTER_PATH
+from guard3d.checks import Record, Records
+from guard3d.geometry.vectors import load
+
+PATIENCE = 2.0  # seconds lost before a body squeezes past those that cross its way
+STUCK_TIME = 3.0  # seconds without headway
+_HEADWAY = 0.7  # metres
+_FORGIVING = 0.2  # seconds of delay forgotten in a second of free walking
+
+
+@helper
+def judge_progress(bodies: Records, walkers: Records, common: Record) -> None:
+    for index in range(len(bodies)):
+        body, walker = bodies[index], walkers[index]
+        if walker.is_settled or walker.is_fixed:
+            walker.anchor, walker.stalled, walker.is_stuck = walker.at, 0.0, False
+            walker.delay = max(walker.delay - _FORGIVING * common.dt, 0.0)
+        elif walker.has_path:
+            _count_delay(body, walker, common.dt)
+            _watch_for_stall(body, walker, common)
+        walker.is_impatient = walker.delay > PATIENCE
+        body.stuck, body.on_link = walker.is_stuck, walker.is_on_link and not walker.is_stepping_out
+        if not body.has_goal:
+            body.progress = RESTING
+        elif walker.is_settled and (walker.is_crowded_out or load(walker.goal) == load(body.goal)):
+            body.progress = ARRIVED if walker.reaches_goal else NO_PATH
+        else:
+            body.progress = WALKING
+
+
+@inlined_helper
+def _count_delay(body: Record, walker: Record, dt: float) -> None:
+    if walker.neighbour_count > 0 and along(walker.velocity, walker.heading) < 0.5 * body.speed:
+        walker.delay = min(walker.delay + dt, 2 * PATIENCE)
+    else:
+        walker.delay = max(walker.delay - _FORGIVING * dt, 0.0)
+
+
+@inlined_helper
+def _watch_for_stall(body: Record, walker: Record, common: Record) -> None:
+    """A stuck body says so once, squeezes past even one that cannot move, and plans again now and then."""
+    # A slow body is judged by a quarter of what it could have walked.
+    headway = min(_HEADWAY, body.speed * STUCK_TIME / 4, body.acceleration * STUCK_TIME**2 / 8)
+    if along(walker.at - walker.anchor, walker.at - walker.anchor) > headway * headway:
+        walker.anchor, walker.stalled, walker.is_stuck = walker.at, 0.0, False
+        return
+    walker.stalled += common.dt
+    if walker.stalled > STUCK_TIME:
+        walker.became_stuck |= not walker.is_stuck
+        walker.stalled, walker.is_stuck, common.has_news = 0.0, True, True
+        walker.request = max(walker.request, BETTER_PATH)

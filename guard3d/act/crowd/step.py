@@ -1,0 +1,48 @@
+"""One step of the crowd."""
+
+from guard3d._jit import kernel
+from guard3d.act.crowd.dodging import dodge_neighbours
+from guard3d.act.crowd.following import follow_paths
+from guard3d.act.crowd.goals import notice_goals
+from guard3d.act.crowd.motion import move_bodies, turn_bodies
+from guard3d.act.crowd.neighbours import find_neighbours
+from guard3d.act.crowd.progress import judge_progress
+from guard3d.checks import Floats, Ints, Records
+from guard3d.navigation.surface import Surface
+
+# What a step returns.
+DONE = 0
+WANTS_PATHS = 1  # nothing has moved: plan, and call again with `has_planned`
+HAS_NEWS = 2
+
+
+@kernel
+def step_crowd(
+    bodies: Records,
+    walkers: Records,
+    corridors: Records,
+    commons: Records,
+    cells: Ints,
+    occupants: Records,
+    nearest: Floats,
+    link_uses: Records,
+    links: Records,
+    polygons: Records,
+    edges: Records,
+    heights: Records,
+    zones: Records,
+    has_planned: bool,
+) -> int:
+    """Planning is a kernel apart, so that the usual step is one call with no search tables to pass."""
+    common, surface = commons[0], Surface(polygons, edges, heights, zones)
+    if not has_planned and notice_goals(bodies, walkers, corridors, common):
+        return WANTS_PATHS
+    find_neighbours(walkers, cells, occupants, nearest, common)
+    follow_paths(bodies, walkers, corridors, surface, links, link_uses, common)
+    dodge_neighbours(bodies, walkers, common)
+    move_bodies(bodies, walkers, corridors, surface, common)
+    turn_bodies(bodies, walkers, common.dt)
+    judge_progress(bodies, walkers, common)
+    common.step += 1
+    common.time = common.step * common.dt
+    return HAS_NEWS if common.has_news else DONE
