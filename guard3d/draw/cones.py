@@ -1,0 +1,92 @@
+"""Vision cones, painted on the floor exactly where a standing player would be seen."""
+
+import math
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+from panda3d.core import NodePath, SamplerState, Texture
+
+from guard3d.checks import Floats, Records, as_number
+from guard3d.draw.cone_shapes import VERTEX
+from guard3d.draw.geoms import Shape, paint_plainly
+from guard3d.draw.palette import state_colour
+from guard3d.draw.seen_floor import SeenFloor
+from guard3d.world.world import World
+
+
+class Cones:
+    """The guards' cones, coloured by state, and striped where crouching hides a player.
+
+    They are plain geometry under `root` (see `core_root`), so they need nothing of the level's shaders.
+    With more than `most` guards, only that many have cones: those nearest a point of interest.
+    """
+
+    def __init__(self, world: World, root: NodePath, most: int = 32) -> None:
+        self.world = world
+        self.most = int(as_number(most, "most", 0))
+        self._floor = SeenFloor(world.level)
+        self._painted: dict[tuple[object, ...], Records] = {}
+        self._shape = Shape(root, "cones", VERTEX)
+        self.node = self._shape.node
+        self.node.set_pos(*self._floor.origin)
+        self.node.set_texture(_texture(), 1)
+        self.node.set_depth_offset(1)
+        self.node.set_bin("transparent", 0)
+        paint_plainly(self.node)
+
+    def update(
+        self, positions: Floats | None = None, facings: Floats | None = None, near: ArrayLike | None = None
+    ) -> None:
+        """Repaint. Pass the poses that guards are drawn in, if those are between ticks.
+
+        `near` is the point of interest; by default, the first target.
+        """
+        world = self.world
+        positions = world.positions if positions is None else positions
+        facings = world.facings if facings is None else facings
+        if near is None:
+            near = world.targets[0].position if world.targets else self._floor.origin
+        if self._floor.surroundings.refresh():
+            self._painted = {}
+        painted = {}
+        guards = world.guards
+        for index in nearest(positions, near, self.most):
+            guard = guards[index]
+            gates = guard.sight_range, guard.field_of_view, guard.eye_height
+            key = positions[index].tobytes(), facings[index].tobytes(), gates, guard.state
+            if (vertices := self._painted.get(key)) is None:
+                vertices = self._floor.triangles(positions[index], facings[index], *gates)
+                vertices["color"] = (*state_colour(guard.state), 1)
+            painted[key] = vertices
+        self._painted = painted
+        self._shape.set_vertices(np.frombuffer(b"".join(painted.values()), VERTEX))
+
+    def destroy(self) -> None:
+        self.node.remove_node()
+
+
+def nearest(positions: Floats, point: ArrayLike, most: int) -> list[int]:
+    """The rows of up to `most` positions, those nearest a point, in their own order."""
+    if len(positions) <= most:
+        return list(range(len(positions)))
+    offsets = positions - point
+    return sorted(np.einsum("ij,ij->i", offsets, offsets).argpartition(most)[:most].tolist())
+
+
+@cache
+def _texture() -> Texture:
+    """Two discs of white that fade outward to a bright rim: one plain, one in fainter rings."""
+    size = 256
+    across = (np.arange(size) + 0.5 - size / 2) / (0.49 * size)
+    radius = np.hypot(across, across[:, None])
+    rim = 0.3 * np.clip((radius - 0.97) / 0.015, 0, 1)
+    plain = 0.52 - 0.16 * np.minimum(radius, 1)
+    rings = 0.24 + 0.12 * np.clip(2 * np.cos(radius * 20 * math.tau), -1, 1)
+    pixels = np.full((size, 2 * size, 4), 255, np.uint8)
+    pixels[..., 3] = 255 * np.hstack([plain + rim, rings + rim])
+    texture = Texture("cones")
+    texture.setup_2d_texture(2 * size, size, Texture.T_unsigned_byte, Texture.F_rgba8)
+    texture.set_ram_image(pixels.tobytes())
+    texture.minfilter = texture.magfilter = SamplerState.FT_linear
+    return texture

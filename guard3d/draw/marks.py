@@ -1,0 +1,105 @@
+"""The badge over a guard's head: its state as a sign and a word, and how aware it is."""
+
+import numpy as np
+from panda3d.core import Mat4, NodePath, TextFont, TextNode, Vec3
+
+from guard3d.checks import Floats
+from guard3d.draw.cones import nearest
+from guard3d.draw.geoms import Shape, paint_plainly
+from guard3d.draw.palette import state_colour, state_mark
+from guard3d.draw.seen_floor import drawing_origin
+from guard3d.world.world import World
+
+HEIGHT = 2.05  # metres above the feet
+ARC_STEPS = 24
+_VERTEX = np.dtype([("vertex", "f4", 3), ("color", "f4", 4)])
+_INK = (0.05, 0.06, 0.09)
+
+
+class Marks:
+    """Badges that face `camera` and keep their size on screen, for up to `most` guards that are not calm."""
+
+    def __init__(
+        self, world: World, root: NodePath, camera: NodePath, font: TextFont | None = None, most: int = 12
+    ) -> None:
+        self.world, self.most = world, most
+        self._camera, self._font = camera, font
+        self._origin = drawing_origin(world.level)
+        self.node = root.attach_new_node("marks")
+        self.node.set_pos(*self._origin)
+        self.node.set_depth_test(False)
+        self.node.set_bin("fixed", 10)
+        paint_plainly(self.node)
+        self._badges: list[_Badge] = []
+
+    def update(self, positions: Floats, near: Floats) -> None:
+        """Mark the guards nearest a point, as they stand at `positions`."""
+        guards, shown = self.world.guards, 0
+        view = self._camera.get_mat(self.node)
+        eye, forward = view.get_row3(3), view.xform_vec(Vec3.forward())
+        share_of_depth = 0.042 * np.tan(np.radians(self._camera.node().get_lens().get_vfov() / 2))
+        for index in nearest(positions, near, self.most):
+            guard = guards[index]
+            state, awareness = guard.state, guard.awareness
+            if state_mark(state) or awareness > 0:
+                if shown == len(self._badges):
+                    self._badges.append(_Badge(self.node, self._font))
+                point = Vec3(*(positions[index] - self._origin)) + Vec3(0, HEIGHT, 0)
+                pose = Mat4.scale_mat(max(share_of_depth * forward.dot(point - eye), 0.15)) * view
+                pose.set_row(3, point)
+                self._badges[shown].show(pose, state, round(awareness * ARC_STEPS))
+                shown += 1
+        for badge in self._badges[shown:]:
+            badge.node.hide()
+
+    def destroy(self) -> None:
+        self.node.remove_node()
+
+
+class _Badge:
+    """A disc of radius 1 that stands on its node's zero."""
+
+    def __init__(self, parent: NodePath, font: TextFont | None) -> None:
+        self.node = parent.attach_new_node("badge")
+        self._disc = Shape(self.node, "disc", _VERTEX)
+        self._sign, self._word = self._text(font, 1.45, 0.65), self._text(font, 0.85, 2.45)
+        self._sign.set_shadow(0.035, 0)  # in its own colour, this makes it bold
+        self._word.set_shadow(0.06, 0.06)
+        self._word.set_shadow_color(*_INK, 1)
+        self._shown: tuple[str, int] | None = None
+
+    def _text(self, font: TextFont | None, size: float, baseline: float) -> TextNode:
+        text = TextNode("text")
+        text.align = TextNode.A_center
+        if font is not None:
+            text.font = font
+        node = self.node.attach_new_node(text)
+        node.set_scale(size)
+        node.set_pos(Vec3.up() * baseline)
+        node.set_bin("fixed", 11)
+        return text
+
+    def show(self, pose: Mat4, state: str, awareness: int) -> None:
+        self.node.set_mat(pose)
+        self.node.show()
+        if self._shown != (state, awareness):
+            self._shown, colour = (state, awareness), (*state_colour(state), 1)
+            bands = [_band(0, 1.12, ARC_STEPS, (*_INK, 0.82)), _band(0.86, 1.06, awareness, colour)]
+            self._disc.set_vertices(np.concatenate(bands))
+            self._sign.text, self._word.text = state_mark(state), printable(state) * bool(state_mark(state))
+            self._sign.text_color = self._sign.shadow_color = self._word.text_color = colour
+
+
+def printable(text: str) -> str:
+    """Text without the control characters that Panda3D takes for markup."""
+    return "".join(filter(str.isprintable, text))
+
+
+def _band(inner: float, outer: float, steps: int, colour: tuple[float, ...]) -> np.ndarray:
+    """The first `steps` parts of a ring, clockwise from the top."""
+    angles = (np.arange(steps)[:, None] + (0, 1, 0, 0, 1, 1)) * 2 * np.pi / ARC_STEPS
+    radii = np.array([inner, inner, outer, outer, inner, outer])
+    flat = np.stack([radii * np.sin(angles), 1.12 + radii * np.cos(angles)], axis=2).reshape(-1, 2)
+    vertices = np.empty(len(flat), _VERTEX)
+    vertices["vertex"], vertices["color"] = flat @ [tuple(Vec3.right()), tuple(Vec3.up())], colour
+    return vertices

@@ -1,0 +1,92 @@
+"""A camera that frames the scene, orbits it, and closes in on the player as it zooms."""
+
+import math
+from itertools import product
+
+import numpy as np
+from panda3d.core import Mat4, NodePath, Point2, Point3, Vec3
+
+from guard3d.checks import Floats
+
+FOCAL_LENGTH = 1.6  # in window heights
+NEAREST, FURTHEST_AT_START = 7.0, 85.0  # metres
+LOWEST_PITCH, HIGHEST_PITCH = 20.0, 89.0
+MARGINS = np.array([0.025, 0.085])  # beside and above the scene, in window heights: room for the HUD
+
+
+class OrbitCamera:
+    """Moves `camera`. `space` is a node in guard3d's axes with its zero at `origin`."""
+
+    def __init__(self, camera: NodePath, space: NodePath, origin: Floats, low: Floats, high: Floats) -> None:
+        self.yaw, self.pitch = -12.0, 52.0  # at a yaw of 0 it looks along -z
+        self.zoom: float | None = None  # its distance, as a share of that which fits the scene in
+        self.position = self.focus = origin
+        self._camera, self._space, self._origin = camera, space, origin
+        self._low, self._high = low, high
+        self._fitted: tuple[tuple, Floats, float] | None = None
+
+    def orbit(self, yaw: float, pitch: float = 0.0) -> None:
+        self.yaw += yaw
+        self.pitch = min(max(self.pitch + pitch, LOWEST_PITCH), HIGHEST_PITCH)
+
+    def zoom_by(self, factor: float) -> None:
+        if self.zoom is not None and self._fitted is not None:
+            self.zoom = min(max(self.zoom * factor, min(NEAREST / self._fitted[2], 1)), 1.5)
+
+    def axes(self) -> Floats:
+        """Its right, up and forward, as rows."""
+        yaw, pitch = math.radians(self.yaw), math.radians(self.pitch)
+        sin, cos, down, level = math.sin(yaw), math.cos(yaw), math.sin(pitch), math.cos(pitch)
+        return np.array(
+            [(cos, 0, -sin), (-sin * down, level, -cos * down), (-sin * level, -down, -cos * level)]
+        )
+
+    def on_ground(self, right: float, forward: float) -> tuple[float, float]:
+        """The (x, z) direction of a push right and forward on the screen."""
+        sin, cos = math.sin(math.radians(self.yaw)), math.cos(math.radians(self.yaw))
+        return right * cos - forward * sin, -right * sin - forward * cos
+
+    def ray(self, x: float, y: float) -> Floats:
+        """The unit direction through a point of the window, which runs from -1 to 1 each way."""
+        near, far = Point3(), Point3()
+        self._camera.node().get_lens().extrude(Point2(x, y), near, far)
+        return np.array(self._space.get_relative_vector(self._camera, far - near).normalized())
+
+    def update(self, subject: Floats, width: int, height: int, covered: int = 0) -> None:
+        """Keep `subject` in view, in the part of the window that is left of `covered` pixels at its right."""
+        free = max(width - covered, width / 4)
+        if (subject < self._low).any() or (subject > self._high).any():
+            self._low, self._high = np.minimum(self._low, subject), np.maximum(self._high, subject)
+            self._fitted = None
+        axes, key = self.axes(), (self.yaw, self.pitch, free / height)
+        if self._fitted is None or self._fitted[0] != key:
+            self._fitted = key, *self._fit(axes, free / height)
+        _, centre, full_distance = self._fitted
+        if self.zoom is None:
+            self.zoom = min(FURTHEST_AT_START / full_distance, 1.0)
+        distance = self.zoom * full_distance
+        # With a weight of `zoom` the subject would keep its place on screen, so with less it is never lost.
+        self.focus = subject + (centre - subject) * min(self.zoom, 1) ** 2
+        self.position = self.focus - axes[2] * distance
+
+        engine_axes = np.array([tuple(Vec3.right()), tuple(Vec3.up()), tuple(Vec3.forward())])
+        pose = np.identity(4)
+        pose[:3, :3], pose[3, :3] = engine_axes.T @ axes, self.position - self._origin
+        self._camera.set_mat(self._space, Mat4(*pose.ravel().tolist()))
+        lens = self._camera.node().get_lens()
+        lens.set_film_size(width / height, 1)
+        lens.set_focal_length(FOCAL_LENGTH)
+        lens.set_film_offset((width - free) / 2 / height, 0)
+        lens.set_near_far(distance / 20, distance * 3 + full_distance * 2)
+
+    def _fit(self, axes: Floats, aspect: float) -> tuple[Floats, float]:
+        """The point to look at, and the least distance from which the whole scene is in the picture."""
+        corners = np.array(list(product(*zip(self._low, self._high, strict=True))))
+        middle = corners.mean(axis=0)
+        seen = (corners - middle) @ axes.T
+        slopes = np.maximum(np.array([aspect, 1]) / 2 - MARGINS, 0.05) / FOCAL_LENGTH
+        # On each screen axis, slide both sides of the frustum in until they touch the scene.
+        upper = (seen[:, :2] - slopes * seen[:, 2:]).max(axis=0)
+        lower = (seen[:, :2] + slopes * seen[:, 2:]).min(axis=0)
+        distance = ((upper - lower) / (2 * slopes)).max()
+        return middle + (upper + lower) / 2 @ axes[:2], max(float(distance), NEAREST)

@@ -1,0 +1,47 @@
+"""A hole through whatever is over the player, so that a floor or a tower never hides them."""
+
+import math
+
+import numpy as np
+from panda3d.core import Mat4, NodePath
+
+from guard3d.checks import Floats
+from guard3d.level.level import Level
+
+HEADROOM = 2.0  # metres above the feet at which things are cut; what is lower gets a silhouette
+UNDER_A_ROOF, BEHIND_A_WALL = 8.0, 2.5  # the hole's radius
+OPENING_RATE = 10.0  # per second
+NO_HOLE = Mat4(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, -1, 1)
+
+
+class Cutaway:
+    """Sets the shaders' `cutaway` on `node`, whose zero is at `origin`."""
+
+    def __init__(self, level: Level, node: NodePath, origin: Floats) -> None:
+        self.radius = 0.0
+        self._level, self._node, self._origin = level, node, origin
+        node.set_shader_input("cutaway", NO_HOLE)
+
+    def update(self, feet: Floats, camera: Floats, dt: float) -> None:
+        head = feet + np.array([0, 1.6, 0])
+        above = feet + np.array([0, HEADROOM + 0.6, 0])
+        ends = np.array([head + np.array([0, 30, 0]), camera])
+        sees_sky, sees_camera = self._level.clear_lines(np.array([head, above]), ends)
+        wanted = UNDER_A_ROOF if not sees_sky else 0.0 if sees_camera else BEHIND_A_WALL
+        if not (wanted or self.radius):
+            return
+        self.radius += (wanted - self.radius) * -math.expm1(-OPENING_RATE * dt)
+        if not wanted and self.radius < 0.05:
+            self.radius = 0.0
+        hole = self._hole(feet - self._origin, camera - head) if self.radius else NO_HOLE
+        self._node.set_shader_input("cutaway", hole)
+
+    def _hole(self, feet: Floats, toward: Floats) -> Mat4:
+        """Takes a point to its place across the line of sight, in radii, and its height over the cut."""
+        x, y, z = toward / np.linalg.norm(toward)
+        level = max(math.hypot(x, z), 1e-6)
+        across = np.array([(z / level, 0, -x / level), (-x * y / level, level, -z * y / level)])
+        matrix = np.identity(4)
+        matrix[:3, :2], matrix[:3, 2] = across.T / self.radius, (0, 1, 0)
+        matrix[3, :3] = -(feet + np.array([0, HEADROOM, 0])) @ matrix[:3, :3]
+        return Mat4(*matrix.ravel().tolist())

@@ -1,0 +1,139 @@
+"""What the player reads: the aim, health, light, the alert, shards, the controls, and how it ended."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from panda3d.core import NodePath, TextFont
+
+from guard3d.scene.game import FULL_ALERT, Game
+from guard3d.viewer.lightmap import LIGHT_HEIGHT, is_night
+from guard3d.viewer.props import GOAL_COLOUR, SHARD_COLOUR
+from guard3d.viewer.widgets import DIM, INK, WHITE, Bar, Screen, panel, polygon, triangles
+
+LEAST_WIDTH, LEAST_HEIGHT, EDGE = 900, 720, 16
+_RED, _AMBER, _GREEN = (0.9, 0.2, 0.2, 1), (0.85, 0.58, 0.12, 1), (0.2, 0.62, 0.4, 1)
+_DIAMOND = np.array([(0, -12), (8, 0), (0, 12), (-8, 0)], float)
+_ENDINGS = {
+    "caught": ("CAUGHT", "The alert is full. Starting again…", (1, 0.35, 0.3, 1)),
+    "dead": ("KNOCKED OUT", "Starting again…", (1, 0.35, 0.3, 1)),
+    "won": (
+        "YOU GOT AWAY",
+        "Attempt {attempts}, in {seconds:.1f} seconds. Press R to play again.",
+        (*GOAL_COLOUR, 1),
+    ),
+}
+
+
+class Hud:
+    """`controls` is the (key, action) pairs to list along the bottom."""
+
+    def __init__(self, window: Any, game: Game, font: TextFont, controls: Sequence[tuple[str, str]]) -> None:
+        self.game, self._controls = game, controls
+        self.hint = ""  # a line over the controls
+        self._screen = Screen(window, font)
+        self._layout = NodePath()
+        self._health, self._flash = game.health, 0.0
+        self._attempt, self._started = game.attempts, game.world.time
+        self._wording: tuple | None = None
+
+    def update(self, dt: float, covered: int = 0) -> None:
+        """`covered` is the width in pixels that a panel takes at the right."""
+        game = self.game
+        if self._screen.fit(LEAST_WIDTH, LEAST_HEIGHT, covered):
+            self._build()
+        if game.attempts != self._attempt:
+            self._attempt, self._started = game.attempts, game.world.time
+        self._flash = 1.0 if game.health < self._health else max(self._flash - 2 * dt, 0.0)
+        self._health = game.health
+        self._vignette.set_alpha_scale(danger := max(self._flash, 0.6 * game.alert / FULL_ALERT))
+        self._vignette.show() if danger else self._vignette.hide()
+        self._update_bars()
+        if self._wording != (wording := (game.outcome, game.held.tobytes(), self.hint)):
+            self._wording = wording
+            self._update_wording()
+
+    def destroy(self) -> None:
+        self._screen.destroy()
+
+    def _update_bars(self) -> None:
+        game, bars = self.game, self._bars
+        if "HEALTH" in bars:
+            share = game.health / game.max_health
+            colour = _GREEN if share > 0.6 else _AMBER if share > 0.3 else _RED
+            bars["HEALTH"].show(share, f"{game.health:.0f}", colour)
+        if "ALERT" in bars:
+            bars["ALERT"].show(
+                game.alert / FULL_ALERT, f"{game.alert:.0f}", _RED if game.alert > 50 else _AMBER
+            )
+        if "LIGHT" in bars and game.player is not None:
+            light = game.world.level.light_at(np.add(game.player.position, (0, LIGHT_HEIGHT, 0)))
+            bars["LIGHT"].show(light, f"{light:.0%}", (0.68, 0.58, 0.22, 1))
+
+    def _update_wording(self) -> None:
+        game = self.game
+        self._aim.text, self._hint.text = aim_of(game), self.hint
+        for shard, is_held in zip(self._shards, game.held, strict=False):
+            shard.set_color_scale((*SHARD_COLOUR, 1) if is_held else (0.45, 0.52, 0.6, 0.5))
+        self._banner.show() if game.outcome else self._banner.hide()
+        if game.outcome:
+            self._headline.text, detail, self._headline.text_color = _ENDINGS[game.outcome]
+            self._detail.text = detail.format(attempts=game.attempts, seconds=game.world.time - self._started)
+
+    def _build(self) -> None:
+        game, screen = self.game, self._screen
+        width, height = screen.size
+        self._layout.remove_node()
+        self._layout = root = screen.root.attach_new_node("layout")
+        self._vignette = _vignette(root, width, height)
+        screen.label(root, game.scene.title[:40], EDGE, height - 36, 25)
+        self._aim = screen.label(root, "", EDGE, height - 57, 15, DIM)
+
+        names = ["HEALTH"] + ["ALERT"] * game.has_alert + ["LIGHT"] * is_night(game.world.level)
+        self._bars = {
+            name: Bar(screen, root, name, width - (EDGE + 150) - 158 * place, height - 38, 150)
+            for place, name in enumerate(names if game.player is not None else [])
+        }
+        self._shards = [polygon(root, _DIAMOND, WHITE) for _ in game.shards[:12]]
+        for place, shard in enumerate(reversed(self._shards)):
+            shard.set_pos(width - EDGE - 10 - 22 * place, height - 58, 0)
+        self._build_controls(root, width)
+        self._hint = screen.label(root, "", width / 2, 56, 18, (*GOAL_COLOUR, 1), "centre")
+
+        self._banner = root.attach_new_node("banner")
+        panel(self._banner, 0, height * 0.66, width, 120, (*INK[:3], 0.85), 0)
+        self._headline = screen.label(self._banner, "", width / 2, height * 0.66 + 56, 48, align="centre")
+        self._detail = screen.label(self._banner, "", width / 2, height * 0.66 + 22, 18, align="centre")
+        self._wording = None
+
+    def _build_controls(self, parent: NodePath, width: float) -> None:
+        row = parent.attach_new_node("controls")
+        behind, x = row.attach_new_node("keys"), 10.0
+        for key, action in self._controls:
+            key_width = self._screen.label(row, key, x + 6, 11.5, 13).get_width() * 13 + 12
+            panel(behind, x, 6, key_width, 20, (0.3, 0.35, 0.45, 0.9), 4)
+            x += key_width + 5
+            x += self._screen.label(row, action, x, 11.5, 13, DIM).get_width() * 13 + 13
+        panel(parent, 0, 0, width, 44, INK, 0)
+        row.reparent_to(parent)  # after the strip, so in front of it
+        row.set_scale(scale := min(width / x, 1))
+        row.set_pos((width - x * scale) / 2, 6, 0)
+
+
+def aim_of(game: Game) -> str:
+    """What to do next, in a line."""
+    if game.player is None:
+        return f"{len(game.world.guards):,} on patrol, and no player"
+    if not game.held.all():
+        return f"Steal the shards: {game.held.sum()} of {len(game.held)}"
+    if game.goal is not None:
+        return "Reach the gold ring. Crouch in the stripes, and you are hidden."
+    return "Keep out of the cones. Crouch in the stripes, and you are hidden."
+
+
+def _vignette(parent: NodePath, width: float, height: float) -> NodePath:
+    """Red that fades inward from the edges."""
+    unit = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
+    corners = np.concatenate([unit * (width, height), 90 + unit * (width - 180, height - 180)])
+    rows = [row for a, b in ((0, 1), (1, 2), (2, 3), (3, 0)) for row in (a, b, a + 4, a + 4, b, b + 4)]
+    return triangles(parent, corners[rows], [(0.9, 0.05, 0.05, 0.6 * (row < 4)) for row in rows])

@@ -1,0 +1,104 @@
+"""Keys and the mouse, turned into the player's controls and the camera's moves."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from guard3d.checks import Floats, Vector
+from guard3d.scene.controls import Controls
+from guard3d.viewer.stage import Stage
+
+PLAYER_KEYS = [("WASD", "move"), ("Shift", "sprint"), ("C", "crouch"), ("Space", "throw"), ("E", "use")]
+CAMERA_KEYS = [("Right drag", "orbit"), ("Wheel", "zoom")]
+
+ORBIT_SPEED = 100.0  # degrees a second, by key
+DRAG_DEGREES = 0.3  # for each pixel
+ZOOM_STEP = 0.85
+PAN_SPEED = 0.5  # of the camera's distance, a second
+BLIND_THROW = 8.0  # metres ahead, with the pointer out of the window
+
+
+class Keyboard:
+    """Reads Ursina's input. `actions` maps the name of a key to what pressing it does."""
+
+    def __init__(self, app: Any, stage: Stage) -> None:
+        from ursina import Entity, held_keys  # only once `open_app` has silenced the audio
+
+        self.stage = stage
+        self.actions: dict[str, Callable[[], object]] = {
+            "scroll up": lambda: self.stage.camera.zoom_by(ZOOM_STEP),
+            "scroll down": lambda: self.stage.camera.zoom_by(1 / ZOOM_STEP),
+        }
+        self.is_typing: Callable[[], bool] = lambda: False
+        self._app, self._held_keys = app, held_keys
+        self._pressed: set[str] = set()  # since the last tick: a tap may begin and end within a frame
+        self._dragged_from: Floats | None = None
+        Entity(input=self._on_key)
+
+    def move_camera(self, dt: float) -> None:
+        """Call it once a frame."""
+        stage, camera = self.stage, self.stage.camera
+        camera.orbit(ORBIT_SPEED * dt * (self._is_down("x") - self._is_down("z")))
+        camera.zoom_by(ZOOM_STEP ** (8 * dt * (self._is_down("=", "+") - self._is_down("-"))))
+        pointer = self._pointer()
+        is_dragging = pointer is not None and self._is_down("right mouse", "middle mouse")
+        if is_dragging and self._dragged_from is not None:
+            right, up = (pointer - self._dragged_from) * tuple(self._app.win.size) / 2 * DRAG_DEGREES
+            camera.orbit(-right, -up)
+        self._dragged_from = pointer if is_dragging else None
+        if stage.game.player is None:
+            x, z = self._move()
+            stride = PAN_SPEED * dt * np.linalg.norm(camera.position - camera.focus)
+            stage.subject = np.clip(
+                stage.subject + np.array([x, 0, z]) * stride, *stage.game.world.level.bounds
+            )
+            self._pressed.clear()
+
+    def controls(self) -> Controls:
+        """What the player asks for in the next tick."""
+        controls = Controls(
+            move=self._move(),
+            sprint=self._is_down("shift", "left shift", "right shift"),
+            crouch=self._is_down("c"),
+            throw=self._aim() if "space" in self._pressed else None,
+            use="e" in self._pressed,
+        )
+        self._pressed.clear()
+        return controls
+
+    def forget_taps(self) -> None:
+        self._pressed.clear()
+
+    def _on_key(self, key: str) -> None:
+        if not self._is_for_inspector():
+            self._pressed.add(key)
+            if key in self.actions:
+                self.actions[key]()
+
+    def _is_for_inspector(self) -> bool:
+        """Ctrl+S saves and Ctrl+Z undoes: neither moves the player or the camera."""
+        return self.is_typing() or any(self._held_keys[key] for key in ("control", "meta"))
+
+    def _is_down(self, *keys: str) -> bool:
+        return any(self._held_keys[key] for key in keys) and not self._is_for_inspector()
+
+    def _move(self) -> tuple[float, float]:
+        def pushed(*keys: str) -> bool:
+            return self._is_down(*keys) or not self._pressed.isdisjoint(keys)
+
+        right = pushed("d", "right arrow") - pushed("a", "left arrow")
+        return self.stage.camera.on_ground(right, pushed("w", "up arrow") - pushed("s", "down arrow"))
+
+    def _pointer(self) -> Floats | None:
+        watcher = self._app.mouseWatcherNode
+        return np.array(watcher.get_mouse()) if watcher is not None and watcher.has_mouse() else None
+
+    def _aim(self) -> Vector:
+        """The point under the pointer, at the height of the player's feet."""
+        stage, pointer = self.stage, self._pointer()
+        aim = stage.subject + np.multiply(stage.game.player_facing, BLIND_THROW)
+        if pointer is not None and (ray := stage.camera.ray(*pointer))[1] < -0.01:
+            aim = stage.camera.position + ray * (stage.subject[1] - stage.camera.position[1]) / ray[1]
+        x, y, z = aim.tolist()
+        return x, y, z

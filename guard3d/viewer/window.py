@@ -1,0 +1,105 @@
+"""Opening Ursina quietly, in a window or with none."""
+
+import io
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+from panda3d.core import (
+    AntialiasAttrib,
+    DynamicTextFont,
+    Filename,
+    PNMImage,
+    SamplerState,
+    StringStream,
+    load_prc_file_data,
+)
+
+from guard3d.errors import Guard3DError
+
+WINDOW_SIZE, PICTURE_SIZE = (1280, 720), (1600, 900)
+
+_SETTINGS = """
+audio-library-name null
+print-pipe-types false
+notify-level fatal
+model-cache-dir
+textures-power-2 none
+"""
+_SMOOTH_EDGES = "framebuffer-multisample true\nmultisamples 4\n"
+
+
+def open_app(title: str, offscreen: bool = False, size: tuple[int, int] | None = None) -> Any:
+    """The Ursina app. There can be one in a process."""
+    is_linux = sys.platform == "linux"
+    has_graphics_card = not is_linux or any(
+        Path("/dev", name).exists() for name in ("dri", "nvidiactl", "dxg")
+    )
+    settings = _SETTINGS + _SMOOTH_EDGES * (
+        offscreen or has_graphics_card
+    )  # in software it halves the frame rate
+    if offscreen and is_linux:
+        settings += "load-display p3headlessgl\naux-display pandagl\n"
+    load_prc_file_data("guard3d", settings)
+    with redirect_stdout(io.StringIO()):  # Ursina reports its folders, monitors and window
+        import ursina
+
+        try:
+            app = ursina.Ursina(
+                title=title,
+                icon="",
+                size=size or (PICTURE_SIZE if offscreen else WINDOW_SIZE),
+                window_type="offscreen" if offscreen else "onscreen",
+                development_mode=False,
+                editor_ui_enabled=False,
+                fullscreen=False,
+                borderless=False,
+            )
+        except Exception as error:  # Panda3D raises nothing more exact
+            raise _no_opengl(offscreen, str(error)) from error
+    if not app.win.get_gsg().get_supports_glsl():
+        raise _no_opengl(offscreen, "the driver has no shaders")
+    ursina.application.print_info = False
+    app.ignore("aspectRatioChanged")  # Ursina would lay out its own interface, which is not shown, and say so
+    ursina.camera.ui_display_region.active = False
+    app.render.set_antialias(AntialiasAttrib.M_multisample)
+    return app
+
+
+def _no_opengl(offscreen: bool, cause: str) -> Guard3DError:
+    needs = " (on Debian: libegl1 and libgl1-mesa-dri)" if offscreen and sys.platform == "linux" else ""
+    return Guard3DError(
+        f"cannot draw: {cause.rstrip('.')}. The demo needs OpenGL 2.1{needs}; `simulate` does not"
+    )
+
+
+def load_font() -> DynamicTextFont:
+    """The typeface that comes with Ursina."""
+    from ursina import application
+
+    font = DynamicTextFont(
+        Filename.from_os_specific(str(application.internal_fonts_folder / "OpenSans-Regular.ttf"))
+    )
+    font.pixels_per_unit, font.page_size, font.texture_margin = 48, (512, 512), 4
+    font.minfilter = SamplerState.FT_linear_mipmap_linear
+    return font
+
+
+def check_picture_path(path: Path) -> None:
+    if path.suffix.lower() not in (".png", ".jpg", ".jpeg"):
+        raise Guard3DError(f"{path}: a screenshot's name must end in .png or .jpg")
+    if not path.absolute().parent.is_dir():
+        raise Guard3DError(f"{path}: there is no folder {path.parent}")
+
+
+def save_picture(app: Any, path: Path) -> None:
+    """Save the last frame drawn."""
+    image, encoded = PNMImage(), StringStream()
+    app.win.get_screenshot(image)
+    image.remove_alpha()
+    image.write(encoded, "picture" + path.suffix.lower())
+    try:
+        path.write_bytes(encoded.data)
+    except OSError as error:
+        raise Guard3DError(f"{path}: {error.strerror}") from error
