@@ -10,6 +10,8 @@ from guard3d.errors import Guard3DError
 
 FilePath = str | os.PathLike[str]
 
+_LFS_POINTER = b"version https://git-lfs"
+
 
 def as_path(value: FilePath) -> Path:
     try:
@@ -25,6 +27,9 @@ def check_file(path: Path, most_bytes: int) -> None:
     size = path.stat().st_size
     if not size:
         raise Guard3DError("the file is empty")
+    with path.open("rb") as file:
+        if file.read(len(_LFS_POINTER)) == _LFS_POINTER:
+            raise Guard3DError("it is only a Git LFS pointer; fetch the real file with `git lfs pull`")
     if size > most_bytes:
         raise Guard3DError(f"the file is {size / 1e6:,.0f} MB, over the limit of {most_bytes / 1e6:,.0f} MB")
 

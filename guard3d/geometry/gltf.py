@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from reprlib import repr as brief
 from typing import Any
 from urllib.parse import unquote
 
@@ -13,7 +14,7 @@ Document = dict[str, Any]
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 _FLOAT = 5126
-_NODE_KEYS = ("children", "matrix", "translation", "rotation", "scale", "mesh")
+_TRANSFORM_SIZES = {"matrix": 16, "translation": 3, "rotation": 4, "scale": 3}
 _SURFACE_ONLY = ("material", "texture", "light", "technique", "animation", "audio", "xmp")
 _ADVICE = {
     "KHR_draco_mesh_compression": "Draco compression (KHR_draco_mesh_compression) is not supported; "
@@ -31,7 +32,7 @@ def copy_gltf_geometry(path: Path, copy: Path) -> int:
     _check_features(document)
     meshes = [_solid_primitives(mesh, document) for mesh in document.get("meshes", ())]
     counts = [sum(_triangle_count(primitive, document) for primitive in mesh) for mesh in meshes]
-    nodes = [{key: node[key] for key in _NODE_KEYS if key in node} for node in document.get("nodes", ())]
+    nodes = [_plain_node(node) for node in document.get("nodes", ())]
     roots, total = _roots(document), 0
     for node in _descendants(nodes, roots):
         if "mesh" in node and counts[node["mesh"]]:
@@ -108,6 +109,15 @@ def _solid_primitives(mesh: Document, document: Document) -> list[Document]:
 def _triangle_count(primitive: Document, document: Document) -> int:
     corners = document["accessors"][primitive.get("indices", primitive["attributes"]["POSITION"])]["count"]
     return max(corners // 3 if primitive["mode"] == _TRIANGLES else corners - 2, 0)
+
+
+def _plain_node(node: Document) -> Document:
+    """A node's place in the tree, and its transform, which Assimp would skip if it were malformed."""
+    plain = {key: node[key] for key in ("mesh", "children", *_TRANSFORM_SIZES) if key in node}
+    for key, size in _TRANSFORM_SIZES.items():
+        if key in node and [type(value) in (int, float) for value in node[key]] != [True] * size:
+            raise Guard3DError(f"a node's {key} must be {size} numbers, not {brief(node[key])}")
+    return plain
 
 
 def _roots(document: Document) -> list[int]:

@@ -79,6 +79,8 @@ def _rows(text: str) -> list[str]:
         raise Guard3DError("the grid is empty; draw it with '#' for walls and '.' for floor")
     rows = rows[rows.index(drawn[0]) :]
     indent = min(len(row) - len(row.lstrip()) for row in drawn)
+    if len({row[:indent] for row in drawn}) > 1:
+        raise Guard3DError("the grid's rows are indented with a mix of tabs and spaces; use one or the other")
     check_cell_count(max(map(len, drawn)) - indent, len(rows))
     return [row[indent:] for row in rows]
 

@@ -18,10 +18,12 @@ from guard3d.geometry.files import FilePath, as_path, check_file, reading
 from guard3d.geometry.gltf import copy_gltf_geometry
 from guard3d.geometry.mesh import TriangleMesh, as_mesh, check_triangle_count, join
 from guard3d.geometry.obj import copy_obj_geometry
+from guard3d.geometry.stl_ply import check_ply, check_stl
 
 MODEL_SUFFIXES = (".obj", ".glb", ".gltf", ".fbx", ".dae", ".stl", ".ply")
 MAX_MODEL_BYTES = 500_000_000
 
+_CHECKS = {".stl": check_stl, ".ply": check_ply}
 _TO_Y_UP = {"y": np.eye(3), "z": np.array([(1.0, 0, 0), (0, 0, 1), (0, -1, 0)])}
 
 
@@ -56,6 +58,8 @@ def _read(path: Path, folder: Path) -> TriangleMesh:
                 f"the file is damaged: only {len(mesh.triangles):,} of {declared:,} triangles are whole"
             )
         return mesh
+    if suffix in _CHECKS:
+        _CHECKS[suffix](path.read_bytes())
     shutil.copyfile(path, copy)
     return _flatten(*_run_assimp(copy))
 
