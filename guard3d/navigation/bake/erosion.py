@@ -7,8 +7,8 @@ doorway one cell wider than the agent stays open wherever it falls on the grid.
 import numpy as np
 
 from guard3d._jit import helper, inlined_helper, kernel
-from guard3d.checks import Ints, Record, Records
-from guard3d.navigation.bake.grid import EAST, SOUTH, STEP_X, STEP_Z, WEST
+from guard3d.checks import Bools, Ints, Record, Records
+from guard3d.navigation.bake.grid import EAST, NORTH, SOUTH, STEP_X, STEP_Z, WEST
 from guard3d.navigation.polygons import NONE
 
 # The ground plan of whatever stops a step from one spot.
@@ -33,6 +33,8 @@ def find_barriers(
 ) -> None:
     """Erode each spot that lacks a link, and give it the nearest barrier beside it, under its own index."""
     for index in range(len(spots)):
+        if min(links[index, EAST], links[index, SOUTH], links[index, WEST], links[index, NORTH]) != NONE:
+            continue
         spot = spots[index]
         for side in range(4):
             if links[index, side] != NONE:
@@ -41,7 +43,7 @@ def find_barriers(
             if not (0 <= x < width and 0 <= z < width):
                 continue
             # A ledge starts where the footing ends, within this cell. A wall stands somewhere in the next.
-            footing = _plan(voxels, lowest[spot.z * width + spot.x], spot.floor - climb, spot.floor)
+            footing = _plan(voxels, spot.footing, spot.floor - climb, spot.floor)
             found, is_ledge = _beyond(footing, spot, side)
             if not is_ledge:
                 wall = _plan(voxels, lowest[z * width + x], spot.floor + climb, spot.floor + headroom)
@@ -82,31 +84,33 @@ def _beyond(footing: Rectangle, spot: Record, side: int) -> tuple[Rectangle, boo
 
 
 @kernel
-def erode(spots: Records, links: Ints, barriers: Records, radius: float, queue: Ints) -> None:
+def erode(spots: Records, links: Ints, barriers: Records, radius: float, queue: Ints, is_queued: Bools) -> None:
     """Hand barriers on from spot to spot, a cell further than the radius, and erode the spots within it."""
     head, tail = 0, 0
     for index in range(len(spots)):
-        if spots[index].barrier != NONE:
-            queue[tail], spots[index].is_queued = index, True
+        is_queued[index] = spots[index].barrier != NONE
+        if is_queued[index]:
+            queue[tail] = index
             tail += 1
     reach, too_near = (radius + 1) ** 2, max(radius - 1e-3, 0.0) ** 2
     while head != tail:
         index = queue[head]
         head = _following(head, queue)
-        spots[index].is_queued = False
+        is_queued[index] = False
         barrier = spots[index].barrier
         rectangle = rectangle_of(barriers[barrier])
         for side in range(4):
-            if links[index, side] == NONE:
+            beside = links[index, side]
+            if beside == NONE:
                 continue
-            spot = spots[links[index, side]]
+            spot = spots[beside]
             room = np.float32(squared_distance(rectangle, spot.x + 0.5, spot.z + 0.5))
             if room < spot.room and room < reach:
                 spot.barrier, spot.room = barrier, room
                 if room < too_near:
                     spot.region = ERODED
-                if not spot.is_queued:
-                    queue[tail], spot.is_queued = links[index, side], True
+                if not is_queued[beside]:
+                    queue[tail], is_queued[beside] = beside, True
                     tail = _following(tail, queue)
 
 

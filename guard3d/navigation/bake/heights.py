@@ -1,18 +1,35 @@
 """Stage 8: give each polygon that is not level the source triangles under it, for `floor_height`."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from guard3d._jit import helper, inlined_helper, kernel
 from guard3d.checks import Ints, Record, Records
-from guard3d.navigation.bake.faces import UP, height_at
+from guard3d.navigation.bake.faces import UP, UPRIGHT, height_at
 from guard3d.navigation.polygons import NONE, side_of
 
 PATCH = 4  # cells along a patch's side
 
+_APART, _PARTLY, _WHOLLY = range(3)
+_NEAREST_FIRST = (0, -1, 1, -2, 2)
+
 # A face that is the floor in one patch of one polygon. They come sorted by polygon and patch.
 FOOTING = np.dtype([("polygon", "i4"), ("patch", "i4"), ("face", "i4")])
+
+
+class Ground(NamedTuple):
+    """What the earlier stages found in a tile."""
+
+    spots: Records
+    first_spot: Ints
+    voxels: Records
+    faces: Records
+    left: int
+    near: int
+    width: int
+    climb: float
 
 
 @kernel
@@ -21,18 +38,11 @@ def find_footings(
     polygon_regions: Ints,
     sides: Records,
     regions: Records,
-    spots: Records,
-    first_spot: Ints,
-    voxels: Records,
-    lowest: Ints,
-    faces: Records,
-    frame: tuple[int, int, int],
-    climb: float,
+    ground: Ground,
     tolerance: float,
     footings: Records,
 ) -> tuple[int, int]:
     """Set each polygon's zone, heights and patches. Returns the footings (NONE if too many) and patches."""
-    left, near, width = frame
     count, patches = 0, 0
     for index in range(len(polygons)):
         polygon, region = polygons[index], regions[polygon_regions[index]]
@@ -42,33 +52,22 @@ def find_footings(
         west, east, north, south = _bounds(polygon, sides)
         columns, rows = (east - west + PATCH - 1) // PATCH, (south - north + PATCH - 1) // PATCH
         first, low, high = count, np.inf, -np.inf
-        for patch in range(columns * rows):
-            patch_x, patch_z, patch_first = (
-                west + patch % columns * PATCH,
-                north + patch // columns * PATCH,
-                count,
-            )
-            for z in range(patch_z, min(patch_z + PATCH, south)):
-                for x in range(patch_x, min(patch_x + PATCH, east)):
-                    if not _touches(polygon, sides, x, z):
+        for row in range(rows):
+            for column in range(columns):
+                patch_x, patch_z, patch_first = west + column * PATCH, north + row * PATCH, count
+                overlap = _overlap(polygon, sides, patch_x, patch_z, PATCH)
+                for cell in range(0 if overlap == _APART else PATCH * PATCH):
+                    x, z = patch_x + cell % PATCH, patch_z + cell // PATCH
+                    if overlap == _PARTLY and (x >= east or z >= south or _overlap(polygon, sides, x, z, 1) == _APART):
                         continue
-                    column = (z - near) * width + x - left
-                    floor = _floor_in(spots, first_spot, column, width, polygon_regions[index])
-                    bottom, top, above = np.inf, -np.inf, lowest[column]
-                    while above != NONE and voxels[above].bottom <= floor:
-                        voxel = voxels[above]
-                        above = voxel.above
-                        if voxel.top < floor - climb or faces[voxel.face].facing != UP:
-                            continue
-                        if voxel.top > top:
-                            bottom, top = voxel.bottom, voxel.top
-                        if not _is_listed(footings, patch_first, count, voxel.face):
-                            if count == len(footings):
-                                return NONE, 0
-                            footing = footings[count]
-                            footing.polygon, footing.patch, footing.face = index, patch, voxel.face
-                            count += 1
-                    low, high = min(low, bottom), max(high, top)
+                    spot = _spot_in(ground, x, z, polygon_regions[index])
+                    if spot != NONE:
+                        count, bottom, top = _add_footings(ground, spot, footings, patch_first, count)
+                        low, high = min(low, bottom), max(high, top)
+                    if count == len(footings):
+                        return NONE, 0
+                for footing in range(patch_first, count):
+                    footings[footing].polygon, footings[footing].patch = index, row * columns + column
         if count > first:
             polygon.low, polygon.high = low, high
         if high - low <= tolerance:
@@ -90,32 +89,59 @@ def _bounds(polygon: Record, sides: Records) -> tuple[int, int, int, int]:
 
 
 @inlined_helper
-def _touches(polygon: Record, sides: Records, x: int, z: int) -> bool:
+def _overlap(polygon: Record, sides: Records, x: int, z: int, size: int) -> int:
+    """How a square of cells lies to a polygon. Touching counts as partly."""
+    overlap = _WHOLLY
     for index in range(polygon.first_edge, polygon.first_edge + polygon.edge_count):
         side = sides[index]
-        if 2 * side_of(side, x + 0.5, z + 0.5) < -abs(side.end_x - side.start_x) - abs(
-            side.end_z - side.start_z
-        ):
-            return False
-    return True
+        inside = side_of(side, x + size / 2, z + size / 2)
+        reach = (abs(side.end_x - side.start_x) + abs(side.end_z - side.start_z)) * size / 2
+        if inside < -reach:
+            return _APART
+        if inside < reach:
+            overlap = _PARTLY
+    return overlap
 
 
 @inlined_helper
-def _floor_in(spots: Records, first_spot: Ints, column: int, width: int, region: int) -> float:
-    """A region's floor in a column, even one just outside it that a simplified outline takes in."""
-    nearby = np.nan
-    for z in (0, -1, 1, -2, 2):
-        for x in (0, -1, 1, -2, 2):
-            for index in range(first_spot[column + z * width + x], first_spot[column + z * width + x + 1]):
-                if spots[index].region == region:
-                    nearby = spots[index].floor
-            if not math.isnan(nearby):
-                floor = -np.inf
-                for index in range(first_spot[column], first_spot[column + 1]):
-                    if abs(spots[index].floor - nearby) < abs(floor - nearby):
-                        floor = spots[index].floor
-                return floor
-    return -np.inf
+def _spot_in(ground: Ground, x: int, z: int, region: int) -> int:
+    """A region's spot in a cell or, where a straightened outline takes in more, the one on its storey."""
+    spots, first_spot = ground.spots, ground.first_spot
+    column = (z - ground.near) * ground.width + x - ground.left
+    if first_spot[column + 1] == first_spot[column] + 1:
+        return first_spot[column]
+    for step_z in _NEAREST_FIRST:
+        for step_x in _NEAREST_FIRST:
+            beside = column + step_z * ground.width + step_x
+            for member in range(first_spot[beside], first_spot[beside + 1]):
+                if spots[member].region == region:
+                    nearest, least_rise = NONE, np.inf
+                    for index in range(first_spot[column], first_spot[column + 1]):
+                        if abs(spots[index].floor - spots[member].floor) < least_rise:
+                            nearest, least_rise = index, abs(spots[index].floor - spots[member].floor)
+                    return nearest
+    return NONE
+
+
+@inlined_helper
+def _add_footings(ground: Ground, spot: int, footings: Records, first: int, count: int) -> tuple[int, float, float]:
+    """List the faces that a spot stands on. Returns the new count and the range of its floor's height."""
+    floor, index = ground.spots[spot].floor, ground.spots[spot].footing
+    low, high = np.inf, -np.inf
+    while index != NONE and ground.voxels[index].bottom <= floor:
+        voxel = ground.voxels[index]
+        index = voxel.above
+        facing = ground.faces[voxel.face].facing
+        # A face that is wound the wrong way still carries feet where it is uppermost.
+        if facing == UPRIGHT or voxel.top < (floor - ground.climb if facing == UP else floor):
+            continue
+        # Voxels come lowest first, so one that fills the cell hides those before it.
+        fills_cell = voxel.east - voxel.west == 1 and voxel.south - voxel.north == 1
+        low, high = voxel.bottom if fills_cell else min(low, voxel.bottom), max(high, voxel.top)
+        if count < len(footings) and not _is_listed(footings, first, count, voxel.face):
+            footings[count].face = voxel.face
+            count += 1
+    return count, low, high
 
 
 @inlined_helper

@@ -5,99 +5,115 @@ is inside one when more of the solid faces above it look up than down. Other sur
 space below them, except that a ceiling within a solid makes a room in it.
 """
 
-from typing import NamedTuple
-
 import numpy as np
+from numpy.typing import NDArray
 
 from guard3d._jit import kernel
-from guard3d.checks import Bools, Floats, Ints
+from guard3d.checks import Bools, Floats, Ints, Records
 from guard3d.geometry.mesh import TriangleMesh
+from guard3d.geometry.vectors import load_row
+from guard3d.navigation.polygons import NONE
 
 _WELD = 1e-4  # metres; files repeat a corner for each face, sometimes with rounding
+# Large odd factors scatter whole numbers over all 64 bits, so that different sums all but never collide.
+_SCATTER = np.array([0x5851F42D4C957F2D, 0x2545F4914F6CDD1D, 0x27BB2EE687B0B0FD])
 
-
-class _Surfaces(NamedTuple):
-    of_triangle: Ints
-    low: Floats  # (surfaces, 3)
-    high: Floats
-    is_solid: Bools
+_SURFACE = np.dtype(
+    [
+        ("low", "f8", 3),
+        ("high", "f8", 3),
+        ("rim_top", "f8"),  # the highest point of its open edges
+        ("volume", "f8"),  # signed, down to its lowest point, so that a missing bottom changes nothing
+        ("plan_area", "f8"),
+    ]
+)
 
 
 def solid_bases(mesh: TriangleMesh, faces_down: Bools, headroom: float, tolerance: float) -> Floats:
     """For each triangle, the height of the bottom of the solid that it bounds; infinite if it bounds none."""
     bases = np.full(len(mesh.triangles), np.inf)
-    vertices, triangles = mesh.vertices, _weld(mesh.vertices)[mesh.triangles]
-    rest = np.flatnonzero((triangles != np.roll(triangles, 1, axis=1)).all(axis=1))
+    welded = _first_equal(np.rint(mesh.vertices / _WELD).astype(np.int64) @ _SCATTER)
+    triangles = welded.take(mesh.triangles)
+    a, b, c = triangles.T
+    rest = np.flatnonzero((a != b) & (b != c) & (c != a))
     roomy = []
     # A solid that shares an edge with an open surface shows only once such junctions are cut.
     for cut_junctions in (False, True):
         if not len(rest):
             return bases
-        surfaces = _find_surfaces(vertices, triangles[rest], cut_junctions, tolerance)
-        is_solid = surfaces.is_solid[surfaces.of_triangle]
-        bases[rest[is_solid]] = surfaces.low[surfaces.of_triangle[is_solid], 1]
-        is_roomy = surfaces.is_solid & (surfaces.high - surfaces.low >= headroom).all(axis=1)
-        roomy += zip(surfaces.low[is_roomy] - tolerance, surfaces.high[is_roomy] + tolerance, strict=True)
-        rest, surface = rest[~is_solid], surfaces.of_triangle[~is_solid]
+        surface, surfaces = _find_surfaces(mesh.vertices, triangles.take(rest, axis=0), cut_junctions)
+        low, high = surfaces["low"], surfaces["high"]
+        is_closed = surfaces["rim_top"] <= low[:, 1] + tolerance
+        is_solid = is_closed & (surfaces["volume"] > tolerance * surfaces["plan_area"])
+        is_roomy = is_solid & (high - low >= headroom).all(axis=1)
+        roomy += zip(low[is_roomy] - tolerance, high[is_roomy] + tolerance, strict=True)
+        bases[rest] = np.where(is_solid, low[:, 1], np.inf)[surface]
+        is_left = ~is_solid[surface]
+        rest, surface = rest[is_left], surface[is_left]
 
-    ceilings, surface = rest[faces_down[rest]], surface[faces_down[rest]]
-    order = np.argsort(surfaces.low[surface, 0])
-    ceilings, lows, highs = ceilings[order], surfaces.low[surface[order]], surfaces.high[surface[order]]
-    for low, high in roomy if len(ceilings) else ():
-        near = slice(*np.searchsorted(lows[:, 0], (low[0], high[0])))
-        within = ceilings[near][((lows[near] >= low) & (highs[near] <= high)).all(axis=1)]
-        bases[within] = np.minimum(bases[within], low[1] + tolerance)
+    is_ceiling = faces_down[rest]
+    if is_ceiling.any():
+        bases[rest[is_ceiling]] = _enclosing_bases(low, high, roomy)[surface[is_ceiling]] + tolerance
     return bases
 
 
-def _weld(vertices: Floats) -> Ints:
-    """For each vertex, one vertex that stands for all at its place."""
-    places = np.rint(vertices.T / _WELD)
-    order = np.lexsort(places)
-    is_first = np.diff(places[:, order], prepend=np.inf).any(axis=0)
-    welded = np.empty(len(vertices), np.int32)
-    welded[order] = order[is_first][np.cumsum(is_first) - 1]
-    return welded
+def _enclosing_bases(lows: Floats, highs: Floats, solids: list[tuple[Floats, Floats]]) -> Floats:
+    """For each bounding box, the lowest bottom of the solids' boxes that hold it; infinite if none does."""
+    bases, order = np.full(len(lows), np.inf), np.argsort(lows[:, 0])
+    wests = lows[order, 0]
+    for low, high in solids:
+        near = order[slice(*wests.searchsorted((low[0], high[0])))]
+        within = near[((lows[near] >= low) & (highs[near] <= high)).all(axis=1)]
+        bases[within] = np.minimum(bases[within], low[1])
+    return bases
 
 
-def _find_surfaces(vertices: Floats, triangles: Ints, cut_junctions: bool, tolerance: float) -> _Surfaces:
-    starts, ends = triangles.ravel().astype(np.int64), np.roll(triangles, -1, axis=1).ravel()
-    keys = np.minimum(starts, ends) * len(vertices) + np.maximum(starts, ends)
-    order = np.argsort(keys)
-    is_first = np.diff(keys[order], prepend=-1) != 0
-    edge, owner, direction = np.cumsum(is_first) - 1, order // 3, np.sign(ends - starts)[order]
-
-    joins = ~is_first[1:]
+def _find_surfaces(vertices: Floats, triangles: Ints, cut_junctions: bool) -> tuple[Ints, Records]:
+    """The surface that each triangle is in, and the surfaces. Side `3 t + k` starts at corner k of t."""
+    starts, ends = triangles.ravel(), triangles.take((1, 2, 0), axis=1).ravel()
+    keys = np.minimum(starts, ends) * _SCATTER[0] + np.maximum(starts, ends) * _SCATTER[1]
+    partners, direction = _first_equal(keys), np.sign(ends - starts)
+    # An edge is closed when a surface runs along it as often one way as the other.
+    is_open = (np.bincount(partners, direction) != 0).take(partners)
     if cut_junctions:
-        joins &= (np.bincount(edge)[edge[1:]] == 2) & (direction[1:] != direction[:-1])
+        junctions = np.flatnonzero(is_open | (np.bincount(partners) != 2).take(partners))
+        partners[junctions] = junctions
+
     surface = np.arange(len(triangles), dtype=np.int32)
-    count = _label_groups(owner[:-1][joins], owner[1:][joins], surface)
+    surfaces = np.zeros(_label_groups(partners // 3, surface), _SURFACE)
+    if cut_junctions:
+        uses = _first_equal(keys[junctions] + surface[junctions // 3] * _SCATTER[2])
+        is_open[junctions] = (np.bincount(uses, direction[junctions]) != 0)[uses]
 
-    low, high = np.full((3, count), np.inf), np.full((3, count), -np.inf)
-    corners = vertices.T[:, triangles.T]  # axis, corner, triangle
-    for axis in range(3):
-        np.minimum.at(low[axis], surface, corners[axis].min(axis=0))
-        np.maximum.at(high[axis], surface, corners[axis].max(axis=0))
+    surfaces["low"], surfaces["high"], surfaces["rim_top"] = np.inf, -np.inf, -np.inf
+    _measure(vertices, triangles, surface, is_open, surfaces)
+    return surface, surfaces
 
-    # An edge is closed when its surface runs along it as often one way as the other.
-    use = np.unique(edge * count + surface[owner], return_inverse=True)[1] if cut_junctions else edge
-    rim = order[np.bincount(use, direction)[use] != 0]
-    rim_height = np.maximum(vertices[starts[rim], 1], vertices[ends[rim], 1]) - low[1, surface[rim // 3]]
-    is_open = np.bincount(surface[rim // 3], rim_height > tolerance, count) > 0
 
-    # Measured from the bottom, so that a missing bottom face makes no difference.
-    x, y, z = corners
-    area = ((z[1] - z[0]) * (x[2] - x[0]) - (x[1] - x[0]) * (z[2] - z[0])) / 2
-    volume = np.bincount(surface, area * (y.mean(axis=0) - low[1, surface]), count)
-    is_solid = ~is_open & (volume > tolerance * np.bincount(surface, np.abs(area), count))
-    return _Surfaces(surface, low.T, high.T, is_solid)
+def _first_equal(keys: NDArray[np.int64]) -> Ints:
+    """For each scattered key, where it first occurs. Several times quicker than the sort in `np.unique`."""
+    bits = (2 * len(keys) + 1).bit_length()
+    firsts = np.empty(len(keys), np.int32)
+    _look_up(keys, 64 - bits, np.full(1 << bits, NONE, np.int32), firsts)
+    return firsts
 
 
 @kernel
-def _label_groups(firsts: Ints, seconds: Ints, labels: Ints) -> int:
-    """Union-find. `labels` comes in as 0, 1, 2... and leaves as group numbers. Returns how many there are."""
-    for pair in range(len(firsts)):
-        a, b = firsts[pair], seconds[pair]
+def _look_up(keys: NDArray[np.int64], shift: int, table: Ints, firsts: Ints) -> None:
+    for index in range(len(keys)):
+        slot = (keys[index] >> shift) & (len(table) - 1)
+        while table[slot] != NONE and keys[table[slot]] != keys[index]:
+            slot = (slot + 1) & (len(table) - 1)
+        if table[slot] == NONE:
+            table[slot] = index
+        firsts[index] = table[slot]
+
+
+@kernel
+def _label_groups(neighbours: Ints, labels: Ints) -> int:
+    """Union-find over each triangle's three neighbours. Turns labels 0, 1, 2... into groups; returns how many."""
+    for side in range(len(neighbours)):
+        a, b = side // 3, np.int64(neighbours[side])
         while labels[a] != labels[b]:
             if labels[a] < labels[b]:
                 a, b = b, a
@@ -112,3 +128,24 @@ def _label_groups(firsts: Ints, seconds: Ints, labels: Ints) -> int:
         else:
             labels[index] = labels[labels[index]]
     return count
+
+
+@kernel
+def _measure(vertices: Floats, triangles: Ints, labels: Ints, is_open: Bools, surfaces: Records) -> None:
+    for index in range(len(triangles)):
+        surface = surfaces[labels[index]]
+        for corner in range(3):
+            start, end = triangles[index, corner], triangles[index, (corner + 1) % 3]
+            for axis in range(3):
+                surface.low[axis] = min(surface.low[axis], vertices[start, axis])
+                surface.high[axis] = max(surface.high[axis], vertices[start, axis])
+            if is_open[3 * index + corner]:
+                surface.rim_top = max(surface.rim_top, max(vertices[start, 1], vertices[end, 1]))
+    for index in range(len(triangles)):
+        surface = surfaces[labels[index]]
+        ax, ay, az = load_row(vertices, triangles[index, 0])
+        bx, by, bz = load_row(vertices, triangles[index, 1])
+        cx, cy, cz = load_row(vertices, triangles[index, 2])
+        area = ((bz - az) * (cx - ax) - (bx - ax) * (cz - az)) / 2
+        surface.volume += area * ((ay + by + cy) / 3 - surface.low[1])
+        surface.plan_area += abs(area)

@@ -13,7 +13,7 @@ from guard3d.navigation.bake.contours import SEGMENT, trace_contours
 from guard3d.navigation.bake.convex import SIDE, cut_regions, list_polygons
 from guard3d.navigation.bake.erosion import BARRIER, erode, find_barriers
 from guard3d.navigation.bake.grid import TILE, Grid
-from guard3d.navigation.bake.heights import FOOTING, find_footings, write_facets
+from guard3d.navigation.bake.heights import FOOTING, Ground, find_footings, write_facets
 from guard3d.navigation.bake.regions import REGION, describe_zones, grow_regions
 from guard3d.navigation.bake.simplify import simplify_contours
 from guard3d.navigation.bake.voxels import VOXEL, cut_voxels
@@ -23,7 +23,7 @@ from guard3d.navigation.polygons import FACET, NONE, POLYGON
 MAX_TILE_VOXELS = 8_000_000
 
 _GIVE = 0.75  # cells by which a straightened outline may come nearer to a barrier than the agent's radius
-_INT, _FOUR_INTS = np.dtype("i4"), np.dtype(("i4", 4))
+_BOOL, _INT, _FOUR_INTS = np.dtype("?"), np.dtype("i4"), np.dtype(("i4", 4))
 
 
 class Tile(NamedTuple):
@@ -63,13 +63,14 @@ def bake_tile(place: Place, faces: Records, zones: Sequence[tuple[int, Box]], gr
         voxels = _scratch("voxels", VOXEL, 2 * len(voxels))
 
     first_spot, spots = _scratch("first_spot", _INT, width * width + 1), _scratch("spots", SPOT, voxel_count)
-    spots = spots[: find_spots(faces, voxels, lowest, left, near, width, climb, headroom, first_spot, spots)]
+    depths = _scratch("depths", _INT, voxel_count)
+    spots = spots[: find_spots(faces, voxels, lowest, left, near, width, climb, headroom, depths, first_spot, spots)]
     links = _scratch("links", _FOUR_INTS, len(spots))
     link_spots(spots, first_spot, width, climb, headroom, links)
 
     barriers, members = _scratch("barriers", BARRIER, len(spots)), _scratch("members", _INT, len(spots) + 1)
     find_barriers(spots, links, voxels, lowest, width, climb, headroom, barriers)
-    erode(spots, links, barriers, grid.radius, members)
+    erode(spots, links, barriers, grid.radius, members, _scratch("is_queued", _BOOL, len(spots)))
 
     claims, regions = _scratch("claims", _INT, width * width), _scratch("regions", REGION, len(spots))
     described = describe_zones(zones, left, near, grid)
@@ -82,8 +83,8 @@ def bake_tile(place: Place, faces: Records, zones: Sequence[tuple[int, Box]], gr
     )
 
     footings = _scratch("footings", FOOTING, width * width)
-    floor = (regions, spots, first_spot, voxels, lowest, faces, (left, near, width), climb, grid.tolerance)
-    while (found := find_footings(polygons, polygon_regions, sides, *floor, footings))[0] == NONE:
+    ground = Ground(spots, first_spot, voxels, faces, left, near, width, climb)
+    while (found := find_footings(polygons, polygon_regions, sides, regions, ground, grid.tolerance, footings))[0] == NONE:
         footings = _scratch("footings", FOOTING, 2 * len(footings))
     facets = np.zeros(sum(found), FACET)
     facet_count = write_facets(polygons, footings[: found[0]], faces, grid.cell_size, facets)

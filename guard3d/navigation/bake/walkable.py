@@ -3,7 +3,7 @@
 import numpy as np
 
 from guard3d._jit import inlined_helper, kernel
-from guard3d.checks import Ints, Records
+from guard3d.checks import Ints, Record, Records
 from guard3d.navigation.bake.faces import UPRIGHT, slice_face
 from guard3d.navigation.bake.grid import EAST, NORTH, SOUTH, WEST
 from guard3d.navigation.polygons import NONE
@@ -15,11 +15,11 @@ SPOT = np.dtype(
         ("ceiling", "f8"),
         ("x", "i2"),  # from the corner of the tile's margin
         ("z", "i2"),
+        ("footing", "i4"),  # the column's first voxel that may be within a step of the floor
         ("zone", "i4"),
         ("region", "i4"),
         ("barrier", "i4"),  # the nearest wall or ledge, if one is near
         ("room", "f4"),  # the squared distance to it
-        ("is_queued", "?"),
     ],
     align=True,
 )
@@ -38,6 +38,7 @@ def find_spots(
     width: int,
     climb: float,
     headroom: float,
+    depths: Ints,
     first_spot: Ints,
     spots: Records,
 ) -> int:
@@ -45,42 +46,50 @@ def find_spots(
     count = 0
     for z in range(width):
         for x in range(width):
-            first_spot[z * width + x] = count
+            first_spot[z * width + x] = first = count
             floor, tread = -np.inf, -np.inf
-            index = lowest[z * width + x]
+            footing = index = lowest[z * width + x]
             while index != NONE:
-                voxel = voxels[index]
+                voxel, face = voxels[index], faces[voxels[index].face]
+                if count > first and _is_crossed(face, left + x + _PROBE_X, near + z + _PROBE_Z):
+                    for below in range(first, count):
+                        if face.solid_base < spots[below].floor + headroom:
+                            depths[below] += face.facing
                 floor = max(floor, voxel.top)
-                if faces[voxel.face].is_walkable:
+                if face.is_walkable:
                     tread = max(tread, voxel.top)
                 index = voxel.above
                 ceiling = np.inf if index == NONE else voxels[index].bottom
-                if ceiling - floor < headroom or floor - tread > climb:
-                    continue
-                if _is_inside(
-                    faces, voxels, index, left + x + _PROBE_X, floor + headroom, near + z + _PROBE_Z
-                ):
-                    continue
-                spot = spots[count]
-                spot.floor, spot.ceiling, spot.x, spot.z = floor, ceiling, x, z
-                spot.zone, spot.region, spot.barrier = NONE, NONE, NONE
-                spot.room, spot.is_queued = np.inf, False
-                count += 1
+                if ceiling - floor >= headroom and floor - tread <= climb:
+                    spot, depths[count] = spots[count], 0
+                    spot.floor, spot.ceiling, spot.x, spot.z, spot.footing = floor, ceiling, x, z, footing
+                    spot.zone, spot.region, spot.barrier, spot.room = NONE, NONE, NONE, np.inf
+                    count += 1
+                if ceiling - floor > climb:
+                    footing = index
+            count = _drop_buried(spots, depths, first, count)
     first_spot[width * width] = count
     return count
 
 
 @inlined_helper
-def _is_inside(faces: Records, voxels: Records, overhead: int, x: float, y: float, z: float) -> bool:
-    depth = 0
-    while overhead != NONE:
-        face = faces[voxels[overhead].face]
-        if face.solid_base < y and face.facing != UPRIGHT and face.az < z < face.cz:
-            corners = slice_face(face, z, z)
-            if (corners[0][0] < x) != (corners[1][0] < x):
-                depth += face.facing
-        overhead = voxels[overhead].above
-    return depth > 0
+def _is_crossed(face: Record, x: float, z: float) -> bool:
+    """Whether a vertical line goes into or out of a solid through this face."""
+    if face.solid_base == np.inf or face.facing == UPRIGHT or not face.az < z < face.cz:
+        return False
+    corners = slice_face(face, z, z)
+    return (corners[0][0] < x) != (corners[1][0] < x)
+
+
+@inlined_helper
+def _drop_buried(spots: Records, depths: Ints, first: int, end: int) -> int:
+    kept = first
+    for index in range(first, end):
+        if depths[index] <= 0:
+            if kept < index:
+                spots[kept] = spots[index]
+            kept += 1
+    return kept
 
 
 @kernel
