@@ -1,0 +1,116 @@
+"""Paths against Detour and pynavmesh, and what the other navmesh queries and changes cost."""
+
+from collections.abc import Iterator
+from functools import partial
+from importlib.util import find_spec
+from itertools import count
+
+import numpy as np
+
+from benchmarks.levels import OUTSIDE_LEVELS, SHARED, building
+from benchmarks.peer import Recast, peer_missing
+from benchmarks.report import Row, best_time, duration, versus
+from guard3d.geometry.mesh import TriangleMesh
+from guard3d.geometry.model_files import read_model
+from guard3d.geometry.shapes import Box
+from guard3d.navigation.layout import Layout
+from guard3d.navigation.navmesh import NavMesh
+
+
+def outside_level(name: str) -> TriangleMesh:
+    return read_model(SHARED / "data" / "levels" / name, OUTSIDE_LEVELS[name])
+
+
+def connected_pairs(peer: Recast, wanted: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Random starts and goals in Recast's largest region, and the length of Detour's path between each."""
+    rng = np.random.default_rng(seed)
+    points = peer.random_points(1000, rng)
+    reached = [peer.path_lengths(np.tile(hub, (200, 1)), points[:200]) >= 0 for hub in points[:20]]
+    hub = points[np.argmax(np.sum(reached, axis=1))]
+    points = points[peer.path_lengths(np.tile(hub, (len(points), 1)), points) >= 0].astype(float)
+    starts, goals = points[rng.integers(len(points), size=(2, wanted))]
+    lengths = peer.path_lengths(starts, goals)
+    return starts[lengths >= 0], goals[lengths >= 0], lengths[lengths >= 0]
+
+
+def measure(quick: bool) -> Iterator[Row]:
+    sizes = (100,) if quick else (100, 300)
+    if not peer_missing():
+        levels = {name: outside_level(name) for name in OUTSIDE_LEVELS if (SHARED / "data").is_dir()}
+        for name, mesh in (levels | {f"{size} m building": building(size) for size in sizes}).items():
+            yield from _against_peers(name, mesh, 500 if quick else 2000, name in levels)
+    for size in sizes:
+        yield from _other_calls(size)
+
+
+def _against_peers(name: str, mesh: TriangleMesh, pairs: int, is_small: bool) -> Iterator[Row]:
+    navmesh, peer = NavMesh(mesh), Recast(*mesh)
+    starts, goals, lengths = connected_pairs(peer, pairs)
+    paths = navmesh.find_paths(starts, goals)
+    ours, detour = (
+        best_time(partial(find, starts, goals)) / len(starts)
+        for find in (navmesh.find_paths, peer.path_lengths)
+    )
+    yield versus(f"find_paths, a path, {name} (Detour)", ours, detour)
+    ours, detour = paths.lengths[paths.complete].mean(), lengths[paths.complete].mean()
+    yield Row(
+        f"Mean path length, {name} (Detour)", f"{ours:.2f} m", f"{detour:.2f} m", f"{ours / detour:.3f}"
+    )
+    yield Row(f"Pairs connected, {name} (Detour)", f"{paths.complete.mean():.1%}", "100%")
+    if is_small and find_spec("pathfinder"):
+        ends = list(zip(map(tuple, starts[:100].tolist()), map(tuple, goals[:100].tolist()), strict=True))
+        ours, theirs = (
+            best_time(lambda find=find: [find(*pair) for pair in ends], 3) / len(ends)
+            for find in (navmesh.find_path, _pynavmesh(peer))
+        )
+        yield versus(f"One find_path, {name} (pynavmesh)", ours, theirs)
+
+
+def _pynavmesh(peer: Recast):
+    """Its search, on Recast's polygons: its own baker takes minutes on these levels."""
+    from pathfinder import PathFinder
+
+    vertices, corners = np.unique(peer.polygons().reshape(-1, 3), axis=0, return_inverse=True)
+    polygons = [list(dict.fromkeys(polygon)) for polygon in corners.reshape(-1, 6).tolist()]
+    return PathFinder(list(map(tuple, vertices.tolist())), polygons).search_path
+
+
+def _other_calls(size: int) -> Iterator[Row]:
+    mesh, where = building(size), f"{size} m building"
+    door = Box((9.9, 0, 0), (10.1, 2, 10))
+    navmesh = NavMesh(mesh, layout=Layout(doors=(door,)))
+    points = navmesh.random_points(1000, 0)
+    start, goal, far_goal = (5, 0, 9), (size - 5, 0, size - 1), (size * 2, 0, size / 2)
+    moves = count()
+
+    def move_crate() -> None:
+        x = 41 + next(moves) * 0.37
+        navmesh.update(Layout(obstacles=(Box((x, 0, 47.5), (x + 1, 1, 48.5)),), doors=(door,)))
+        navmesh.find_path(start, goal)
+
+    move_crate()
+    crate = best_time(lambda: [move_crate() for _ in range(20)], 3) / 20
+    bake = best_time(lambda: NavMesh(mesh), 2)
+    yield Row(
+        f"Move a crate and find a path, {where} (full bake)",
+        duration(crate),
+        duration(bake),
+        f"1/{bake / crate:.0f}",
+    )
+    calls = {
+        "Open or close a door": lambda turn: navmesh.set_door(0, turn % 2 == 0, False),
+        "Lock or unlock a door": lambda turn: navmesh.set_door(0, False, turn % 2 == 0),
+        "snap, one point": lambda turn: navmesh.snap(points[turn]),
+        "snap, 1,000 points": lambda turn: navmesh.snap(points),
+        "move": lambda turn: navmesh.move(points[turn], (0.05, 0, 0.02)),
+        "find_path to a goal off the level": lambda turn: navmesh.find_path(points[turn], far_goal),
+        "walking_distances, 15 m, 1,000 points": lambda turn: navmesh.walking_distances(
+            points[turn], points, 15
+        ),
+    }
+    for work, call in calls.items():
+        yield Row(
+            f"{work}, {where}", duration(best_time(lambda call=call: list(map(call, range(100)))) / 100)
+        )
+    spacings = iter((1.0, 1.001, 1.002))  # a grid is kept, so each run needs its own
+    yield Row(f"floor_grid, 1 m, {where}", duration(best_time(lambda: navmesh.floor_grid(next(spacings)), 3)))
