@@ -1,13 +1,11 @@
 """From a scene's tables to a level and a world, through the same calls that a user's code makes."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from guard3d.checks import Vector, as_choice, format_point
+from guard3d.checks import as_choice
 from guard3d.decide.brains import BRAINS
-from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import join
 from guard3d.level.floor_check import check_floor
 from guard3d.level.level import Level
@@ -16,11 +14,9 @@ from guard3d.navigation.settings import BakeSettings
 from guard3d.scene.geometry import Piece, has_model
 from guard3d.scene.parsing import blaming, entry
 from guard3d.scene.routes import random_routes, random_starts
-from guard3d.scene.spec import CrowdSpec, GuardSpec, LevelSpec, SceneSpec
-from guard3d.world.route import Waypoint
+from guard3d.scene.spec import CrowdSpec, GuardSpec, LevelSpec, PlayerSpec, SceneSpec
+from guard3d.world.route import Waypoint, as_route, check_near_floor
 from guard3d.world.world import World
-
-FLOOR_REACH = 2.0  # metres from a point to the floor that it may mean
 
 
 def build_level(spec: LevelSpec, pieces: Sequence[Piece]) -> Level:
@@ -58,8 +54,7 @@ def build_world(spec: SceneSpec, level: Level) -> World:
     world = World(level, spec.seed, spec.tick_rate)
     if spec.player is not None:
         with blaming("player"):
-            start = on_floor(level, spec.player.position, "position")
-            world.add_target(start, name="player", top_speed=spec.player.sprint_speed)
+            _add_player(world, spec.player)
     with blaming("defaults"):
         as_choice(spec.defaults.brain or "classic", "brain", BRAINS)
     for index, guard in enumerate(spec.guard):
@@ -71,14 +66,11 @@ def build_world(spec: SceneSpec, level: Level) -> World:
     return world
 
 
-def on_floor(level: Level, point: Vector, name: str) -> Vector:
-    """The floor that a point stands for."""
-    x, y, z = level.navmesh.snap(point).tolist()
-    if math.dist(point, (x, y, z)) > FLOOR_REACH:
-        raise Guard3DError(
-            f"{name} {format_point(point)} is far from any floor: the nearest is at {format_point((x, y, z))}"
-        )
-    return x, y, z
+def _add_player(world: World, player: PlayerSpec) -> None:
+    check_near_floor(world.level, [as_route([player.position])], "position")
+    if player.route:
+        check_near_floor(world.level, [as_route([stop.position for stop in player.route])])
+    world.add_target(world.level.navmesh.snap(player.position), name="player", top_speed=player.sprint_speed)
 
 
 def _brain_name(spec: SceneSpec, guards: GuardSpec | CrowdSpec) -> str:

@@ -8,15 +8,12 @@ import numpy as np
 
 from guard3d.checks import Vector
 from guard3d.errors import Guard3DError
-from guard3d.scene.building import on_floor
 from guard3d.scene.controls import STAND, Controls
-from guard3d.scene.parsing import blaming, entry
 from guard3d.scene.player import STILL, Player
 from guard3d.scene.script import Script
 from guard3d.scene.settings import HeistRules, PlayerConfig
 from guard3d.world.edits import Edit
 from guard3d.world.events import Event
-from guard3d.world.world import World
 
 if TYPE_CHECKING:
     from guard3d.scene.scene import Scene
@@ -44,10 +41,10 @@ class Listener(Protocol):
 
 
 class Game:
-    """Made by `Scene.build_game()`. Call `step` once a tick."""
+    """Call `step` once a tick."""
 
-    def __init__(self, scene: "Scene", world: World) -> None:
-        spec = scene.spec
+    def __init__(self, scene: "Scene") -> None:
+        spec, world = scene.spec, scene.build_world()
         self.scene, self.world = scene, world
         self.listeners: list[Listener] = []
         self.notices: list[Notice] = []  # from the last step
@@ -68,9 +65,6 @@ class Game:
         self._body: Player | None = None
         self._script: Script | None = None
         if spec.player is not None:
-            for index, stop in enumerate(spec.player.route):
-                with blaming(f"player, {entry('route', index)}"):
-                    on_floor(world.level, stop.position, "position")
             self._body = Player(world, PlayerConfig(**spec.player.given(PlayerConfig)), spec.player.facing)
             self._script = Script(self._body, spec.player.route, spec.player.route_mode == "loop")
         self._level_at_start = world.level.snapshot()

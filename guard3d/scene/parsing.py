@@ -12,7 +12,8 @@ from pydantic import ValidationError
 
 from guard3d.checks import as_choice
 from guard3d.errors import Guard3DError
-from guard3d.scene.spec import FORMAT, MAX_GUARDS, SceneSpec
+from guard3d.scene.spec import FORMAT, SceneSpec
+from guard3d.world.roster import MAX_GUARDS
 
 _MESH_PATH = re.compile(r'(\bmesh[ \t]*=[ \t]*")([^"\n]*)"')
 _SEPARATOR = re.compile(r"\\\\|\\(?!u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})")
@@ -77,16 +78,20 @@ def _describe(error: Any, tables: dict[str, Any]) -> str:
         message = error["msg"].removeprefix("Value error, ")
         if path and message.startswith((f"{path[-1]} ", f"unknown {path[-1]} ")):
             path.pop()
+        elif len(path) > 1:  # an item of a list is checked under the list's name
+            message = message.removeprefix(f"{path[-2]} ")
     return f"{_place(path, tables)}: {message}" if path else message
 
 
 def _place(path: Sequence[str | int], node: Any) -> str:
-    """("guard", 0, "route", 2) as "guard 'north', route #3"."""
+    """("guard", 0, "route", 2) as "guard 'north', route[2]"."""
     places, keys = [], []
     for step in path:
         node = node[step] if isinstance(node, dict) or isinstance(step, int) else None
         if isinstance(step, str):
             keys.append(step)
+        elif keys[-1] in ("route", "shards", "wall_layers"):
+            keys[-1] += f"[{step}]"
         else:
             places.append(entry(".".join(keys), step, node.get("name") if isinstance(node, dict) else None))
             keys = []

@@ -9,6 +9,7 @@ from guard3d.scene.reach import ARM, Crossing, crossings_from, distance_to_box, 
 from guard3d.scene.settings import PlayerConfig
 from guard3d.sense.hearing import CROUCHING, SPRINTING, WALKING
 from guard3d.sense.vision import STANDING_HEAD
+from guard3d.world.route import as_facing
 from guard3d.world.world import World
 
 STILL = (0.0, 0.0, 0.0)
@@ -24,7 +25,7 @@ class Player:
     def __init__(self, world: World, config: PlayerConfig, facing: Vector) -> None:
         self.world, self.config = world, config
         self.target = world.targets[0]
-        self._start, self._start_facing = self.position, facing
+        self._start, self._start_facing = self.position, as_facing(facing)
         self.restart()
 
     def restart(self) -> None:
@@ -37,8 +38,8 @@ class Player:
 
     @property
     def position(self) -> Vector:
-        x, y, z = self.target.position
-        return float(x), float(y), float(z)
+        x, y, z = self.target.position.tolist()
+        return x, y, z
 
     def speed(self, sprint: bool, crouch: bool) -> float:
         config = self.config
@@ -69,8 +70,8 @@ class Player:
         if push * stride < 1e-9:
             return position
         self.facing = x / push, 0.0, z / push
-        x, y, z = self.world.level.navmesh.move(position, (x * stride, 0.0, z * stride))
-        reached = float(x), float(y), float(z)
+        x, y, z = self.world.level.navmesh.move(position, (x * stride, 0.0, z * stride)).tolist()
+        reached = x, y, z
         if self._ahead(position, reached) < _BLOCKED * push * stride:
             self._push(reached)
         return reached if flat_distance(position, reached) > 1e-9 else position

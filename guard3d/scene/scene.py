@@ -67,9 +67,7 @@ class Scene:
 
     def build_game(self) -> Game:
         """A fresh world, with a player who moves and takes damage, and the rules for winning."""
-        world = self.build_world()
-        with blaming(self._source):
-            return Game(self, world)
+        return Game(self)
 
     @property
     def _folder(self) -> Path:

@@ -13,7 +13,8 @@ from guard3d.navigation.settings import BakeSettings
 from guard3d.scene.settings import HeistRules, PlayerConfig
 from guard3d.scene.values import (
     Colour,
-    Direction,
+    Facing,
+    FileName,
     Flag,
     Name,
     Number,
@@ -26,9 +27,10 @@ from guard3d.scene.values import (
     table_of,
     whole_between,
 )
+from guard3d.world.roster import MAX_GUARDS
+from guard3d.world.route import ROUTE_MODES
 
 FORMAT = 1
-MAX_GUARDS = 100_000
 MAX_CROWD_WAYPOINTS = 16
 
 Material = Annotated[str, one_of(MATERIALS)]
@@ -93,6 +95,10 @@ class LampSpec(Table):
     name: Name | None = None
 
 
+class BakeSpec(BakeKeys):
+    """Named here so that it pickles."""
+
+
 class MeshKeys(Table):
     """How a model file is read and drawn."""
 
@@ -102,19 +108,19 @@ class MeshKeys(Table):
 
 
 class ModelSpec(MeshKeys):
-    mesh: Text
+    mesh: FileName
     material: Material = "solid"
 
 
 class LevelSpec(MeshKeys):
-    mesh: Text | None = None
+    mesh: FileName | None = None
     check_floor: Flag = True
     grid: Text | None = None
     wall_layers: list[Text] | None = None
     tile_size: Number = 1.0
     wall_height: Number = 3.0
     ambient_light: Annotated[float, between(0, 1)] | None = None
-    bake: BakeKeys = Field(default_factory=BakeKeys)
+    bake: BakeSpec = Field(default_factory=BakeSpec)
     model: list[ModelSpec] = Field(default_factory=list)
     box: list[BoxSpec] = Field(default_factory=list)
     ramp: list[RampSpec] = Field(default_factory=list)
@@ -135,7 +141,7 @@ class LevelSpec(MeshKeys):
 class WaypointSpec(Table):
     position: Point
     wait: Seconds | None = None
-    facing: Direction | None = None
+    facing: Facing | None = None
 
 
 class StopSpec(Table):
@@ -169,13 +175,13 @@ Script = Annotated[list[StopSpec], BeforeValidator(_points_as_tables), _OR_NAME]
 
 class DefaultsSpec(GuardKeys):
     brain: Name | None = None
-    route_mode: Annotated[str, one_of(("loop", "back_and_forth"))] | None = None
+    route_mode: Annotated[str, one_of(ROUTE_MODES)] | None = None
 
 
 class GuardSpec(DefaultsSpec):
     route: Route
     name: Name | None = None
-    facing: Direction | None = None
+    facing: Facing | None = None
 
 
 class CrowdSpec(GuardKeys):
@@ -188,7 +194,7 @@ class CrowdSpec(GuardKeys):
 
 class PlayerSpec(PlayerKeys):
     position: Point
-    facing: Direction = (0.0, 0.0, -1.0)
+    facing: Facing = (0.0, 0.0, -1.0)
     route: Script = Field(default_factory=list)
     route_mode: Annotated[str, one_of(("once", "loop"))] = "once"
 

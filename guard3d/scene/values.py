@@ -9,9 +9,10 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, PlainValidator, ValidationInfo, create_model, model_validator
 
-from guard3d.checks import Vector, as_choice, as_direction, as_flag, as_number, as_point, unknown
+from guard3d.checks import Vector, as_choice, as_flag, as_number, as_point, unknown
 from guard3d.errors import Guard3DError
 from guard3d.settings import Settings
+from guard3d.world.route import as_facing
 
 MAX_NAME_LENGTH = 200
 
@@ -52,6 +53,11 @@ def _as_point(value: Any, name: str) -> Vector:
     return as_point(value, name)
 
 
+def _as_facing(value: Any, name: str) -> Vector:
+    as_facing(point := _as_point(value, name))
+    return point  # as it was written, so that saving does not rewrite it
+
+
 def _as_text(value: Any, name: str) -> str:
     if not isinstance(value, str):
         raise Guard3DError(f"{name} must be text in quotes, not {brief(value)}")
@@ -75,9 +81,10 @@ Number = Annotated[float, between(-math.inf)]
 Seconds = Annotated[float, between(0, 3600)]
 Flag = Annotated[bool, _checked(as_flag)]
 Text = Annotated[str, _checked(_as_text)]
+FileName = Annotated[str, _checked(lambda value, name: _as_text(value, name).replace("\\", "/"))]
 Name = Annotated[str, _checked(_as_name)]
 Point = Annotated[Vector, _checked(_as_point)]
-Direction = Annotated[Vector, _checked(lambda value, name: as_direction(_as_point(value, name), name))]
+Facing = Annotated[Vector, _checked(_as_facing)]
 Colour = Annotated[Vector, _checked(_as_colour)]
 
 

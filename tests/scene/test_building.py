@@ -34,7 +34,7 @@ def test_a_guards_own_keys_win_over_the_defaults(game):
     north, post, *crowd = game.world.guards
     assert (north.name, north.brain.name, north.route_mode) == ("north", "classic", "loop")
     assert (north.field_of_view, north.sight_range) == (110, 10)
-    assert (north.route[1].wait, north.route[1].facing) == (2, (0, 0, 1))
+    assert (north.route[1].wait, north.route[1].facing) == (2, (0, 0, 2))
     assert (post.brain.name, post.route_mode, post.field_of_view) == ("stealth", "back_and_forth", 100)
     assert [(guard.sight_range, guard.field_of_view, len(guard.route)) for guard in crowd] == [
         (2, 100, 2)

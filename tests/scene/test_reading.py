@@ -34,7 +34,8 @@ def complaint(tmp_path, text):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("", "the [level] table is missing"),
+        ("", "the file is empty"),
+        ("format = 1", "the [level] table is missing"),
         ("[level]", "level: there is nothing to stand on"),
         ("[level\n", "not valid TOML"),
         (FLOOR + "[player]\nposition = [1, 0, 1\nhealth = 5\n", "line 6"),
@@ -57,10 +58,10 @@ def complaint(tmp_path, text):
         (GUARD, "guard 'north': route is missing"),
         (GUARD + "route = []", "guard 'north': route needs at least one point"),
         (GUARD + "route = [1, 0, 1]", "guard 'north': route must be a list of points"),
-        (GUARD + "route = [[1, 0, 1], [2, 2]]", "guard 'north', route #2: position must be three numbers"),
-        (GUARD + "route = [[1, nan, 1]]", "guard 'north', route #1: position must be finite"),
-        (GUARD + "route = [[1, true, 1]]", "guard 'north', route #1: position must be three numbers"),
-        (GUARD + "route = [[1, 0, 1], [90, 0, 1]]", "guard 'north': "),
+        (GUARD + "route = [[1, 0, 1], [2, 2]]", "guard 'north', route[1]: position must be three numbers"),
+        (GUARD + "route = [[1, nan, 1]]", "guard 'north', route[0]: position must be finite"),
+        (GUARD + "route = [[1, true, 1]]", "guard 'north', route[0]: position must be three numbers"),
+        (GUARD + "route = [[1, 0, 1], [90, 0, 1]]", "guard 'north': route[1] (90, 0, 1) is 70."),
         (GUARD + 'route = "beat"', "guard 'north': route must be a list of points"),
         (
             PATROL + "feild_of_view = 9",
@@ -68,12 +69,15 @@ def complaint(tmp_path, text):
         ),
         (PATROL + "sight_range = nan", "guard 'north': sight_range must be a finite number"),
         (PATROL + 'sight_range = "9"', "guard 'north': sight_range must be a number"),
-        (PATROL + "facing = [0, 0, 0]", "guard 'north': facing must point somewhere"),
+        (PATROL + "facing = [0, 0, 0]", "guard 'north': facing must point along the ground"),
         (PATROL + 'brain = "stelth"', "guard 'north': unknown brain 'stelth'; did you mean 'stealth'?"),
         (PATROL + PATROL, "2 [[guard]] tables are named 'north'"),
         (FLOOR + "[defaults]\nfield_of_view = 400", "defaults: field_of_view must be from 0 to 360"),
-        (FLOOR + "[player]\nposition = [90, 0, 1]", "player: position (90, 0, 1) is far from any floor"),
-        (FLOOR + "[player]\nposition = [1, 0, 1]\nroute = [[1, 50, 1]]", "player, route #1: position"),
+        (FLOOR + "[player]\nposition = [90, 0, 1]", "player: position (90, 0, 1) is 70."),
+        (
+            FLOOR + "[player]\nposition = [1, 0, 1]\nroute = [[1, 50, 1]]",
+            "player: route[0] (1, 50, 1) is 50.0 m from",
+        ),
         (FLOOR + DOOR + '[heist]\ndoor = "dor"', "heist: unknown door 'dor'; did you mean 'door'?"),
         (FLOOR + "[[crowd]]\ncount = 90000\n" * 2, "180,000 guards are more than the limit"),
     ],
@@ -92,7 +96,7 @@ def test_a_file_that_cannot_be_a_scene_is_refused_with_the_cause(tmp_path):
         "huge.toml": "limit",
         "floor.obj": "guard3d new",
         "hug.toml": "no such file; did you mean .*huge.toml",
-        ".": "not a file",
+        ".": "a folder",
     }.items():
         with pytest.raises(Guard3DError, match=cause):
             load_scene(tmp_path / name)
