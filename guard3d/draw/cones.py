@@ -1,7 +1,7 @@
 """Vision cones, painted on the floor exactly where a standing player would be seen."""
 
 import math
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +12,7 @@ from guard3d.draw.cone_shapes import VERTEX
 from guard3d.draw.geoms import Shape, paint_plainly
 from guard3d.draw.palette import state_colour
 from guard3d.draw.seen_floor import SeenFloor
+from guard3d.draw.wall_tops import are_wall_tops
 from guard3d.world.world import World
 
 
@@ -20,12 +21,13 @@ class Cones:
 
     They are plain geometry under `root` (see `core_root`), so they need nothing of the level's shaders.
     With more than `most` guards, only that many have cones: those nearest a point of interest.
+    Turn `wall_tops` off for a player who can only walk, and so never stands there.
     """
 
-    def __init__(self, world: World, root: NodePath, most: int = 32) -> None:
+    def __init__(self, world: World, root: NodePath, most: int = 32, wall_tops: bool = True) -> None:
         self.world = world
         self.most = int(as_number(most, "most", 0))
-        self._floor = SeenFloor(world.level)
+        self._floor = SeenFloor(world.level, None if wall_tops else partial(are_wall_tops, world))
         self._painted: dict[tuple[object, ...], Records] = {}
         self._shape = Shape(root, "cones", VERTEX)
         self.node = self._shape.node

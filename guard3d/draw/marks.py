@@ -11,6 +11,7 @@ from guard3d.draw.seen_floor import drawing_origin
 from guard3d.world.world import World
 
 HEIGHT = 2.05  # metres above the feet
+SMALLEST = 0.15  # metres of radius, from close up
 ARC_STEPS = 24
 _VERTEX = np.dtype([("vertex", "f4", 3), ("color", "f4", 4)])
 _INK = (0.05, 0.06, 0.09)
@@ -35,6 +36,7 @@ class Marks:
     def update(self, positions: Floats, near: Floats) -> None:
         """Mark the guards nearest a point, as they stand at `positions`."""
         guards, shown = self.world.guards, 0
+        taken: list[Vec3] = []
         view = self._camera.get_mat(self.node)
         eye, forward = view.get_row3(3), view.xform_vec(Vec3.forward())
         share_of_depth = 0.042 * np.tan(np.radians(self._camera.node().get_lens().get_vfov() / 2))
@@ -42,12 +44,19 @@ class Marks:
             guard = guards[index]
             state, awareness = guard.state, guard.awareness
             if state_mark(state) or awareness > 0:
+                point = Vec3(*(positions[index] - self._origin)) + Vec3(0, HEIGHT, 0)
+                depth = max(forward.dot(point - eye), 1e-3)
+                radius = max(share_of_depth * depth, SMALLEST)
+                on_screen = (point - eye) / depth
+                gap = min(((on_screen - other).length() for other in taken), default=np.inf) * depth / radius
+                if gap < 1.5:  # in a throng, one badge stands for its neighbours
+                    continue
+                taken.append(on_screen)
                 if shown == len(self._badges):
                     self._badges.append(_Badge(self.node, self._font))
-                point = Vec3(*(positions[index] - self._origin)) + Vec3(0, HEIGHT, 0)
-                pose = Mat4.scale_mat(max(share_of_depth * forward.dot(point - eye), 0.15)) * view
+                pose = Mat4.scale_mat(radius) * view
                 pose.set_row(3, point)
-                self._badges[shown].show(pose, state, round(awareness * ARC_STEPS))
+                self._badges[shown].show(pose, state, round(awareness * ARC_STEPS), has_word=gap > 4)
                 shown += 1
         for badge in self._badges[shown:]:
             badge.node.hide()
@@ -66,7 +75,7 @@ class _Badge:
         self._sign.set_shadow(0.035, 0)  # in its own colour, this makes it bold
         self._word.set_shadow(0.06, 0.06)
         self._word.set_shadow_color(*_INK, 1)
-        self._shown: tuple[str, int] | None = None
+        self._shown: tuple[str, int, bool] | None = None
 
     def _text(self, font: TextFont | None, size: float, baseline: float) -> TextNode:
         text = TextNode("text")
@@ -79,14 +88,17 @@ class _Badge:
         node.set_bin("fixed", 11)
         return text
 
-    def show(self, pose: Mat4, state: str, awareness: int) -> None:
+    def show(self, pose: Mat4, state: str, awareness: int, has_word: bool) -> None:
         self.node.set_mat(pose)
         self.node.show()
-        if self._shown != (state, awareness):
-            self._shown, colour = (state, awareness), (*state_colour(state), 1)
+        if self._shown != (state, awareness, has_word):
+            self._shown, colour = (state, awareness, has_word), (*state_colour(state), 1)
             bands = [_band(0, 1.12, ARC_STEPS, (*_INK, 0.82)), _band(0.86, 1.06, awareness, colour)]
             self._disc.set_vertices(np.concatenate(bands))
-            self._sign.text, self._word.text = state_mark(state), printable(state) * bool(state_mark(state))
+            self._sign.text, self._word.text = (
+                state_mark(state),
+                printable(state) * bool(has_word and state_mark(state)),
+            )
             self._sign.text_color = self._sign.shadow_color = self._word.text_color = colour
 
 

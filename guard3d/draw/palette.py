@@ -7,13 +7,13 @@ from functools import cache
 Colour = tuple[float, float, float]
 
 _STATES: dict[str, tuple[Colour, str]] = {
-    "patrol": ((0.25, 0.85, 0.55), ""),
+    "patrol": ((0.12, 0.92, 0.68), ""),
     "suspicious": ((1.0, 0.88, 0.25), "?"),
     "investigate": ((1.0, 0.66, 0.15), "??"),
     "chase": ((1.0, 0.36, 0.16), "!"),
     "attack": ((1.0, 0.13, 0.3), "!!"),
     "search": ((0.78, 0.45, 1.0), "?!"),
-    "return": ((0.3, 0.65, 1.0), "«"),
+    "return": ((0.3, 0.52, 1.0), "«"),
 }
 
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from guard3d.checks import Floats, Records
 from guard3d.draw.clipping import PIECE
 from guard3d.draw.cone_shapes import VERTEX, paint_view
-from guard3d.draw.surroundings import VIEW, Surroundings
+from guard3d.draw.surroundings import VIEW, Surroundings, TriangleTest
 from guard3d.level.level import Level
 from guard3d.sense.vision import CROUCHED_HEAD, STANDING_HEAD
 
@@ -19,8 +19,8 @@ TIE_BREAK = 1e-5  # metres on the eye: rounding decides a ray that grazes a wall
 class SeenFloor:
     """Its points are given from `origin`."""
 
-    def __init__(self, level: Level) -> None:
-        self.surroundings = Surroundings(level)
+    def __init__(self, level: Level, unpainted: TriangleTest | None = None) -> None:
+        self.surroundings = Surroundings(level, unpainted)
         self.origin = drawing_origin(level)
         self._view = np.zeros(1, VIEW)
         self._pieces = np.empty(STACK_DEPTH, PIECE)
@@ -32,7 +32,13 @@ class SeenFloor:
         """Three VERTEX records to a triangle, with no colour yet."""
         if not (sight_range and field_of_view):
             return np.empty(0, VERTEX)
-        gates = sight_range, math.radians(field_of_view / 2), eye_height + TIE_BREAK, STANDING_HEAD, CROUCHED_HEAD
+        gates = (
+            sight_range,
+            math.radians(field_of_view / 2),
+            eye_height + TIE_BREAK,
+            STANDING_HEAD,
+            CROUCHED_HEAD,
+        )
         self._view[0] = feet, feet - self.origin, facing, *gates
         view, triangles = self._view[0], self.surroundings.triangles
         nearby = self.surroundings.near(view)

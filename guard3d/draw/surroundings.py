@@ -1,11 +1,12 @@
 """The level's triangles, arranged so that those round one guard are found quickly."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from guard3d._jit import helper, kernel
-from guard3d.checks import Floats, Record, Records, Vector
+from guard3d.checks import Bools, Floats, Record, Records, Vector
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.vectors import load, load_row, subtract
 from guard3d.level.level import Level
@@ -38,14 +39,19 @@ NEARBY = np.dtype(
     ]
 )
 
+TriangleTest = Callable[[Floats], Bools]  # of (t, 3, 3) corners
+
 
 class Surroundings:
     """A level's floors and blockers. Its fixed triangles are sorted once; boxes and doors follow them."""
 
-    def __init__(self, level: Level) -> None:
+    def __init__(self, level: Level, unpainted: TriangleTest | None = None) -> None:
         self._level = level
         parts = [(TriangleMesh(level.vertices, level.triangles), "solid")]
         fixed = self._records([*parts, (level.glass, "glass"), (level.foliage, "foliage")])
+        if unpainted is not None:
+            floors = np.flatnonzero(fixed["is_floor"])
+            fixed["is_floor"][floors] = ~unpainted(fixed["corners"][floors])
         self._fixed = _padded(fixed[_neighbourly_order(fixed["corners"])])
         self._fixed_chunks = _chunks(self._fixed)
         self._boxes: list[object] | None = None

@@ -1,28 +1,27 @@
 """A camera that frames the scene, orbits it, and closes in on the player as it zooms."""
 
 import math
-from itertools import product
 
 import numpy as np
 from panda3d.core import Mat4, NodePath, Point2, Point3, Vec3
 
 from guard3d.checks import Floats
 
-FOCAL_LENGTH = 1.6  # in window heights
-NEAREST, FURTHEST_AT_START = 7.0, 85.0  # metres
+FOCAL_LENGTH = 2.2  # in window heights
+NEAREST, FURTHEST_AT_START = 10.0, 100.0  # metres
 LOWEST_PITCH, HIGHEST_PITCH = 20.0, 89.0
-MARGINS = np.array([0.025, 0.085])  # beside and above the scene, in window heights: room for the HUD
+MARGINS = np.array([0.025, 0.1])  # beside and above the scene, in window heights: room for the HUD
 
 
 class OrbitCamera:
     """Moves `camera`. `space` is a node in guard3d's axes with its zero at `origin`."""
 
-    def __init__(self, camera: NodePath, space: NodePath, origin: Floats, low: Floats, high: Floats) -> None:
-        self.yaw, self.pitch = -12.0, 52.0  # at a yaw of 0 it looks along -z
+    def __init__(self, camera: NodePath, space: NodePath, origin: Floats, framed: Floats) -> None:
+        self.yaw, self.pitch = 0.0, 54.0  # at a yaw of 0 it looks along -z
         self.zoom: float | None = None  # its distance, as a share of that which fits the scene in
         self.position = self.focus = origin
         self._camera, self._space, self._origin = camera, space, origin
-        self._low, self._high = low, high
+        self._framed = framed
         self._fitted: tuple[tuple, Floats, float] | None = None
 
     def orbit(self, yaw: float, pitch: float = 0.0) -> None:
@@ -55,18 +54,19 @@ class OrbitCamera:
     def update(self, subject: Floats, width: int, height: int, covered: int = 0) -> None:
         """Keep `subject` in view, in the part of the window that is left of `covered` pixels at its right."""
         free = max(width - covered, width / 4)
-        if (subject < self._low).any() or (subject > self._high).any():
-            self._low, self._high = np.minimum(self._low, subject), np.maximum(self._high, subject)
-            self._fitted = None
         axes, key = self.axes(), (self.yaw, self.pitch, free / height)
+        slopes = np.maximum(np.array([free / height, 1]) / 2 - MARGINS, 0.05) / FOCAL_LENGTH
         if self._fitted is None or self._fitted[0] != key:
-            self._fitted = key, *self._fit(axes, free / height)
+            self._fitted = key, *self._fit(axes, slopes)
         _, centre, full_distance = self._fitted
         if self.zoom is None:
             self.zoom = min(FURTHEST_AT_START / full_distance, 1.0)
         distance = self.zoom * full_distance
-        # With a weight of `zoom` the subject would keep its place on screen, so with less it is never lost.
         self.focus = subject + (centre - subject) * min(self.zoom, 1) ** 2
+        # Be dragged along by a subject that would leave the picture.
+        offset = axes @ (subject - self.focus)
+        room = slopes * max(distance + offset[2], 0)
+        self.focus += (offset[:2] - offset[:2].clip(-room, room)) @ axes[:2]
         self.position = self.focus - axes[2] * distance
 
         engine_axes = np.array([tuple(Vec3.right()), tuple(Vec3.up()), tuple(Vec3.forward())])
@@ -79,14 +79,13 @@ class OrbitCamera:
         lens.set_film_offset((width - free) / 2 / height, 0)
         lens.set_near_far(distance / 20, distance * 3 + full_distance * 2)
 
-    def _fit(self, axes: Floats, aspect: float) -> tuple[Floats, float]:
+    def _fit(self, axes: Floats, slopes: Floats) -> tuple[Floats, float]:
         """The point to look at, and the least distance from which the whole scene is in the picture."""
-        corners = np.array(list(product(*zip(self._low, self._high, strict=True))))
-        middle = corners.mean(axis=0)
-        seen = (corners - middle) @ axes.T
-        slopes = np.maximum(np.array([aspect, 1]) / 2 - MARGINS, 0.05) / FOCAL_LENGTH
+        middle = self._framed[0]
+        seen = (self._framed - middle) @ axes.T
         # On each screen axis, slide both sides of the frustum in until they touch the scene.
         upper = (seen[:, :2] - slopes * seen[:, 2:]).max(axis=0)
         lower = (seen[:, :2] + slopes * seen[:, 2:]).min(axis=0)
         distance = ((upper - lower) / (2 * slopes)).max()
-        return middle + (upper + lower) / 2 @ axes[:2], max(float(distance), NEAREST)
+        depth = (seen[:, 2].min() + seen[:, 2].max()) / 2
+        return middle + np.append((upper + lower) / 2, depth) @ axes, max(float(distance + depth), NEAREST)

@@ -86,17 +86,18 @@ class Hud:
         self._layout.remove_node()
         self._layout = root = screen.root.attach_new_node("layout")
         self._vignette = _vignette(root, width, height)
-        screen.label(root, game.scene.title[:40], EDGE, height - 36, 25)
-        self._aim = screen.label(root, "", EDGE, height - 57, 15, DIM)
+        panel(root, 0, height - 68, width, 68, INK, 0)
+        screen.label(root, game.scene.title[:40], EDGE, height - 33, 24)
+        self._aim = screen.label(root, "", EDGE, height - 55, 15, DIM)
 
         names = ["HEALTH"] + ["ALERT"] * game.has_alert + ["LIGHT"] * is_night(game.world.level)
         self._bars = {
-            name: Bar(screen, root, name, width - (EDGE + 150) - 158 * place, height - 38, 150)
+            name: Bar(screen, root, name, width - (EDGE + 150) - 158 * place, height - 34, 150)
             for place, name in enumerate(names if game.player is not None else [])
         }
         self._shards = [polygon(root, _DIAMOND, WHITE) for _ in game.shards[:12]]
         for place, shard in enumerate(reversed(self._shards)):
-            shard.set_pos(width - EDGE - 10 - 22 * place, height - 58, 0)
+            shard.set_pos(width - EDGE - 10 - 22 * place, height - 51, 0)
         self._build_controls(root, width)
         self._hint = screen.label(root, "", width / 2, 56, 18, (*GOAL_COLOUR, 1), "centre")
 

@@ -5,15 +5,17 @@ from panda3d.core import GeomLines, NodePath
 
 from guard3d.checks import Floats
 from guard3d.draw.geoms import Shape
-from guard3d.level.level import Level
+from guard3d.draw.wall_tops import are_wall_tops
 from guard3d.scene.geometry import Piece
 from guard3d.viewer.facets import corners_of, normals_of
 from guard3d.viewer.lightmap import Lightmap
 from guard3d.viewer.shaders import shader
+from guard3d.world.world import World
 
 FLOOR_COLOUR, WALL_COLOUR = (0.56, 0.58, 0.55), (0.72, 0.68, 0.6)
 FOLIAGE_COLOUR, GLASS_COLOUR = (0.24, 0.48, 0.22), (0.6, 0.85, 1.0)
 GLASS_OPACITY = 0.3
+WALL_TOP_SHADE = 0.55  # so that what cannot be walked on reads as a plan of the level
 MOST_OUTLINED = 50_000  # triangles; outlines on finer models are only noise
 
 _SURFACE = np.dtype(
@@ -33,21 +35,26 @@ _PAVING, _BRICKS, _LEAVES = (1, 1, 0, 0.075), (0.8, 0.4, 0.5, 0.09), (0.22, 0.18
 class Scenery:
     """`parent` has its zero at `origin`."""
 
-    def __init__(self, pieces: list[Piece], level: Level, parent: NodePath, origin: Floats) -> None:
+    def __init__(self, pieces: list[Piece], world: World, parent: NodePath, origin: Floats) -> None:
         opaque = [piece for piece in pieces if piece.material != "glass"]
         corners, colours = _coloured_corners(opaque, origin)
         normals = normals_of(corners)
-        self.lightmap = Lightmap(level, corners, normals, origin)
+        self.lightmap = Lightmap(world.level, corners, normals, origin)
         is_leafy = np.repeat(
             [piece.material == "foliage" for piece in opaque], [len(piece.mesh.triangles) for piece in opaque]
-        )
+        ).astype(bool)
         is_floor = normals[:, 1:2] > 0.7
         stones = np.where(is_leafy[:, None], _LEAVES, np.where(is_floor, _PAVING, _BRICKS))
         usual = np.where(is_leafy[:, None], FOLIAGE_COLOUR, np.where(is_floor, FLOOR_COLOUR, WALL_COLOUR))
 
+        colours = np.where(np.isnan(colours), usual, colours)
+        tops = np.flatnonzero(is_floor[:, 0] & ~is_leafy)
+        tops = tops[are_wall_tops(world, corners[tops] + origin)]
+        colours[tops] *= WALL_TOP_SHADE
+
         vertices = np.ones((len(corners), 3), _SURFACE)
         vertices["vertex"] = corners
-        vertices["color"][..., :3] = np.where(np.isnan(colours), usual, colours)[:, None]
+        vertices["color"][..., :3] = colours[:, None]
         vertices["surface_normal"] = normals[:, None]
         vertices["light_texel"] = self.lightmap.texcoords
         vertices["masonry"][..., :2] = self.lightmap.flat / stones[:, None, :2] + 0.01
@@ -60,7 +67,7 @@ class Scenery:
         surfaces.node.set_bin("background", 0)
 
         if len(corners) <= MOST_OUTLINED:
-            solid = ~is_leafy.astype(bool)
+            solid = ~is_leafy
             _draw_plain(parent, _creases(corners[solid], normals[solid]), (0.05, 0.05, 0.1, 0.3), GeomLines)
         panes, tints = _coloured_corners([piece for piece in pieces if piece.material == "glass"], origin)
         if len(panes):

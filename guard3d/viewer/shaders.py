@@ -25,7 +25,7 @@ vec3 lighting(vec3 normal, float light) {
     float sunward = dot(normal, vec3{SUN});
     vec3 sky = vec3(0.62, 0.67, 0.8) * (0.86 + 0.14 * normal.y + 0.08 * sunward);
     vec3 by_day = sky + vec3(0.52, 0.44, 0.24) * max(sunward, 0.0) * light;
-    vec3 by_night = mix(vec3(0.15, 0.19, 0.33), vec3(1.3, 1.14, 0.84), light) * (0.86 + 0.16 * sunward);
+    vec3 by_night = mix(vec3(0.2, 0.25, 0.42), vec3(1.3, 1.14, 0.84), light) * (0.86 + 0.16 * sunward);
     return mix(by_day, by_night, night);
 }
 

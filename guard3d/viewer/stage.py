@@ -11,9 +11,10 @@ from guard3d.draw.cones import Cones, nearest
 from guard3d.draw.marks import Marks
 from guard3d.draw.palette import state_colour
 from guard3d.draw.seen_floor import drawing_origin
+from guard3d.geometry.shapes import Box
 from guard3d.scene.game import Game
 from guard3d.viewer.camera import OrbitCamera
-from guard3d.viewer.cutaway import NO_HOLE, Cutaway
+from guard3d.viewer.cutaway import HEADROOM, NO_HOLE, Cutaway
 from guard3d.viewer.figures import Figures
 from guard3d.viewer.lightmap import LIGHT_HEIGHT, is_night, light_on
 from guard3d.viewer.motion import Motion
@@ -25,6 +26,7 @@ from guard3d.viewer.shaders import shader
 DAY_SKY, NIGHT_SKY = (0.115, 0.14, 0.19, 1), (0.035, 0.04, 0.07, 1)
 PLAYER_COLOUR, HURT_COLOUR = (0.1, 0.75, 1.0), (1.0, 0.1, 0.1)
 DETAILED_GUARDS = 48  # those nearest the player; the rest are drawn with a sixth of the triangles
+MOST_FRAMED = 10_000  # vertices; a level with more is framed by its bounds
 SURROUNDINGS = 15.0  # metres of level that are framed round the routes
 
 
@@ -43,17 +45,17 @@ class Stage:
         self._space = space = self.root.attach_new_node("stage")
         space.set_pos(*origin)
 
-        self._scenery = Scenery(game.scene.pieces(), level, space, origin)
+        self._scenery = Scenery(game.scene.pieces(), world, space, origin)
         self._props = Props(game, space, origin)
         self._guards, self._player = Figures(space, origin, "guard"), self.add_figures()
         self._player.node.set_shader_input("cutaway", NO_HOLE)
-        self.cones = Cones(world, self.root)
+        self.cones = Cones(world, self.root, wall_tops=False)
         self.cones.node.set_shader(shader("cones"), 2)
         self.marks = Marks(world, self.root, base.cam, font)
         self.cutaway = Cutaway(level, self.root, origin)
-        low, high = _framed_bounds(game)
-        self.camera = OrbitCamera(base.cam, space, origin, low, high)
-        self.subject = (low + high) / 2  # what the camera keeps in view: the player, if there is one
+        framed = _framed_points(game)
+        self.camera = OrbitCamera(base.cam, space, origin, framed)
+        self.subject = framed.mean(axis=0)  # what the camera keeps in view: the player, if there is one
 
         self._motion = Motion(world)
         self._level_version = -1
@@ -133,17 +135,15 @@ def _player_stance(game: Game) -> str:
     return "crouching" if game.player is not None and game.player.crouching else "at ease"
 
 
-def _framed_bounds(game: Game) -> tuple[Floats, Floats]:
-    """The level's bounds, but not the far reaches of an endless ground plane, nor a stray triangle."""
-    world = game.world
-    low, high = world.level.bounds
+def _framed_points(game: Game) -> Floats:
+    """What the camera frames: the level, but not an endless ground plane's far reaches, or a stray triangle."""
+    world, level = game.world, game.world.level
     routes = [waypoint.position for guard in world.guards[:200] for waypoint in guard.route]
     marks = [*routes, *(target.position for target in world.targets), *game.shards, game.goal]
-    places = np.concatenate(
-        [world.positions, np.reshape([mark for mark in marks if mark is not None], (-1, 3))]
-    )
+    places = np.concatenate([world.positions, np.reshape([at for at in marks if at is not None], (-1, 3))])
+    points = level.vertices if 0 < len(level.vertices) < MOST_FRAMED else Box(*level.bounds).corners()
     if not len(places):
-        return low, high
-    return np.maximum(low, places.min(axis=0) - SURROUNDINGS), np.minimum(
-        high, places.max(axis=0) + SURROUNDINGS
-    )
+        return points
+    low, high = places.min(axis=0) - SURROUNDINGS, places.max(axis=0) + SURROUNDINGS
+    points = points[points[:, 1] > low[1]] if (points[:, 1] > low[1]).sum() > 4 else points
+    return np.concatenate([points.clip(low, high), places + np.array([0, HEADROOM, 0])])

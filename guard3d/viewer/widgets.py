@@ -101,7 +101,7 @@ class Bar:
     """A meter with its name at the left and its reading at the right."""
 
     def __init__(self, screen: Screen, parent: NodePath, name: str, x: float, y: float, width: float) -> None:
-        panel(parent, x, y, width, 22, INK)
+        panel(parent, x, y, width, 22, (0.2, 0.24, 0.32, 0.9))
         self._fill = panel(parent, x + 3, y + 3, width - 6, 16, WHITE, 2)
         screen.label(parent, name, x + 9, y + 6.5, 13)
         self._reading = screen.label(parent, "", x + width - 9, y + 6.5, 13, align="right")

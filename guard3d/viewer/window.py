@@ -30,6 +30,10 @@ textures-power-2 none
 _SMOOTH_EDGES = "framebuffer-multisample true\nmultisamples 4\n"
 
 
+class NoDisplay(Guard3DError):
+    """No window can be opened here."""
+
+
 def open_app(title: str, offscreen: bool = False, size: tuple[int, int] | None = None) -> Any:
     """The Ursina app. There can be one in a process."""
     is_linux = sys.platform == "linux"
@@ -69,7 +73,7 @@ def open_app(title: str, offscreen: bool = False, size: tuple[int, int] | None =
 
 def _no_opengl(offscreen: bool, cause: str) -> Guard3DError:
     needs = " (on Debian: libegl1 and libgl1-mesa-dri)" if offscreen and sys.platform == "linux" else ""
-    return Guard3DError(
+    return (Guard3DError if offscreen else NoDisplay)(
         f"cannot draw: {cause.rstrip('.')}. The demo needs OpenGL 2.1{needs}; `simulate` does not"
     )
 

@@ -92,7 +92,9 @@ def test_paint_agrees_with_the_sensor_among_boxes_ramps_and_decks(seed):
 
 
 @needs_shared
-@pytest.mark.parametrize(("name", "scale"), [("nav_test.obj", 1), ("house.obj", 1), ("tower-big.glb", 2), ("dive_level.glb", 1)])
+@pytest.mark.parametrize(
+    ("name", "scale"), [("nav_test.obj", 1), ("house.obj", 1), ("tower-big.glb", 2), ("dive_level.glb", 1)]
+)
 def test_paint_agrees_with_the_sensor_on_real_levels(name, scale):
     level, rng = Level.load(SHARED / "data" / "levels" / name, scale), np.random.default_rng(0)
     floor = SeenFloor(level).surroundings.triangles
@@ -110,7 +112,9 @@ def test_cones_of_180_degrees_and_more_are_drawn_as_they_see(field_of_view, wide
     level = Level.from_boxes([Box(np.add(FLOOR.low, shift), np.add(FLOOR.high, shift))])
     paint = painted(level, shift, field_of_view=field_of_view)
     bearings = np.array([80, -80, 100, -100, 130, -130, 140, -140, 180])
-    points = shift + 5 * np.stack([np.cos(np.radians(bearings)), 0 * bearings, np.sin(np.radians(bearings))], 1)
+    points = shift + 5 * np.stack(
+        [np.cos(np.radians(bearings)), 0 * bearings, np.sin(np.radians(bearings))], 1
+    )
     assert shade_at(paint, *points) == ["plain" if abs(bearing) <= widest else None for bearing in bearings]
     assert areas(paint[0]).sum() == pytest.approx(math.pi * 12**2 * field_of_view / 360, rel=0.01)
 
@@ -122,7 +126,9 @@ def test_no_paint_passes_a_thin_wall(thickness):
 
 
 def test_a_narrow_slit_lets_a_sliver_through():
-    paint = painted(Level.from_boxes([FLOOR, box((4, 4.1), (0, 3), (-9, -0.01)), box((4, 4.1), (0, 3), (0.01, 9))]))
+    paint = painted(
+        Level.from_boxes([FLOOR, box((4, 4.1), (0, 3), (-9, -0.01)), box((4, 4.1), (0, 3), (0.01, 9))])
+    )
     assert shade_at(paint, (10, 0, 0), (10, 0, 0.05)) == ["plain", None]
 
 

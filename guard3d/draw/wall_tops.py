@@ -1,0 +1,33 @@
+"""Telling the tops of walls from floors. Paint on a wall's top is true, but looks as if it had spilt over."""
+
+import copy
+
+import numpy as np
+
+from guard3d.checks import Bools, Floats
+from guard3d.sense.vision import STANDING_HEAD
+from guard3d.world.world import World
+
+SAME_LEVEL = 0.6  # metres between a point of floor and the navmesh beside it, on the steepest slope
+_SAMPLES = np.vstack([np.full(3, 1 / 3), 0.05 + 0.85 * np.identity(3)])  # the middle, and near each corner
+
+
+def are_wall_tops(world: World, corners: Floats) -> Bools:
+    """Of (t, 3, 3) upward triangles: those too narrow to stand on, or overhead with no way up to them."""
+    level = world.level
+    if not len(corners) or not len(level.navmesh.mesh.polygons):
+        return np.zeros(len(corners), bool)
+    navmesh = copy.copy(level.navmesh)
+    for door in range(len(navmesh.doors)):
+        navmesh.set_door(door, True, False)
+    regions = navmesh.graph.places["region"]
+    link_ends = [end for link in level.links for end in (link.start, link.end)]
+    visited = np.reshape([*(target.position for target in world.targets), *link_ends], (-1, 3))
+    walked = regions[navmesh.locate(np.concatenate([world.positions, visited]))[1]]
+
+    points = (_SAMPLES @ corners).reshape(-1, 3)
+    snapped, polygons = navmesh.locate(points)
+    has_room = np.abs(snapped[:, 1] - points[:, 1]) < SAME_LEVEL
+    is_overhead = level.clear_lines(points - (0, 0.01, 0), points - (0, STANDING_HEAD, 0))
+    is_floor = has_room & (np.isin(regions[polygons], walked) | ~is_overhead | (len(walked) == 0))
+    return ~is_floor.reshape(-1, len(_SAMPLES)).any(axis=1)
