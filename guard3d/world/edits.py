@@ -4,23 +4,20 @@
 their indices shift when one is removed. `as_dict` and `edit_from_dict` go to and from plain JSON values.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, fields
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
-from guard3d.checks import Vector, as_choice, as_flag, as_point, unknown
+from guard3d.checks import Vector, as_choice, as_flag, as_point
 from guard3d.config import GuardConfig
+from guard3d.decide.brain import Brain
+from guard3d.decide.brains import BRAINS, CLASSIC
 from guard3d.errors import Guard3DError
-
-if TYPE_CHECKING:
-    from guard3d.decide.brain import Brain
-    from guard3d.world.guard import Guard
-    from guard3d.world.route import Waypoint
-    from guard3d.world.world import World
+from guard3d.world.guard import Guard
+from guard3d.world.route import Route, Waypoint
+from guard3d.world.world import World
 
 Item = TypeVar("Item")
 
@@ -30,8 +27,12 @@ class Edit(ABC):
     """One change to a running world. If it is refused, nothing has changed."""
 
     @abstractmethod
-    def apply(self, world: World) -> Edit:
+    def apply(self, world: World) -> "Edit":
         """Make the change, and return the edit that takes it back."""
+
+    def guards_changed(self, world: World) -> Sequence[str]:
+        """The guards whose set-up this changes. Moves and switches are part of play, and change none."""
+        return ()
 
     def as_dict(self) -> dict[str, Any]:
         """The edit as JSON values. Recordings hold these, so their names must not change."""
@@ -48,13 +49,20 @@ class SetConfig(Edit):
     value: float | str
     guards: tuple[str, ...] | None = None
 
+    def guards_changed(self, world: World) -> Sequence[str]:
+        return [guard.name for guard in world.guards] if self.guards is None else self.guards
+
     def apply(self, world: World) -> Edit:
         value = GuardConfig.setting(self.field).check(self.value)
-        guards = world.guards if self.guards is None else guards_named(world, self.guards)
+        guards = world.guards if self.guards is None else [world.guard(name) for name in self.guards]
         had: dict[float | str, list[str]] = defaultdict(list)
         for guard in guards:
             had[getattr(guard, self.field)].append(guard.name)
-            setattr(guard, self.field, value)
+        if self.guards is None:
+            world.set_config_values(self.field, value)
+        else:
+            for guard in guards:
+                setattr(guard, self.field, value)
         if len(had) == 1:
             return SetConfig(self.field, next(iter(had)), self.guards)
         return Batch(tuple(SetConfig(self.field, old, tuple(names)) for old, names in had.items()))
@@ -65,10 +73,13 @@ class SetRoute(Edit):
     """Give a guard other waypoints."""
 
     guard: str
-    route: tuple[Waypoint, ...]
+    route: Route
+
+    def guards_changed(self, world: World) -> Sequence[str]:
+        return [self.guard]
 
     def apply(self, world: World) -> Edit:
-        [guard] = guards_named(world, [self.guard])
+        guard = world.guard(self.guard)
         inverse = SetRoute(self.guard, guard.route)
         guard.route = self.route
         return inverse
@@ -81,8 +92,11 @@ class SetRouteMode(Edit):
     guard: str
     route_mode: str
 
+    def guards_changed(self, world: World) -> Sequence[str]:
+        return [self.guard]
+
     def apply(self, world: World) -> Edit:
-        [guard] = guards_named(world, [self.guard])
+        guard = world.guard(self.guard)
         inverse = SetRouteMode(self.guard, guard.route_mode)
         guard.route_mode = self.route_mode
         return inverse
@@ -96,7 +110,7 @@ class PlaceGuard(Edit):
     position: Vector
 
     def apply(self, world: World) -> Edit:
-        [guard] = guards_named(world, [self.guard])
+        guard = world.guard(self.guard)
         inverse = PlaceGuard(self.guard, as_point(guard.position, "position"))
         guard.position = self.position
         return inverse
@@ -104,26 +118,25 @@ class PlaceGuard(Edit):
 
 @dataclass(frozen=True)
 class AddGuard(Edit):
-    """Add a guard at the start of its route. With no brain named, it is CLASSIC."""
+    """Add a guard at the start of its route."""
 
     name: str
-    route: tuple[Waypoint, ...]
+    route: Route
     config: GuardConfig = field(default_factory=GuardConfig)
-    brain: Brain | None = None
+    brain: Brain = CLASSIC
     facing: Vector | None = None
     route_mode: str = "loop"
 
     @classmethod
-    def like(cls, guard: Guard) -> AddGuard:
+    def like(cls, guard: Guard) -> "AddGuard":
         """The edit that would add this guard again."""
-        facing = as_point(guard.facing, "facing")
-        return cls(guard.name, guard.route, guard.config, guard.brain, facing, guard.route_mode)
+        return cls(guard.name, guard.route, guard.config, guard.brain, guard.post_facing, guard.route_mode)
+
+    def guards_changed(self, world: World) -> Sequence[str]:
+        return [self.name]
 
     def apply(self, world: World) -> Edit:
-        if any(guard.name == self.name for guard in world.guards):
-            raise Guard3DError(f"there is already a guard named {self.name!r}")
-        brain = self.brain or _read_brain("classic")
-        world.add_guard(self.route, self.facing, self.config, brain, self.name, self.route_mode)
+        world.add_guard(self.route, self.facing, self.config, self.brain, self.name, self.route_mode)
         return RemoveGuard(self.name)
 
 
@@ -131,8 +144,11 @@ class AddGuard(Edit):
 class RemoveGuard(Edit):
     guard: str
 
+    def guards_changed(self, world: World) -> Sequence[str]:
+        return [self.guard]
+
     def apply(self, world: World) -> Edit:
-        [guard] = guards_named(world, [self.guard])
+        guard = world.guard(self.guard)
         inverse = AddGuard.like(guard)
         guard.remove()
         return inverse
@@ -173,6 +189,9 @@ class Batch(Edit):
 
     edits: tuple[Edit, ...]
 
+    def guards_changed(self, world: World) -> Sequence[str]:
+        return [name for edit in self.edits for name in edit.guards_changed(world)]
+
     def apply(self, world: World) -> Edit:
         inverses: list[Edit] = []
         try:
@@ -196,14 +215,6 @@ def edit_from_dict(written: Any) -> Edit:
         raise Guard3DError(f"not a valid edit: {error}") from None
 
 
-def guards_named(world: World, names: Sequence[str]) -> list[Guard]:
-    by_name = {guard.name: guard for guard in world.guards}
-    for name in names:
-        if not isinstance(name, str) or name not in by_name:
-            raise unknown("guard", name, list(by_name)[:20])
-    return [by_name[name] for name in names]
-
-
 def _item(items: Sequence[Item], index: Any, what: str) -> Item:
     if type(index) is not int or not 0 <= index < len(items):
         raise Guard3DError(f"there is no {what} number {index!r}; the level has {len(items)}")
@@ -218,26 +229,18 @@ def _as_tuple(value: Any) -> Any:
     return None if value is None else tuple(value)
 
 
-def _read_route(waypoints: Any) -> tuple[Waypoint, ...]:
-    from guard3d import Waypoint
-
+def _read_route(waypoints: Any) -> Route:
     return tuple(Waypoint(**waypoint) for waypoint in waypoints)
 
 
-def _read_brain(name: Any) -> Brain | None:
-    from guard3d.decide.brains import BRAINS
-
-    return None if name is None else BRAINS[as_choice(name, "brain", BRAINS)]
-
-
 _WRITERS: dict[str, Callable[[Any], Any]] = {
-    "brain": lambda brain: brain and brain.name,
+    "brain": lambda brain: brain.name,
     "config": asdict,
     "edits": lambda edits: [edit.as_dict() for edit in edits],
     "route": lambda route: [asdict(waypoint) for waypoint in route],
 }
 _READERS: dict[str, Callable[[Any], Any]] = {
-    "brain": _read_brain,
+    "brain": lambda name: BRAINS[as_choice(name, "brain", BRAINS)],
     "config": lambda values: GuardConfig(**values),
     "edits": lambda edits: tuple(map(edit_from_dict, edits)),
     "facing": _as_tuple,

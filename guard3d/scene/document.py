@@ -1,0 +1,189 @@
+"""A scene file that is open for editing: saved from the running world, and reloaded when it changes."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from guard3d.errors import Guard3DError
+from guard3d.scene.files import create_beside, create_file, replace_file
+from guard3d.scene.geometry import model_tables
+from guard3d.scene.loading import read_scene_text
+from guard3d.scene.merging import Merge, merge, new_names
+from guard3d.scene.parsing import blaming
+from guard3d.scene.rewriting import BYTE_ORDER_MARK
+from guard3d.scene.saving import Cast, Written, with_meshes, write_changes
+from guard3d.scene.scene import Scene
+from guard3d.world.changes import Changes
+from guard3d.world.edits import Batch
+
+Stamp = tuple[int, int, int] | None
+
+
+class SceneDocument:
+    """Keeps a running world and its scene file in step, and loses neither side's edits.
+
+    Set `on_reload` to a function that builds a world from the new scene and has it attached here, as
+    `Inspector.set_world` does. It may raise Guard3DError before it changes anything.
+    """
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self.on_reload: Callable[[Scene], None] | None = None
+        self.error: str | None = None  # why the file, as it is now, is not what is running
+        self._pending: tuple[Scene, Merge] | None = None
+        self._stamps: list[Stamp] = []
+        self._model_stamps = _stamps(scene.files)
+
+    @property
+    def name(self) -> str:
+        return self.scene.path.name if self.scene.path else f"{self.scene.name}.toml"
+
+    @property
+    def own_path(self) -> Path | None:
+        """The file that Save writes to. None for a scene that is saved as a copy."""
+        return None if self.scene.is_bundled else self.scene.path
+
+    @property
+    def conflicts(self) -> list[str]:
+        """What the file and the unsaved edits both changed. The reload waits for `resolve`."""
+        return self._pending[1].conflicts if self._pending else []
+
+    def attach(self, changes: Changes) -> None:
+        """Follow the edits to a world that has just been built from the scene."""
+        self._changes = changes
+        self._cast = Cast.of(self.scene.spec, changes.world)
+        self._in_crowds = {name for crowd in self._cast.crowds for name in crowd}
+
+    def is_in_crowd(self, name: str) -> bool:
+        """Whether a guard comes from a [[crowd]], and so has no table of its own to be saved in."""
+        return name in self._in_crowds
+
+    def poll(self) -> bool:
+        """Reload if the file or one of its models has changed, keeping unsaved edits. True if it did."""
+        if self.scene.path is None:
+            return False
+        earlier, self._stamps = self._stamps, _stamps([self.scene.path, *self.scene.files])
+        return self._stamps != earlier and self._read_file(self.scene.path)
+
+    def resolve(self, keep_mine: bool) -> None:
+        """Settle the conflicts one way, and reload. Edits that were in no conflict stay either way."""
+        if self._pending is not None:
+            scene = self._pending[0]
+            merged = self._merge(scene)  # afresh: editing went on while the question stood
+            self._reload(scene, Batch((*merged.agreed, *(merged.contested if keep_mine else ()))))
+
+    def save(self) -> str:
+        """Write the unsaved changes, and say what was done. A bundled scene is saved as a copy."""
+        path = self.own_path
+        if path is None:
+            return self.save_copy()
+        with _saving():
+            if path.exists():
+                self._read_file(path)  # file times are too coarse to show every change
+                if self.error or self._pending:
+                    raise Guard3DError(f"{self.name} has changed too. Settle that first, or save a copy")
+            written = self._write()
+            saved = Scene(_as_read(written.text), path, self.scene.geometry)
+            (replace_file if path.exists() else create_file)(path, written.text.encode())
+        return self._adopt(saved, written, f"Saved {self.name}")
+
+    def save_copy(self, suffix: str = "") -> str:
+        """Write a new file, which is then the one that is open. No other file is touched."""
+        with _saving():
+            written = self._write()
+            folder = self.own_path.parent if self.own_path else Path.cwd()
+            text = with_meshes(written.text, self._copy_models(folder) if self.scene.is_bundled else {})
+            path = create_beside(folder / f"{Path(self.name).stem}{suffix}.toml", text.encode())
+            saved = Scene(_as_read(text), path, self.scene.geometry)
+        return self._adopt(saved, written, f"Saved a copy as {path}")
+
+    def _write(self) -> Written:
+        text = self.scene.text
+        if self.scene.path and self.scene.path.is_file():
+            as_it_is = self.scene.path.read_bytes().decode(errors="replace")
+            text = as_it_is if _as_read(as_it_is) == text else text  # with its own line endings
+        return write_changes(text, self.scene.spec, self._cast, list(self._changes), self._changes.world)
+
+    def _copy_models(self, folder: Path) -> dict[str, str]:
+        """The installed models may move or go, so the copy gets its own."""
+        names = {}
+        for table, model in zip(model_tables(self.scene.spec.level), self.scene.files, strict=True):
+            copy, content = folder / model.name, model.read_bytes()
+            is_there = copy.is_file() and copy.read_bytes() == content
+            names[str(table.mesh)] = (copy if is_there else create_beside(copy, content)).name
+        return names
+
+    def _adopt(self, saved: Scene, written: Written, message: str) -> str:
+        self.scene, self._cast = saved, written.cast
+        self._model_stamps = _stamps(saved.files)
+        self.error = self._pending = None
+        self._changes.settle(but=written.left_out)
+        if written.left_out:
+            names = ", ".join(change.name for change in written.left_out[:3])
+            more = " and others" * (len(written.left_out) > 3)
+            return f"{message}, without the changes to {names}{more}: a [[crowd]] holds only what all share"
+        return message
+
+    def _read_file(self, path: Path) -> bool:
+        self.error = self._pending = None
+        try:
+            with blaming(path):
+                text = read_scene_text(path)
+            if text == self.scene.text and self._model_stamps == _stamps(self.scene.files):
+                return False
+            scene = Scene(text, path)
+            merged = self._merge(scene)
+            if merged.conflicts:
+                self._pending = scene, merged
+                return False
+            self._reload(scene, Batch(tuple(merged.agreed)))
+        except Guard3DError as error:
+            self.error = str(error).replace(str(path), self.name)
+        return self.error is None
+
+    def _merge(self, scene: Scene) -> Merge:
+        if not self._changes:
+            return Merge()
+        trial = scene.build_world()
+        names = new_names(self.scene.spec, self._cast, scene.spec, Cast.of(scene.spec, trial))
+        return merge(self._changes, names, trial)
+
+    def _reload(self, scene: Scene, unsaved: Batch) -> None:
+        if self.on_reload is None:
+            raise Guard3DError(f"{self.name} has changed: start again to load it")
+        running, self.scene = self.scene, scene
+        try:
+            self.on_reload(scene)
+        except Guard3DError:
+            self.scene = running
+            raise
+        self._pending = None
+        self._model_stamps = _stamps(scene.files)
+        if unsaved.edits:
+            self._changes.apply(unsaved)
+
+
+def _stamps(paths: list[Path]) -> list[Stamp]:
+    return list(map(_stamp, paths))
+
+
+def _stamp(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def _as_read(text: str) -> str:
+    """A file's text as `read_scene_text` gives it."""
+    return text.removeprefix(BYTE_ORDER_MARK).replace("\r\n", "\n")
+
+
+@contextmanager
+def _saving() -> Iterator[None]:
+    with blaming("Not saved"):
+        try:
+            yield
+        except OSError as error:
+            raise Guard3DError(error.strerror) from None
