@@ -1,0 +1,191 @@
+"""What guards plan, hear and believe, drawn into the scene. It needs no inspector."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from panda3d.core import NodePath
+
+from guard3d.checks import Bools, Floats, as_choice
+from guard3d.draw.geoms import Shape, paint_plainly
+from guard3d.draw.overlays_shapes import COLOURED, Heat, Lines, coloured
+from guard3d.draw.palette import state_colour
+from guard3d.navigation.navmesh import NavMesh
+from guard3d.navigation.polygons import NONE
+from guard3d.navigation.sampling import owners_of_edges, settle
+from guard3d.sense.hearing import detours
+from guard3d.sense.sounds import Noise
+from guard3d.world.guard import Guard
+from guard3d.world.world import World
+
+OVERLAYS = {
+    "navmesh": "The floor that guards can walk on, and the links between floors.",
+    "routes": "The way from each waypoint to the next.",
+    "paths": "The way that each guard is about to take.",
+    "hearing": "How far off a sprint is heard. For a guard that hears round walls, the floor shows where.",
+    "noises": "A ring for each noise, spreading as far as it can be heard.",
+    "last_known": "Where each guard last sensed its target.",
+    "belief": "Where searching guards think the target may be (STEALTH).",
+}
+USUAL_OVERLAYS = ("routes", "paths", "noises", "last_known", "belief")
+MOST_GUARDS = 24  # in a crowd, lines are drawn only for the guards nearest the one in focus
+
+_HEARING = (0.45, 0.85, 1.0)
+_HEARING_SPACING = 0.5
+_RING_TIME = 0.8  # seconds that a noise's ring lasts
+_RING_GAP = 0.3  # seconds between the rings of unbroken footsteps
+_SLOW_REFRESH = 0.1  # seconds between updates of what is costly and changes slowly
+_CROSS = np.array([(-0.3, 0, -0.3), (0.3, 0, 0.3), (-0.3, 0, 0.3), (0.3, 0, -0.3), (0, 0, 0), (0, 1.2, 0)])
+
+
+class Overlays:
+    """Call `update` once a frame. `shown` is the set of those that are on; `focus` is a guard to stress."""
+
+    def __init__(self, world: World, root: NodePath, shown: Iterable[str] = USUAL_OVERLAYS) -> None:
+        self.shown = {as_choice(name, "overlay", OVERLAYS) for name in shown}
+        self.focus: Guard | None = None
+        self.node = root.attach_new_node("overlays")
+        self._world = world
+        self._floor = Shape(self.node, "navmesh", COLOURED)
+        paint_plainly(self._floor.node)
+        self._edges = Lines(self.node, "navmesh edges", thickness=1, hidden_opacity=0)
+        self._routes = Lines(self.node, "routes")
+        self._moving = Lines(self.node, "paths and rings")
+        self._belief, self._earshot = Heat(self.node, "belief"), Heat(self.node, "earshot")
+        self._drawn_for: dict[str, Any] = {}
+        self._guards: list[Guard] = []
+        self._rings: list[Noise] = []
+
+    def update(self) -> None:
+        world, shown = self._world, self.shown
+        focus = self.focus if self.focus is not None and not self.focus.removed else None
+        slow_tick = world.time // _SLOW_REFRESH
+        version = world.level.navmesh.version
+        if self._is_new("guards", focus, len(world.guards), int(world.time)) or self._lost_a_guard():
+            self._guards = self._nearest_guards(focus)
+        if self._is_new("navmesh", "navmesh" in shown, version):
+            self._draw_navmesh()
+        routes = [(guard.route, guard.route_mode) for guard in self._guards if "routes" in shown]
+        if self._is_new("routes", routes, focus, version):
+            self._draw_routes(self._guards if routes else [], focus)
+        if self._is_new("belief", "belief" in shown, slow_tick):
+            self._draw_belief()
+        listener = focus if "hearing" in shown and focus is not None and _hears_by_path(focus) else None
+        if self._is_new("earshot", listener and (listener, listener.hearing_range, slow_tick)):
+            self._draw_earshot(listener)
+        for guard in self._guards:
+            self._add_guard(guard, 1.0 if focus in (None, guard) else 0.5)
+        if "noises" in shown:
+            self._add_noises(focus)
+        self._moving.show()
+
+    def destroy(self) -> None:
+        self.node.remove_node()
+
+    def _is_new(self, part: str, *inputs: Any) -> bool:
+        """Whether what a part is drawn from has changed since it was last asked."""
+        is_new = self._drawn_for.get(part) != inputs
+        self._drawn_for[part] = inputs
+        return is_new
+
+    def _lost_a_guard(self) -> bool:
+        return any(guard.removed for guard in self._guards)
+
+    def _nearest_guards(self, focus: Guard | None) -> list[Guard]:
+        guards, positions = self._world.guards, self._world.positions
+        if len(guards) <= MOST_GUARDS:
+            return list(guards)
+        distances = np.linalg.norm(positions - positions[focus.index if focus else 0], axis=1)
+        return [guards[index] for index in np.sort(np.argsort(distances)[:MOST_GUARDS]).tolist()]
+
+    def _draw_navmesh(self) -> None:
+        triangles = np.empty((0, 3, 3))
+        if "navmesh" in self.shown:
+            level = self._world.level
+            triangles = level.navmesh.triangles()
+            ends, is_rim = _polygon_edges(level.navmesh)
+            self._edges.add_segments(ends[~is_rim], (0.1, 0.35, 0.55, 0.45))
+            self._edges.add_segments(ends[is_rim], (0.02, 0.16, 0.3, 1))
+            for link in level.links:
+                self._edges.add_segments((link.start, link.end), (1, 0.8, 0.2, 1))
+                self._edges.add_ring(link.start, 0.3, (1, 0.8, 0.2, 1))
+                self._edges.add_ring(link.end, 0.3, (1, 0.8, 0.2, 1))
+        self._floor.set_vertices(coloured(triangles, (0.1, 0.65, 1, 0.3)))
+        self._edges.show()
+
+    def _draw_routes(self, guards: list[Guard], focus: Guard | None) -> None:
+        navmesh = self._world.level.navmesh
+        for guard in guards:
+            colour = (1, 1, 1, 0.9 if focus in (None, guard) else 0.35)
+            points = navmesh.snap(np.array([waypoint.position for waypoint in guard.route]))
+            for point in points:
+                self._routes.add_ring(point, 0.2, colour)
+            legs = len(points) - (guard.route_mode != "loop" or len(points) < 3)
+            for start, end in zip(points[:legs], np.roll(points, -1, axis=0), strict=False):
+                path = navmesh.find_path(start, end)
+                self._routes.add_path(path.points, colour)
+                if path.status != "complete":
+                    gap = (path.points[-1] if len(path.points) else start, end)
+                    self._routes.add_segments(gap, (1, 0.2, 0.2, 1))
+        self._routes.show()
+
+    def _draw_belief(self) -> None:
+        self._belief.hide()
+        if "belief" in self.shown:
+            points, weights = self._world.belief()
+            if len(weights) and weights.max() > 0:
+                # The root brings out the faint fringe, which is where the target is most often found.
+                self._belief.show(points, np.sqrt(weights / weights.max()), self._world.belief_spacing)
+
+    def _draw_earshot(self, guard: Guard | None) -> None:
+        self._earshot.hide()
+        if guard is not None:
+            level, position = self._world.level, guard.position
+            points = level.navmesh.floor_grid(_HEARING_SPACING).points
+            spare = guard.hearing_range - np.linalg.norm(points - position, axis=1)
+            points, spare = points[spare >= 0], spare[spare >= 0]
+            is_heard = detours(level, tuple(position), points, spare) <= spare
+            self._earshot.paint(points[is_heard], (*_HEARING, 0.25), _HEARING_SPACING)
+
+    def _add_guard(self, guard: Guard, opacity: float) -> None:
+        colour = (*state_colour(guard.state), opacity)
+        if "paths" in self.shown and len(path := guard.path) > 1:
+            self._moving.add_path(path, colour)
+        if "hearing" in self.shown:
+            self._moving.add_ring(guard.position, guard.hearing_range, (*_HEARING, opacity))
+        if "last_known" in self.shown and (place := guard.last_known_position) is not None:
+            self._moving.add_segments(_CROSS + place, colour)
+            self._moving.add_ring(place, 0.45, colour)
+
+    def _add_noises(self, focus: Guard | None) -> None:
+        now = self._world.time
+        self._rings = [ring for ring in self._rings if 0 <= now - ring.time < _RING_TIME]
+        for noise in self._world.noises:
+            if now - noise.time < _RING_GAP and not any(_is_same_sound(noise, ring) for ring in self._rings):
+                self._rings.append(noise)
+        if self._rings and self._guards:
+            hearing_range = max(guard.hearing_range for guard in ([focus] if focus else self._guards))
+            for ring in self._rings:
+                age = (now - ring.time) / _RING_TIME
+                radius = hearing_range * ring.loudness * min(1.0, 0.1 + 2 * age)
+                self._moving.add_ring(ring.position, radius, (1, 0.95, 0.7, 1 - age))
+
+
+def _hears_by_path(guard: Guard) -> bool:
+    return (guard.brain.hearing if guard.hearing == "auto" else guard.hearing) == "path"
+
+
+def _is_same_sound(noise: Noise, ring: Noise) -> bool:
+    is_alike = noise.time - ring.time < _RING_GAP and noise.loudness <= ring.loudness
+    return is_alike and math.dist(noise.position, ring.position) < 3
+
+
+def _polygon_edges(navmesh: NavMesh) -> tuple[Floats, Bools]:
+    """The ends of each polygon's edges, (n, 2, 3), and whether each is on the rim of the floor."""
+    edges = navmesh.surface.edges
+    ends = np.zeros((len(edges), 2, 3))
+    for place, end in enumerate(("start", "end")):
+        ends[:, place, 0], ends[:, place, 2] = edges[f"{end}_x"], edges[f"{end}_z"]
+    settle(navmesh.surface, owners_of_edges(navmesh.surface).repeat(2), ends.reshape(-1, 3))
+    return ends, edges["neighbour"] == NONE
