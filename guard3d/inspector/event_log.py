@@ -1,0 +1,70 @@
+"""The Log tab: what has happened lately, newest first."""
+
+from collections import deque
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from imgui_bundle import imgui
+
+from guard3d.draw.palette import state_colour
+from guard3d.inspector import widgets
+from guard3d.inspector.widgets import DIM, Rgba, em, plain
+from guard3d.world.events import Event
+from guard3d.world.guard import Guard
+
+MOST_LINES = 1000
+
+
+class Line(NamedTuple):
+    time: float
+    guard: str
+    words: str
+    colour: Rgba | None
+
+
+class EventLog:
+    def __init__(self) -> None:
+        self.lines: deque[Line] = deque(maxlen=MOST_LINES)
+        self._of_all_guards = True
+
+    def add(self, events: Iterable[Event], selected: Guard | None) -> None:
+        """Only the selected guard's waypoints are noted: a crowd's would drown all else."""
+        for event in events:
+            if event.kind != "waypoint" or event.guard is selected:
+                self.forget_after(event.time)
+                self.lines.appendleft(_describe(event))
+
+    def forget_after(self, time: float) -> None:
+        """When a replay or a restored game goes back, what came later has not happened yet."""
+        while self.lines and self.lines[0].time > time:
+            self.lines.popleft()
+
+    def draw(self, selected: Guard) -> None:
+        _, self._of_all_guards = imgui.checkbox("All guards", self._of_all_guards)
+        imgui.same_line()
+        if widgets.button("Clear", "Empty the log."):
+            self.lines.clear()
+        name = selected.name
+        lines = self.lines if self._of_all_guards else [line for line in self.lines if line.guard == name]
+        if not lines:
+            widgets.text("Nothing has happened yet.", DIM)
+        rows = imgui.ListClipper()
+        rows.begin(len(lines))
+        while rows.step():
+            for index in range(rows.display_start, rows.display_end):
+                line = lines[index]
+                widgets.text(f"{line.time:.2f}", DIM)
+                imgui.same_line(em(3.8))
+                widgets.text(words := plain(f"{line.guard}  {line.words}"), line.colour)
+                widgets.tooltip(words)
+
+
+def _describe(event: Event) -> Line:
+    if event.to_state is not None:
+        words = f"{event.from_state} » {event.to_state}  ({event.rule})"
+        return Line(event.time, event.guard.name, words, (*state_colour(event.to_state), 1.0))
+    if event.waypoint is not None:
+        return Line(event.time, event.guard.name, f"reached waypoint {event.waypoint + 1}", DIM)
+    return Line(
+        event.time, event.guard.name, f"{event.kind} {event.target.name if event.target else ''}", None
+    )

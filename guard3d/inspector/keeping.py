@@ -1,0 +1,187 @@
+"""Keeping edits: Save, reloads and their conflicts, Copy as Python, and the question before quitting."""
+
+import sys
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from imgui_bundle import imgui
+
+from guard3d.errors import Guard3DError
+from guard3d.inspector import widgets
+from guard3d.inspector.editor import Editor
+from guard3d.inspector.python_text import as_python
+from guard3d.inspector.widgets import BAD, DIM, GOOD, WARNING, em, icon, plain
+
+if TYPE_CHECKING:
+    from guard3d.scene.document import SceneDocument
+
+POLL_INTERVAL = 0.4  # seconds between looks at the scene file
+NOTICE_TIME = 8.0  # seconds that a notice stays
+_QUESTION = "Unsaved edits"
+_MOST_CONFLICTS = 5
+
+
+class Keeper:
+    """Sees to it that edits end up somewhere: in the scene file or, with none, as Python."""
+
+    def __init__(self, editor: Editor, document: "SceneDocument | None") -> None:
+        self._editor = editor
+        self._document = document
+        self._next_poll = 0.0
+        self._copied = ""
+        self._quit: Callable[[], object] | None = None  # while the question stands
+        self._is_discarding = False
+
+    @property
+    def needs_an_answer(self) -> bool:
+        return self._quit is not None
+
+    def poll(self) -> bool:
+        """Look at the file now and then. True if it has a new problem that the user must see."""
+        document, now = self._document, time.monotonic()
+        if document is None or now < self._next_poll or self._editor.is_mid_gesture:
+            return False
+        self._next_poll = now + POLL_INTERVAL
+        problems = document.error, document.conflicts
+        if document.poll():
+            self._editor.tell(f"Reloaded {document.name}" + ", with your edits" * bool(self._editor.changes))
+        return any((document.error, document.conflicts)) and problems != (document.error, document.conflicts)
+
+    def keep(self) -> None:
+        """Save or, with no scene file, copy."""
+        if self._document is not None:
+            self._editor.tell(self._document.save())
+            return
+        import pyperclip
+
+        self._copied = as_python(self._editor)
+        _print(self._copied)
+        try:
+            pyperclip.copy(self._copied)
+            self._editor.tell("Copied, and printed in the terminal")
+        except pyperclip.PyperclipException:
+            self._editor.tell("Printed in the terminal. To copy it as well, install xclip or wl-clipboard")
+
+    def ask_to_quit(self, quit: Callable[[], object]) -> None:
+        if self._document is not None and self._editor.changes:
+            self._quit = quit
+        else:
+            quit()
+
+    def rescue(self) -> None:
+        """The program is ending with no chance to ask, so put unsaved edits where they can be found."""
+        if self._is_discarding or not self._editor.changes:
+            return
+        self._is_discarding = True
+        if self._document is not None:
+            try:
+                _print(f"guard3d: there were unsaved edits. {self._document.save_copy('-unsaved')}")
+            except Guard3DError as error:
+                _print(f"guard3d: there were unsaved edits. {error}")
+        if self._editor.changes and (source := as_python(self._editor)) != self._copied:
+            _print(f"# guard3d: the guards as they were tuned in the inspector\n{source}")
+
+    def draw_button(self) -> None:
+        editor, document = self._editor, self._document
+        if document is None:
+            title, help = f"{icon('COPY')}  Copy as Python", "Copy the tuned values, to paste into your game."
+        elif document.own_path is None:
+            title = f"{icon('FLOPPY_DISK')}  Save a copy"
+            help = (
+                "This scene comes with guard3d, so it is saved as a new file in the current folder (Ctrl+S)."
+            )
+        else:
+            title, help = (
+                f"{icon('FLOPPY_DISK')}  Save",
+                plain(f"Write the changes to {document.own_path} (Ctrl+S)."),
+            )
+        is_unsaved = document is not None and bool(editor.changes)
+        is_useful = is_unsaved or document is None or document.own_path is None
+        if widgets.button(f"{title}###keep", help, enabled=is_useful, lit=is_unsaved):
+            editor.postpone(self.keep)
+        if document is not None:
+            imgui.same_line()
+            widgets.text(plain(document.name) + " *" * is_unsaved, WARNING if is_unsaved else DIM)
+
+    def draw_problems(self) -> None:
+        document, postpone = self._document, self._editor.postpone
+        if document is None or not (document.error or document.conflicts):
+            return
+        imgui.separator()
+        if document.error:
+            widgets.text(plain(document.error), BAD, wrap=True)
+            widgets.text("The scene runs on as it was, until the file is mended.", DIM, wrap=True)
+        else:
+            widgets.text(
+                plain(f"{document.name} has changed, and clashes with your edits:"), WARNING, wrap=True
+            )
+            for conflict in document.conflicts[:_MOST_CONFLICTS]:
+                widgets.text(plain(conflict), wrap=True)
+            if (more := len(document.conflicts) - _MOST_CONFLICTS) > 0:
+                widgets.text(f"and {more:,} more", DIM)
+            for title, keep_mine in (("Keep mine", True), ("Take the file's", False)):
+                if widgets.button(title, "Reload. Everything that does not clash is kept, from both sides."):
+                    postpone(lambda keep_mine=keep_mine: document.resolve(keep_mine))  # type: ignore[misc]
+                imgui.same_line()
+        if widgets.button("Save mine as a copy", "Leave the file alone, and go on in a new one beside it."):
+            postpone(lambda: self._editor.tell(document.save_copy()))
+
+    def draw_notice(self, right: float, bottom: float) -> None:
+        """Over the view and not in the panel, so that nothing under the pointer shifts."""
+        notice = self._editor.notice
+        if notice is None or time.monotonic() - notice.time > NOTICE_TIME:
+            return
+        imgui.set_next_window_pos((right - em(0.8), bottom - em(3.5)), imgui.Cond_.always, (1, 1))
+        flags = imgui.WindowFlags_
+        imgui.begin(
+            "notice",
+            None,
+            flags.no_decoration | flags.no_inputs | flags.always_auto_resize | flags.no_focus_on_appearing,
+        )
+        imgui.push_text_wrap_pos(min(em(34), right - em(2)))
+        widgets.text(plain(notice.words), BAD if notice.is_error else GOOD)
+        imgui.pop_text_wrap_pos()
+        imgui.end()
+
+    def draw_question(self) -> None:
+        quit, document = self._quit, self._document
+        if quit is None or document is None:
+            return
+        if not imgui.is_popup_open(_QUESTION):
+            imgui.open_popup(_QUESTION)
+        imgui.set_next_window_pos(imgui.get_main_viewport().get_center(), imgui.Cond_.always, (0.5, 0.5))
+        if not imgui.begin_popup_modal(_QUESTION, None, imgui.WindowFlags_.always_auto_resize)[0]:
+            return
+        widgets.text(plain(f"Save your edits to {document.name} before quitting?"))
+        imgui.spacing()
+        answers = {"Save and quit": self._save_and_quit, "Quit without saving": self._discard_and_quit}
+        for title, answer in answers.items():
+            if imgui.button(title):
+                self._editor.postpone(lambda answer=answer: answer(quit))  # type: ignore[misc]
+                self._quit = None
+            imgui.same_line()
+        if (
+            imgui.button("Cancel")
+            or imgui.is_key_pressed(imgui.Key.escape, repeat=False)
+            or self._quit is None
+        ):
+            self._quit = None
+            imgui.close_current_popup()
+        imgui.end_popup()
+
+    def _save_and_quit(self, quit: Callable[[], object]) -> None:
+        self.keep()
+        if self._editor.notice is not None:
+            _print(self._editor.notice.words)  # the window is about to go
+        quit()
+
+    def _discard_and_quit(self, quit: Callable[[], object]) -> None:
+        self._is_discarding = True
+        quit()
+
+
+def _print(words: str) -> None:
+    """A console that lacks a character must not cost the user their edits."""
+    encoding = sys.stdout.encoding if sys.stdout else "ascii"
+    print(words.encode(encoding or "utf-8", "backslashreplace").decode(encoding or "utf-8"), flush=True)

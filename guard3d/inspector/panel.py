@@ -1,0 +1,120 @@
+"""The panel at the right of the window, put together from its parts."""
+
+from collections.abc import Callable
+from functools import partial
+
+from imgui_bundle import imgui
+
+from guard3d.draw.overlays import OVERLAYS
+from guard3d.inspector import widgets
+from guard3d.inspector.clock import Clock
+from guard3d.inspector.editor import Editor
+from guard3d.inspector.event_log import EventLog
+from guard3d.inspector.gui import Gui
+from guard3d.inspector.handles import Handles
+from guard3d.inspector.keeping import Keeper
+from guard3d.inspector.routes import draw_route
+from guard3d.inspector.toolbars import GuardList, Transport, draw_undo
+from guard3d.inspector.tuning import draw_tuning
+from guard3d.inspector.why import Watch, draw_why
+from guard3d.inspector.widgets import DIM, em, plain
+from guard3d.world.edits import SetDoor, SetLamp
+
+WIDTH = 360  # pixels, before the interface is scaled
+
+_FIXED = (
+    imgui.WindowFlags_.no_title_bar
+    | imgui.WindowFlags_.no_resize
+    | imgui.WindowFlags_.no_move
+    | imgui.WindowFlags_.no_bring_to_front_on_focus
+)
+_OPEN = imgui.TreeNodeFlags_.default_open
+_LEAST_TAB_HEIGHT = 8  # font heights; in a lower window the whole panel scrolls
+
+
+class Panel:
+    def __init__(self, gui: Gui, editor: Editor, handles: Handles, keeper: Keeper, clock: Clock) -> None:
+        self._gui = gui
+        self._editor = editor
+        self._handles = handles
+        self._keeper = keeper
+        self._transport = Transport(clock)
+        self._guard_list = GuardList()
+        self.log = EventLog()
+        self.sections: list[tuple[str, Callable[[], object]]] = []
+
+    @property
+    def width(self) -> int:
+        return min(round(WIDTH * self._gui.scale), self._gui.size[0])
+
+    def draw(self, watch: Watch | None, overlays: set[str]) -> None:
+        editor, (width, height) = self._editor, self._gui.size
+        imgui.set_next_window_pos((width - self.width, 0))
+        imgui.set_next_window_size((self.width, height))
+        imgui.begin("Inspector", None, _FIXED)
+        self._gui.claim_window()
+        self._transport.draw(editor.world)
+        if not editor.read_only:
+            draw_undo(editor)
+            self._keeper.draw_button()
+            self._keeper.draw_problems()
+        for place, (title, draw) in enumerate(self.sections):
+            if imgui.collapsing_header(f"{title}###section {place}", _OPEN):
+                draw()
+        self._guard_list.draw(editor, self._handles)
+        tabs: dict[str, Callable[[], None]] = {}
+        if watch is not None:
+            if imgui.collapsing_header("Why", _OPEN):
+                draw_why(editor, watch)
+            tabs["Tune"] = partial(draw_tuning, editor, watch.guard)
+            tabs["Route"] = partial(draw_route, editor, watch.guard, self._handles)
+            tabs["Log"] = partial(self.log.draw, watch.guard)
+        tabs["Overlays"] = partial(_draw_overlay_switches, overlays)
+        if editor.world.level.doors or editor.world.level.lamps:
+            tabs["Level"] = partial(_draw_level_switches, editor)
+        imgui.spacing()
+        _draw_tabs(tabs)
+        imgui.separator()
+        self._transport.draw_phase_times(editor.world)
+        imgui.end()
+        self._keeper.draw_notice(width - self.width, height)
+        self._keeper.draw_question()
+        if not imgui.is_any_item_active() and not self._handles.is_dragging:
+            editor.end_gesture()
+
+
+def _draw_tabs(tabs: dict[str, Callable[[], None]]) -> None:
+    imgui.begin_tab_bar("tabs")
+    for title, draw in tabs.items():
+        if imgui.begin_tab_item(title)[0]:
+            height = imgui.get_content_region_avail().y - em(1.7)
+            imgui.begin_child(title, (0, max(height, em(_LEAST_TAB_HEIGHT))))
+            draw()
+            imgui.end_child()
+            imgui.end_tab_item()
+    imgui.end_tab_bar()
+
+
+def _draw_overlay_switches(shown: set[str]) -> None:
+    for name, help in OVERLAYS.items():
+        if imgui.checkbox(widgets.title_of(name), name in shown)[0]:
+            shown ^= {name}
+        widgets.tooltip(help)
+
+
+def _draw_level_switches(editor: Editor) -> None:
+    level = editor.world.level
+    widgets.text("These switches are part of play, and are not saved.", DIM, wrap=True)
+    imgui.begin_disabled(editor.read_only)
+    for index, door in enumerate(level.doors):
+        widgets.label(plain(door.name or f"door {index + 1}"), 12)
+        is_swung, is_open = imgui.checkbox(f"open##door {index}", door.is_open)
+        imgui.same_line()
+        is_turned, locked = imgui.checkbox(f"locked##door {index}", door.locked)
+        if is_swung or is_turned:
+            editor.do(SetDoor(index, is_open, locked))
+    for index, lamp in enumerate(level.lamps):
+        widgets.label(plain(lamp.name or f"lamp {index + 1}"), 12)
+        if imgui.checkbox(f"on##lamp {index}", lamp.on)[0]:
+            editor.do(SetLamp(index, not lamp.on))
+    imgui.end_disabled()

@@ -1,0 +1,111 @@
+"""From the scene to pixels and back: what is under the pointer."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from panda3d.core import NodePath, Point2, Point3
+
+from guard3d.checks import Floats
+from guard3d.inspector.input_gate import Pixel
+from guard3d.level.level import Level
+
+ON_FLOOR = 0.35  # metres from a point to the navmesh, within which it counts as on it
+
+
+class Viewpoint:
+    """The game's camera, as it sees guard3d's coordinates. Pixels count from the window's top left."""
+
+    def __init__(self, base: Any, root: NodePath) -> None:
+        self._base = base
+        self._root = root
+        # A view that leaves out a roof or a wall says so here, and clicks then pass through it.
+        self.is_cut_away: Callable[[Floats], bool] = lambda point: False
+
+    def project(self, points: ArrayLike) -> Floats:
+        """The pixel of each of (n, 3) points, and NaN for one that is behind the camera."""
+        camera = self._base.cam
+        matrix = np.array(self._root.get_mat(camera) * camera.node().get_lens().get_projection_mat(), float)
+        clip = np.asarray(points, float) @ matrix[:3] + matrix[3]
+        centre, half = self._film()
+        return clip[:, :2] / np.where(clip[:, 3:] > 1e-6, clip[:, 3:], np.nan) * half + centre
+
+    def ray(self, pixel: Pixel, level: Level) -> tuple[Floats, Floats]:
+        """Where the line of sight through a pixel starts, and its direction."""
+        camera, near, far = self._base.cam, Point3(), Point3()
+        centre, half = self._film()
+        camera.node().get_lens().extrude(Point2(*(np.subtract(pixel, centre) / half)), near, far)
+        start = np.array(self._root.get_relative_point(camera, near), float)
+        way = np.array(self._root.get_relative_vector(camera, (far - near).normalized()), float)
+        way /= np.linalg.norm(way)
+        while math.isfinite(distance := _distance_to_hit(level, start, way)):
+            if not self.is_cut_away(start + way * distance):
+                break
+            start = start + way * (distance + 0.01)
+        return start, way
+
+    def _film(self) -> tuple[tuple[float, float], tuple[float, float]]:
+        width, height = self._base.win.get_x_size(), self._base.win.get_y_size()
+        camera = self._base.cam.node()
+        regions = camera.get_num_display_regions()
+        left, right, bottom, top = camera.get_display_region(0).get_dimensions() if regions else (0, 1, 0, 1)
+        centre = width * (left + right) / 2, height * (1 - (bottom + top) / 2)
+        return centre, (width * (right - left) / 2, -height * (top - bottom) / 2)
+
+
+def nearest_figure(feet: Floats, heads: Floats, pixel: Pixel, slack: float) -> int | None:
+    """Which upright figure, given in pixels, is under a pixel. Tiny ones have `slack` pixels round them."""
+    if not len(feet):
+        return None
+    spines, offsets = heads - feet, np.asarray(pixel) - feet
+    lengths = np.maximum(np.hypot(*spines.T), 1e-6)
+    along = np.clip((offsets * spines).sum(axis=1) / lengths**2, 0, 1)
+    misses = np.hypot(*(offsets - spines * along[:, None]).T) / np.maximum(lengths / 4, slack)
+    nearest = int(np.argmin(np.nan_to_num(misses, nan=np.inf)))
+    return nearest if misses[nearest] <= 1 else None
+
+
+def floor_in_sight(level: Level, start: Floats, way: Floats) -> Floats | None:
+    """The floor that a ray meets first, unless it meets a wall."""
+    distance = _distance_to_hit(level, start, way)
+    if not math.isfinite(distance):
+        return None
+    hit = start + way * distance
+    floor = level.navmesh.snap(hit)
+    return floor if math.dist(floor, hit) <= 2 * ON_FLOOR else None
+
+
+def floor_at_height(level: Level, start: Floats, way: Floats, height: float) -> tuple[Floats, bool] | None:
+    """The floor nearest to where a ray crosses a height, following slopes; and whether the ray meets it."""
+    for _ in range(3):
+        if (height - start[1]) * way[1] <= 0 or abs(way[1]) < 0.01:
+            return None
+        crossing = start + way * (height - start[1]) / way[1]
+        floor = level.navmesh.snap(crossing)
+        if abs(floor[1] - height) > 1:  # another storey
+            break
+        height = floor[1]
+    return floor, math.dist(floor, crossing) <= ON_FLOOR
+
+
+def floor_to_drag_to(level: Level, start: Floats, way: Floats, here: ArrayLike) -> Floats | None:
+    """Where a thing dragged from `here` goes. It keeps to its storey, and stays off the tops of crates."""
+    level_with = floor_at_height(level, start, way, float(np.asarray(here)[1]))
+    if level_with is not None and level_with[1] and _can_walk(level, here, level_with[0]):
+        return level_with[0]
+    for floor in (floor_in_sight(level, start, way), level_with and level_with[0]):
+        if floor is not None and _can_walk(level, here, floor):
+            return floor
+    return level_with[0] if level_with is not None and level_with[1] else None
+
+
+def _distance_to_hit(level: Level, start: Floats, way: Floats) -> float:
+    low, high = level.bounds
+    reach = np.linalg.norm(start - (low + high) / 2) + np.linalg.norm(high - low)
+    return level.first_hit(start, start + way * reach)
+
+
+def _can_walk(level: Level, start: ArrayLike, goal: Floats) -> bool:
+    return level.navmesh.find_path(start, goal).status == "complete"
