@@ -1,4 +1,4 @@
-"""Checks that STL and PLY files are whole. Assimp reads as much of a cut one as there is, and says nothing."""
+"""Checks that STL and PLY files are whole. Assimp silently reads as much of a cut one as there is."""
 
 import re
 

@@ -28,6 +28,7 @@ class Contents:
         self.handles: dict[type, dict[int, Part]] = {kind: {} for kind in HANDLES}
         self._sight, self._glass = sight, glass
         self.navmesh: NavMesh | None = None
+        self.ambient_light: float | None = None
         self.version = self.sight_version = 0
         self._next_key = 0
         self._door_indices: dict[int, int] = {}
@@ -61,6 +62,10 @@ class Contents:
         elif kind is DoorSpec and self.navmesh is not None and not self._navmesh_is_behind:
             self.navmesh.set_door(self._door_indices[key], new.is_open, new.locked)
 
+    def set_ambient_light(self, light: float | None) -> None:
+        self.version += light != self.ambient_light
+        self.ambient_light = light
+
     def current_navmesh(self, bake: Callable[[Layout], "NavMesh"]) -> "NavMesh":
         if self.navmesh is None:
             self.navmesh = bake(_layout(self.specs))
@@ -72,14 +77,15 @@ class Contents:
     @contextmanager
     def editing(self) -> Iterator[None]:
         """Rebake once for all the changes made inside. An error undoes them all."""
-        before, was_editing = self.copy_specs(), self._is_editing
+        specs, ambient_light, was_editing = self.copy_specs(), self.ambient_light, self._is_editing
         self._is_editing = True
         try:
             yield
             if not was_editing:
                 self._catch_up()
         except BaseException:
-            self._become(before)
+            self._become(specs)
+            self.set_ambient_light(ambient_light)
             self._catch_up()
             raise
         finally:

@@ -5,24 +5,21 @@ from contextlib import AbstractContextManager
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any, Self
 from zlib import crc32
 
 import numpy as np
 
-from guard3d.checks import Bools, Floats, Ints, Vector, as_flag, as_number, as_point, as_points, is_batch
+from guard3d.checks import Bools, Floats, Ints, Vector, as_number, as_point, as_points, is_batch
 from guard3d.errors import Guard3DError
 from guard3d.geometry.files import FilePath, as_path
 from guard3d.geometry.mesh import TriangleMesh, as_mesh, join
-from guard3d.geometry.model_files import read_model
 from guard3d.geometry.shapes import Box
-from guard3d.geometry.tiled import TILED_SUFFIXES, read_tiled
 from guard3d.level.blockers import Blockers
 from guard3d.level.contents import Contents, Specs
-from guard3d.level.floor_check import floor_problem
 from guard3d.level.light import DARK, lamplight
+from guard3d.level.loading import FloorVerdict, read_level_file
 from guard3d.level.parts import CostArea, Door, Lamp, Obstacle, OffMeshLink
 from guard3d.level.specs import DoorSpec, LampSpec, ObstacleSpec
 from guard3d.navigation.layout import Area, Layout, Link
@@ -55,16 +52,13 @@ class Level:
         glass: TriangleMesh | None = None,
         foliage: TriangleMesh | None = None,
     ) -> None:
-        if not isinstance(settings, BakeSettings | None):
-            raise Guard3DError(f"settings must be a BakeSettings, not {brief(settings)}")
-        self._settings = settings or BakeSettings()
+        self._settings = _as_settings(settings)
         self._solid = _own_mesh(solid, "solid")
         self._glass = join([]) if glass is None else _own_mesh(glass, "glass")
         self._foliage = join([]) if foliage is None else _own_mesh(foliage, "foliage")
         self._sight, self._panes = Blockers(self._solid, self._foliage), Blockers(self._glass)
         self._contents = Contents(self._sight.boxes, self._panes.boxes)
-        self._ambient_light: float | None = None
-        self._floor_problem: str | None = None
+        self._floor_verdict = FloorVerdict()
         self.routes: dict[str, Floats] = {}  # a Tiled map's polylines, by name
 
     @classmethod
@@ -84,27 +78,11 @@ class Level:
 
         A model that seems to have another up axis or unit is refused, unless `check_floor` is false.
         """
-        path = as_path(path)
-        if path.suffix.lower() in TILED_SUFFIXES:
-            _refuse_options(path, "model files", scale=(scale, 1), up=(up, "y"))
-            mesh, routes = read_tiled(path, wall_layers, tile_size, wall_height)
-            level = cls(mesh, settings)
-            level.routes = routes
-            return level
-        options = {
-            "wall_layers": (wall_layers, None),
-            "tile_size": (tile_size, 1),
-            "wall_height": (wall_height, 3),
-        }
-        _refuse_options(path, "Tiled maps", **options)
-        level = cls(read_model(path, scale, up), settings)
-        if as_flag(check_floor, "check_floor") and (
-            problem := floor_problem(level._solid, level.settings, scale, up)
-        ):
-            level._floor_problem = f"{path}: {problem}"
-            # A lone wall or prop may be wanted for sight alone, so it is refused only when it is baked.
-            if np.ptp(level.bounds, axis=0).min() >= level.settings.agent_height:
-                raise Guard3DError(level._floor_problem)
+        mesh, routes, verdict = read_level_file(
+            as_path(path), _as_settings(settings), scale, up, check_floor, wall_layers, tile_size, wall_height
+        )
+        level = cls(mesh, settings)
+        level.routes, level._floor_verdict = routes, verdict
         return level
 
     @classmethod
@@ -115,7 +93,7 @@ class Level:
     @classmethod
     def from_boxes(cls, boxes: Iterable[Box], settings: BakeSettings | None = None) -> Self:
         """A level of fixed, solid boxes."""
-        listed = list(boxes) if isinstance(boxes, Iterable) else [None]
+        listed = list(boxes) if np.iterable(boxes) else [None]
         if not all(isinstance(box, Box) for box in listed):
             raise Guard3DError(f"boxes must be a list of Box, not {brief(boxes)}")
         return cls(join(box.mesh() for box in listed), settings)
@@ -198,9 +176,12 @@ class Level:
     def _bake(self, layout: Layout) -> "NavMesh":
         from guard3d.navigation.navmesh import NavMesh  # sight alone needs none of the baker
 
-        if self._floor_problem:
-            raise Guard3DError(self._floor_problem)
-        return NavMesh(join([self._solid, self._glass]), self._settings, layout)
+        if self._floor_verdict.before_baking:
+            raise Guard3DError(self._floor_verdict.before_baking)
+        navmesh = NavMesh(join([self._solid, self._glass]), self._settings, layout)
+        if self._floor_verdict.if_no_floor and not len(navmesh.mesh.polygons):
+            raise Guard3DError(self._floor_verdict.if_no_floor)
+        return navmesh
 
     # Parts that change
 
@@ -280,15 +261,13 @@ class Level:
     @property
     def ambient_light(self) -> float:
         """The light where no lamp shines, from 0 to 1. Unless set, 1 with no lamps and 0.15 with any."""
-        if self._ambient_light is None:
+        if self._contents.ambient_light is None:
             return DARK if self._contents.specs[LampSpec] else 1.0
-        return self._ambient_light
+        return self._contents.ambient_light
 
     @ambient_light.setter
     def ambient_light(self, light: float | None) -> None:
-        light = None if light is None else as_number(light, "ambient_light", 0, 1)
-        self._contents.version += light != self._ambient_light
-        self._ambient_light = light
+        self._contents.set_ambient_light(None if light is None else as_number(light, "ambient_light", 0, 1))
 
     def light_at(self, points: Any) -> Any:
         """The light at a point, from 0 (black) to 1. Also for (n, 3)."""
@@ -301,7 +280,9 @@ class Level:
 
     def snapshot(self) -> LevelSnapshot:
         navmesh = None if self._contents.navmesh is None else copy(self.navmesh)
-        return LevelSnapshot(self._contents.copy_specs(), self._ambient_light, navmesh, self._fingerprint)
+        return LevelSnapshot(
+            self._contents.copy_specs(), self._contents.ambient_light, navmesh, self._fingerprint
+        )
 
     def restore(self, snapshot: LevelSnapshot) -> None:
         """Go back to a snapshot, in place. Handles to the parts that it holds are valid again."""
@@ -320,10 +301,10 @@ class Level:
         return checksum
 
 
-def _refuse_options(path: Path, kind: str, **given_and_default: tuple[Any, Any]) -> None:
-    for name, (given, default) in given_and_default.items():
-        if not np.array_equal(given, default):
-            raise Guard3DError(f"{path}: {name} is only for {kind}")
+def _as_settings(settings: Any) -> BakeSettings:
+    if not isinstance(settings, BakeSettings | None):
+        raise Guard3DError(f"settings must be a BakeSettings, not {brief(settings)}")
+    return settings or BakeSettings()
 
 
 def _own_mesh(mesh: Any, name: str) -> TriangleMesh:

@@ -1,9 +1,8 @@
 """Handles to a level's doors, boxes, lamps, links and areas. Writing to one changes the level at once."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
-from guard3d.checks import Vector
+from guard3d.checks import Vector, unknown
 from guard3d.errors import Guard3DError
 from guard3d.geometry.shapes import Box
 from guard3d.level.specs import DoorSpec, LampSpec, ObstacleSpec
@@ -50,7 +49,11 @@ class Part:
 
     def change(self, **values: Any) -> None:
         """Write several attributes in one step."""
-        self._contents.change(self._key, self.spec, replace(self.spec, **values))
+        spec = self.spec
+        for name in values:
+            if name not in vars(spec):
+                raise unknown(f"{type(self).__name__} attribute", name, vars(spec))
+        self._contents.change(self._key, spec, type(spec)(**vars(spec) | values))
 
     def remove(self) -> None:
         self._contents.change(self._key, self.spec, None)

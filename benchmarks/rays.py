@@ -1,0 +1,135 @@
+"""Rays against Bullet's, changes to a level against a full bake, and loading."""
+
+import json
+from collections.abc import Callable, Iterator
+from itertools import cycle
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+from panda3d.core import Point3
+
+from benchmarks.levels import ROOM, building
+from benchmarks.report import Row, best_time, duration, versus
+from guard3d.geometry.ray_engines import bullet_world
+from guard3d.level.level import Level
+
+SIGHT_RANGE = 12.0
+
+
+def measure(quick: bool) -> Iterator[Row]:
+    for size in (100,) if quick else (100, 300):
+        yield from _rays(size, 20_000 if quick else 100_000)
+    yield from _small_calls()
+    yield from _changes(quick)
+    yield from _loading(quick)
+
+
+def _sight_lines(size: float, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """From an eye anywhere in the building to a head within sight range of it."""
+    rng = np.random.default_rng(0)
+    eyes = rng.uniform((0, 1.6, 0), (size, 1.6, size), (count, 3))
+    angles, reach = rng.uniform(0, 2 * np.pi, count), SIGHT_RANGE * np.sqrt(rng.random(count))
+    drop = rng.choice([0, -0.7], count)
+    return eyes, eyes + np.column_stack([reach * np.cos(angles), drop, reach * np.sin(angles)])
+
+
+def _add_doors(level: Level, size: float, count: int) -> list[Any]:
+    corners = np.random.default_rng(1).uniform((1, 0, 1), (size - 3, 0, size - 3), (count, 3))
+    return [level.add_door(corner, np.add(corner, (1.6, 2.2, 0.1))) for corner in corners]
+
+
+def _per_call(call: Callable[[], Any], calls: int = 5000) -> float:
+    return best_time(lambda: [call() for _ in range(calls)]) / calls
+
+
+def _rays(size: float, count: int) -> Iterator[Row]:
+    level, (eyes, heads) = Level(building(size)), _sight_lines(size, count)
+    # Bullet's points are made beforehand, so it is timed on its calls alone.
+    starts, ends = ([Point3(*row) for row in points.tolist()] for points in (eyes, heads))
+    for doors in (0, round(2 * (size / ROOM) ** 2)):
+        _add_doors(level, size, doors)
+        vertices, triangles = level.sight_mesh()
+        world = bullet_world(vertices.astype(np.float32), triangles)
+
+        def ask_bullet(world: Any = world) -> list[bool]:
+            return [hit.has_hit() for hit in map(world.ray_test_closest, starts, ends)]
+
+        if np.mean(level.line_of_sight(eyes, heads) == ask_bullet()) > 0.001:
+            raise AssertionError("we and Bullet disagree on which lines are blocked")
+        work = f"Batched line_of_sight, {size} m building{f' with {doors:,} doors' if doors else ''}, a ray"
+        ours = best_time(lambda: level.line_of_sight(eyes, heads))
+        yield versus(f"{work} (Bullet)", ours / count, best_time(ask_bullet, 3) / count)
+
+
+def _small_calls() -> Iterator[Row]:
+    level, (eyes, heads) = Level(building(100)), _sight_lines(100, 4)
+    eye, head = tuple(eyes[0].tolist()), tuple(heads[0].tolist())
+    yield Row("One line_of_sight call", duration(_per_call(lambda: level.line_of_sight(eye, head))))
+    yield Row("clear_lines, 4 lines", duration(_per_call(lambda: level.clear_lines(eyes, heads))))
+
+
+def _changes(quick: bool) -> Iterator[Row]:
+    mesh = building(100)
+    level = Level(mesh)
+    crate = level.add_box((54, 0, 57), (55.2, 1, 58.2))
+    level.navmesh.find_path((1, 0, 1), (99, 0, 99))
+    bake = best_time(lambda: Level(mesh).navmesh, 3)
+    steps = np.random.default_rng(2).uniform((-1, 0, -1), (1, 0, 1), (40, 3))
+    places = cycle(np.add(crate.box.centre, np.cumsum(steps, axis=0)))
+
+    def push_crate() -> None:
+        crate.move_to(next(places))
+        level.line_of_sight((51, 1.6, 51), (59, 0.9, 59))
+        level.navmesh.find_path((51, 0, 51), (59, 0, 59))
+
+    yield versus(
+        "Move a crate, then look and find a path, 100 m (a full bake)", _per_call(push_crate, 40), bake
+    )
+
+    level = Level(mesh)
+    doors = cycle(_add_doors(level, 100, 500))
+    level.navmesh.snap((1, 0, 1))
+
+    def swing_door() -> None:
+        door = next(doors)
+        door.is_open = not door.is_open
+        level.line_of_sight((51, 1.6, 51), (59, 0.9, 59))
+
+    yield Row("Open or close one of 500 doors, then look", duration(_per_call(swing_door)))
+    for count in (50,) if quick else (50, 500):
+        level = Level(mesh)
+        level.navmesh.snap((1, 0, 1))
+        seconds = best_time(lambda level=level, count=count: _add_doors(level, 100, count), 1)
+        yield Row(f"Add {count} doors one by one to a baked 100 m building, each", duration(seconds / count))
+
+
+def _loading(quick: bool) -> Iterator[Row]:
+    with TemporaryDirectory() as folder:
+        files = [_write_obj(Path(folder), size) for size in ((100,) if quick else (100, 300, 1000))]
+        files += [_write_map(Path(folder), cells) for cells in ((100,) if quick else (100, 1000))]
+        for path in files:
+            count = len(Level.load(path).triangles)
+            seconds = best_time(lambda path=path: Level.load(path), 3, perf_counter)  # Assimp is a process
+            yield Row(f"Level.load, {path.stem} as {path.suffix}, {count:,} triangles", duration(seconds))
+
+
+def _write_obj(folder: Path, size: float) -> Path:
+    mesh, path = building(size), folder / f"{size} m building.obj"
+    with path.open("w") as file:
+        np.savetxt(file, mesh.vertices, "v %.6f %.6f %.6f")
+        np.savetxt(file, mesh.triangles + 1, "f %d %d %d")
+    return path
+
+
+def _write_map(folder: Path, cells: int) -> Path:
+    rows, columns = np.indices((cells, cells)) % 10
+    walls = ((rows == 0) & (columns != 5)) | ((columns == 0) & (rows != 5))
+    size = {"width": cells, "height": cells}
+    layer = {"type": "tilelayer", "name": "walls", **size, "data": walls.astype(int).ravel().tolist()}
+    document = {"orientation": "orthogonal", **size, "tilewidth": 16, "tileheight": 16, "layers": [layer]}
+    path = folder / f"{cells} x {cells} map.tmj"
+    path.write_text(json.dumps(document))
+    return path

@@ -1,0 +1,117 @@
+import json
+
+import numpy as np
+import pytest
+
+from benchmarks.levels import OUTSIDE_LEVELS, SHARED, building, building_boxes
+from guard3d.errors import Guard3DError
+from guard3d.geometry.mesh import TriangleMesh, as_mesh, join
+from guard3d.geometry.model_files import read_model
+from guard3d.level.floor_check import check_floor
+from guard3d.level.level import Level
+from guard3d.navigation.settings import BakeSettings
+from tests.geometry.models import glb_bytes, gltf_parts, obj_text
+from tests.support import FLOOR, box, needs_shared
+
+SETTINGS = BakeSettings()
+QUAD = [(0, 1, 2), (0, 2, 3)]
+TOWER_WALLS = [box((0, 8), (0, 40), (at, at + 0.2)) for at in (0, 8)]
+TOWER_WALLS += [box((at, at + 0.2), (0, 40), (0, 8)) for at in (0, 8)]
+SOUND_LEVELS = {
+    "a bare floor": [FLOOR],
+    "one room": building_boxes(10),
+    "a great building": building_boxes(300),
+    "a tall corridor": [
+        box((0, 30), (-0.2, 0), (0, 1.5)),
+        *(box((0, 30), (0, 6), (at, at + 0.2)) for at in (-0.2, 1.5)),
+    ],
+    "a rampart": [box((0, 40), (0, 8), (0, 4))],
+    "a hollow tower": [box((0, 8), (-0.2, 0), (0, 8)), *TOWER_WALLS],
+    "a plain": [box((0, 2000), (-1, 0), (0, 2000)), box((5, 9), (0, 3), (5, 9))],
+    "a stray far below": [*building_boxes(20), box((0, 1), (-100_000, -99_999), (0, 1))],
+    "a plinth": [*building_boxes(20), box((0, 20), (-30, -0.2), (0, 20))],
+}
+
+
+def exported(mesh, units=1, up="y"):
+    vertices = mesh.vertices[:, [0, 2, 1]] * (1, -1, 1) if up == "z" else mesh.vertices
+    return TriangleMesh(vertices * units, mesh.triangles)
+
+
+def saved(folder, mesh):
+    (folder / "level.obj").write_text(obj_text(mesh))
+    return folder / "level.obj"
+
+
+@pytest.mark.parametrize("name", SOUND_LEVELS)
+def test_sound_levels_of_odd_shapes_pass_the_floor_check(name):
+    check_floor(join(each.mesh() for each in SOUND_LEVELS[name]), SETTINGS)
+
+
+@pytest.mark.parametrize(
+    ("units", "up", "advice"),
+    [(1, "z", 'up="z"'), (100, "y", "scale=0.01"), (100, "z", 'scale=0.01.*up="z"')],
+)
+def test_a_z_up_or_centimetre_export_is_refused_with_the_setting_that_mends_it(tmp_path, units, up, advice):
+    path = saved(tmp_path, exported(building(20), units, up))
+    with pytest.raises(Guard3DError, match=f"level.obj: no sensible floor.*{advice}"):
+        Level.load(path)
+    level = Level.load(path, scale=1 / units, up=up)
+    assert level.navmesh.find_path((1, 0, 1), (19, 0, 19)).status == "complete"
+    assert len(Level.load(path, check_floor=False).triangles) == len(level.triangles)
+
+
+@pytest.mark.parametrize(
+    ("mesh", "options", "advice"),
+    [
+        (building(20), {"up": "z"}, 'up="y"'),
+        (building(20), {"scale": 0.01}, "raise scale"),
+        (exported(FLOOR.mesh(), up="z"), {}, 'up="z"'),
+        (as_mesh([(0, 0, 0), (9, 0, 0), (9, 0, 9), (0, 0, 9)], QUAD), {}, "flip its normals"),
+        (box((0, 0.4), (0, 3), (0, 0.4)).mesh(), {}, "up.*scale"),
+        (as_mesh([(0, 0, 0), (0, 0, 9e4), (9e4, 0, 9e4), (9e4, 0, 0)], QUAD), {}, "scale"),
+    ],
+    ids=["turned needlessly", "shrunk", "z-up slab", "upside down", "no room", "a vast plane"],
+)
+def test_a_model_with_no_floor_is_refused_by_the_time_it_is_walked_on(tmp_path, mesh, options, advice):
+    with pytest.raises(Guard3DError, match=advice):
+        Level.load(saved(tmp_path, mesh), **options).navmesh.snap((0, 0, 0))
+
+
+@pytest.mark.parametrize("scale", [[1, 1, 1], [1, 1, -1]])
+def test_a_lone_quad_loads_for_sight_and_blocks_even_when_mirrored(tmp_path, scale):
+    """V4"""
+    quad = as_mesh([(5, 0, -5), (5, 3, -5), (5, 3, 5), (5, 0, 5)], QUAD)
+    (tmp_path / "quad.glb").write_bytes(glb_bytes(*gltf_parts(quad, [{"mesh": 0, "scale": scale}])))
+    ends = np.array([(0, 1.6, 0), (10, 1.6, 0)])
+    assert not Level.load(tmp_path / "quad.glb").line_of_sight(ends, ends[::-1]).any()
+
+
+def test_a_tiled_map_gives_walls_to_walk_round_and_routes(tmp_path):
+    walls = {"type": "tilelayer", "name": "stone", "width": 3, "height": 2, "data": [0, 1, 0, 0, 0, 0]}
+    line = {"name": "beat", "x": 8, "y": 8, "polyline": [{"x": 0, "y": 0}, {"x": 32, "y": 0}]}
+    size = {"width": 3, "height": 2, "tilewidth": 16, "tileheight": 16}
+    layers = [walls, {"type": "objectgroup", "objects": [line]}]
+    path = tmp_path / "map.json"
+    path.write_text(json.dumps({"orientation": "orthogonal", **size, "layers": layers}))
+    level = Level.load(path, wall_layers=["stone"], tile_size=2)
+    start, end = level.routes["beat"]
+    assert [start.tolist(), end.tolist()] == [[1, 0, 1], [5, 0, 1]]
+    assert not level.line_of_sight((1, 1.6, 1), (5, 1.6, 1))
+    assert 5 < level.navmesh.find_path(start, end).length < 7
+
+
+def test_options_for_the_other_kind_of_file_are_refused_and_not_ignored():
+    with pytest.raises(Guard3DError, match="scale is only for model files"):
+        Level.load("map.tmx", scale=2)
+    with pytest.raises(Guard3DError, match="wall_layers is only for Tiled maps"):
+        Level.load("keep.glb", wall_layers=["walls"])
+
+
+@needs_shared
+@pytest.mark.parametrize(("name", "scale"), OUTSIDE_LEVELS.items())
+def test_outside_levels_pass_as_they_are_and_not_in_centimetres(name, scale):
+    mesh = read_model(SHARED / "data/levels" / name, scale)
+    check_floor(mesh, SETTINGS)
+    with pytest.raises(Guard3DError, match="scale"):
+        check_floor(exported(mesh, units=100), SETTINGS)
