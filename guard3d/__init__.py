@@ -12,6 +12,7 @@ _NAMES = {
     "decide.brains": ["CLASSIC", "STEALTH"],
     "decide.rows": ["Rule", "State"],
     "errors": ["Guard3DError"],
+    "geometry.mesh": ["TriangleMesh"],
     "geometry.shapes": ["Box"],
     "level.level": ["Level"],
     "mind": ["Go", "Pace"],
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from guard3d.decide.rows import Rule as Rule
     from guard3d.decide.rows import State as State
     from guard3d.errors import Guard3DError as Guard3DError
+    from guard3d.geometry.mesh import TriangleMesh as TriangleMesh
     from guard3d.geometry.shapes import Box as Box
     from guard3d.level.level import Level as Level
     from guard3d.mind import Go as Go

@@ -11,6 +11,7 @@ from guard3d._jit import helper
 from guard3d.checks import Record
 
 NOBODY = -1  # in place of a target
+RECAP_AFTER = 0.25  # seconds out of sight before a guard shouts where it lost the target, and starts to guess
 
 # What rules can ask about. Each is one bit of `facts`; a brain's own facts take the bits after these.
 FACTS = {

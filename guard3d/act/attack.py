@@ -2,8 +2,10 @@
 
 import math
 
+import numpy as np
+
 from guard3d._jit import helper
-from guard3d.checks import Record
+from guard3d.checks import Floats, Record, Records
 from guard3d.geometry.vectors import dot, load
 from guard3d.mind import IN_REACH, holds, whole_ticks
 
@@ -26,3 +28,9 @@ def strike(mind: Record, duty: Record, body: Record, config: Record, tick: int, 
         duty.next_blow_tick = tick + whole_ticks(config.attack_cooldown, tick_rate)
         return True
     return False
+
+
+def windup_progress(duties: Records, configs: Records, tick_rate: float) -> Floats:
+    """How far along its wind-up each guard is, from 0 to 1."""
+    ticks = np.maximum(configs["attack_windup"] * tick_rate, 1)
+    return np.minimum(duties["windup_ticks"] / ticks, 1.0) * duties["winding_up"]

@@ -27,6 +27,9 @@ DUTY = np.dtype(
         ("next_shout_tick", "i8"),
         ("rest_facing", "f8", 3),  # the middle of its head sweep
         ("destination", "f8", 3),
+        ("party", "i4"),  # the number of the search that it is in; 0 for none
+        ("search_cell", "i4"),  # the floor sample that its party has sent it to; -1 for none
+        ("search_place", "f8", 3),
     ],
     align=True,
 )

@@ -7,9 +7,22 @@ from guard3d._jit import helper, kernel
 from guard3d.act.attack import strike
 from guard3d.act.motions import AHEAD, face, head_for, level_direction, linger, stand
 from guard3d.act.patrol import walk_route
-from guard3d.checks import Record, Records
+from guard3d.checks import Record, Records, Vector
 from guard3d.geometry.vectors import flat_distance, load, store
-from guard3d.mind import ACTED_FACTS, ARRIVED, HEARS, NOBODY, SEES, STUCK, TOLD, Go, Pace, holds, whole_ticks
+from guard3d.mind import (
+    ACTED_FACTS,
+    ARRIVED,
+    HEARS,
+    NOBODY,
+    RECAP_AFTER,
+    SEES,
+    STUCK,
+    TOLD,
+    Go,
+    Pace,
+    holds,
+    whole_ticks,
+)
 from guard3d.reports import report
 
 LOOK_ROUND_TIME = 2.0  # seconds for one sweep, where a search or an investigation stops
@@ -49,8 +62,10 @@ def give_orders(
             head_for(mind, body, load(waypoints[duty.first_waypoint + duty.waypoint].position), 0.0, 0.0)
         elif mind.knows and (mind.go == Go.TARGET or (mind.go == Go.SEARCH and mind.tracking)):
             pursue(mind, duty, body, config, tick_rate)
-        elif duty.has_destination and (mind.go == Go.DESTINATION or mind.go == Go.SEARCH):
-            visit(mind, duty, body, config, tick_rate)
+        elif mind.go == Go.SEARCH and duty.party > 0 and duty.search_cell >= 0:
+            visit(mind, duty, body, config, load(duty.search_place), tick_rate)
+        elif mind.go == Go.DESTINATION and duty.has_destination:
+            visit(mind, duty, body, config, load(duty.destination), tick_rate)
         else:
             stand(body)
             if mind.knows and (mind.go == Go.FACE or mind.go == Go.ATTACK):
@@ -58,10 +73,18 @@ def give_orders(
             if mind.go == Go.ATTACK and strike(mind, duty, body, config, tick, tick_rate):
                 count = report(reports, count, kinds.ATTACK, guard, mind.target)
 
-        if mind.shouts and holds(mind, SEES) and tick >= duty.next_shout_tick and config.shout_range > 0:
+        if mind.shouts and config.shout_range > 0 and has_news(mind, duty, tick, tick_rate):
             duty.next_shout_tick = tick + whole_ticks(SHOUT_INTERVAL, tick_rate)
             count = report(reports, count, kinds.SHOUT, guard, mind.target)
     return count
+
+
+@helper
+def has_news(mind: Record, duty: Record, tick: int, tick_rate: float) -> bool:
+    """A guard shouts now and then while it sees the target, and once more to say where it lost it."""
+    if holds(mind, SEES):
+        return bool(tick >= duty.next_shout_tick)
+    return bool(mind.tracking and mind.unseen_ticks == whole_ticks(RECAP_AFTER, tick_rate))
 
 
 @helper
@@ -99,9 +122,9 @@ def pursue(mind: Record, duty: Record, body: Record, config: Record, tick_rate: 
 
 
 @helper
-def visit(mind: Record, duty: Record, body: Record, config: Record, tick_rate: float) -> None:
-    """Go to the guard's destination, and look round there."""
-    if head_for(mind, body, load(duty.destination), 0.0, 0.0) or duty.stopped_ticks > 0:
+def visit(mind: Record, duty: Record, body: Record, config: Record, place: Vector, tick_rate: float) -> None:
+    """Go to a place, and look round there."""
+    if head_for(mind, body, place, 0.0, 0.0) or duty.stopped_ticks > 0:
         if duty.stopped_ticks == 0:
             store(duty.rest_facing, load(body.facing))
         linger(mind, duty, body, config, LOOK_ROUND_TIME, tick_rate)

@@ -1,7 +1,9 @@
 """The awareness meter. It fills while the guard sees a target, and drains in stages. There are no dice."""
 
+import numpy as np
+
 from guard3d._jit import helper
-from guard3d.checks import Record
+from guard3d.checks import Floats, Record, Records
 from guard3d.mind import ALARMED, CURIOUS, HEARS, SEES, SUSPICIOUS, TOLD, WARY, holds, whole_ticks
 
 SUSPICIOUS_FROM = 0.1
@@ -57,3 +59,8 @@ def drain(mind: Record, tick_rate: float) -> None:
         mind.awareness = max(mind.awareness - DRAIN_RATE / tick_rate, next_stage)
         if mind.awareness == next_stage:
             mind.hold_ticks = whole_ticks(HOLD_TIME, tick_rate)
+
+
+def awareness_of(minds: Records) -> Floats:
+    """Each meter. A brain with no use for one, such as CLASSIC, is at 0 or, when alarmed, at 1."""
+    return np.where(minds["has_meter"], minds["awareness"], minds["alarmed"])

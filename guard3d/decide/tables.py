@@ -20,7 +20,7 @@ class Tables:
         self.state_of_row: list[State] = []
         self.rule_of_row: list[tuple[State, Rule]] = []
         self.tick_rate = as_number(tick_rate, "tick_rate", 0.01, 10_000)
-        self.has_hooks = False
+        self.has_hooks = self.has_searchers = False
         self._fresh_minds: dict[Brain, Records] = {}
 
     def fresh_mind(self, brain: "Brain") -> Records:
@@ -34,6 +34,7 @@ class Tables:
             mind.has_meter = brain.uses(SUSPICIOUS | CURIOUS | ALARMED | WARY)
             mind.heeds_shouts = brain.uses(TOLD)
             mind.searches = any(state.go == Go.SEARCH for state in brain.states)
+            self.has_searchers |= bool(mind.searches)
             self._fresh_minds[brain] = minds
         return self._fresh_minds[brain]
 

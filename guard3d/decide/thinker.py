@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from guard3d.checks import Record, as_choice, as_flag
 from guard3d.config import GuardConfig
+from guard3d.decide.awareness import awareness_of
 from guard3d.decide.rows import Rule
 from guard3d.decide.tables import Tables
 from guard3d.errors import Guard3DError
@@ -62,9 +63,8 @@ class Thinker:
 
     @property
     def awareness(self) -> float:
-        """The meter, from 0 to 1. A brain with no use for one, such as CLASSIC, is at 0 or, alarmed, 1."""
-        mind = self._mind
-        return float(mind["awareness"] if mind["has_meter"] else mind["alarmed"])
+        """The meter, from 0 to 1."""
+        return float(awareness_of(self._mind))
 
     def set_fact(self, name: str, value: bool = True) -> None:
         """Set one of the brain's own facts. It stays so until it is set again."""

@@ -9,6 +9,7 @@ from guard3d.geometry.vectors import distance_squared, dot, load, subtract
 AT_CONE_EDGE = 0.6
 CROUCHED = 0.5
 IN_DARKNESS = 0.25
+LIGHT_HEIGHT = 0.5  # metres above the feet at which the light on a target is measured
 POINT_BLANK = 20.0  # the most that nearness counts for
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from guard3d.checks import Bools, Ints, Records
 from guard3d.level.level import Level
 from guard3d.mind import NOBODY
+from guard3d.sense.exposure import LIGHT_HEIGHT
 from guard3d.sense.hearing import find_listeners
 from guard3d.sense.memory import remember_noise, remember_shout, remember_sights
 from guard3d.sense.sounds import Noise, Shout
@@ -52,7 +53,7 @@ class Senses:
             targets["light"] = self._level.ambient_light
         elif clear.any():
             seen = np.unique(self._pairs["target"][: len(clear)][clear])
-            targets["light"][seen] = self._level.light_at(targets["position"][seen])
+            targets["light"][seen] = self._level.light_at(targets["position"][seen] + (0, LIGHT_HEIGHT, 0))
 
     def hear(
         self, noise: Noise, minds: Records, bodies: Records, configs: Records, tick: int, reports: Records

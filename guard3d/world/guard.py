@@ -4,12 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from guard3d.act.attack import windup_progress
 from guard3d.checks import Floats, Record, Vector, as_choice, as_instance, as_point
 from guard3d.config import GuardConfig
 from guard3d.decide.brain import Brain
 from guard3d.decide.tables import Tables
 from guard3d.decide.thinker import Thinker
-from guard3d.mind import NOBODY, whole_ticks
+from guard3d.mind import NOBODY
 from guard3d.sense.sensor import Sighting, VisionSensor
 from guard3d.world.handles import Handle
 from guard3d.world.roster import Profile, Roster
@@ -125,9 +126,9 @@ class Guard(Handle, Thinker):
     @property
     def attack_progress(self) -> float:
         """How far along a wind-up it is, from 0 to 1."""
-        duty = self._duty
-        windup = max(whole_ticks(self.config.attack_windup, self._tables.tick_rate), 1)
-        return min(int(duty["windup_ticks"]) / windup, 1.0) if duty["winding_up"] else 0.0
+        return float(
+            windup_progress(self._duty, self._roster.configs.rows[self.index], self._tables.tick_rate)
+        )
 
     # Duty
 
@@ -166,7 +167,7 @@ class Guard(Handle, Thinker):
 
     @property
     def destination(self) -> Floats | None:
-        """Where a `Go.DESTINATION` state sends it. A search sets this too."""
+        """Where a `Go.DESTINATION` state sends it."""
         duty = self._duty
         return duty["destination"].copy() if duty["has_destination"] else None
 

@@ -9,6 +9,7 @@ from guard3d.level.level import Level
 from guard3d.mind import IN_REACH, NOBODY, SEES
 from guard3d.records import RecordList
 from guard3d.reports import MOST_PER_GUARD, REPORT
+from guard3d.search.searches import Searches
 from guard3d.sense.senses import TARGET, Senses
 from guard3d.sense.sounds import Shout, Sounds
 from guard3d.world.roster import Profile, Roster
@@ -24,6 +25,7 @@ class Simulation:
         self.targets = RecordList(TARGET)
         self.senses = Senses(level, tick_rate)
         self.sounds = Sounds()
+        self.searches = Searches(level, tick_rate)
         self.reports: Records = np.zeros(0, REPORT)
 
     def add_guards(self, profiles: list[Profile]) -> None:
@@ -58,6 +60,7 @@ class Simulation:
     def restart(self, level: Level) -> None:
         self.rng = np.random.default_rng(self.seed)
         self.senses, self.sounds = Senses(level, self.tick_rate), Sounds()
+        self.searches = Searches(level, self.tick_rate)
         self.roster.restart()
 
     def digest(self) -> str:

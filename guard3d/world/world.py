@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from guard3d.act.attack import windup_progress
 from guard3d.act.orders import give_orders
 from guard3d.checks import Floats, Ints, as_choice, as_flag, as_instance, as_list, as_number, as_point
 from guard3d.config import GuardConfig
+from guard3d.decide.awareness import awareness_of
 from guard3d.decide.brain import Brain
 from guard3d.decide.brains import CLASSIC
 from guard3d.decide.loop import decide
@@ -92,6 +94,9 @@ class World:
         self._report(
             decide(minds, configs, tables.states, tables.rules, tables.tick_rate, simulation.reports)
         )
+        if tables.has_searchers:
+            rows = minds, roster.duties.rows, roster.crowd.bodies, configs
+            simulation.searches.update(*rows, simulation.targets.rows["top_speed"], simulation.tick)
 
     def _act(self, simulation: Simulation) -> None:
         """From each guard's state to its body."""
@@ -325,6 +330,15 @@ class World:
         return np.where(minds["knows"][:, None], minds["last_known"], np.nan)
 
     @property
+    def awareness(self) -> Floats:
+        return awareness_of(self._simulation.roster.minds.rows)
+
+    @property
+    def attack_progress(self) -> Floats:
+        roster = self._simulation.roster
+        return windup_progress(roster.duties.rows, roster.configs.rows, self._simulation.tick_rate)
+
+    @property
     def states(self) -> list[str]:
         roster = self._simulation.roster
         names = np.array([state.name for state in roster.tables.state_of_row], object)
@@ -351,7 +365,8 @@ class World:
         return self._simulation.sounds.recent(self.time)
 
     def belief(self) -> tuple[Floats, Floats]:
-        return np.zeros((0, 3)), np.zeros(0)
+        """Where searching guards think a target may be: floor points, and chances that sum to 1 a search."""
+        return self._simulation.searches.heat(self._simulation.roster.duties.rows)
 
     # Saving
 

@@ -1,0 +1,125 @@
+"""A belief: how likely each sample of floor is to hide the target.
+
+It floods out from the last known position as fast as the target could run, fading with distance, and
+is wiped wherever a searcher looks. It seeps only a little way back into floor that has been looked at.
+"""
+
+import math
+
+import numpy as np
+
+from guard3d._jit import inlined_helper, kernel
+from guard3d.checks import Bools, Floats, Ints, Record, Records
+from guard3d.geometry.vectors import distance_squared, load, load_row, store_row
+from guard3d.navigation.polygons import NONE
+from guard3d.sense.vision import SEEN, check_range_and_angle, sight_line
+
+MOST_CELLS = 3000  # square metres that one belief can cover
+
+FADE = 0.04  # of the likelihood, for each metre that the target would have had to run
+FADE_WHERE_LOOKED = 0.6
+_WORTH_PASSING_ON = 1.05  # smaller gains are dropped, so that a flood settles
+
+CELL = np.dtype(
+    [
+        ("weight", "f4"),
+        ("run", "f4"),  # how far the target would have had to run in all, to be here
+        ("reached", "?"),  # listed in `reached`
+        ("spreading", "?"),  # its neighbours have yet to get their share
+        ("looked_at", "?"),
+    ],
+    align=True,
+)
+
+
+@kernel
+def spread(
+    cells: Records, reached: Ints, count: int, points: Floats, neighbours: Ints, shut: Bools, run: float
+) -> int:
+    """Flood as far as a target could get by running `run` metres. Returns how many cells are reached."""
+    unsettled = True
+    while unsettled:
+        unsettled = False
+        for place in range(count):
+            here = reached[place]
+            if not cells[here].spreading:
+                continue
+            cells[here].spreading = False
+            for way in range(neighbours.shape[1]):
+                there = neighbours[here, way]
+                if there == NONE or shut[there] or not (cells[there].reached or count < len(reached)):
+                    continue
+                metres = math.sqrt(distance_squared(load_row(points, here), load_row(points, there)))
+                if pass_on(cells[here], cells[there], metres, run):
+                    unsettled = True
+                    if not cells[there].reached:
+                        cells[there].reached, reached[count] = True, there
+                        count += 1
+    return count
+
+
+@inlined_helper
+def pass_on(here: Record, there: Record, metres: float, run: float) -> bool:
+    """Whether the likelihood that the target went from here to there raises `there`."""
+    weight = here.weight / (1 + (FADE_WHERE_LOOKED if there.looked_at else FADE) * metres)
+    if weight <= there.weight * _WORTH_PASSING_ON + 1e-30:
+        return False
+    if here.run + metres > run:
+        here.spreading = True  # not yet
+        return False
+    there.weight, there.run, there.spreading = weight, here.run + metres, True
+    return True
+
+
+@kernel
+def aim_at_cells(
+    cells: Records,
+    reached: Ints,
+    points: Floats,
+    body: Record,
+    config: Record,
+    rays: Ints,
+    eyes: Floats,
+    heads: Floats,
+) -> int:
+    """List a sight ray for each likely cell in a guard's cone. Low cover counts: the target may crouch."""
+    count, feet, facing = 0, load(body.position), load(body.facing)
+    for place in range(len(reached)):
+        cell = reached[place]
+        if (
+            cells[cell].weight > 0
+            and check_range_and_angle(config, feet, facing, load_row(points, cell)) == SEEN
+        ):
+            eye, head = sight_line(config, feet, load_row(points, cell), True)
+            rays[count] = cell
+            store_row(eyes, count, eye)
+            store_row(heads, count, head)
+            count += 1
+    return count
+
+
+@kernel
+def wipe_seen(cells: Records, rays: Ints, clear: Bools, neighbours: Ints, run: float) -> None:
+    for ray in range(len(clear)):
+        if clear[ray]:
+            wipe(cells, rays[ray], neighbours, run)
+
+
+@inlined_helper
+def wipe(cells: Records, cell: int, neighbours: Ints, run: float) -> None:
+    """The target is not here now. From now on it may slip back in from next door."""
+    cells[cell].weight, cells[cell].looked_at = 0.0, True
+    for way in range(neighbours.shape[1]):
+        if neighbours[cell, way] != NONE:
+            neighbour = cells[neighbours[cell, way]]
+            if not neighbour.spreading:
+                neighbour.spreading, neighbour.run = True, run
+
+
+@inlined_helper
+def heaviest(cells: Records, reached: Ints) -> int:
+    best = reached[0]
+    for place in range(len(reached)):
+        if cells[reached[place]].weight > cells[best].weight:
+            best = reached[place]
+    return best

@@ -1,0 +1,30 @@
+"""The floor that beliefs spread over, as the level stands now, and scratch space for the work."""
+
+import numpy as np
+
+from guard3d.level.level import Level
+from guard3d.navigation.polygons import NONE
+from guard3d.navigation.surface import LOCKED
+from guard3d.search.belief import MOST_CELLS
+
+SPACING = 1.0  # metres between samples
+_LINKS_PER_SAMPLE = 2
+
+
+class Ground:
+    def __init__(self, level: Level) -> None:
+        navmesh = level.navmesh
+        grid, surface = navmesh.floor_grid(SPACING), navmesh.surface
+        self.level, self.version = level, navmesh.version
+        self.points, self.nearest = grid.points, grid.nearest
+        self.shut = surface.zones["state"][surface.polygons["zone"][grid.polygons]] == LOCKED
+
+        # A target can take a ladder or a drop too.
+        self.neighbours = np.pad(grid.neighbours, ((0, 0), (0, _LINKS_PER_SAMPLE)), constant_values=NONE)
+        links = navmesh.graph.links
+        for start, end in zip(grid.nearest(links["start"]), grid.nearest(links["end"]), strict=True):
+            self.neighbours[start, self.neighbours[start].argmin()] = end
+
+        self.rays, self.queue = np.zeros(MOST_CELLS, np.int32), np.zeros(MOST_CELLS, np.int32)
+        self.eyes, self.heads = np.zeros((MOST_CELLS, 3)), np.zeros((MOST_CELLS, 3))
+        self.steps = np.zeros(len(self.points), np.int32)

@@ -1,0 +1,83 @@
+"""One search: the guards who are after the same last known position, and the belief that they share."""
+
+from typing import Any
+
+import numpy as np
+
+from guard3d.checks import Floats, Ints, Records, Vector
+from guard3d.search.belief import CELL, MOST_CELLS, aim_at_cells, spread, wipe_seen
+from guard3d.search.ground import Ground
+from guard3d.search.sharing import share_out
+
+HEAD_START = 1.0  # metres, for the gap between a position and the floor sample nearest to it
+
+
+class Party:
+    def __init__(self, origin: Vector, lost_time: float, speed: float, ground: Ground) -> None:
+        self.origin, self.lost_time, self.speed = origin, lost_time, speed
+        self._cells = np.zeros(len(ground.points), CELL)
+        self._reached, self._count = np.zeros(MOST_CELLS, np.int32), 0
+        self._seed(ground)
+
+    def _seed(self, ground: Ground) -> None:
+        (cell,) = ground.nearest(np.array([self.origin]))
+        if not self._cells["reached"][cell]:
+            self._count = min(self._count, MOST_CELLS - 1)
+            self._reached[self._count] = cell
+            self._count += 1
+        self._cells[cell] = 1.0, 0.0, True, True, self._cells["looked_at"][cell]
+
+    def update(
+        self,
+        ground: Ground,
+        members: Ints,
+        minds: Records,
+        duties: Records,
+        bodies: Records,
+        configs: Records,
+        time: float,
+    ) -> None:
+        """Spread the belief, wipe what the members can see, and send them to what is left."""
+        run = HEAD_START + self.speed * (time - self.lost_time)
+        cells, floor = self._cells, (ground.points, ground.neighbours, ground.shut)
+        self._count = spread(cells, self._reached, self._count, *floor, run)
+        reached = self._reached[: self._count]
+
+        rays, eyes, heads = ground.rays, ground.eyes, ground.heads
+        for guard in members.tolist():
+            if count := aim_at_cells(
+                cells, reached, ground.points, bodies[guard], configs[guard], rays, eyes, heads
+            ):
+                wipe_seen(
+                    cells, rays, ground.level.clear_lines(eyes[:count], heads[:count]), ground.neighbours, run
+                )
+
+        standing_on = ground.nearest(bodies["position"][members])
+        guards = members, standing_on, minds, duties, bodies
+        if not share_out(*guards, cells, reached, *floor, run, ground.queue, ground.steps):
+            self._seed(ground)  # it slipped past unseen, so think again from where it was lost
+
+    def heat(self, points: Floats) -> tuple[Floats, Floats]:
+        """The likely places, and the chance of each."""
+        reached = self._reached[: self._count]
+        weights = self._cells["weight"][reached].astype(float)
+        return points[reached[weights > 0]], weights[weights > 0] / (weights.sum() or 1)
+
+    def move(self, old_points: Floats, ground: Ground) -> None:
+        """Carry the belief over to new floor samples, after a rebake or a change of locks."""
+        reached, old_cells = self._reached[: self._count], self._cells
+        cells, first = np.unique(ground.nearest(old_points[reached]), return_index=True)
+        self._cells = np.zeros(len(ground.points), CELL)
+        self._cells[cells] = old_cells[reached[first]]
+        self._reached[: len(cells)], self._count = cells, len(cells)
+        self._cells["spreading"][cells] = True  # a way may have opened anywhere
+
+    def __getstate__(self) -> dict[str, object]:
+        """Only the cells in use: there is one for each square metre of the level."""
+        return vars(self) | {"_cells": (len(self._cells), self._cells[self._reached[: self._count]])}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        size, in_use = state["_cells"]
+        self._cells = np.zeros(size, CELL)
+        self._cells[self._reached[: self._count]] = in_use

@@ -1,0 +1,110 @@
+"""Sharing out a search: each guard takes the likeliest place near it that no other has taken."""
+
+from guard3d._jit import inlined_helper, kernel
+from guard3d.checks import Bools, Floats, Ints, Record, Records, Vector
+from guard3d.geometry.vectors import distance_squared, dot, load, load_row, store, subtract
+from guard3d.mind import LOOKED_ROUND, Go, holds
+from guard3d.navigation.polygons import NONE
+from guard3d.search.belief import heaviest, wipe
+
+ELBOW_ROOM = 12.0  # metres; a place this near another searcher's is worth less, the nearer it is
+EFFORT = 4.0  # steps that going anywhere is taken to cost, so that the very nearest place does not always win
+BEHIND = 0.6  # what a place behind the guard is worth, so that it does not dither
+COMMITTED = 2.0  # metres; from this near, a guard goes on to its place and looks round, even if it is empty
+_PATCH = 9  # a place is judged with its eight neighbours
+
+
+@kernel
+def share_out(
+    members: Ints,
+    standing_on: Ints,
+    minds: Records,
+    duties: Records,
+    bodies: Records,
+    cells: Records,
+    reached: Ints,
+    points: Floats,
+    neighbours: Ints,
+    shut: Bools,
+    run: float,
+    queue: Ints,
+    steps: Ints,
+) -> bool:
+    """Give a destination to each member that needs one. False if no likely place is left at all."""
+    for member in range(len(members)):
+        mind, duty = minds[members[member]], duties[members[member]]
+        if duty.search_cell != NONE and mind.go == Go.SEARCH and holds(mind, LOOKED_ROUND):
+            wipe(cells, duty.search_cell, neighbours, run)  # even if it cannot see its own feet
+            duty.search_cell = NONE
+    likeliest = heaviest(cells, reached)
+    if cells[likeliest].weight == 0:
+        return False
+
+    for member in range(len(members)):
+        guard = members[member]
+        duty, body = duties[guard], bodies[guard]
+        if minds[guard].go != Go.SEARCH or (duty.search_cell != NONE and is_worth_keeping(duty, body, cells)):
+            continue
+        duty.search_cell = NONE
+        queue[0] = standing_on[member]
+        cell = best_place(body, members, duties, cells, likeliest, points, neighbours, shut, queue, steps)
+        store(duty.search_place, load_row(points, cell))
+        duty.search_cell, duty.stopped_ticks = cell, 0
+    return True
+
+
+@inlined_helper
+def is_worth_keeping(duty: Record, body: Record, cells: Records) -> bool:
+    is_near = distance_squared(load(body.position), load(duty.search_place)) <= COMMITTED * COMMITTED
+    return cells[duty.search_cell].weight > 0 or is_near
+
+
+@inlined_helper
+def best_place(
+    body: Record,
+    members: Ints,
+    duties: Records,
+    cells: Records,
+    likeliest: int,
+    points: Floats,
+    neighbours: Ints,
+    shut: Bools,
+    queue: Ints,
+    steps: Ints,
+) -> int:
+    """Walk outward from `queue[0]`, breadth first, until nothing farther could be better.
+
+    `steps` is all zero before and after; meanwhile it counts from 1.
+    """
+    best, best_worth, most = likeliest, 0.0, _PATCH * cells[likeliest].weight
+    done, queued, steps[queue[0]] = 0, 1, 1
+    while done < queued and most / (steps[queue[done]] + EFFORT) > best_worth:
+        cell = queue[done]
+        done += 1
+        patch = cells[cell].weight
+        for way in range(neighbours.shape[1]):
+            neighbour = neighbours[cell, way]
+            if neighbour != NONE and not shut[neighbour]:
+                patch += cells[neighbour].weight
+                if steps[neighbour] == 0 and queued < len(queue):
+                    queue[queued], steps[neighbour] = neighbour, steps[cell] + 1
+                    queued += 1
+        worth = patch / (steps[cell] + EFFORT)
+        if cells[cell].weight > 0 and worth > best_worth:
+            worth *= appeal(load_row(points, cell), body, members, duties)
+            if worth > best_worth:
+                best, best_worth = cell, worth
+    for place in range(queued):
+        steps[queue[place]] = 0
+    return best
+
+
+@inlined_helper
+def appeal(place: Vector, body: Record, members: Ints, duties: Records) -> float:
+    """From 0 to 1: less for a place behind the guard, or near where another is going."""
+    nearest = ELBOW_ROOM * ELBOW_ROOM
+    for member in range(len(members)):
+        if duties[members[member]].search_cell != NONE:
+            nearest = min(nearest, distance_squared(place, load(duties[members[member]].search_place)))
+    is_ahead = dot(load(body.facing), subtract(place, load(body.position))) >= 0
+    return nearest / (ELBOW_ROOM * ELBOW_ROOM) * (1.0 if is_ahead else BEHIND)
