@@ -25,6 +25,7 @@ class Outcome:
     crossings: int = 0  # of the level's own triangles
     too_fast: int = 0
     longest_overlap: float = 0.0  # seconds for which two guards overlapped by more than half a radius
+    overlap_time: float = 0.0  # seconds, summed over all pairs
     stuck_events: int = 0
 
     @property
@@ -54,7 +55,7 @@ def soak(level: Level, guards: int = 200, seconds: float = 300, seed: int = 0) -
     config = world.add_guards(routes)[0].config
     paths = level.navmesh.find_paths(routes.reshape(-1, 3), np.roll(routes, -1, axis=1).reshape(-1, 3))
     allowed = 3 * paths.lengths.reshape(guards, -1) / config.walk_speed + 5
-    leg, deadline = np.full(guards, -1), np.full(guards, np.inf)  # the first waypoint is where it starts
+    leg, deadline = np.zeros(guards, int), allowed[:, 0].copy()
     before, overlaps = world.positions.copy(), {}
 
     while world.time < seconds:
@@ -62,7 +63,7 @@ def soak(level: Level, guards: int = 200, seconds: float = 300, seed: int = 0) -
             guard = event.guard.index
             outcome.stuck_events += event.kind == "stuck"
             if event.kind == "waypoint":
-                outcome.legs += int(leg[guard] >= 0)
+                outcome.legs += 1
                 outcome.late_legs += int(event.time > deadline[guard])
                 leg[guard] = (leg[guard] + 1) % WAYPOINTS
                 deadline[guard] = event.time + config.waypoint_wait + allowed[guard, leg[guard]]
@@ -71,6 +72,7 @@ def soak(level: Level, guards: int = 200, seconds: float = 300, seed: int = 0) -
         overlaps = {pair: overlaps.get(pair, world.time) for pair in overlapping_pairs(level, now)}
         since = min(overlaps.values(), default=world.time)
         outcome.longest_overlap = max(outcome.longest_overlap, world.time - since)
+        outcome.overlap_time += len(overlaps) * TICKS_PER_LOOK * world.dt
         before = now
 
     overdue = int((deadline < world.time).sum())
@@ -128,7 +130,8 @@ def measure(quick: bool) -> Iterator[Row]:
         result = soak(build(), seconds=seconds)
         yield Row(
             f"200 guards for {seconds} s, {name}",
-            f"{result.on_time:.2%} of {result.legs} legs on time, longest overlap {result.longest_overlap:.2f} s, "
+            f"{result.on_time:.2%} of {result.legs} legs on time, "
+            f"longest overlap {result.longest_overlap:.2f} s, "
             f"{result.off_mesh} off the mesh, {result.crossings} through geometry",
             ratio="pass" if result.passes else "FAIL",
         )

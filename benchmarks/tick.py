@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
+from itertools import pairwise
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -68,8 +69,7 @@ def race(size: float, guards: int, seconds: int) -> tuple[Floats, Floats]:
     turns = np.array(
         [(_timed(lambda n: _walk(world, n), 60), _timed(peer.run_crowd, 60)) for _ in range(seconds)]
     )
-    ticks, reached = turns.mean(axis=0)[:, 0], turns.sum(axis=0)[:, 1]
-    return ticks, reached - (guards, 0)  # ours also report the waypoint that they start on
+    return turns.mean(axis=0)[:, 0], turns.sum(axis=0)[:, 1]
 
 
 def _tick_times(world: World, ticks: int, before_each: Callable[[], None] = lambda: None) -> Floats:
@@ -89,7 +89,7 @@ def chase(seconds: int) -> tuple[float, float]:
     for guard in world.guards:
         guard.hearing_range = 1000
     stops, navmesh = _routes(100, 20)[:, 0], world.level.navmesh
-    corners = np.vstack([navmesh.find_path(a, b).points for a, b in zip(stops, stops[1:], strict=False)])
+    corners = np.vstack([navmesh.find_path(a, b).points for a, b in pairwise(stops)])
     travelled = np.append(0, np.linalg.norm(np.diff(corners, axis=0), axis=1).cumsum())
     runner, start = world.targets[0], world.time
 

@@ -74,7 +74,7 @@ def test_climbs_a_ladder_outside_the_wall_both_ways():
     guard = world.add_guard([WEST, (6, 4, 0)], walk_speed=3)
     walk = Walk(world, 14)
     trail = walk.of(guard)
-    assert walk.count("waypoint") == 3
+    assert walk.count("waypoint") == 2
     assert gap_to(TOWER, trail[trail[:, 1] < 3.99]).min() > RADIUS
     assert distance(trail[1:], trail[:-1]).max() <= 3 * world.dt + 1e-9
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from guard3d.act.body import BODY
 from guard3d.act.crowd.corridors import mend_corridors
+from guard3d.act.crowd.footing import find_footing, renumbering
 from guard3d.act.crowd.neighbours import cell_count
 from guard3d.act.crowd.planning import plan_paths
 from guard3d.act.crowd.state import COMMON, CORRIDOR_ROWS, LINK_USE, MAX_NEIGHBOURS, OCCUPANT, WALKER
@@ -16,7 +17,6 @@ from guard3d.checks import Floats, Ints, Records, Vector
 from guard3d.navigation.corridor import STEP
 from guard3d.navigation.navmesh import NavMesh
 from guard3d.navigation.polygons import NONE
-from guard3d.navigation.surface import LOCKED
 
 LONGEST_STEP = 1 / 30  # seconds; a longer tick is taken in parts
 
@@ -26,7 +26,7 @@ BUDGET_PER_BODY = 2
 
 
 class Crowd:
-    """Bodies on one navmesh. Write each one's orders into `bodies`, call `step`, and read the results there."""
+    """Bodies on one navmesh. Write their orders into `bodies`, call `step`, and read the results there."""
 
     def __init__(self, navmesh: NavMesh, dt: float) -> None:
         self.navmesh = navmesh
@@ -154,39 +154,14 @@ class Crowd:
         navmesh = self.navmesh
         if navmesh.version == self._version:
             return
-        new_polygons = _new_places(self._polygon_ids, navmesh.polygon_ids)
+        new_polygons = renumbering(self._polygon_ids, navmesh.polygon_ids)
         self._version, self._polygon_ids, self._scratch = navmesh.version, navmesh.polygon_ids, None
         self._link_uses = np.zeros(len(navmesh.layout.links), LINK_USE)
-        self._find_footing(new_polygons)
+        find_footing(navmesh, self.bodies, self._walkers, new_polygons)
         mend_corridors(self._walkers, self._corridors, navmesh.surface, new_polygons)
-
-    def _find_footing(self, new_polygons: Ints) -> None:
-        """Give each body its polygon again. One under a crate or in a locked door steps out of it."""
-        walkers, surface = self._walkers, self.navmesh.surface
-        polygons = new_polygons[walkers["polygon"]]
-        is_lost = (polygons == NONE) | walkers["is_stepping_out"]
-        is_lost[~is_lost] = surface.zones["state"][surface.polygons["zone"][polygons[~is_lost]]] == LOCKED
-        walkers["polygon"] = polygons
-        lost = np.flatnonzero(is_lost)
-        if not len(lost) or not len(surface.polygons):
-            return
-        is_climbing = walkers["is_on_link"][lost] & ~walkers["is_stepping_out"][lost]
-        points = np.where(is_climbing[:, None], walkers["landing"][lost], self.bodies["position"][lost])
-        floor, walkers["polygon"][lost] = self.navmesh.locate(points)
-        steps_out = ~is_climbing & (np.abs(floor - points) > 1e-9).any(axis=1)
-        walkers["is_stepping_out"][lost], walkers["is_on_link"][lost] = steps_out, steps_out | is_climbing
-        walkers["landing"][lost], walkers["bend"][lost[steps_out]] = floor, floor[steps_out]
 
 
 def _extended(store: Records, rows: int) -> Records:
     extended = np.zeros((len(store) + rows, *store.shape[1:]), store.dtype)
     extended[: len(store)].view(np.uint8)[:] = store.view(np.uint8)
     return extended
-
-
-def _new_places(old_ids: Any, new_ids: Any) -> Ints:
-    """Each old polygon's place among the new ones, or NONE. A last entry takes NONE itself to NONE."""
-    places = np.full(len(old_ids) + 1, NONE, np.int32)
-    _, old, new = np.intersect1d(old_ids, new_ids, assume_unique=True, return_indices=True)
-    places[old] = new
-    return places

@@ -4,7 +4,13 @@ import math
 
 from guard3d._jit import helper, inlined_helper
 from guard3d.act.crowd.plane import QUARTER_TURN, across, along, length, limited, tangent
-from guard3d.act.crowd.ranks import RESTING_RANK, has_taken_goal, rank_of_return, squeezes_past
+from guard3d.act.crowd.ranks import (
+    RESTING_RANK,
+    has_room_inward,
+    has_taken_goal,
+    rank_of_return,
+    squeezes_past,
+)
 from guard3d.checks import Record, Records
 
 _CLEARANCE = 2.3  # radii between the centres of two bodies that pass
@@ -54,11 +60,13 @@ def _touches_ahead(walker: Record, other: Record, radius: float) -> bool:
 @inlined_helper
 def _dodge(body: Record, walker: Record, walkers: Records, common: Record) -> None:
     swerve, meets_standing = 0j, False
+    # Two that swerved for one spot would circle it for ever; rank settles that.
+    is_arriving = walker.corner_side == 0 and walker.to_corner < _CLEARANCE * common.radius
     for place in range(walker.neighbour_count):
         other = walkers[walker.neighbours[place]]
         if other.is_standing:
             meets_standing = True
-        else:
+        elif not (is_arriving or walker.is_impatient or other.is_impatient):
             swerve += _swerve(walker, other, common.radius)
     if meets_standing:
         _go_round_standing(body, walker, walkers, common)
@@ -90,7 +98,7 @@ def _go_round_standing(body: Record, walker: Record, walkers: Records, common: R
     """Turn, always the same way, until no standing body is ahead. Where that fails, ask them to move."""
     radius, direction = common.radius, walker.heading
     look_ahead = min(_LOOK_AHEAD * radius, walker.to_corner + (radius if walker.corner_side else 0.0))
-    can_barge = False
+    can_barge = is_searching = False
     for _ in range(3):
         before = direction
         for place in range(walker.neighbour_count):
@@ -102,25 +110,28 @@ def _go_round_standing(body: Record, walker: Record, walkers: Records, common: R
                 and abs(across(direction, offset)) < 0.99 * _CLEARANCE * radius
             ) or squeezes_past(walker, other, False, radius):
                 continue
-            if has_taken_goal(other, walker, radius):
-                if _touches_ahead(walker, other, radius) and _has_tried_enough(body, walker, other, radius):
+            is_taken = has_taken_goal(other, walker, radius)
+            if is_taken and _touches_ahead(walker, other, radius):
+                is_searching = True
+                if walker.searching >= _time_to_search(body, walker, other, radius):
                     walker.is_settled, walker.is_crowded_out, walker.wanted = True, True, 0j
                     return
-            elif not other.is_fixed:
+            if not other.is_fixed and (not is_taken or has_room_inward(other, walker)):
                 on_goal = walker.corner_side == 0 and length(other.at - walker.corner) < _CLEARANCE * radius
-                if on_goal or walker.barge_until > common.time:
+                if walker.barge_until > common.time or (on_goal and not is_taken):
                     continue
-                can_barge = True
+                can_barge |= walker.is_scraping or (along(direction, walker.heading) < 0 and not is_taken)
             if walker.round_side == 0:
                 walker.round_side = -1.0 if across(direction, offset) > 0 else 1.0
                 walker.round_until = common.time + _KEEP_SIDE
             direction = tangent(offset, _CLEARANCE * radius, walker.round_side)
         if direction == before:
             break
+    walker.searching += common.dt if is_searching else 0.0
     if direction == walker.heading:
         walker.round_side = 0.0
         return
-    if can_barge and (walker.is_scraping or along(direction, walker.heading) < 0):
+    if can_barge:
         walker.barge_until = common.time + _BARGE_TIME
     elif walker.is_scraping and walker.round_until < common.time:
         walker.round_side, walker.round_until = -walker.round_side, common.time + 2 * _KEEP_SIDE
@@ -129,8 +140,8 @@ def _go_round_standing(body: Record, walker: Record, walkers: Records, common: R
 
 
 @helper
-def _has_tried_enough(body: Record, walker: Record, other: Record, radius: float) -> bool:
-    """Whether to stop looking for room at a goal. Only a ring can have any, and half a lap would find it."""
-    if walker.stop_distance == 0 or other.is_crowded_out:
-        return walker.stop_distance == 0 or walker.delay > 0.5
-    return walker.delay * body.speed > math.pi * (walker.stop_distance + 2 * radius)
+def _time_to_search(body: Record, walker: Record, other: Record, radius: float) -> float:
+    """How long to look for room at a goal. A spot has none, and on a ring a lap would find it."""
+    if other.is_crowded_out:
+        return 6 * radius / body.speed
+    return 2 * math.pi * (walker.stop_distance + 2 * radius) / body.speed if walker.stop_distance else 0.0

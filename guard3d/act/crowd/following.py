@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from guard3d._jit import helper, inlined_helper
 from guard3d.act.crowd.links import reach_link
 from guard3d.act.crowd.plane import QUARTER_TURN, length, tangent
@@ -10,6 +12,7 @@ from guard3d.checks import Record, Records
 from guard3d.geometry.vectors import distance_squared, load
 from guard3d.navigation.corridor import link_of, next_corner
 from guard3d.navigation.polygons import NONE
+from guard3d.navigation.search import _pass_on_other_side
 from guard3d.navigation.surface import Surface
 
 CORNER_GAP = 0.08  # metres; a path touches its corners, and a body swings this far outside them
@@ -17,6 +20,7 @@ _NEAR_ENOUGH = 0.03  # metres from a goal
 _ON_THE_SPOT = 1e-6
 _BRAKING = 0.8  # of the acceleration; the rest makes up for whole steps
 _INNER_RING = 0.75  # of the stop distance; braking for its rim would never catch a goal that moves
+_MAX_SHORTCUTS = 4
 _ROWS_IN_HAND = 32  # with fewer left of a path that was cut short, it asks for the next part
 
 
@@ -51,16 +55,31 @@ def follow_paths(
 
 @helper
 def _find_corner(body: Record, walker: Record, corridor: Records, surface: Surface, links: Records) -> None:
+    first, position = np.int64(walker.row), load(body.position)
     stop, way_out = load(walker.end), corridor[walker.stop_row].exit
     if way_out != NONE:
         stop = load(links[link_of(way_out)].start)
     if walker.is_cut_short and walker.row_count - walker.row < _ROWS_IN_HAND:
         walker.request = max(walker.request, BETTER_PATH)
-    x, z, row = next_corner(surface.edges, corridor, walker.row, walker.stop_row, load(body.position), stop)
-    walker.corner, walker.corner_side, walker.needs_corner = complex(x, z), 0.0, False
-    if row != NONE:
+    for _ in range(_MAX_SHORTCUTS):
+        x, z, row = next_corner(surface.edges, corridor, first, np.int64(walker.stop_row), position, stop)
+        is_new = complex(x, z) != walker.corner
+        walker.corner, walker.corner_side, walker.needs_corner = complex(x, z), 0.0, False
+        if row == NONE:
+            return
         portal = surface.edges[corridor[row - 1].exit]
-        walker.corner_side = 1.0 if (x, z) == (portal.start_x, portal.start_z) else -1.0
+        walker.corner_side = 1.0 if x == portal.start_x and z == portal.start_z else -1.0
+        if not is_new:
+            return
+        # After a push, the path may bend round a point in open floor.
+        is_cut, growth = _pass_on_other_side(
+            surface, corridor, np.int64(walker.row_count), first, row, (x, z)
+        )
+        if not is_cut:
+            return
+        walker.row_count += growth
+        walker.stop_row += growth
+        walker.needs_corner = True
 
 
 @inlined_helper

@@ -15,6 +15,7 @@ _BODIES = 1 << 22
 _STEPS = 1 << 35
 RESTING_RANK = 0
 _SAME_SPOT = 0.05  # metres
+_INNERMOST = 0.6  # of the stop distance
 _SAME_WAY = 0.3  # the cosine between two headings
 
 
@@ -47,6 +48,14 @@ def has_taken_goal(standing: Record, walker: Record, radius: float) -> bool:
 
 
 @helper
+def has_room_inward(standing: Record, walker: Record) -> bool:
+    """Whether a body on the ring round the walker's goal can let it by, by moving farther in."""
+    inward = complex(walker.end[0], walker.end[2]) - standing.at
+    is_outer = along(inward, inward) > (_INNERMOST * walker.stop_distance) ** 2
+    return walker.stop_distance > 0 and is_outer and not standing.is_crowded_out
+
+
+@helper
 def squeezes_past(walker: Record, other: Record, is_entangled: bool, radius: float) -> bool:
     """Whether two bodies ignore one another: the last resort, and only for two that will part by it."""
     if walker.is_standing == other.is_standing:
@@ -54,4 +63,7 @@ def squeezes_past(walker: Record, other: Record, is_entangled: bool, radius: flo
         return is_urgent and not walker.is_standing and along(walker.heading, other.heading) < _SAME_WAY
     standing, moving = (walker, other) if walker.is_standing else (other, walker)
     is_urgent = is_entangled or moving.is_stuck or (moving.is_impatient and not standing.is_fixed)
-    return is_urgent and not has_taken_goal(standing, moving, radius)
+    if not is_urgent or has_taken_goal(standing, moving, radius):
+        return False
+    to_end = complex(moving.end[0], moving.end[2]) - standing.at
+    return along(to_end, to_end) > (2 * radius) ** 2

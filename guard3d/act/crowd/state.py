@@ -45,6 +45,7 @@ WALKER = np.dtype(
         ("is_settled", "?"),  # it has been as near to its goal as it will get
         ("is_on_link", "?"),  # it is off the mesh, and `polygon` is where it will land
         ("is_stepping_out", "?"),  # its link is the way out from under a crate
+        ("is_clearing", "?"),
         ("is_scraping", "?"),  # it met a wall in the last step
         ("became_stuck", "?"),
         ("goal", "f8", 3),  # the one that the path is for; with no orders, the spot that it stands on
@@ -60,6 +61,7 @@ WALKER = np.dtype(
         ("round_until", "f8"),  # the time until which it keeps to that side
         ("barge_until", "f8"),  # the time until which it asks them to move, having found no way round
         ("rest_until", "f8"),  # the time until which it stays where it was pushed
+        ("searching", "f8"),  # seconds spent looking for room at its goal
         ("delay", "f8"),  # seconds lost lately
         ("anchor", "c16"),  # where it last made headway
         ("stalled", "f8"),  # seconds since then
