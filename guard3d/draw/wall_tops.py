@@ -8,7 +8,7 @@ from guard3d.checks import Bools, Floats
 from guard3d.sense.vision import STANDING_HEAD
 from guard3d.world.world import World
 
-SAME_LEVEL = 0.6  # metres between a point of floor and the navmesh beside it, on the steepest slope
+SAME_LEVEL = 0.3  # metres between a point of level floor and the navmesh beside it
 _SAMPLES = np.vstack([np.full(3, 1 / 3), 0.05 + 0.85 * np.identity(3)])  # the middle, and near each corner
 
 
@@ -27,7 +27,8 @@ def are_wall_tops(world: World, corners: Floats) -> Bools:
 
     points = (_SAMPLES @ corners).reshape(-1, 3)
     snapped, polygons = navmesh.locate(points)
-    has_room = np.abs(snapped[:, 1] - points[:, 1]) < SAME_LEVEL
+    is_sloped = (np.ptp(corners[..., 1], axis=1) > 0.01).repeat(len(_SAMPLES))
+    has_room = np.abs(snapped[:, 1] - points[:, 1]) < SAME_LEVEL + is_sloped * 2 * level.settings.agent_radius
     is_overhead = level.clear_lines(points - (0, 0.01, 0), points - (0, STANDING_HEAD, 0))
     is_floor = has_room & (np.isin(regions[polygons], walked) | ~is_overhead | (len(walked) == 0))
     return ~is_floor.reshape(-1, len(_SAMPLES)).any(axis=1)

@@ -17,7 +17,7 @@ class OrbitCamera:
     """Moves `camera`. `space` is a node in guard3d's axes with its zero at `origin`."""
 
     def __init__(self, camera: NodePath, space: NodePath, origin: Floats, framed: Floats) -> None:
-        self.yaw, self.pitch = 0.0, 54.0  # at a yaw of 0 it looks along -z
+        self.yaw, self.pitch = 0.0, 58.0  # at a yaw of 0 it looks along -z
         self.zoom: float | None = None  # its distance, as a share of that which fits the scene in
         self.position = self.focus = origin
         self._camera, self._space, self._origin = camera, space, origin

@@ -15,7 +15,7 @@ from guard3d.world.world import World
 FLOOR_COLOUR, WALL_COLOUR = (0.56, 0.58, 0.55), (0.72, 0.68, 0.6)
 FOLIAGE_COLOUR, GLASS_COLOUR = (0.24, 0.48, 0.22), (0.6, 0.85, 1.0)
 GLASS_OPACITY = 0.3
-WALL_TOP_SHADE = 0.55  # so that what cannot be walked on reads as a plan of the level
+WALL_TOP_SHADE = 0.66  # so that what cannot be walked on reads as a plan of the level
 MOST_OUTLINED = 50_000  # triangles; outlines on finer models are only noise
 
 _SURFACE = np.dtype(

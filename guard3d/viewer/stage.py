@@ -136,7 +136,7 @@ def _player_stance(game: Game) -> str:
 
 
 def _framed_points(game: Game) -> Floats:
-    """What the camera frames: the level, but not an endless ground plane's far reaches, or a stray triangle."""
+    """What the camera frames: the level, less any stray triangle or far reach of a ground plane."""
     world, level = game.world, game.world.level
     routes = [waypoint.position for guard in world.guards[:200] for waypoint in guard.route]
     marks = [*routes, *(target.position for target in world.targets), *game.shards, game.goal]

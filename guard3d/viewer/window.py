@@ -1,9 +1,12 @@
 """Opening Ursina quietly, in a window or with none."""
 
+import inspect
 import io
 import sys
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from panda3d.core import (
@@ -18,7 +21,8 @@ from panda3d.core import (
 
 from guard3d.errors import Guard3DError
 
-WINDOW_SIZE, PICTURE_SIZE = (1280, 720), (1600, 900)
+WINDOW_SIZE, PICTURE_SIZE = (1280, 720), (3200, 1800)
+OVERSAMPLING = 2  # offscreen buffers ignore multisampling, so a picture is drawn larger and shrunk
 
 _SETTINGS = """
 audio-library-name null
@@ -34,7 +38,7 @@ class NoDisplay(Guard3DError):
     """No window can be opened here."""
 
 
-def open_app(title: str, offscreen: bool = False, size: tuple[int, int] | None = None) -> Any:
+def open_app(title: str, size: tuple[int, int], offscreen: bool) -> Any:
     """The Ursina app. There can be one in a process."""
     is_linux = sys.platform == "linux"
     has_graphics_card = not is_linux or any(
@@ -46,14 +50,20 @@ def open_app(title: str, offscreen: bool = False, size: tuple[int, int] | None =
     if offscreen and is_linux:
         settings += "load-display p3headlessgl\naux-display pandagl\n"
     load_prc_file_data("guard3d", settings)
-    with redirect_stdout(io.StringIO()):  # Ursina reports its folders, monitors and window
+    with (
+        redirect_stdout(io.StringIO()),  # Ursina reports its folders, monitors and window
+        # It searches all under the script's folder for each asset, and that may hold a virtual environment.
+        _swapped(sys, "argv", [__file__]),
+        # Each of its shaders inspects the stack, which searches every loaded module: half a second in all.
+        _swapped(inspect, "getmodule", lambda *_: None),
+    ):
         import ursina
 
         try:
             app = ursina.Ursina(
                 title=title,
                 icon="",
-                size=size or (PICTURE_SIZE if offscreen else WINDOW_SIZE),
+                size=size,
                 window_type="offscreen" if offscreen else "onscreen",
                 development_mode=False,
                 editor_ui_enabled=False,
@@ -69,6 +79,16 @@ def open_app(title: str, offscreen: bool = False, size: tuple[int, int] | None =
     ursina.camera.ui_display_region.active = False
     app.render.set_antialias(AntialiasAttrib.M_multisample)
     return app
+
+
+@contextmanager
+def _swapped(module: ModuleType, name: str, value: object) -> Iterator[None]:
+    original = getattr(module, name)
+    setattr(module, name, value)
+    try:
+        yield
+    finally:
+        setattr(module, name, original)
 
 
 def _no_opengl(offscreen: bool, cause: str) -> Guard3DError:
@@ -99,9 +119,10 @@ def check_picture_path(path: Path) -> None:
 
 def save_picture(app: Any, path: Path) -> None:
     """Save the last frame drawn."""
-    image, encoded = PNMImage(), StringStream()
-    app.win.get_screenshot(image)
-    image.remove_alpha()
+    drawn, encoded = PNMImage(), StringStream()
+    app.win.get_screenshot(drawn)
+    image = PNMImage(drawn.get_x_size() // OVERSAMPLING, drawn.get_y_size() // OVERSAMPLING)
+    image.quick_filter_from(drawn)
     image.write(encoded, "picture" + path.suffix.lower())
     try:
         path.write_bytes(encoded.data)

@@ -38,7 +38,7 @@ def covers(corners, points):
 
 def shade_at(paint, *points):
     corners, is_striped = paint
-    rows = covers(corners, np.array(points, float) + (1e-4, 0, 2e-4))
+    rows = covers(corners, np.add(points, (1e-4, 0, 2e-4)))
     return ["striped" if is_striped[row].any() else "plain" if row.any() else None for row in rows]
 
 
