@@ -131,9 +131,11 @@ class Handles:
         if selected is None:
             return None, None
         slack = HANDLE_RADIUS * self.scale
-        handles = project(self._waypoints(selected))
+        waypoints = self._waypoints(selected)
+        handles = project(waypoints)
         if (waypoint := nearest_figure(handles, handles, pixel, slack)) is not None:
-            return selected, waypoint
+            is_at_post = len(waypoints) == 1 and math.dist(waypoints[0], selected.position) < 1
+            return selected, None if is_at_post else waypoint  # then the two move as one
         feet = world.positions
         index = nearest_figure(project(feet), project(feet + GUARD_HEIGHT), pixel, slack)
         return (None if index is None else world.guards[index]), None

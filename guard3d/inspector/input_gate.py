@@ -8,10 +8,10 @@ other interface, and none of the game's bindings is touched.
 from collections import deque
 from collections.abc import Callable
 from itertools import islice
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from imgui_bundle import imgui
-from panda3d.core import ButtonEvent, WindowProperties
+from panda3d.core import ButtonEvent, ButtonHandle, WindowProperties
 
 from guard3d.inspector.gui import Gui
 
@@ -46,6 +46,24 @@ _PUT_BACK = {
 }
 
 
+class Input(NamedTuple):
+    """A copy of a ButtonEvent, which lives only as long as Panda3D's list of them."""
+
+    type: int
+    name: str
+    button: int
+    keycode: int
+    time: float
+
+    @classmethod
+    def of(cls, event: ButtonEvent) -> "Input":
+        return cls(event.type, event.button.name, event.button.index, event.keycode, event.time)
+
+    @property
+    def is_mouse(self) -> bool:
+        return self.name.startswith(("mouse", "wheel"))
+
+
 class Listener(Protocol):
     """Whoever is offered the input that ImGui does not want, before the game is."""
 
@@ -64,7 +82,7 @@ class InputGate:
         self._window = base.win
         self._gui = gui
         self._listener = listener
-        self._waiting: deque[ButtonEvent] = deque()
+        self._waiting: deque[Input] = deque()
         self._holder_is_us: dict[tuple[str, bool], bool] = {}  # by button name, and whether raw
         self._after_shortcut = False
         self.modifiers: set[str] = set()
@@ -90,13 +108,14 @@ class InputGate:
     def _sort_events(self, task: Any) -> int:
         self.pointer = self._read_pointer()
         if self._device.has_button_event():
-            self._waiting.extend(self._device.get_button_events().events)
+            queue = self._device.get_button_events()
+            self._waiting.extend(map(Input.of, queue.events))
         self._after_shortcut = False
         with self._gui.current():
             if self.feeds_gui:
                 self._gui.io.add_mouse_pos_event(*self.pointer)
             # A key just after a click may be meant for the box that was clicked: wait until ImGui knows.
-            while self._waiting and (self._gui.is_settled or _is_mouse(self._waiting[0])):
+            while self._waiting and (self._gui.is_settled or self._waiting[0].is_mouse):
                 event = self._waiting.popleft()
                 if not self._take(event):
                     self._put_back(event)
@@ -110,21 +129,21 @@ class InputGate:
             return NOWHERE
         return pointer.x, pointer.y
 
-    def _take(self, event: ButtonEvent) -> bool:
+    def _take(self, event: Input) -> bool:
         """Handle the event if it is ours. A release goes to whoever had the press, so no key sticks."""
         if event.type == ButtonEvent.T_keystroke:
             return self._take_character(event.keycode)
         if event.type not in _PUT_BACK:
             return False
-        name, is_raw, is_down = event.button.name, event.type in _RAW, event.type not in _RELEASES
+        name, is_raw, is_down = event.name, event.type in _RAW, event.type not in _RELEASES
         if not is_raw:
-            self._tell_gui(name, is_down, _is_mouse(event))
+            self._tell_gui(name, is_down)
         if not is_down:
             was_ours = self._holder_is_us.pop((name, is_raw), False)
             if was_ours and name == "mouse1":
                 self._listener.release(self.pointer)
             return was_ours
-        if _is_mouse(event):
+        if event.is_mouse:
             self._holder_is_us[name, False] = self._take_click(name)
             return self._holder_is_us[name, False]
         is_repeat = (name, is_raw) in self._holder_is_us
@@ -149,7 +168,7 @@ class InputGate:
             self._gui.io.add_input_character(code)
         return self._takes_keys or self._is_near_shortcut()
 
-    def _tell_gui(self, name: str, is_down: bool, is_mouse: bool) -> None:
+    def _tell_gui(self, name: str, is_down: bool) -> None:
         io = self._gui.io
         if name in _MODIFIERS:
             (self.modifiers.add if is_down else self.modifiers.discard)(name)
@@ -161,7 +180,7 @@ class InputGate:
             io.add_mouse_button_event(_CLICKS[name], is_down)
             if self._holder_is_us.get((name, False)):
                 self._gui.unsettle()
-        elif is_mouse and name in _WHEELS and is_down:
+        elif name in _WHEELS and is_down:
             io.add_mouse_wheel_event(*_WHEELS[name])
         elif name in _TYPING_KEYS and (self._takes_keys or not is_down):
             io.add_key_event(_TYPING_KEYS[name], is_down)
@@ -179,19 +198,15 @@ class InputGate:
     def _is_near_shortcut(self) -> bool:
         """One key press makes a plain event, a raw one and a character, in an order that varies by system."""
         coming = [event for event in islice(self._waiting, 2) if event.type == ButtonEvent.T_down][:1]
-        keys = [self._with_modifiers(event.button.name) for event in coming]
+        keys = [self._with_modifiers(event.name) for event in coming]
         return self._after_shortcut or any(map(self._listener.shortcut, keys))
 
     def _with_modifiers(self, name: str) -> str:
         control = "control-" if self.modifiers & {"control", "meta"} else ""  # macOS uses Command
         return control + "".join(f"{held}-" for held in ("alt", "shift") if held in self.modifiers) + name
 
-    def _put_back(self, event: ButtonEvent) -> None:
+    def _put_back(self, event: Input) -> None:
         if event.type == ButtonEvent.T_keystroke:
             self._device.keystroke(event.keycode, event.time)
         elif event.type in _PUT_BACK:
-            getattr(self._device, _PUT_BACK[event.type])(event.button, event.time)
-
-
-def _is_mouse(event: ButtonEvent) -> bool:
-    return event.button.name.startswith(("mouse", "wheel"))
+            getattr(self._device, _PUT_BACK[event.type])(ButtonHandle(event.button), event.time)

@@ -35,7 +35,7 @@ class Transport:
         if widgets.button(f"{title}###pause", "Pause or go on (F2).", lit=clock.paused, width=width):
             clock.paused = not clock.paused
         imgui.same_line()
-        if widgets.button(icon("FORWARD_STEP"), "Run one tick (F3).", width=width):
+        if widgets.button(f"{icon('FORWARD_STEP')}###step", "Run one tick (F3).", width=width):
             clock.step_once()
         imgui.same_line()
         imgui.set_next_item_width(em(6.5))
@@ -96,7 +96,9 @@ class GuardList:
             return
         imgui.same_line()
         is_adding = handles.placing == "guard"
-        if widgets.button(icon("USER_PLUS"), "Add a guard like this one: click the floor.", lit=is_adding):
+        if widgets.button(
+            f"{icon('USER_PLUS')}##add guard", "Add a guard like this one: click the floor.", lit=is_adding
+        ):
             handles.placing = None if is_adding else "guard"
         imgui.same_line()
         if widgets.button(f"{icon('TRASH')}##guard", "Delete this guard.", guard is not None):

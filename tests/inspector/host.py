@@ -9,12 +9,12 @@ import sys
 from imgui_bundle import imgui
 from panda3d.core import load_prc_file_data
 
-from guard3d import Level, World, load_scene
+from guard3d import load_scene
 from guard3d.draw.axes import PANDA3D, URSINA, core_root
 from guard3d.inspector.clock import Clock
 from guard3d.inspector.inspector import Inspector
 from guard3d.scene.document import SceneDocument
-from tests.support import FLOOR, box
+from tests.inspector.support import own_world
 from tests.windows import answer_questions
 
 SIZE = (1280, 720)
@@ -101,15 +101,6 @@ class Host:
             setattr(imgui, name, placed(getattr(imgui, name)))
         for name in ("text_colored", "text_unformatted"):
             setattr(imgui, name, noted(getattr(imgui, name)))
-
-
-def own_world():
-    level = Level.from_boxes([FLOOR, box((3, 3.3), (0, 3), (-2, 2))])
-    world = World(level)
-    world.add_guard([(-4, 0, 0), (-4, 0, 6)], facing=(1, 0, 0), name="north")
-    world.add_guard([(6, 0, -6)], name="south")
-    world.add_target((6, 0, 0), name="player")
-    return world
 
 
 if __name__ == "__main__":

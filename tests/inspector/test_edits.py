@@ -1,0 +1,85 @@
+"""Live edits: each has an inverse, goes through JSON, and changes nothing if it is refused."""
+
+import json
+
+import pytest
+
+from guard3d import STEALTH, Guard3DError, GuardConfig, Waypoint
+from guard3d.world import edits
+from tests.inspector.support import own_world
+
+ROUTE = (Waypoint((1, 0, 5), wait=2, facing=(0, 0, 1)), Waypoint((2, 0, 7)))
+EDITS = [
+    edits.SetConfig("sight_range", 3.5),
+    edits.SetConfig("hearing", "path", ("south",)),
+    edits.SetRoute("north", ROUTE),
+    edits.SetRouteMode("north", "back_and_forth"),
+    edits.PlaceGuard("north", (1, 0, 9)),
+    edits.AddGuard("é", ROUTE, GuardConfig(run_speed=7), STEALTH, (1, 0, 0), "back_and_forth"),
+    edits.RemoveGuard("north"),
+    edits.SetDoor(0, True, True),
+    edits.SetLamp(0, False),
+    edits.Batch((edits.RemoveGuard("south"), edits.SetConfig("run_speed", 1))),
+]
+
+
+@pytest.fixture
+def world():
+    world = own_world()
+    world.guard("south").sight_range = 20
+    world.level.add_door((9, 0, 9), (9.2, 2, 11))
+    world.level.add_lamp((0, 3, 0))
+    return world
+
+
+def describe(world):
+    guards = {guard.name: (edits.AddGuard.like(guard), guard.position.tolist()) for guard in world.guards}
+    door, lamp = world.level.doors[0], world.level.lamps[0]
+    return guards, door.is_open, door.locked, lamp.on
+
+
+@pytest.mark.parametrize("edit", EDITS, ids=lambda edit: type(edit).__name__)
+def test_an_edit_goes_through_json_and_its_inverse_takes_it_back(world, edit):
+    assert edits.edit_from_dict(json.loads(json.dumps(edit.as_dict()))) == edit
+    before = describe(world)
+    inverse = edit.apply(world)
+    after = describe(world)
+    redo = inverse.apply(world)
+    assert describe(world) == before != after
+    redo.apply(world)
+    assert describe(world) == after
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        edits.SetConfig("sight_range", -1),
+        edits.SetConfig("sight_range", 1, ("north", "nobody")),
+        edits.SetRoute("north", (Waypoint((500, 0, 0)),)),
+        edits.AddGuard("north", ROUTE),
+        edits.SetDoor(1, True, True),
+        edits.SetLamp(-1, False),
+        edits.Batch((edits.SetConfig("run_speed", 1), edits.RemoveGuard("nobody"))),
+    ],
+)
+def test_a_refused_edit_changes_nothing(world, edit):
+    before = describe(world)
+    with pytest.raises(Guard3DError):
+        edit.apply(world)
+    assert describe(world) == before
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        None,
+        {"edit": "Explode"},
+        {"edit": "RemoveGuard"},
+        {"edit": "SetRoute", "guard": "north", "route": [3]},
+        {"edit": "SetConfig", "field": ["sight_range"], "value": 1, "guards": None},
+        {"edit": "RemoveGuard", "guard": ["north"]},
+    ],
+)
+def test_a_damaged_edit_gets_a_clear_error(world, written):
+    with pytest.raises(Guard3DError):
+        edits.edit_from_dict(written).apply(world)
