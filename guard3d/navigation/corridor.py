@@ -9,8 +9,8 @@ from guard3d.navigation.polygons import NONE
 # `exit` is the edge into the next step, NONE on the last step, or below NONE for a link: see `link_of`.
 STEP = np.dtype([("polygon", "i4"), ("exit", "i4")])
 
-# `row` is the step that the path carries on from.
-CORNER = np.dtype([("x", "f8"), ("z", "f8"), ("row", "i8")])
+# `row` is the step that the path carries on from, and `distance` the length of the path so far.
+CORNER = np.dtype([("x", "f8"), ("z", "f8"), ("row", "i8"), ("distance", "f8")])
 
 Point = tuple[float, float]
 

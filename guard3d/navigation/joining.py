@@ -10,11 +10,10 @@ from guard3d.geometry.vectors import load_row
 from guard3d.navigation.graph import Graph, with_regions
 from guard3d.navigation.locating import Locator, locate_points
 from guard3d.navigation.patches import Patches
-from guard3d.navigation.paths import find_paths
+from guard3d.navigation.paths import Pathfinder
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.surface import CLOSED, LOCKED, OPEN, Surface
 from guard3d.navigation.walking import trace
-from guard3d.navigation.wavefront import new_scratch
 
 SLOTS = 8
 
@@ -73,7 +72,7 @@ def _bends(
     links = graph.links.copy()
     links["is_wrong_way"] = links["one_way"] = True
     graph = with_regions(graph._replace(links=links), surface.zones)
-    paths = find_paths(surface, locator, graph, new_scratch(graph), points[pairs[:, 0]], points[pairs[:, 1]])
+    paths = Pathfinder(graph).find_many(surface, locator, graph, points[pairs[:, 0]], points[pairs[:, 1]])
     bends: dict[tuple[float, ...], int] = {}
     joins: list[tuple[int, int]] = []
     for (first, last), path in zip(pairs.tolist(), paths, strict=True):
@@ -130,7 +129,7 @@ def _trace_pairs(
         for way in range(2):
             here, there = pairs[row, way], pairs[row, 1 - way]
             start, x, z = load_row(points, here), points[there, 0], points[there, 2]
-            reached, _, blocker = trace(surface, np.int64(polygons[here]), start, x, z, np.int64(OPEN))
+            reached, _, blocker = trace(surface, np.int64(polygons[here]), start, x, z, OPEN)
             if blocker == NONE and reached == polygons[there]:
                 is_straight[row] = True
                 break

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d._jit import helper, inlined_helper, kernel
+from guard3d._jit import helper, inlined_helper
 from guard3d.checks import Bools, Floats, Ints, Record, Records, Vector
 from guard3d.geometry.vectors import flat_distance, load_row, store_row
 from guard3d.navigation.buckets import Buckets, bucket_of, cell_of, fill_buckets
-from guard3d.navigation.polygons import NONE, PolygonMesh
+from guard3d.navigation.direct_calls import direct_kernel
+from guard3d.navigation.polygons import NONE, PolygonMesh, side_of
 from guard3d.navigation.settings import BakeSettings
 from guard3d.navigation.surface import Surface, height_at, zone_of
 from guard3d.navigation.walking import is_beyond, nearest_on_edge
@@ -17,7 +18,7 @@ from guard3d.navigation.walls import Walls, is_walled_off
 
 BOUNDS = np.dtype([(name, "f8") for name in ("low_x", "low_z", "high_x", "high_z")])
 
-_FIRST_RADIUS = 0.05  # metres; enough for a point that is on the floor already
+_FIRST_RADIUS = 0.6  # metres; enough for a point beside a wall, or at head height
 _SUNK = 1.0  # metres; a point this far under a floor may still mean that floor
 ANY_STOREY = math.inf
 
@@ -56,7 +57,7 @@ def locate_points(surface: Surface, locator: Locator, points: Floats, worst: int
     return snapped, polygons
 
 
-@kernel
+@direct_kernel
 def _locate_each(
     surface: Surface, locator: Locator, points: Floats, worst: int, snapped: Floats, polygons: Ints
 ) -> None:
@@ -65,12 +66,40 @@ def _locate_each(
         store_row(snapped, row, floor)
 
 
-@helper
+@inlined_helper
 def locate(surface: Surface, locator: Locator, point: Vector, worst: int) -> tuple[int, Vector, bool]:
     """The polygon and the spot that a point stands for, and whether to be there is to be at the point.
 
     Doors in a state past `worst` count as walls. With no floor at all it is NONE and the point itself.
     """
+    x, y, z = point
+    buckets = locator.buckets
+    bucket = bucket_of(buckets, cell_of(buckets, x), cell_of(buckets, z))
+    for entry in range(buckets.table[bucket], buckets.table[bucket + 1]):
+        polygon = np.int64(buckets.table[entry])
+        box = locator.bounds[polygon]
+        if (box.low_x < x) & (x < box.high_x) & (box.low_z < z) & (z < box.high_z) and _is_well_inside(
+            surface, polygon, x, z
+        ):
+            height = height_at(surface, polygon, x, z)
+            if abs(y - height) <= locator.max_climb and zone_of(surface, polygon).state <= worst:
+                return polygon, (x, height, z), True
+    return _locate_off_floor(surface, locator, point, worst)
+
+
+@inlined_helper
+def _is_well_inside(surface: Surface, polygon: int, x: float, z: float) -> bool:
+    """On the rim, a polygon a step higher or lower may have the better claim."""
+    first, is_inside = surface.polygons[polygon].first_edge, True
+    for index in range(first, first + surface.polygons[polygon].edge_count):
+        is_inside &= side_of(surface.edges[index], x, z) > 1e-5
+    return is_inside
+
+
+@helper
+def _locate_off_floor(
+    surface: Surface, locator: Locator, point: Vector, worst: int
+) -> tuple[int, Vector, bool]:
     polygon, floor = nearest_floor(surface, locator, point, worst, locator.everywhere, ANY_STOREY)
     if polygon == NONE:
         return polygon, floor, False

@@ -1,14 +1,11 @@
 """The floor of a level, and every question that can be asked of it."""
 
 import copy
-from collections.abc import Iterator
-from contextlib import contextmanager
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from guard3d._jit import kernel
 from guard3d.checks import (
     Floats,
     Ints,
@@ -24,11 +21,12 @@ from guard3d.checks import (
 from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.navigation.bake.baker import Baker
+from guard3d.navigation.direct_calls import direct_kernel
 from guard3d.navigation.graph import Graph, build_graph, link_table, with_regions
 from guard3d.navigation.landmarks import carry_landmarks, place_landmarks
 from guard3d.navigation.layout import Layout
 from guard3d.navigation.locating import Locator, build_locator, locate, locate_points
-from guard3d.navigation.paths import Path, Paths, find_paths
+from guard3d.navigation.paths import Path, Pathfinder, Paths
 from guard3d.navigation.polygons import NONE, PolygonMesh
 from guard3d.navigation.sampling import floor_triangles, random_points
 from guard3d.navigation.settings import BakeSettings
@@ -89,14 +87,21 @@ class NavMesh:
 
     def find_path(self, start: Any, goal: Any) -> Path:
         """The way from one point to another: through closed doors, but not through locked ones."""
-        return self._find_paths(np.array([as_point(start, "start")]), np.array([as_point(goal, "goal")]))[0]
+        start, goal = as_point(start, "start"), as_point(goal, "goal")
+        pathfinder = self._take_pathfinder()
+        path = pathfinder.find_one(self.surface, self.locator, self.graph, start, goal)
+        self._idle.append(pathfinder)
+        return path
 
     def find_paths(self, starts: Any, goals: Any) -> Paths:
         """`find_path` for each row of two (n, 3) arrays."""
         starts, goals = as_points(starts, "starts"), as_points(goals, "goals")
         if len(starts) != len(goals):
             raise Guard3DError(f"there must be a goal for each start, not {len(goals)} for {len(starts)}")
-        return self._find_paths(starts, goals)
+        pathfinder = self._take_pathfinder()
+        paths = pathfinder.find_many(self.surface, self.locator, self.graph, starts, goals)
+        self._idle.append(pathfinder)
+        return paths
 
     def move(self, position: Any, displacement: Any) -> Floats:
         """Where a step from `position` ends, sliding along walls and closed doors. Its y is ignored."""
@@ -115,9 +120,10 @@ class NavMesh:
         limit = np.inf if isinstance(limit, float) and limit == np.inf else as_number(limit, "limit", 0)
         door_loss = as_number(door_loss, "door_loss", 0, 1e6)
         distances = np.full(len(points), np.inf)
-        with self._scratch() as scratch:
-            tables = self.surface, self.locator, self.graph, scratch
-            measure_walks(*tables, source, points, limit, door_loss, distances)
+        pathfinder = self._take_pathfinder()
+        tables = self.surface, self.locator, self.graph, pathfinder.scratch
+        measure_walks(*tables, source, points, limit, door_loss, distances)
+        self._idle.append(pathfinder)
         return distances
 
     def floor_grid(self, spacing: float) -> "FloorGrid":
@@ -185,7 +191,7 @@ class NavMesh:
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_spare_scratch": [], "_grids": {}}
+        return vars(self) | {"_idle": [], "_grids": {}}
 
     def __repr__(self) -> str:
         return f"<NavMesh: {len(self.mesh.polygons):,} polygons>"
@@ -200,12 +206,12 @@ class NavMesh:
         surface = Surface(mesh.polygons, mesh.edges, mesh.heights, zones)
         locator = build_locator(mesh, walls._replace(blocks=blocks_of(layout)), self.settings)
         graph = with_regions(build_graph(mesh, zones, self._place_links(surface, locator, layout)), zones)
-        scratch = new_scratch(graph)
+        pathfinder = Pathfinder(graph)
         ids = np.arange(len(mesh.polygons)) + (0 if remap is None else self.mesh_version + 1 << 32)
         if remap is None or layout.areas != self.layout.areas or graph.least_cost != self.graph.least_cost:
-            place_landmarks(graph, zones, scratch)
+            place_landmarks(graph, zones, pathfinder.scratch)
         else:
-            carry_landmarks(self.graph, remap, graph, zones, scratch, self.mesh_version)
+            carry_landmarks(self.graph, remap, graph, zones, pathfinder.scratch, self.mesh_version)
         if remap is not None:
             ids[remap[remap != NONE]] = self.polygon_ids[remap != NONE]
 
@@ -215,7 +221,7 @@ class NavMesh:
         self.graph: Graph = graph
         self.polygon_ids: np.ndarray = ids  # a polygon keeps its own until it is rebaked
         self.remap = np.empty(0, np.int32) if remap is None else remap  # old polygon to new, last update
-        self._spare_scratch = [scratch]
+        self._idle = [pathfinder]
         self._grids: dict[float, FloorGrid] = {}
 
     def _place_links(self, surface: Surface, locator: Locator, layout: Layout) -> Records:
@@ -233,29 +239,21 @@ class NavMesh:
                 )
         return link_table(layout.links, ends.reshape(-1, 2, 3), polygons.reshape(-1, 2))
 
-    def _find_paths(self, starts: Floats, goals: Floats) -> Paths:
-        with self._scratch() as scratch:
-            return find_paths(self.surface, self.locator, self.graph, scratch, starts, goals)
-
-    @contextmanager
-    def _scratch(self) -> Iterator[Scratch]:
-        """Kernels run without the GIL, so threads that ask at once must not share their scratch."""
-        spare = self._spare_scratch
+    def _take_pathfinder(self) -> Pathfinder:
+        """Kernels run without the GIL, so threads that ask at once must not share their working memory."""
         try:
-            scratch = spare.pop()
+            return self._idle.pop()
         except IndexError:
-            scratch = self.new_scratch()
-        yield scratch
-        spare.append(scratch)
+            return Pathfinder(self.graph)
 
     def _no_floor(self) -> Guard3DError:
         size = f"{2 * self.settings.agent_radius:g} m wide and {self.settings.agent_height:g} m tall"
         return Guard3DError(f"this level has no floor that an agent {size} can stand on")
 
 
-@kernel
+@direct_kernel
 def _move(surface: Surface, locator: Locator, position: Vector, dx: float, dz: float) -> tuple[int, Vector]:
-    polygon, position, _ = locate(surface, locator, position, np.int64(OPEN))
+    polygon, position, _ = locate(surface, locator, position, OPEN)
     if polygon != NONE:
         polygon, position, _ = slide(surface, polygon, position, dx, dz)
     return polygon, position

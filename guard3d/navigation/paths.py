@@ -2,46 +2,72 @@
 
 import operator
 from collections.abc import Iterator
-from dataclasses import dataclass
+from struct import Struct
+from typing import Any
 
 import numpy as np
 
-from guard3d._jit import helper, kernel
 from guard3d.checks import Bools, Floats, Records, Vector
-from guard3d.geometry.vectors import distance_squared, flat_distance, load_row
-from guard3d.navigation.corridor import link_of
-from guard3d.navigation.draping import append, drape
+from guard3d.geometry.vectors import distance_squared, load_row
+from guard3d.navigation.corridor import STEP
+from guard3d.navigation.direct_calls import direct_kernel
+from guard3d.navigation.draping import path_points
 from guard3d.navigation.graph import Graph
 from guard3d.navigation.locating import Locator, locate
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.search import find_corridor
-from guard3d.navigation.surface import CLOSED, Surface, height_at
-from guard3d.navigation.wavefront import Scratch
+from guard3d.navigation.surface import CLOSED, Surface
+from guard3d.navigation.wavefront import Scratch, new_scratch
 
-STATUSES = ("none", "partial", "complete")
+_STATUSES = ("none", "partial", "complete")
 _NO_PATH, _PARTIAL, _COMPLETE = range(3)
 
-_RESULT = np.dtype([("status", "i8"), ("length", "f8"), ("first_point", "i8"), ("end_point", "i8")])
+_RESULT = np.dtype(
+    [("status", "i8"), ("length", "f8"), ("first_step", "i8"), ("end_step", "i8")]
+    + [(f"{end}_{axis}", "f8") for end in ("start", "end") for axis in "xyz"]
+)
+_TWO_POINTS = Struct("6d")
 
 
-@dataclass(frozen=True, eq=False, slots=True)
 class Path:
     """A way over the floor.
 
-    Its status is "complete" if it ends at the goal, "partial" if it ends at the nearest place that can
-    be reached, and "none", with no points, if there is no floor near the start.
+    `status` is "complete" if it ends at the goal, "partial" if it ends at the nearest place that can be
+    reached, and "none" if there is no floor near the start. `length` is in metres on the ground plan, plus
+    the full length of each link.
     """
 
-    status: str
-    points: Floats  # (n, 3), from the start to the end
-    length: float  # metres on the ground plan, plus the full length of each link
+    __slots__ = ("_points", "_route", "length", "status")
+
+    def __init__(self, surface: Surface, links: Records, steps: Records, result: tuple[Any, ...]) -> None:
+        self.status: str = _STATUSES[result[0]]
+        self.length: float = result[1]
+        self._route: Any = surface, links, steps, result
+        self._points: Floats | None = None
+
+    @property
+    def points(self) -> Floats:
+        """(n, 3), on the floor from the start to the end. Heights are worked out when first asked for."""
+        if self._points is None:
+            surface, links, steps, result = self._route
+            corridor, start, end = steps[result[2] : result[3]].view(STEP), result[4:7], result[7:]
+            self._points = (
+                path_points(surface, links, corridor, start, end) if len(corridor) else np.empty((0, 3))
+            )
+        return self._points
+
+    def __getstate__(self) -> tuple[None, dict[str, Any]]:
+        return None, {"status": self.status, "length": self.length, "_points": self.points}
+
+    def __repr__(self) -> str:
+        return f"<Path: {self.status}, {self.length:.2f} m>"
 
 
 class Paths:
     """Many paths. `paths[i]` is a `Path`."""
 
-    def __init__(self, results: Records, points: Floats) -> None:
-        self._results, self._points = results, points
+    def __init__(self, surface: Surface, links: Records, steps: Records, results: Records) -> None:
+        self._surface, self._links, self._steps, self._results = surface, links, steps, results
 
     @property
     def complete(self) -> Bools:
@@ -57,8 +83,7 @@ class Paths:
         return len(self._results)
 
     def __getitem__(self, index: int) -> Path:
-        status, length, first, end = self._results.item(operator.index(index))
-        return Path(STATUSES[status], self._points[first:end].copy(), length)
+        return Path(self._surface, self._links, self._steps, self._results.item(operator.index(index)))
 
     def __iter__(self) -> Iterator[Path]:
         return (self[index] for index in range(len(self)))
@@ -67,19 +92,36 @@ class Paths:
         return f"<Paths: {np.count_nonzero(self.complete)} of {len(self)} complete>"
 
 
-def find_paths(
-    surface: Surface, locator: Locator, graph: Graph, scratch: Scratch, starts: Floats, goals: Floats
-) -> Paths:
-    results, points = np.empty(len(starts), _RESULT), np.empty((16 * len(starts) + 256, 3))
-    done = 0
-    while (done := _fill(surface, locator, graph, scratch, starts, goals, done, results, points)) < len(
-        starts
-    ):
-        points.resize((2 * len(points), 3), refcheck=False)
-    return Paths(results, points)
+class Pathfinder:
+    """The working memory for one query at a time on one graph."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.scratch = new_scratch(graph)
+        self._ends = np.empty((2, 3))
+        self._start, self._goal = self._ends[:1], self._ends[1:]
+        self._result = np.empty(1, _RESULT)
+        self._steps = np.empty(len(self.scratch.corridor), STEP)
+        self._step_pairs = self._steps.view(np.int64)  # plain numbers copy far faster than records
+
+    def find_one(self, surface: Surface, locator: Locator, graph: Graph, start: Vector, goal: Vector) -> Path:
+        _TWO_POINTS.pack_into(self._ends.data, 0, *start, *goal)
+        _fill(surface, locator, graph, self.scratch, self._start, self._goal, 0, self._result, self._steps)
+        result = self._result.item(0)
+        return Path(surface, graph.links, self._step_pairs[: result[3]].copy(), result)
+
+    def find_many(
+        self, surface: Surface, locator: Locator, graph: Graph, starts: Floats, goals: Floats
+    ) -> Paths:
+        results, done = np.empty(len(starts), _RESULT), 0
+        steps = np.empty(len(starts) * min(len(graph.places), 64) + 64, STEP)
+        while (
+            done := _fill(surface, locator, graph, self.scratch, starts, goals, done, results, steps)
+        ) < len(starts):
+            steps = np.concatenate([steps.view(np.int64), np.empty(len(steps), np.int64)]).view(STEP)
+        return Paths(surface, graph.links, steps, results)
 
 
-@kernel
+@direct_kernel
 def _fill(
     surface: Surface,
     locator: Locator,
@@ -89,48 +131,27 @@ def _fill(
     goals: Floats,
     first: int,
     results: Records,
-    points: Floats,
+    steps: Records,
 ) -> int:
-    """Find paths from `first` on, until `points` is full. Gives the number finished."""
+    """Find paths from `first` on, until their corridors fill `steps`. Gives the number finished."""
     for index in range(first, len(starts)):
         result = results[index]
-        result.first_point = result.end_point = results[index - 1].end_point if index else 0
+        result.first_step = result.end_step = results[index - 1].end_step if index else 0
         result.status, result.length = _NO_PATH, 0.0
         given = load_row(starts, index)
-        start_polygon, start, _ = locate(surface, locator, given, np.int64(CLOSED))
+        start_polygon, start, _ = locate(surface, locator, given, CLOSED)
         if start_polygon == NONE or distance_squared(given, start) > locator.stray_limit**2:
             continue
-        goal_polygon, goal, is_near = locate(surface, locator, load_row(goals, index), np.int64(CLOSED))
-        _, end, is_reached, _ = find_corridor(
+        goal_polygon, goal, is_near = locate(surface, locator, load_row(goals, index), CLOSED)
+        count, end, is_reached, _ = find_corridor(
             surface, locator, graph, scratch, start_polygon, start, goal_polygon, goal
         )
-        result.status = _COMPLETE if is_reached and is_near else _PARTIAL
-        result.end_point, result.length = _lay(
-            surface, graph, scratch, start, end, points, result.first_point
-        )
-        if result.end_point == len(points):
+        if result.first_step + count > len(steps):
             return index
+        for row in range(count):
+            steps[result.first_step + row] = scratch.corridor[row]
+        result.status = _COMPLETE if is_reached and is_near else _PARTIAL
+        result.length, result.end_step = scratch.found[0].length, result.first_step + count
+        result.start_x, result.start_y, result.start_z = start
+        result.end_x, result.end_y, result.end_z = end
     return len(starts)
-
-
-@helper
-def _lay(
-    surface: Surface, graph: Graph, scratch: Scratch, start: Vector, end: Vector, points: Floats, count: int
-) -> tuple[int, float]:
-    """Add the points of the path in `scratch`. Gives the new count of points, and the path's length."""
-    corridor, corner_count = scratch.corridor, scratch.found[0].corners
-    count, length, here, row = append(points, count, start), 0.0, start, np.int64(0)
-    for index in range(corner_count):
-        corner = scratch.corners[index]
-        there = corner.x, height_at(surface, corridor[corner.row].polygon, corner.x, corner.z), corner.z
-        if corridor[row].exit < NONE and corner.row > row:
-            count = append(points, count, there)
-            length += graph.links[link_of(corridor[row].exit)].length
-        else:
-            if index == corner_count - 1:
-                there = end
-            if distance_squared(here, there) > 0 or corner_count == 1:
-                count = drape(surface, corridor, row, corner.row, there, points, count)
-            length += flat_distance(here, there)
-        here, row = there, corner.row
-    return count, length

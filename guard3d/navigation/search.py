@@ -10,7 +10,7 @@ from guard3d.navigation.landmarks import measure_goal
 from guard3d.navigation.locating import ANY_STOREY, Locator, nearest_floor
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.surface import CLOSED, LOCKED, Surface
-from guard3d.navigation.wavefront import ROUTE, Quest, Scratch, spread, start_label
+from guard3d.navigation.wavefront import ROUTE, Quest, Scratch, length, spread, start_label
 
 _POLYGONS_PER_WORK = 16  # marking this many takes about as long as expanding one node
 
@@ -29,21 +29,19 @@ def find_corridor(
     """Fill `scratch.corridor` and `scratch.corners`. Gives the steps, the end, whether that is the goal,
     and the work done, in nodes expanded. With no way to the goal, the end is the nearest place with one.
     """
-    end_polygon, end, work = np.int64(goal_polygon), goal, 1
+    start_polygon, end_polygon, end, work = np.int64(start_polygon), np.int64(goal_polygon), goal, 1
     if graph.places[start_polygon].region != graph.places[goal_polygon].region:
         mark_reachable(graph, surface.zones, start_polygon, scratch.reachable)
         work += len(graph.places) // _POLYGONS_PER_WORK
         if not scratch.reachable[goal_polygon]:
-            end_polygon, end = nearest_floor(
-                surface, locator, goal, np.int64(CLOSED), scratch.reachable, ANY_STOREY
-            )
+            end_polygon, end = nearest_floor(surface, locator, goal, CLOSED, scratch.reachable, ANY_STOREY)
 
     start_label(scratch.labels[0], graph, start_polygon, (start[0], start[2]), 0.0)
     arrival, expanded = NONE, 0
     if end_polygon != NONE:
         measure_goal(graph, end_polygon, (end[0], end[2]), scratch.found[0].goal)
         quest = Quest(ROUTE, end_polygon, (end[0], end[2]), 0, 0.0, 0.0)
-        arrival, expanded = spread(surface.zones, graph, scratch, np.int64(1), quest)
+        arrival, expanded = spread(surface.zones, graph, scratch, 1, quest)
     if arrival == NONE:  # the start is in a locked door
         arrival, end_polygon, end = 0, NONE, start
     count = _trace_back(graph, scratch, arrival)
@@ -73,7 +71,7 @@ def _pull_string(
     corridor, corners = scratch.corridor, scratch.corners
     found, walk_first, first_row = 0, 0, 0
     mends_left, is_doubtful = 2 * count + 16, False
-    last = walk_end(corridor, np.int64(0), count)
+    last = walk_end(corridor, 0, count)
     while True:
         target = end
         if last < count - 1:
@@ -97,19 +95,21 @@ def _pull_string(
                     found, is_doubtful = found - 1, True
                 continue
 
-        found = _add_corner(corners, found, x, z, last if next_row == NONE else next_row)
+        stride = length((apex[0], apex[2]), (x, z))
+        found = _add_corner(corners, found, x, z, last if next_row == NONE else next_row, stride)
         if next_row == NONE:
             if last == count - 1:
-                scratch.found[0].corners = found
+                scratch.found[0].corners, scratch.found[0].length = found, corners[found - 1].distance
                 return count
             link = graph.links[link_of(corridor[last].exit)]
             start, first_row = (link.end[0], link.end[1], link.end[2]), last + 1
-            found = walk_first = _add_corner(corners, found, start[0], start[2], first_row)
+            found = walk_first = _add_corner(corners, found, start[0], start[2], first_row, link.length)
             last = walk_end(corridor, first_row, count)
 
 
 @inlined_helper
-def _add_corner(corners: Records, count: int, x: float, z: float, row: int) -> int:
+def _add_corner(corners: Records, count: int, x: float, z: float, row: int, stride: float) -> int:
+    corners[count].distance = stride + (corners[count - 1].distance if count else 0.0)
     corners[count].x, corners[count].z, corners[count].row = x, z, row
     return count + 1
 

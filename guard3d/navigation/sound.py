@@ -2,11 +2,10 @@
 
 import math
 
-import numpy as np
-
-from guard3d._jit import helper, kernel
+from guard3d._jit import helper
 from guard3d.checks import Floats, Vector
 from guard3d.geometry.vectors import distance_squared, flat_distance, load_row
+from guard3d.navigation.direct_calls import direct_kernel
 from guard3d.navigation.graph import Graph
 from guard3d.navigation.locating import Locator, locate
 from guard3d.navigation.polygons import NONE
@@ -24,7 +23,7 @@ from guard3d.navigation.wavefront import (
 )
 
 
-@kernel
+@direct_kernel
 def measure_walks(
     surface: Surface,
     locator: Locator,
@@ -47,13 +46,13 @@ def measure_walks(
         if straight > limit:
             continue
         polygon, floor, gap = _step_onto_floor(surface, locator, point)
-        reached, _, blocker = trace(surface, origin_polygon, origin, floor[0], floor[2], np.int64(OPEN))
+        reached, _, blocker = trace(surface, origin_polygon, origin, floor[0], floor[2], OPEN)
         walk = flat_distance(origin, floor)
         if reached != polygon or blocker != NONE:
             if not has_spread:
                 start_label(scratch.labels[0], graph, origin_polygon, (origin[0], origin[2]), 0.0)
                 quest = Quest(SOUND, NONE, (0.0, 0.0), 0, limit, door_loss)
-                spread(surface.zones, graph, scratch, np.int64(1), quest)
+                spread(surface.zones, graph, scratch, 1, quest)
                 has_spread = True
             walk = _walk_to(graph, scratch, polygon, floor)
         distance = max(source_gap + walk + gap, straight)
@@ -64,9 +63,9 @@ def measure_walks(
 @helper
 def _step_onto_floor(surface: Surface, locator: Locator, point: Vector) -> tuple[int, Vector, float]:
     """A point's polygon and spot, on its own side of any closed door, and the way there if it is far."""
-    polygon, floor, is_near = locate(surface, locator, point, np.int64(LOCKED))
+    polygon, floor, is_near = locate(surface, locator, point, LOCKED)
     if polygon != NONE and zone_of(surface, polygon).state != OPEN:
-        outside, outside_floor, is_outside = locate(surface, locator, point, np.int64(OPEN))
+        outside, outside_floor, is_outside = locate(surface, locator, point, OPEN)
         if is_outside:
             return outside, outside_floor, 0.0
     return polygon, floor, 0.0 if is_near else math.sqrt(distance_squared(point, floor))

@@ -43,7 +43,7 @@ LABEL = np.dtype(
     align=True,
 )
 
-FOUND = np.dtype([("labels", "i8"), ("corners", "i8"), ("goal", LANDMARKS)], align=True)
+FOUND = np.dtype([("labels", "i8"), ("corners", "i8"), ("length", "f8"), ("goal", LANDMARKS)], align=True)
 
 
 class Scratch(NamedTuple):
