@@ -21,7 +21,7 @@ def new(
     ] = None,
 ) -> None:
     """Write a starter scene that runs at once."""
-    from guard3d.cli.progress import compile_progress
+    from guard3d.progress import compile_progress
     from guard3d.scene.starter import grid_starter, level_starter
 
     if file.exists():

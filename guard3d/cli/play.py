@@ -24,7 +24,7 @@ def play(
     record: RecordFile = None,
 ) -> None:
     """Play a scene in a window, with the inspector."""
-    from guard3d.cli.progress import compile_progress
+    from guard3d.progress import compile_progress
     from guard3d.scene.loading import load_scene
 
     loaded = load_scene(scene)

@@ -31,7 +31,7 @@ def simulate(
     record: RecordFile = None,
 ) -> None:
     """Run a scene with no window, and print what happens."""
-    from guard3d.cli.progress import compile_progress
+    from guard3d.progress import compile_progress
     from guard3d.scene.loading import load_scene
 
     with compile_progress():

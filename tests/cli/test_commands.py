@@ -114,7 +114,7 @@ def test_run_py_without_its_dependencies_says_what_to_install():
 def test_compiling_shows_progress_on_stderr_only(capsys):
     import numba
 
-    from guard3d.cli.progress import compile_progress
+    from guard3d.progress import compile_progress
 
     @numba.njit
     def add_one(number):

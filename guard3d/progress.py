@@ -8,8 +8,6 @@ from typing import Any
 
 from numba.core import event
 
-from guard3d.cli.terminal import note
-
 
 class _CompileProgress(event.Listener):
     def __init__(self) -> None:
@@ -21,7 +19,7 @@ class _CompileProgress(event.Listener):
         self._depth += 1
         if self._started is None:
             self._started = time.monotonic()
-            note("Compiling guard3d's kernels. Only the first run needs to.")
+            print("Compiling guard3d's kernels. Only the first run needs to.", file=sys.stderr, flush=True)
         if self._depth == 1:
             self._count += 1
             name = compiling.data["dispatcher"].py_func.__name__.strip("_").replace("_", " ")
