@@ -12,7 +12,7 @@ class Clock:
     def __init__(self) -> None:
         self.paused = False
         self._time_scale = 1.0
-        self._owed = 0.0  # in ticks, less than one
+        self.owed = 0.0  # in ticks, less than one
         self._single_steps = 0
 
     @property
@@ -27,7 +27,7 @@ class Clock:
     @property
     def blend(self) -> float:
         """How far to draw from the tick before (0) to the latest (1). A pause shows the latest exactly."""
-        return 1.0 if self.paused else self._owed
+        return 1.0 if self.paused else self.owed
 
     def step_once(self) -> None:
         """Pause, and let the next frame run one tick."""
@@ -39,8 +39,8 @@ class Clock:
         frame_dt = min(as_number(frame_dt, "dt", 0), LONGEST_FRAME)
         ticks, self._single_steps = self._single_steps, 0
         if not self.paused:
-            self._owed += frame_dt * self._time_scale / tick_dt
-            due = int(self._owed + 1e-9)  # three frames of a third of a tick make a whole one
-            self._owed = max(self._owed - due, 0.0)
+            self.owed += frame_dt * self._time_scale / tick_dt
+            due = int(self.owed + 1e-9)  # three frames of a third of a tick make a whole one
+            self.owed = max(self.owed - due, 0.0)
             ticks += due
         return ticks

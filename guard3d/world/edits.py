@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, TypeVar
 
-from guard3d.checks import Vector, as_choice, as_flag, as_point
+from guard3d.checks import Vector, as_choice, as_flag, as_instance, as_point
 from guard3d.config import GuardConfig
 from guard3d.decide.brain import Brain
 from guard3d.decide.brains import BRAINS, CLASSIC
@@ -53,7 +53,7 @@ class SetConfig(Edit):
         return [guard.name for guard in world.guards] if self.guards is None else self.guards
 
     def apply(self, world: World) -> Edit:
-        value = GuardConfig.setting(self.field).check(self.value)
+        value = GuardConfig.setting(as_instance(self.field, "field", str)).check(self.value)
         guards = world.guards if self.guards is None else [world.guard(name) for name in self.guards]
         had: dict[float | str, list[str]] = defaultdict(list)
         for guard in guards:
