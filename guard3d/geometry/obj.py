@@ -17,6 +17,7 @@ from guard3d.geometry.mesh import check_triangle_count, middle_of
 _NUMBER = rb"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _BAD_VERTEX = re.compile(rb"\nv(?!(?: +%s){3}[ \n])(?: .*|$)" % _NUMBER, re.MULTILINE)
 _BAD_FACE = re.compile(rb"\nf(?!(?: +-?[1-9]\d{0,8}(?:/[-\d/]*+)?+){3,}+ *\n)(?: .*|$)", re.MULTILINE)
+_NEAR = 500  # float32 holds smaller coordinates to 0.02 mm
 _SPACES = bytes.maketrans(b"\r\t", b"\n ")
 
 
@@ -33,10 +34,11 @@ def copy_obj_geometry(path: Path, copy: Path) -> Floats:
     points = np.fromstring(b" ".join(vertices), sep=" ").reshape(-1, 3)
     if not np.abs(points).max() < 1e30:
         raise Guard3DError("a vertex is too far from the origin")
-    origin = middle_of(points)
-    rows = zip(*(points - origin).T.tolist(), strict=True)
-    # Faces keep their place among the vertices, from which negative numbers count back.
-    lines = [face or b"v %.9g %.9g %.9g" % next(rows) for face in re.findall(rb"\n(?:v |(f .*))", text)]
+    origin, lines = np.zeros(3), re.findall(rb"\n([vf] .*)", text)
+    if np.abs(points).max() > _NEAR:
+        origin = middle_of(points)
+        rows = zip(*(points - origin).T.tolist(), strict=True)
+        lines = [line if line.startswith(b"f") else b"v %.9g %.9g %.9g" % next(rows) for line in lines]
     copy.write_bytes(re.sub(rb"/\S*", b"", b"\n".join([b"o level", *lines, b""])))
     return origin
 

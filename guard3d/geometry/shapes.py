@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -33,6 +34,17 @@ class Box:
         object.__setattr__(self, "high", high)
         object.__setattr__(self, "yaw", as_number(self.yaw, "yaw"))
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        """Kept, because a rebake looks up every box of the level."""
+        return hash((self.low, self.high, self.yaw))
+
+    def __reduce__(self) -> tuple[type, tuple[Vector, Vector, float]]:
+        return Box, (self.low, self.high, self.yaw)  # not the hash, which differs between platforms
+
     @property
     def centre(self) -> Vector:
         (x0, y0, z0), (x1, y1, z1) = self.low, self.high
@@ -47,6 +59,15 @@ class Box:
         """A box of the same size with its centre there."""
         shift = np.subtract(as_point(centre, "centre"), self.centre)
         return Box(self.low + shift, self.high + shift, self.yaw if yaw is None else yaw)
+
+    def grown(self, margin: float) -> "Box":
+        """The box widened by `margin` on its four sides. Asking again is cheap, as every rebake does."""
+        known, box = vars(self).get("_grown", (None, None))
+        if margin != known:
+            (x0, y0, z0), (x1, y1, z1) = self.low, self.high
+            box = Box((x0 - margin, y0, z0 - margin), (x1 + margin, y1, z1 + margin), self.yaw)
+            vars(self)["_grown"] = margin, box
+        return box
 
     def corners(self) -> Floats:
         """The eight corners, (8, 3)."""
