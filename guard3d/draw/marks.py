@@ -71,10 +71,10 @@ class _Badge:
     def __init__(self, parent: NodePath, font: TextFont | None) -> None:
         self.node = parent.attach_new_node("badge")
         self._disc = Shape(self.node, "disc", _VERTEX)
-        self._sign, self._word = self._text(font, 1.45, 0.65), self._text(font, 0.85, 2.45)
-        self._sign.set_shadow(0.035, 0)  # in its own colour, this makes it bold
-        self._word.set_shadow(0.06, 0.06)
-        self._word.set_shadow_color(*_INK, 1)
+        self._sign, self._word = self._text(font, 1.45, 0.65), self._text(font, 0.8, 2.6)
+        self._sign.set_shadow(0.03, 0)  # in its own colour, this makes it bold
+        self._word.set_card_as_margin(0.25, 0.25, 0.0, -0.05)
+        self._word.set_card_color(*_INK, 0.7)
         self._shown: tuple[str, int, bool] | None = None
 
     def _text(self, font: TextFont | None, size: float, baseline: float) -> TextNode:
@@ -99,7 +99,7 @@ class _Badge:
                 state_mark(state),
                 printable(state) * bool(has_word and state_mark(state)),
             )
-            self._sign.text_color = self._sign.shadow_color = self._word.text_color = colour
+            self._sign.text_color = self._sign.shadow_color = colour
 
 
 def printable(text: str) -> str:

@@ -3,7 +3,8 @@
 import math
 
 import numpy as np
-from panda3d.core import Mat4, NodePath
+from numpy.typing import ArrayLike
+from panda3d.core import Mat4, NodePath, Point3
 
 from guard3d.checks import Floats
 from guard3d.level.level import Level
@@ -20,6 +21,7 @@ class Cutaway:
     def __init__(self, level: Level, node: NodePath, origin: Floats) -> None:
         self.radius = 0.0
         self._level, self._node, self._origin = level, node, origin
+        self._matrix = NO_HOLE
         node.set_shader_input("cutaway", NO_HOLE)
 
     def update(self, feet: Floats, camera: Floats, dt: float) -> None:
@@ -33,8 +35,13 @@ class Cutaway:
         self.radius += (wanted - self.radius) * -math.expm1(-OPENING_RATE * dt)
         if not wanted and self.radius < 0.05:
             self.radius = 0.0
-        hole = self._hole(feet - self._origin, camera - head) if self.radius else NO_HOLE
-        self._node.set_shader_input("cutaway", hole)
+        self._matrix = self._hole(feet - self._origin, camera - head) if self.radius else NO_HOLE
+        self._node.set_shader_input("cutaway", self._matrix)
+
+    def removes(self, point: ArrayLike) -> bool:
+        """Whether a point is in the hole, and so not drawn."""
+        x, y, height = self._matrix.xform_point(Point3(*(point - self._origin)))
+        return bool(height > 0 and math.hypot(x, y) < 1)
 
     def _hole(self, feet: Floats, toward: Floats) -> Mat4:
         """Takes a point to its place across the line of sight, in radii, and its height over the cut."""

@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 from panda3d.core import NodePath, TextFont
 
+from guard3d.checks import as_point
 from guard3d.scene.game import FULL_ALERT, Game
-from guard3d.viewer.lightmap import LIGHT_HEIGHT, is_night
+from guard3d.scene.reach import ARM, crossings_from, door_within, lamp_within
+from guard3d.sense.exposure import LIGHT_HEIGHT
+from guard3d.viewer.lightmap import is_night
 from guard3d.viewer.props import GOAL_COLOUR, SHARD_COLOUR
 from guard3d.viewer.widgets import DIM, INK, WHITE, Bar, Screen, panel, polygon, triangles
 
@@ -130,6 +133,20 @@ def aim_of(game: Game) -> str:
     if game.goal is not None:
         return "Reach the gold ring. Crouch in the stripes, and you are hidden."
     return "Keep out of the cones. Crouch in the stripes, and you are hidden."
+
+
+def within_reach(game: Game) -> str:
+    """What the use key would do now."""
+    if game.player is None or game.player_link or game.outcome:
+        return ""
+    level, feet = game.world.level, as_point(game.player.position, "position")
+    if crossings := crossings_from(level, feet):
+        return f"E: take the {crossings[0].kind}"
+    if door := door_within(level, feet, ARM):
+        return f"E: {'close' if door.is_open else 'open'} the door"
+    if lamp := lamp_within(level, feet):
+        return f"E: switch the lamp {'off' if lamp.on else 'on'}"
+    return ""
 
 
 def _vignette(parent: NodePath, width: float, height: float) -> NodePath:

@@ -30,7 +30,6 @@ class Keyboard:
             "scroll up": lambda: self.stage.camera.zoom_by(ZOOM_STEP),
             "scroll down": lambda: self.stage.camera.zoom_by(1 / ZOOM_STEP),
         }
-        self.is_typing: Callable[[], bool] = lambda: False
         self._app, self._held_keys = app, held_keys
         self._pressed: set[str] = set()  # since the last tick: a tap may begin and end within a frame
         self._dragged_from: Floats | None = None
@@ -67,9 +66,6 @@ class Keyboard:
         self._pressed.clear()
         return controls
 
-    def forget_taps(self) -> None:
-        self._pressed.clear()
-
     def _on_key(self, key: str) -> None:
         if not self._is_for_inspector():
             self._pressed.add(key)
@@ -78,7 +74,7 @@ class Keyboard:
 
     def _is_for_inspector(self) -> bool:
         """Ctrl+S saves and Ctrl+Z undoes: neither moves the player or the camera."""
-        return self.is_typing() or any(self._held_keys[key] for key in ("control", "meta"))
+        return any(self._held_keys[key] for key in ("control", "meta"))
 
     def _is_down(self, *keys: str) -> bool:
         return any(self._held_keys[key] for key in keys) and not self._is_for_inspector()

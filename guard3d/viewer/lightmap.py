@@ -5,12 +5,12 @@ from panda3d.core import SamplerState, Texture
 
 from guard3d.checks import Floats
 from guard3d.level.level import Level
+from guard3d.sense.exposure import LIGHT_HEIGHT
 from guard3d.viewer.shaders import SUN
 
 FINEST_TEXEL = 0.125  # metres
 MOST_TEXELS = 300_000  # beyond one for each triangle
 SHADOW_LENGTH = 15.0  # metres toward the sun in which a thing casts a shadow
-LIGHT_HEIGHT = 1.0
 _OFF_SURFACE = 0.03
 
 

@@ -1,17 +1,33 @@
 """The demo's loop: input, ticks, drawing."""
 
+import gc
 import time
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
+
+from guard3d.draw.axes import URSINA, core_root
 from guard3d.inspector.clock import LONGEST_FRAME, Clock
+from guard3d.inspector.inspector import Inspector
+from guard3d.scene.controls import Controls
+from guard3d.scene.document import SceneDocument
 from guard3d.scene.game import Game
-from guard3d.scene.reach import ARM, crossings_from, door_within, lamp_within
 from guard3d.scene.scene import Scene
-from guard3d.viewer.hud import Hud
+from guard3d.viewer.hud import Hud, within_reach
 from guard3d.viewer.keyboard import CAMERA_KEYS, PLAYER_KEYS, Keyboard
 from guard3d.viewer.stage import Stage
-from guard3d.viewer.window import check_picture_path, load_font, open_app, save_picture
+from guard3d.viewer.window import (
+    PICTURE_SIZE,
+    WINDOW_SIZE,
+    NoDisplay,
+    check_picture_path,
+    load_font,
+    open_app,
+    save_picture,
+)
+
+__all__ = ["Demo", "NoDisplay", "play"]
 
 POSED_TICKS = 20  # before a screenshot, enough for joints and doors to settle
 LAYOUT_FRAMES = 3  # the inspector sizes its panels from the frame before
@@ -26,27 +42,44 @@ def play(
     """
     if screenshot is not None:
         check_picture_path(Path(screenshot))
-    demo = Demo(scene, offscreen=screenshot is not None)
-    if screenshot is None:
-        demo.run(seconds)
-    else:
-        demo.fast_forward(seconds or 0)
-        save_picture(demo.app, Path(screenshot))
+    demo = Demo(scene, PICTURE_SIZE if screenshot else WINDOW_SIZE, offscreen=screenshot is not None)
+    try:
+        if screenshot is None:
+            demo.run(seconds)
+        else:
+            demo.fast_forward(seconds or 0)
+            save_picture(demo.app, Path(screenshot))
+    finally:
+        demo.inspector.destroy()
 
 
 class Demo:
-    """A game, its stage, its HUD and its keys. `frame` does all the work of one frame but the drawing."""
+    """A game with its stage, HUD, inspector and keys."""
 
-    def __init__(self, scene: Scene, offscreen: bool = False) -> None:
-        self.game = scene.build_game()  # first, so that a bad scene opens no window
-        self.app = open_app(f"guard3d: {scene.title}", offscreen)
+    def __init__(self, scene: Scene, size: tuple[int, int] = WINDOW_SIZE, offscreen: bool = False) -> None:
+        gc.disable()  # loading makes a million objects that all stay, and collecting would go over them often
+        try:
+            self.game = scene.build_game()  # first, so that a bad scene opens no window
+            self.app = open_app(f"guard3d: {scene.title}", size, offscreen)
+            self.root, self.font = core_root(self.app.render, URSINA), load_font()
+            self.stage, self.hud = self._show(self.game)
+        finally:
+            gc.freeze()
+            gc.enable()
         self.clock = Clock()
         self.is_running = True
         self.on_frame: list[Callable[[float], object]] = []  # called with each frame's simulated seconds
-        self._font = load_font()
-        self.stage, self.hud = self._show(self.game)
         self.keyboard = Keyboard(self.app, self.stage)
-        self.keyboard.actions |= {"r": lambda: self.game.restart(), "escape": self.quit}
+        self.keyboard.actions["r"] = lambda: self.game.restart()
+        self.keyboard.actions["escape"] = lambda: self.inspector.ask_to_quit(self.quit)
+        self.app.exitFunc, self.app.finalizeExit = self.quit, lambda: None  # so that `run` returns
+
+        document = SceneDocument(scene)
+        document.on_reload = self._reload
+        self.inspector = Inspector(
+            self.app, self.game.world, self.root, self.clock, self.game.apply, document
+        )
+        self.inspector.viewpoint.is_cut_away = lambda point: self.stage.cutaway.removes(point)
 
     def run(self, seconds: float | None = None) -> None:
         """Draw frames until the window is closed, or for this long."""
@@ -63,52 +96,55 @@ class Demo:
         self.is_running = False
 
     def frame(self, dt: float) -> None:
-        dt = min(dt, LONGEST_FRAME)
+        """All the work of a frame that took `dt` seconds, short of rendering it."""
+        dt, clock, tick_dt = min(dt, LONGEST_FRAME), self.clock, self.game.world.dt
         self.keyboard.move_camera(dt)
-        for ticks_left in reversed(range(self.clock.ticks_for(dt, self.game.world.dt))):
-            if not ticks_left:
+        ticks = clock.ticks_for(dt, tick_dt)
+        for tick in range(ticks):
+            if tick == ticks - 1:
                 self.stage.before_tick()
-            self.game.step(self.keyboard.controls())
-        self._draw(0.0 if self.clock.paused else dt * self.clock.time_scale, self.clock.blend, dt)
+            self._tick(self.keyboard.controls())
+        self._draw(ticks * tick_dt if clock.paused else dt * clock.time_scale, clock.blend, dt)
+        self.inspector.update()
 
     def fast_forward(self, seconds: float) -> None:
-        """Let the scripted player walk for this long, and draw only the end."""
-        dt = self.game.world.dt
-        for ticks_left in reversed(range(round(seconds / dt))):
-            self.game.step()
+        """Let the scripted player walk for this long, and render only the end."""
+        world = self.game.world
+        for ticks_left in reversed(range(round(seconds / world.dt))):
+            self._tick(None)
             if ticks_left < POSED_TICKS:
-                self._draw(dt, 1.0, dt)
+                self._draw(world.dt, 1.0, world.dt)
+        if world.guards and self.game.player is not None:
+            distances = np.linalg.norm(world.positions - self.game.player.position, axis=1)
+            self.inspector.selected = world.guards[distances.argmin()]
         for _ in range(LAYOUT_FRAMES):
             self._draw(0.0, 1.0, LONGEST_FRAME)
-            self.app.step()
+            self.inspector.update()
+        self.app.step()
+
+    def _tick(self, controls: Controls | None) -> None:
+        self.inspector.log(self.game.step(controls))
 
     def _draw(self, dt: float, blend: float, real_dt: float) -> None:
-        covered = 0
+        covered = self.inspector.panel_width
         self.stage.update(dt, blend, covered, real_dt)
         for callback in self.on_frame:
             callback(dt)
-        self.hud.hint = "Paused" if self.clock.paused else _within_reach(self.game)
+        self.hud.hint = "Paused" if self.clock.paused else within_reach(self.game)
         self.hud.update(dt, covered)
 
     def _show(self, game: Game) -> tuple[Stage, Hud]:
-        keys = [
-            *(PLAYER_KEYS if game.player else [("WASD", "pan")]),
-            *CAMERA_KEYS,
-            ("R", "restart"),
-            ("F1", "inspector"),
-        ]
-        return Stage(self.app, game, self._font), Hud(self.app.win, game, self._font, keys)
+        keys = [*(PLAYER_KEYS if game.player else [("WASD", "pan")]), *CAMERA_KEYS]
+        keys += [("R", "restart"), ("F1", "inspector")]
+        return Stage(self.app, self.root, game, self.font), Hud(self.app.win, game, self.font, keys)
 
-
-def _within_reach(game: Game) -> str:
-    """What the use key would do now."""
-    if game.player is None or game.player_link or game.outcome:
-        return ""
-    level, feet = game.world.level, tuple(game.player.position)
-    if crossings := crossings_from(level, feet):
-        return f"E: take the {crossings[0].kind}"
-    if door := door_within(level, feet, ARM):
-        return f"E: {'close' if door.is_open else 'open'} the door"
-    if lamp := lamp_within(level, feet):
-        return f"E: switch the lamp {'off' if lamp.on else 'on'}"
-    return ""
+    def _reload(self, scene: Scene) -> None:
+        """The scene's file has changed. If it cannot be built, this raises and the old game runs on."""
+        self.game, old_camera = scene.build_game(), self.stage.camera
+        self.stage.destroy()
+        self.hud.destroy()
+        self.stage, self.hud = self._show(self.game)
+        self.keyboard.stage, camera = self.stage, self.stage.camera
+        camera.yaw, camera.pitch, camera.zoom = old_camera.yaw, old_camera.pitch, old_camera.zoom
+        self.inspector.set_world(self.game.world, self.game.apply)
+        self._draw(0.0, 1.0, 0.0)

@@ -43,6 +43,10 @@ class Props:
         self._rings = _instanced(parent, "rings", ring(0.86), is_clear=True)
         self._sunk: dict[Door, float] = {}  # from 0, closed, to 1
         self._version = -1
+        movable = [box for box in game.scene.spec.level.box if box.movable]
+        self._colours = {
+            part: box.colour for part, box in zip(game.world.level.obstacles, movable, strict=False)
+        }
 
     def update(self, dt: float, time: float) -> None:
         level = self._game.world.level
@@ -66,7 +70,9 @@ class Props:
         level = self._game.world.level
         for obstacle in level.obstacles:
             box, light = obstacle.box, self._light_round(obstacle.box)
-            yield box.centre, box.size, math.radians(box.yaw), _MATERIALS[obstacle.material], light
+            *usual, opacity = _MATERIALS[obstacle.material]
+            paint = (*(self._colours.get(obstacle) or usual), opacity)
+            yield box.centre, box.size, math.radians(box.yaw), paint, light
         for door, sunk in self._sunk.items():
             yield from _door(door, sunk, self._light_round(door.box))
         for link in level.links:

@@ -139,7 +139,7 @@ void main() {
     point.zx = turned(point.zx, trunk.z);
     normal.zx = turned(normal.zx, trunk.z);
     place(feet + point);
-    vec3 cloth = mix(p3d_Color.rgb, paint.rgb, dye) * lighting(normal, 0.35 + 0.65 * light) * 1.15;
+    vec3 cloth = mix(p3d_Color.rgb, paint.rgb, dye) * lighting(normal, 0.35 + 0.65 * light) * 1.05;
     colour = mix(vec4(cloth, p3d_Color.a * paint.a), vec4(paint.rgb, 0.4 * is_body * paint.a), silhouette);
 }
 """,

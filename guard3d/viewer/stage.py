@@ -3,20 +3,21 @@
 from typing import Any
 
 import numpy as np
-from panda3d.core import TextFont
+from panda3d.core import NodePath, TextFont
 
 from guard3d.checks import Floats
-from guard3d.draw.axes import URSINA, core_root
+from guard3d.draw.axes import URSINA
 from guard3d.draw.cones import Cones, nearest
 from guard3d.draw.marks import Marks
 from guard3d.draw.palette import state_colour
 from guard3d.draw.seen_floor import drawing_origin
 from guard3d.geometry.shapes import Box
 from guard3d.scene.game import Game
+from guard3d.sense.exposure import LIGHT_HEIGHT
 from guard3d.viewer.camera import OrbitCamera
 from guard3d.viewer.cutaway import HEADROOM, NO_HOLE, Cutaway
 from guard3d.viewer.figures import Figures
-from guard3d.viewer.lightmap import LIGHT_HEIGHT, is_night, light_on
+from guard3d.viewer.lightmap import is_night, light_on
 from guard3d.viewer.motion import Motion
 from guard3d.viewer.poses import STANCES, guard_stance
 from guard3d.viewer.props import Props
@@ -33,16 +34,16 @@ SURROUNDINGS = 15.0  # metres of level that are framed round the routes
 class Stage:
     """Call `before_tick` before the last tick of a frame, and `update` after it.
 
-    Draw anything else under `root`, in guard3d's axes.
+    `root` is from `core_root`. What is drawn under the stage's own `root` goes when the stage does.
     """
 
-    def __init__(self, base: Any, game: Game, font: TextFont | None = None) -> None:
+    def __init__(self, base: Any, root: NodePath, game: Game, font: TextFont | None = None) -> None:
         self.game, self._base = game, base
         world, level = game.world, game.world.level
         self._origin = origin = drawing_origin(level)
-        self.root = core_root(base.render, URSINA)
-        self.root.set_pos(*URSINA.from_core(-origin))
-        self._space = space = self.root.attach_new_node("stage")
+        root.set_pos(*URSINA.from_core(-origin))
+        self.root = root.attach_new_node("stage")
+        self._space = space = self.root.attach_new_node("near the origin")
         space.set_pos(*origin)
 
         self._scenery = Scenery(game.scene.pieces(), world, space, origin)
@@ -83,6 +84,7 @@ class Stage:
             self._scenery.lightmap.update()
             self.root.set_shader_input("night", float(is_night(level)))
             self._base.set_background_color(NIGHT_SKY if is_night(level) else DAY_SKY)
+        self.root.set_render_mode_thickness(max(self._base.win.get_y_size() / 900, 1))
         positions, facings = self._motion.guards(blend)
         if game.player is not None:
             self.subject, facing = self._motion.player(blend, game.player_facing, dt)
