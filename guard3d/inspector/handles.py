@@ -47,6 +47,8 @@ class Handles:
         self._editor = editor
         self._viewpoint = viewpoint
         self._drag: Drag | None = None
+        self._snapped_for: object = None
+        self._snapped = np.empty((0, 3))
         self.placing: str | None = None  # "waypoint" or "guard": what a click on the floor adds
         self.scale = 1.0
 
@@ -106,7 +108,9 @@ class Handles:
         if sighting is not None and sighting.blocked_at is not None:
             ray.append(sighting.blocked_at)
         waypoints = self._waypoints(guard)
-        pixels = self._viewpoint.project(np.vstack([_RING + position, waypoints, *ray]))
+        pixels = self._viewpoint.project(
+            np.concatenate([_RING + position, waypoints, np.reshape(ray, (-1, 3))])
+        )
         in_view = (np.abs(pixels) < 1e5).all(axis=1).tolist()
         ring_end, route_end, points = len(_RING), len(_RING) + len(waypoints), pixels.tolist()
         if all(in_view[:ring_end]):
@@ -123,7 +127,11 @@ class Handles:
             _draw_tag(canvas, hint, pointer[0], pointer[1] + em(1.6))
 
     def _waypoints(self, guard: Guard) -> Floats:
-        return self._editor.world.level.navmesh.snap(np.array([each.position for each in guard.route]))
+        navmesh, route = self._editor.world.level.navmesh, guard.route
+        if self._snapped_for != (navmesh, navmesh.version, route):
+            self._snapped_for = navmesh, navmesh.version, route
+            self._snapped = navmesh.snap(np.array([each.position for each in route]))
+        return self._snapped
 
     def _under(self, pixel: Pixel) -> tuple[Guard | None, int | None]:
         """The selected guard's waypoints are drawn on top, so they come first."""
@@ -164,10 +172,9 @@ class Handles:
         )
 
     def _draw_ring(self, canvas: imgui.ImDrawList, points: list[list[float]], name: str) -> None:
-        for point in points:
-            canvas.path_line_to(point)
-        canvas.path_line_to(points[0])
-        canvas.path_stroke(packed(ACCENT), thickness=2.5 * self.scale)
+        canvas.add_polyline(
+            points, packed(ACCENT), thickness=2.5 * self.scale, flags=imgui.ImDrawFlags_.closed
+        )
         across, down = zip(*points, strict=True)
         _draw_tag(canvas, name, sum(across) / len(across), max(down) + em(0.3))
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from panda3d.core import NodePath, Point2, Point3
+from panda3d.core import Mat4, NodePath, Point2, Point3
 
 from guard3d.checks import Floats
 from guard3d.inspector.input_gate import Pixel
@@ -27,10 +27,15 @@ class Viewpoint:
     def project(self, points: ArrayLike) -> Floats:
         """The pixel of each of (n, 3) points, and NaN for one that is behind the camera."""
         camera = self._base.cam
-        matrix = np.array(self._root.get_mat(camera) * camera.node().get_lens().get_projection_mat(), float)
-        clip = np.asarray(points, float) @ matrix[:3] + matrix[3]
-        centre, half = self._film()
-        return clip[:, :2] / np.where(clip[:, 3:] > 1e-6, clip[:, 3:], np.nan) * half + centre
+        (x, y), (across, down) = self._film()
+        to_pixels = Mat4(across, 0, 0, 0, 0, down, 0, 0, 0, 0, 1, 0, x, y, 0, 1)
+        matrix = np.asarray(
+            self._root.get_mat(camera) * camera.node().get_lens().get_projection_mat() * to_pixels
+        )
+        clip = np.dot(points, matrix[:3]) + matrix[3]
+        depth = clip[:, 3:]
+        depth[depth < 1e-6] = np.nan
+        return clip[:, :2] / depth
 
     def ray(self, pixel: Pixel, level: Level) -> tuple[Floats, Floats]:
         """Where the line of sight through a pixel starts, and its direction."""

@@ -5,7 +5,8 @@ profile, so there is no shader here for a driver to refuse.
 """
 
 import ctypes
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 from imgui_bundle import imgui
 from panda3d.core import (
@@ -32,6 +33,62 @@ REGION_SORT = 30  # above render2d (10) and Ursina's own interface (20)
 _INDEX_TYPE = {2: Geom.NT_uint16, 4: Geom.NT_uint32}[imgui.INDEX_SIZE]
 
 
+class Command(NamedTuple):
+    """A run of indices, with the rectangle that it is cut to."""
+
+    first: int
+    length: int
+    clip: tuple[float, float, float, float]
+    texture: int
+
+    @classmethod
+    def of(cls, command: imgui.ImDrawCmd) -> "Command":
+        clip = command.clip_rect
+        return cls(
+            command.idx_offset, command.elem_count, (clip.x, clip.y, clip.z, clip.w), command.get_tex_id()
+        )
+
+
+class Layer:
+    """One of ImGui's draw lists. Most are the same from frame to frame, and then cost next to nothing."""
+
+    def __init__(self, parent: NodePath, size: tuple[float, float], textures: dict[int, Texture]) -> None:
+        self.node = parent.attach_new_node(GeomNode("draw list"))
+        self._size = size
+        self._textures = textures
+        self._vertices = GeomVertexData("imgui", _vertex_format(), Geom.UH_dynamic)
+        self._shown: tuple[bytes, bytes, list[Command]] = b"", b"", []
+
+    def show(self, draw_list: imgui.ImDrawList) -> None:
+        buffer = draw_list.cmd_buffer
+        commands = [Command.of(buffer[place]) for place in range(len(buffer))]
+        vertices = _bytes_of(draw_list.vtx_buffer, imgui.VERTEX_SIZE)
+        indices = _bytes_of(draw_list.idx_buffer, imgui.INDEX_SIZE)
+        if (vertices, indices, commands) == self._shown:
+            return
+        self._vertices.modify_array_handle(0).copy_data_from(vertices)
+        if (indices, commands) != self._shown[1:]:
+            self.node.node().remove_all_geoms()
+            for command in commands:
+                self._add(command, indices)
+        self._shown = vertices, indices, commands
+
+    def _add(self, command: Command, indices: bytes) -> None:
+        (width, height), (left, top, right, bottom) = self._size, command.clip
+        if not command.length or right <= left or bottom <= top:
+            return
+        triangles = GeomTriangles(Geom.UH_dynamic)
+        triangles.set_index_type(_INDEX_TYPE)
+        start, end = command.first * imgui.INDEX_SIZE, (command.first + command.length) * imgui.INDEX_SIZE
+        triangles.modify_vertices().modify_handle().copy_data_from(indices[start:end])
+        geom = Geom(self._vertices)
+        geom.set_bounds(OmniBoundingVolume())
+        geom.add_primitive(triangles)
+        scissor = ScissorAttrib.make(left / width, right / width, 1 - bottom / height, 1 - top / height)
+        texture = TextureAttrib.make(self._textures[command.texture])
+        self.node.node().add_geom(geom, RenderState.make(scissor, texture))
+
+
 class Renderer:
     """A display region of its own, which knows nothing of the game's axes, lights or shaders."""
 
@@ -46,55 +103,42 @@ class Renderer:
         self._root.set_two_sided(True)
         self._root.set_transparency(TransparencyAttrib.M_alpha)
         self._root.set_bin("unsorted", 0)
-        self._node = GeomNode("triangles")
-        self._node.set_bounds(OmniBoundingVolume())
-        self._node.set_final(True)
-        self._root.attach_new_node(self._node).set_sy(-1)  # ImGui's y runs down
+        self._sheet = self._root.attach_new_node("sheet")
+        self._sheet.set_sy(-1)  # ImGui's y runs down
+        self._sheet.node().set_bounds(OmniBoundingVolume())
+        self._sheet.node().set_final(True)
+        self._layers: list[Layer] = []
+        self._size = (0.0, 0.0)
         self._region = window.make_mono_display_region()
         self._region.set_sort(REGION_SORT)
         self._region.set_camera(self._root.attach_new_node(Camera("inspector camera", self._lens)))
-        self._format = _vertex_format()
         self._textures: dict[int, Texture] = {}
         imgui.get_io().backend_flags |= imgui.BackendFlags_.renderer_has_textures
 
     def draw(self, data: imgui.ImDrawData) -> None:
         """Show this frame's triangles until the next call."""
-        width, height = data.display_size
-        self._lens.set_film_size(width, height)
-        self._lens.set_film_offset(width / 2, -height / 2)
+        width, height = size = data.display_size.x, data.display_size.y
+        if size != self._size:
+            self._size = size
+            self._lens.set_film_size(width, height)
+            self._lens.set_film_offset(width / 2, -height / 2)
+            self.clear()
         for texture in imgui.get_platform_io().textures:
             self._update_texture(texture)
-        self._node.remove_all_geoms()
-        for draw_list in data.cmd_lists:
-            self._add(draw_list, width, height)
+        draw_lists = data.cmd_lists
+        self.clear(keep=len(draw_lists))
+        while len(self._layers) < len(draw_lists):
+            self._layers.append(Layer(self._sheet, size, self._textures))
+        for place, layer in enumerate(self._layers):
+            layer.show(draw_lists[place])
 
-    def clear(self) -> None:
-        self._node.remove_all_geoms()
+    def clear(self, keep: int = 0) -> None:
+        while len(self._layers) > keep:
+            self._layers.pop().node.remove_node()
 
     def destroy(self) -> None:
         self._window.remove_display_region(self._region)
         self._root.remove_node()
-
-    def _add(self, draw_list: imgui.ImDrawList, width: float, height: float) -> None:
-        corners, indices = draw_list.vtx_buffer, draw_list.idx_buffer.data_address()
-        if not corners.size():
-            return
-        vertices = GeomVertexData("imgui", self._format, Geom.UH_stream)
-        _fill(vertices.modify_array(0), corners.data_address(), corners.size() * imgui.VERTEX_SIZE)
-        for command in draw_list.cmd_buffer:
-            left, top, right, bottom = command.clip_rect
-            if not command.elem_count or right <= left or bottom <= top:
-                continue
-            triangles = GeomTriangles(Geom.UH_stream)
-            triangles.set_index_type(_INDEX_TYPE)
-            first = indices + command.idx_offset * imgui.INDEX_SIZE
-            _fill(triangles.modify_vertices(), first, command.elem_count * imgui.INDEX_SIZE)
-            geom = Geom(vertices)
-            geom.set_bounds(OmniBoundingVolume())
-            geom.add_primitive(triangles)
-            scissor = ScissorAttrib.make(left / width, right / width, 1 - bottom / height, 1 - top / height)
-            texture = TextureAttrib.make(self._textures[command.get_tex_id()])
-            self._node.add_geom(geom, RenderState.make(scissor, texture))
 
     def _update_texture(self, source: imgui.ImTextureData) -> None:
         """ImGui adds letters to its font texture as it first meets them."""
@@ -115,6 +159,7 @@ class Renderer:
             source.status = imgui.ImTextureStatus.destroyed
 
 
+@cache
 def _vertex_format() -> GeomVertexFormat:
     """ImDrawVert's own layout, so that its bytes are copied as they are."""
     columns = GeomVertexArrayFormat()
@@ -124,5 +169,5 @@ def _vertex_format() -> GeomVertexFormat:
     return GeomVertexFormat.register_format(columns)
 
 
-def _fill(array: Any, address: int, size: int) -> None:
-    array.modify_handle().copy_data_from(ctypes.string_at(address, size))
+def _bytes_of(vector: Any, item_size: int) -> bytes:
+    return ctypes.string_at(vector.data_address(), len(vector) * item_size) if len(vector) else b""

@@ -3,7 +3,6 @@
 import math
 from contextlib import contextmanager
 
-
 from tests.windows import open_window
 
 SCENE = """\
