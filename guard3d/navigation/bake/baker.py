@@ -1,31 +1,46 @@
 """Bakes a level's floor into convex polygons, and rebakes the tiles that a change touches."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from guard3d.checks import Ints, Records
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.shapes import Box
-from guard3d.navigation.bake.binning import Place, bin_faces
+from guard3d.navigation.bake.binning import Block, Place, bin_faces, block_under, check_tile_count
 from guard3d.navigation.bake.faces import DOWN, describe_faces
 from guard3d.navigation.bake.grid import Grid
 from guard3d.navigation.bake.solids import solid_bases
 from guard3d.navigation.bake.stitching import stitch
 from guard3d.navigation.bake.tile import Tile, bake_tile
-from guard3d.navigation.bake.tile_set import NO_TILES, TileSet, join_records
+from guard3d.navigation.bake.tile_set import NO_TILES, join_records
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.settings import BakeSettings
 
-BoxesByTile = dict[Place, frozenset[Box]]
+
+class _Obstacle(NamedTuple):
+    block: Block
+    rank: tuple  # orders obstacles by shape, so that their order in the list changes nothing
+    faces: Records
+
+
+class _Zone(NamedTuple):
+    block: Block
+    number: int
+    box: Box
+
+
+Thing = TypeVar("Thing", _Obstacle, _Zone)
 
 
 class Baker:
     """The floor of a level with box obstacles on it.
 
-    A zone is a box whose floor gets polygons of its own; where zones overlap, the later wins. The mesh depends
-    only on the current triangles, settings, obstacles and zones. Nothing that a baker holds is changed in
-    place, so `copy.copy` gives an independent one.
+    A zone is a box whose floor gets polygons of its own; where zones overlap, the later wins. The mesh
+    depends only on the current triangles, settings, obstacles and zones. Nothing that a baker holds is
+    changed in place, so `copy.copy` gives an independent one.
     """
 
     def __init__(
@@ -35,77 +50,83 @@ class Baker:
         obstacles: Sequence[Box] = (),
         zones: Sequence[Box] = (),
     ) -> None:
-        self.settings = settings
         self._grid = grid = Grid.of(settings)
-        faces = describe_faces(mesh, grid)
-        order = np.argsort(-np.minimum(np.minimum(faces["ay"], faces["by"]), faces["cy"]), kind="stable")
-        self._faces = faces.take(order)
-        self._bins = bin_faces(self._faces, grid)
-        bases = solid_bases(mesh, faces["facing"] == DOWN, grid.headroom, grid.tolerance)
-        self._faces["solid_base"] = bases[order]
-        self._obstacles: dict[Box, Records] = {}
-        self._zones: tuple[Box, ...] = ()
-        self._obstacles_at: BoxesByTile = {}
-        self._zones_at: BoxesByTile = {}
+        self._faces = faces = describe_faces(mesh, grid)
+        self._bins = bin_faces(faces, grid)
+        faces["solid_base"] = solid_bases(mesh, faces["facing"] == DOWN, grid.headroom, grid.tolerance)
+        self._obstacles: dict[Box, _Obstacle] = {}
+        self._zones: dict[Box, _Zone] = {}
         self._tiles = NO_TILES
-        self._rebake(obstacles, tuple(zones), set(self._bins.ranges))
+        self._rebake(obstacles, zones, set(self._bins.ranges))
 
     def update(self, obstacles: Sequence[Box], zones: Sequence[Box]) -> Ints:
         """Take the full new lists. Returns old polygon -> new polygon, NONE where it was rebaked."""
-        return self._rebake(obstacles, tuple(zones), set())
+        return self._rebake(obstacles, zones, set())
 
-    def _rebake(self, obstacles: Sequence[Box], zones: tuple[Box, ...], stale: set[Place]) -> Ints:
-        faces = {box: self._obstacles.get(box) for box in obstacles}
-        changed = faces.keys() ^ self._obstacles.keys()
-        solids = {box: self._box_faces(box) if known is None else known for box, known in faces.items()}
-        obstacles_at = self._toggled(self._obstacles_at, changed, stale)
+    def _rebake(self, obstacle_boxes: Sequence[Box], zone_boxes: Sequence[Box], stale: set[Place]) -> Ints:
+        obstacles = {box: self._obstacles.get(box) or self._new_obstacle(box) for box in obstacle_boxes}
+        for box in obstacles.keys() ^ self._obstacles.keys():
+            stale.update(product(*(obstacles.get(box) or self._obstacles[box]).block))
+        check_tile_count(len(stale), self._grid)
 
-        zones_at, tiles = self._zones_at, self._tiles
-        numbers = {box: number for number, box in enumerate(zones)}
+        zones = {box: self._numbered_zone(box, number) for number, box in enumerate(zone_boxes)}
+        tiles = self._tiles
         if zones != self._zones:
-            old_numbers = {box: number for number, box in enumerate(self._zones)}
-            zones_at = self._toggled(zones_at, numbers.keys() ^ old_numbers.keys(), stale)
-            for place, boxes in zones_at.items():
-                if place not in stale and sorted(boxes, key=numbers.__getitem__) != sorted(
-                    boxes, key=old_numbers.__getitem__
-                ):
-                    stale.add(place)
-            tiles = _renumbered(tiles, [numbers.get(box, NONE) for box in self._zones])
+            for rows, columns in _changed_blocks(self._zones, zones):
+                stale.update(place for place in tiles.places if place[0] in rows and place[1] in columns)
+            tiles = tiles.renumbered(
+                {old.number: zones[box].number if box in zones else NONE for box, old in self._zones.items()}
+            )
 
-        baked = {}
-        for place in stale:
-            boxes = sorted(obstacles_at.get(place, ()), key=lambda box: (box.low, box.high, box.yaw))
-            numbered = sorted((numbers[box], box) for box in zones_at.get(place, ()))
-            baked[place] = self._bake(place, [solids[box] for box in boxes], numbered)
-        tiles, remap = tiles.replaced(baked)
+        tiles, remap = tiles.replaced(self._bake(stale, list(obstacles.values()), list(zones.values())))
         self.mesh = stitch(tiles, self._grid)
-        self._tiles, self._obstacles, self._zones = tiles, solids, zones
-        self._obstacles_at, self._zones_at = obstacles_at, zones_at
+        self._tiles, self._obstacles, self._zones = tiles, obstacles, zones
         return remap
 
-    def _bake(self, place: Place, obstacles: list[Records], zones: list[tuple[int, Box]]) -> Tile:
-        start, end = self._bins.ranges.get(place, (0, 0))
-        faces = self._faces.take(self._bins.faces[start:end])
-        return bake_tile(place, join_records([faces, *obstacles]) if obstacles else faces, zones, self._grid)
+    def _bake(self, places: set[Place], obstacles: list[_Obstacle], zones: list[_Zone]) -> dict[Place, Tile]:
+        obstacles_at, zones_at = _by_place(obstacles, places), _by_place(zones, places)
+        baked: dict[Place, Tile] = {}
+        plains: dict[bytes, Place] = {}  # open ground bakes the same wherever the same faces cover it
+        for place in places:
+            indices = self._bins.faces[slice(*self._bins.ranges.get(place, (0, 0)))]
+            if place in self._bins.plains and place not in obstacles_at and place not in zones_at:
+                model = plains.setdefault(indices.tobytes(), place)
+                if model != place:
+                    baked[place] = baked[model].moved(model, place)
+                    continue
+            faces = self._faces.take(indices)
+            if place in obstacles_at:
+                ranked = sorted(obstacles_at[place], key=lambda obstacle: obstacle.rank)
+                faces = join_records([faces, *(obstacle.faces for obstacle in ranked)])
+            numbered = [(zone.number, zone.box) for zone in zones_at.get(place, ())]
+            baked[place] = bake_tile(place, faces, numbered, self._grid)
+        return baked
 
-    def _box_faces(self, box: Box) -> Records:
+    def _new_obstacle(self, box: Box) -> _Obstacle:
+        block = rows, columns = block_under(box, self._grid)
+        check_tile_count(len(rows) * len(columns), self._grid)
         faces = describe_faces(box.mesh(), self._grid)
         faces["solid_base"] = box.low[1]
-        return faces
+        return _Obstacle(block, (box.low, box.high, box.yaw), faces)
 
-    def _toggled(self, boxes_at: BoxesByTile, boxes: Iterable[Box], stale: set[Place]) -> BoxesByTile:
-        """A copy with each box added if absent and removed if present. Its tiles become stale."""
-        boxes_at = dict(boxes_at)
-        for box in boxes:
-            for place in bin_faces(self._box_faces(box), self._grid).ranges:
-                stale.add(place)
-                boxes_at[place] = boxes_at.get(place, frozenset()) ^ {box}
-                if not boxes_at[place]:
-                    del boxes_at[place]
-        return boxes_at
+    def _numbered_zone(self, box: Box, number: int) -> _Zone:
+        known = self._zones.get(box)
+        return _Zone(known.block if known else block_under(box, self._grid), number, box)
 
 
-def _renumbered(tiles: TileSet, numbers: list[int]) -> TileSet:
-    polygons = join_records([tiles.contents.polygons])
-    polygons["zone"] = np.array([*numbers, NONE])[polygons["zone"]]
-    return tiles._replace(contents=tiles.contents._replace(polygons=polygons))
+def _changed_blocks(old: dict[Box, _Zone], new: dict[Box, _Zone]) -> list[Block]:
+    """The tiles under the zones that came, went, or changed places with another."""
+    kept = old.keys() & new.keys()
+    before, after = (sorted(kept, key=lambda box: zones[box].number) for zones in (old, new))
+    reordered = [box for box, other in zip(before, after, strict=True) if box != other]
+    return [(new.get(box) or old[box]).block for box in (*(old.keys() ^ new.keys()), *reordered)]
+
+
+def _by_place(things: list[Thing], places: set[Place]) -> dict[Place, list[Thing]]:
+    found: dict[Place, list[Thing]] = {}
+    for thing in things:
+        rows, columns = thing.block
+        for place in product(rows, columns) if len(rows) * len(columns) < len(places) else places:
+            if place[0] in rows and place[1] in columns and place in places:
+                found.setdefault(place, []).append(thing)
+    return found

@@ -84,7 +84,9 @@ def _beyond(footing: Rectangle, spot: Record, side: int) -> tuple[Rectangle, boo
 
 
 @kernel
-def erode(spots: Records, links: Ints, barriers: Records, radius: float, queue: Ints, is_queued: Bools) -> None:
+def erode(
+    spots: Records, links: Ints, barriers: Records, radius: float, queue: Ints, is_queued: Bools
+) -> None:
     """Hand barriers on from spot to spot, a cell further than the radius, and erode the spots within it."""
     head, tail = 0, 0
     for index in range(len(spots)):

@@ -16,9 +16,10 @@ FACE = np.dtype(
         ("slope_x", "f8"),  # metres a cell; 0 for an upright face
         ("slope_z", "f8"),
         ("solid_base", "f8"),  # the bottom of the solid that it bounds; infinite if it bounds none
-        ("facing", "i4"),
+        ("bottom", "f8"),
+        ("voxels", "f4"),  # about how many it makes; 0 if it has no area, and is ignored
+        ("facing", "i1"),
         ("is_walkable", "?"),
-        ("has_area", "?"),
     ],
     align=True,
 )
@@ -46,9 +47,10 @@ def _describe(vertices: Floats, triangles: Ints, cell: float, min_normal_y: floa
         (ux, uy, uz), (vx, vy, vz) = subtract(b, a), subtract(c, a)
         x, y, z = uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
         length = math.sqrt(x * x + y * y + z * z)
-        face.has_area = length > 1e-14
-        face.is_walkable = face.has_area and y >= min_normal_y * length
-        face.solid_base = np.inf
+        if length > 1e-14:
+            face.voxels = 1 + (abs(y) / cell + abs(ux) + abs(uz) + abs(vx) + abs(vz)) / cell / 2
+        face.is_walkable = y > 0 and y >= min_normal_y * length
+        face.solid_base, face.bottom = np.inf, min(a[1], b[1], c[1])
         if abs(y) > 1e-5 * length:
             face.facing = UP if y > 0 else DOWN
             face.slope_x, face.slope_z = -x / y * cell, -z / y * cell
@@ -90,6 +92,16 @@ def x_range(corners: Slice) -> tuple[float, float]:
     for x, _, _ in corners:
         low, high = min(low, x), max(high, x)
     return low, high
+
+
+@helper
+def covered_range(corners: Slice, depth: float) -> tuple[float, float]:
+    """The range of x where a slice fills the whole `depth` that it was cut to; inside out if it never does."""
+    near_a, near_b, _, far_a, far_b = corners
+    if far_a[2] - near_a[2] < depth:
+        return np.inf, -np.inf
+    west = max(min(near_a[0], near_b[0]), min(far_a[0], far_b[0]))
+    return west, min(max(near_a[0], near_b[0]), max(far_a[0], far_b[0]))
 
 
 @helper

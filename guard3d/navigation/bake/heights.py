@@ -8,12 +8,14 @@ import numpy as np
 from guard3d._jit import helper, inlined_helper, kernel
 from guard3d.checks import Ints, Record, Records
 from guard3d.navigation.bake.faces import UP, UPRIGHT, height_at
+from guard3d.navigation.bake.walkable import is_within_a_step
 from guard3d.navigation.polygons import NONE, side_of
 
 PATCH = 4  # cells along a patch's side
 
+Span = tuple[float, float, float]  # of heights: the lowest, the lowest that nothing hides, and the highest
+
 _APART, _PARTLY, _WHOLLY = range(3)
-_NEAREST_FIRST = (0, -1, 1, -2, 2)
 
 # A face that is the floor in one patch of one polygon. They come sorted by polygon and patch.
 FOOTING = np.dtype([("polygon", "i4"), ("patch", "i4"), ("face", "i4")])
@@ -51,28 +53,31 @@ def find_footings(
             continue
         west, east, north, south = _bounds(polygon, sides)
         columns, rows = (east - west + PATCH - 1) // PATCH, (south - north + PATCH - 1) // PATCH
-        first, low, high = count, np.inf, -np.inf
+        first, span = count, (np.inf, np.inf, -np.inf)
         for row in range(rows):
             for column in range(columns):
                 patch_x, patch_z, patch_first = west + column * PATCH, north + row * PATCH, count
                 overlap = _overlap(polygon, sides, patch_x, patch_z, PATCH)
                 for cell in range(0 if overlap == _APART else PATCH * PATCH):
                     x, z = patch_x + cell % PATCH, patch_z + cell // PATCH
-                    if overlap == _PARTLY and (x >= east or z >= south or _overlap(polygon, sides, x, z, 1) == _APART):
+                    if overlap == _PARTLY and (
+                        x >= east or z >= south or _overlap(polygon, sides, x, z, 1) == _APART
+                    ):
                         continue
                     spot = _spot_in(ground, x, z, polygon_regions[index])
                     if spot != NONE:
-                        count, bottom, top = _add_footings(ground, spot, footings, patch_first, count)
-                        low, high = min(low, bottom), max(high, top)
+                        count, span = _add_footings(ground, spot, footings, patch_first, count, span)
                     if count == len(footings):
                         return NONE, 0
                 for footing in range(patch_first, count):
                     footings[footing].polygon, footings[footing].patch = index, row * columns + column
+        low, lowest_seen, high = span
         if count > first:
-            polygon.low, polygon.high = low, high
-        if high - low <= tolerance:
+            polygon.low = polygon.high = high
+        if high - lowest_seen <= tolerance:
             count = first
         else:
+            polygon.low = low
             polygon.corner_x, polygon.corner_z = west, north
             polygon.patch_columns, polygon.patch_rows = columns, rows
             patches += columns * rows
@@ -108,40 +113,43 @@ def _spot_in(ground: Ground, x: int, z: int, region: int) -> int:
     """A region's spot in a cell or, where a straightened outline takes in more, the one on its storey."""
     spots, first_spot = ground.spots, ground.first_spot
     column = (z - ground.near) * ground.width + x - ground.left
-    if first_spot[column + 1] == first_spot[column] + 1:
-        return first_spot[column]
-    for step_z in _NEAREST_FIRST:
-        for step_x in _NEAREST_FIRST:
-            beside = column + step_z * ground.width + step_x
-            for member in range(first_spot[beside], first_spot[beside + 1]):
-                if spots[member].region == region:
-                    nearest, least_rise = NONE, np.inf
-                    for index in range(first_spot[column], first_spot[column + 1]):
-                        if abs(spots[index].floor - spots[member].floor) < least_rise:
-                            nearest, least_rise = index, abs(spots[index].floor - spots[member].floor)
-                    return nearest
+    for index in range(first_spot[column], first_spot[column + 1]):
+        if spots[index].region == region:
+            return index
+    for around in range(9):
+        beside = column + (around // 3 - 1) * ground.width + around % 3 - 1
+        for member in range(first_spot[beside], first_spot[beside + 1]):
+            for index in range(first_spot[column], first_spot[column + 1]):
+                if spots[member].region == region and is_within_a_step(
+                    spots[member], spots[index], ground.climb
+                ):
+                    return index
     return NONE
 
 
 @inlined_helper
-def _add_footings(ground: Ground, spot: int, footings: Records, first: int, count: int) -> tuple[int, float, float]:
-    """List the faces that a spot stands on. Returns the new count and the range of its floor's height."""
+def _add_footings(
+    ground: Ground, spot: int, footings: Records, first: int, count: int, span: Span
+) -> tuple[int, Span]:
+    """List the faces that a spot stands on, and widen the span to take them in."""
     floor, index = ground.spots[spot].floor, ground.spots[spot].footing
-    low, high = np.inf, -np.inf
+    depth = ground.climb + ground.spots[spot].rise
+    low, seen, high = span[0], np.inf, span[2]
     while index != NONE and ground.voxels[index].bottom <= floor:
         voxel = ground.voxels[index]
         index = voxel.above
         facing = ground.faces[voxel.face].facing
         # A face that is wound the wrong way still carries feet where it is uppermost.
-        if facing == UPRIGHT or voxel.top < (floor - ground.climb if facing == UP else floor):
+        if facing == UPRIGHT or voxel.top < (floor - depth if facing == UP else floor):
             continue
         # Voxels come lowest first, so one that fills the cell hides those before it.
         fills_cell = voxel.east - voxel.west == 1 and voxel.south - voxel.north == 1
-        low, high = voxel.bottom if fills_cell else min(low, voxel.bottom), max(high, voxel.top)
+        seen = voxel.bottom if fills_cell else min(seen, voxel.bottom)
+        low, high = min(low, voxel.bottom), max(high, voxel.top)
         if count < len(footings) and not _is_listed(footings, first, count, voxel.face):
             footings[count].face = voxel.face
             count += 1
-    return count, low, high
+    return count, (low, min(span[1], seen), high)
 
 
 @inlined_helper

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from guard3d._jit import inlined_helper, kernel
+from guard3d._jit import helper, inlined_helper, kernel
 from guard3d.checks import Ints, Record, Records
 from guard3d.geometry.shapes import Box
-from guard3d.navigation.bake.erosion import IN_MARGIN
+from guard3d.navigation.bake.erosion import ERODED, IN_MARGIN
 from guard3d.navigation.bake.grid import EAST, NORTH, SOUTH, STEP_X, STEP_Z, TILE, WEST, Grid
 from guard3d.navigation.polygons import NONE
 
@@ -21,6 +21,7 @@ REGION = np.dtype([("low", "f8"), ("high", "f8"), ("zone", "i4")], align=True)
 _ZONE = np.dtype(
     [(name, "f8") for name in ("x", "z", "half_x", "half_z", "cos", "sin", "low", "high")] + [("index", "i8")]
 )
+_SMALLEST_ISLAND = 4  # cells; a smaller one only traps points that are snapped to the floor
 _THINNEST_ZONE = 0.75  # cells from its middle: a thinner one could slip between the centres of cells
 
 
@@ -39,8 +40,8 @@ def describe_zones(zones: Sequence[tuple[int, Box]], left: int, near: int, grid:
 @kernel
 def grow_regions(
     spots: Records, links: Ints, zones: Records, margin: int, claims: Ints, members: Ints, regions: Records
-) -> tuple[int, int]:
-    """List the spots in `members`, region by region. Returns the numbers of regions and of members."""
+) -> int:
+    """List the spots in `members`, region by region. Returns how many there are."""
     width = TILE + 2 * margin
     for column in range(width * width):
         claims[column] = NONE
@@ -52,7 +53,7 @@ def grow_regions(
             spot.region = IN_MARGIN
         for zone in range(len(zones)):
             if _is_in_zone(spot, zones[zone]):
-                spot.zone = zones[zone].index
+                spot.zone = max(spot.zone, zones[zone].index)
 
     count, listed = 0, 0
     for seed in range(len(spots)):
@@ -65,20 +66,34 @@ def grow_regions(
         while visited < listed:
             index = members[visited]
             visited += 1
-            region.low, region.high = (
-                min(region.low, spots[index].floor),
-                max(region.high, spots[index].floor),
-            )
+            region.low = min(region.low, spots[index].floor - spots[index].rise)
+            region.high = max(region.high, spots[index].floor)
             for side in (NORTH, SOUTH):
                 if _is_free(spots[links[index, side]], region.zone):
                     listed = _claim_row(
                         spots, links, np.int64(links[index, side]), count, width, claims, members, listed
                     )
+        is_speck = listed - first < _SMALLEST_ISLAND and _is_cut_off(spots, links, members, first, listed)
         for member in range(first, listed):
             spot = spots[members[member]]
             claims[spot.z * width + spot.x] = NONE
-        count += 1
-    return count, listed
+            if is_speck:
+                spot.region = ERODED
+        if is_speck:
+            listed = first
+        else:
+            count += 1
+    return listed
+
+
+@helper
+def _is_cut_off(spots: Records, links: Ints, members: Ints, first: int, end: int) -> bool:
+    for member in range(first, end):
+        for side in range(4):
+            beside = spots[links[members[member], side]].region
+            if beside != ERODED and beside != spots[members[first]].region:
+                return False
+    return True
 
 
 @inlined_helper

@@ -8,7 +8,7 @@ import numpy as np
 
 from guard3d.checks import Ints, Records
 from guard3d.geometry.shapes import Box
-from guard3d.navigation.bake.binning import Place, too_large
+from guard3d.navigation.bake.binning import Place, estimate_tile_voxels
 from guard3d.navigation.bake.contours import SEGMENT, trace_contours
 from guard3d.navigation.bake.convex import SIDE, cut_regions, list_polygons
 from guard3d.navigation.bake.erosion import BARRIER, erode, find_barriers
@@ -20,9 +20,8 @@ from guard3d.navigation.bake.voxels import VOXEL, cut_voxels
 from guard3d.navigation.bake.walkable import SPOT, find_spots, link_spots
 from guard3d.navigation.polygons import FACET, NONE, POLYGON
 
-MAX_TILE_VOXELS = 8_000_000
-
 _GIVE = 0.75  # cells by which a straightened outline may come nearer to a barrier than the agent's radius
+_LARGEST_KEPT = 32 << 20  # bytes
 _BOOL, _INT, _FOUR_INTS = np.dtype("?"), np.dtype("i4"), np.dtype(("i4", 4))
 
 
@@ -32,6 +31,12 @@ class Tile(NamedTuple):
     polygons: Records
     sides: Records
     facets: Records
+
+    def moved(self, start: Place, end: Place) -> "Tile":
+        """The same polygons, which must all be level, in another tile."""
+        x, z = (end[1] - start[1]) * TILE, (end[0] - start[0]) * TILE
+        numbers = self.sides.view(np.int32).reshape(-1, len(SIDE)) + np.array((x, z, x, z, 0, 0), np.int32)
+        return Tile(self.polygons, numbers.ravel().view(SIDE), self.facets)
 
 
 EMPTY_TILE = Tile(np.empty(0, POLYGON), np.empty(0, SIDE), np.empty(0, FACET))
@@ -43,7 +48,9 @@ class _Scratch(threading.local):
     def __call__(self, name: str, dtype: np.dtype, size: int) -> Records:
         array = self.__dict__.get(name)
         if array is None or len(array) < size:
-            array = self.__dict__[name] = np.empty(size + size // 2, dtype)
+            array = np.empty(size + size // 2, dtype)
+            if array.nbytes <= _LARGEST_KEPT:
+                self.__dict__[name] = array
         return array
 
 
@@ -58,13 +65,13 @@ def bake_tile(place: Place, faces: Records, zones: Sequence[tuple[int, Box]], gr
     lowest = _scratch("lowest", _INT, width * width)
     voxels = _scratch("voxels", VOXEL, 8 * width * width)
     while (voxel_count := cut_voxels(faces, left, near, width, lowest, voxels)) == NONE:
-        if len(voxels) >= MAX_TILE_VOXELS:
-            raise too_large(f"{MAX_TILE_VOXELS:,} voxels in one tile", grid)
-        voxels = _scratch("voxels", VOXEL, 2 * len(voxels))
+        voxels = _scratch("voxels", VOXEL, max(estimate_tile_voxels(faces, grid), 2 * len(voxels)))
 
     first_spot, spots = _scratch("first_spot", _INT, width * width + 1), _scratch("spots", SPOT, voxel_count)
     depths = _scratch("depths", _INT, voxel_count)
-    spots = spots[: find_spots(faces, voxels, lowest, left, near, width, climb, headroom, depths, first_spot, spots)]
+    spots = spots[
+        : find_spots(faces, voxels, lowest, left, near, width, climb, headroom, depths, first_spot, spots)
+    ]
     links = _scratch("links", _FOUR_INTS, len(spots))
     link_spots(spots, first_spot, width, climb, headroom, links)
 
@@ -74,7 +81,7 @@ def bake_tile(place: Place, faces: Records, zones: Sequence[tuple[int, Box]], gr
 
     claims, regions = _scratch("claims", _INT, width * width), _scratch("regions", REGION, len(spots))
     described = describe_zones(zones, left, near, grid)
-    _, member_count = grow_regions(spots, links, described, grid.margin, claims, members, regions)
+    member_count = grow_regions(spots, links, described, grid.margin, claims, members, regions)
     if not member_count:
         return EMPTY_TILE
 
@@ -84,7 +91,9 @@ def bake_tile(place: Place, faces: Records, zones: Sequence[tuple[int, Box]], gr
 
     footings = _scratch("footings", FOOTING, width * width)
     ground = Ground(spots, first_spot, voxels, faces, left, near, width, climb)
-    while (found := find_footings(polygons, polygon_regions, sides, regions, ground, grid.tolerance, footings))[0] == NONE:
+    while (
+        found := find_footings(polygons, polygon_regions, sides, regions, ground, grid.tolerance, footings)
+    )[0] == NONE:
         footings = _scratch("footings", FOOTING, 2 * len(footings))
     facets = np.zeros(sum(found), FACET)
     facet_count = write_facets(polygons, footings[: found[0]], faces, grid.cell_size, facets)

@@ -48,6 +48,14 @@ class TileSet(NamedTuple):
         beside = self.beside if places == self.places else _find_beside(places)
         return TileSet(places, beside, np.ascontiguousarray(starts), contents), remap
 
+    def renumbered(self, zones: dict[int, int]) -> "TileSet":
+        """The set with new numbers for its zones."""
+        numbers = np.full(max(zones, default=0) + 2, NONE)  # the last is for NONE
+        numbers[list(zones)] = list(zones.values())
+        polygons = join_records([self.contents.polygons])
+        polygons["zone"] = numbers[polygons["zone"]]
+        return self._replace(contents=self.contents._replace(polygons=polygons))
+
 
 NO_TILES = TileSet([], np.empty((0, 4), np.int32), np.zeros((3, 1), np.int32), EMPTY_TILE)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from guard3d._jit import helper, inlined_helper, kernel
 from guard3d.checks import Ints, Records, Vector
-from guard3d.navigation.bake.faces import UPRIGHT, Slice, height_at, slice_face, x_range
+from guard3d.navigation.bake.faces import Slice, covered_range, height_at, slice_face, x_range
 from guard3d.navigation.polygons import NONE
 
 VOXEL = np.dtype(
@@ -36,15 +36,15 @@ def cut_voxels(faces: Records, left: int, near: int, width: int, lowest: Ints, v
     count = 0
     for index in range(len(faces)):
         face = faces[index]
+        if face.voxels == 0:
+            continue
         rise = (abs(face.slope_x) + abs(face.slope_z)) / 2
         for z in range(max(math.floor(face.az), near), min(math.floor(face.cz) + 1, near + width)):
             if count + width > len(voxels):
                 return NONE
             corners = slice_face(face, float(z), z + 1.0)
             west, east = x_range(corners)
-            covered_from, covered_to = np.inf, -np.inf
-            if face.facing != UPRIGHT and face.az <= z and z + 1 <= face.cz:
-                covered_from, covered_to = _covered_range(corners)
+            covered_from, covered_to = covered_range(corners, 1.0)
             for x in range(max(math.floor(west), left), min(math.floor(east) + 1, left + width)):
                 if covered_from <= x and x + 1 <= covered_to:
                     y = height_at(face, x + 0.5, z + 0.5)
@@ -58,13 +58,6 @@ def cut_voxels(faces: Records, left: int, near: int, width: int, lowest: Ints, v
                 _insert(voxels, count, lowest, (z - near) * width + x - left)
                 count += 1
     return count
-
-
-@helper
-def _covered_range(corners: Slice) -> tuple[float, float]:
-    """The range of x where a slice reaches from its near side to its far side."""
-    near_a, near_b, far_a, far_b = corners[0][0], corners[1][0], corners[3][0], corners[4][0]
-    return max(min(near_a, near_b), min(far_a, far_b)), min(max(near_a, near_b), max(far_a, far_b))
 
 
 @inlined_helper

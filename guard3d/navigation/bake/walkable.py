@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from guard3d._jit import inlined_helper, kernel
+from guard3d._jit import helper, inlined_helper, kernel
 from guard3d.checks import Ints, Record, Records
 from guard3d.navigation.bake.faces import UPRIGHT, slice_face
 from guard3d.navigation.bake.grid import EAST, NORTH, SOUTH, WEST
@@ -15,6 +15,7 @@ SPOT = np.dtype(
         ("ceiling", "f8"),
         ("x", "i2"),  # from the corner of the tile's margin
         ("z", "i2"),
+        ("rise", "f4"),  # of its slope, across the cell
         ("footing", "i4"),  # the column's first voxel that may be within a step of the floor
         ("zone", "i4"),
         ("region", "i4"),
@@ -47,7 +48,7 @@ def find_spots(
     for z in range(width):
         for x in range(width):
             first_spot[z * width + x] = first = count
-            floor, tread = -np.inf, -np.inf
+            floor, tread, rise = -np.inf, -np.inf, 0.0
             footing = index = lowest[z * width + x]
             while index != NONE:
                 voxel, face = voxels[index], faces[voxels[index].face]
@@ -56,14 +57,15 @@ def find_spots(
                         if face.solid_base < spots[below].floor + headroom:
                             depths[below] += face.facing
                 floor = max(floor, voxel.top)
-                if face.is_walkable:
-                    tread = max(tread, voxel.top)
+                if face.is_walkable and voxel.top > tread:
+                    tread, rise = voxel.top, abs(face.slope_x) + abs(face.slope_z)
                 index = voxel.above
                 ceiling = np.inf if index == NONE else voxels[index].bottom
                 if ceiling - floor >= headroom and floor - tread <= climb:
                     spot, depths[count] = spots[count], 0
                     spot.floor, spot.ceiling, spot.x, spot.z, spot.footing = floor, ceiling, x, z, footing
                     spot.zone, spot.region, spot.barrier, spot.room = NONE, NONE, NONE, np.inf
+                    spot.rise = min(rise, headroom / 2)
                     count += 1
                 if ceiling - floor > climb:
                     footing = index
@@ -108,6 +110,12 @@ def link_spots(
             for beside in range(first_spot[column], first_spot[column + 1]):
                 other = spots[beside]
                 gap = min(spot.ceiling, other.ceiling) - max(spot.floor, other.floor)
-                if abs(spot.floor - other.floor) <= climb and gap >= headroom:
+                if is_within_a_step(spot, other, climb) and gap >= headroom:
                     links[index, side], links[beside, back] = beside, index
                     break
+
+
+@helper
+def is_within_a_step(spot: Record, other: Record, climb: float) -> bool:
+    """A walkable slope is no step, however low `climb` is."""
+    return abs(spot.floor - other.floor) <= max(climb, max(spot.rise, other.rise) * 1.001)
