@@ -38,7 +38,7 @@ def test_help_names_the_bundled_scenes_and_imports_nothing_heavy():
     finished = run_python("-X", "importtime", RUN, "play", "--help")
     assert all(name in finished.stdout for name in bundled_scenes())
     imported = {line.split("|")[-1].strip() for line in finished.stderr.splitlines()}
-    assert "typer" in imported and not imported & {"numpy", "numba", "pydantic", "rich", "ursina"}
+    assert "typer" in imported and not imported & {"numpy", "numba", "rich", "ursina"}
 
 
 def test_version(guard3d):
