@@ -38,7 +38,7 @@ def measure(quick: bool) -> Iterator[Row]:
 
 
 def _python(folder: str, *arguments: str, **variables: str) -> float:
-    variables = os.environ | {"PYTHONPATH": str(Path(RUN).parent)} | variables
+    variables = os.environ | {"PYTHONPATH": str(Path(RUN).parent), "PYTHONDONTWRITEBYTECODE": ""} | variables
     start = time.perf_counter()
     subprocess.run([sys.executable, *arguments], cwd=folder, env=variables, check=True, capture_output=True)
     return time.perf_counter() - start

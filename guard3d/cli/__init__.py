@@ -15,10 +15,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     tolerate_any_text()
     try:
-        from guard3d.cli.commands import app
-
         try:
-            app(arguments or ["play"], prog_name="guard3d")
+            _run(arguments)
         finally:
             sys.stdout.flush()
     except Guard3DError as error:
@@ -30,3 +28,15 @@ def main(arguments: Sequence[str] | None = None) -> None:
         # The reader has gone, as after `| head`. Python would try the flush again on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
+
+
+def _run(arguments: list[str]) -> None:
+    if arguments:
+        from guard3d.cli.commands import app
+
+        app(arguments, prog_name="guard3d")
+    else:  # with nothing to parse, the demo need not wait for typer to load
+        from guard3d.cli.running import play_scene
+
+        play_scene("courtyard")
+        sys.exit(0)

@@ -1,15 +1,12 @@
 """guard3d play"""
 
-import os
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from guard3d.cli.options import RecordFile, SceneName, check_seconds
-from guard3d.cli.simulate import DEFAULT_SECONDS, simulate
-from guard3d.cli.terminal import note
+from guard3d.cli.running import play_scene
 
 
 def play(
@@ -24,19 +21,4 @@ def play(
     record: RecordFile = None,
 ) -> None:
     """Play a scene in a window, with the inspector."""
-    from guard3d.progress import compile_progress
-    from guard3d.scene.loading import load_scene
-
-    loaded = load_scene(scene)
-    if screenshot is None and not _has_display():
-        note(f"No display found: running {loaded.name} headless, with the scripted player.")
-        simulate(scene, DEFAULT_SECONDS if seconds is None else seconds, record=record)
-        return
-    with compile_progress():
-        from guard3d.viewer.play import play as open_window
-
-        open_window(loaded, screenshot=screenshot, seconds=seconds, record=record)
-
-
-def _has_display() -> bool:
-    return sys.platform in ("win32", "darwin") or bool(os.environ.get("DISPLAY"))
+    play_scene(scene, screenshot, seconds, record)

@@ -1,0 +1,56 @@
+"""Running a game with no window, and printing what happens."""
+
+import json
+from typing import Any
+
+from guard3d.cli.terminal import say
+from guard3d.scene.game import Game
+
+_PLAYER_NEWS = {
+    "shard": "takes a shard",
+    "unlocked": "holds every shard: the door opens",
+    "won": "wins",
+    "caught": "is caught: the alert is full",
+    "dead": "is dead",
+    "restart": "starts again",
+}
+
+
+def run_headless(game: Game, seconds: float, as_json: bool) -> None:
+    count = 0
+    for _ in range(round(seconds / game.world.dt)):
+        for happening in (*game.step(), *game.notices):
+            count += 1
+            if as_json:
+                print(json.dumps(happening.as_dict()))
+            else:
+                say(_describe(happening.as_dict()))
+    if not as_json:
+        say(_summary(game, count))
+
+
+def _describe(event: dict[str, Any]) -> str:
+    """An event's JSON object as a line for people."""
+    kind = event["kind"]
+    if event["guard"] is None:
+        who, what = "player", _PLAYER_NEWS[kind]
+    elif kind == "transition":
+        who, what = event["guard"], f"{event['from']} -> {event['to']}  ({event['rule']})"
+    else:
+        who, what = event["guard"], f"{kind} {event.get('target') or ''}".strip()
+    return f"{event['time']:8.2f} s  {who:<12} {what}"
+
+
+def _summary(game: Game, events: int) -> str:
+    parts = [
+        f"{game.scene.name}: {game.world.time:g} s",
+        f"guards {len(game.world.guards):,}",
+        f"events {events:,}",
+    ]
+    if game.player is not None:
+        parts.append(f"health {game.health:g}/{game.max_health:g}")
+    if len(game.shards):
+        parts.append(f"shards {game.held.sum()}/{len(game.shards)}")
+    if game.attempts > 1:
+        parts.append(f"attempt {game.attempts}")
+    return ", ".join([*parts, game.outcome] if game.outcome else parts)
