@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple, TypeVar
 
-import numpy as np
-
 from guard3d.checks import Ints, Records
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.shapes import Box

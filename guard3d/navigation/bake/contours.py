@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from guard3d._jit import helper, kernel
+from guard3d._jit import helper, inlined_helper, kernel
 from guard3d.checks import Ints, Record, Records
 from guard3d.navigation.bake.erosion import ERODED, IN_MARGIN, rectangle_of, squared_distance
 from guard3d.navigation.polygons import NONE
@@ -37,6 +37,7 @@ def trace_contours(
     spots: Records,
     links: Ints,
     members: Ints,
+    regions: Records,
     barriers: Records,
     clearance: float,
     sides: Ints,
@@ -65,12 +66,14 @@ def trace_contours(
             else:
                 segment.twin = sides[outside, (side + 2) % 4]
 
-            room = np.inf
-            for barrier in (spot.barrier, spots[outside].barrier):
-                if barrier != NONE:
-                    rectangle = rectangle_of(barriers[barrier])
-                    room = min(room, squared_distance(rectangle, float(segment.x), float(segment.z)))
-            segment.slack = max(math.sqrt(room) - clearance, 0.0)
+            room = min(_room(segment, spot, barriers), _room(segment, spots[outside], barriers))
+            segment.slack = max(room - clearance, 0.0)
+            # A step just outside may reach into a polygon, which then is not level.
+            region = regions[spot.region]
+            region.low, region.high = (
+                min(region.low, spots[outside].floor),
+                max(region.high, spots[outside].floor),
+            )
 
             # Turn left round this cell, or go straight on, or turn right.
             cell, onward = index, (side + 1) % 4
@@ -79,6 +82,16 @@ def trace_contours(
             segment.next = segment.traced_next = sides[cell, onward]
             segments[segment.next].previous = sides[index, side]
     return count
+
+
+@inlined_helper
+def _room(segment: Record, spot: Record, barriers: Records) -> float:
+    """The distance from a segment's start to a spot's barrier."""
+    if spot.barrier == NONE:
+        return np.inf
+    return math.sqrt(
+        squared_distance(rectangle_of(barriers[spot.barrier]), float(segment.x), float(segment.z))
+    )
 
 
 @helper

@@ -96,7 +96,7 @@ def x_range(corners: Slice) -> tuple[float, float]:
 
 @helper
 def covered_range(corners: Slice, depth: float) -> tuple[float, float]:
-    """The range of x where a slice fills the whole `depth` that it was cut to; inside out if it never does."""
+    """The range of x where a slice fills the `depth` that it was cut to; inside out if there is none."""
     near_a, near_b, _, far_a, far_b = corners
     if far_a[2] - near_a[2] < depth:
         return np.inf, -np.inf

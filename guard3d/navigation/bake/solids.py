@@ -111,7 +111,7 @@ def _look_up(keys: NDArray[np.int64], shift: int, table: Ints, firsts: Ints) -> 
 
 @kernel
 def _label_groups(neighbours: Ints, labels: Ints) -> int:
-    """Union-find over each triangle's three neighbours. Turns labels 0, 1, 2... into groups; returns how many."""
+    """Union-find over triangles' neighbours. Turns labels 0, 1, 2... into groups, and returns how many."""
     for side in range(len(neighbours)):
         a, b = side // 3, np.int64(neighbours[side])
         while labels[a] != labels[b]:

@@ -86,7 +86,7 @@ def bake_tile(place: Place, faces: Records, zones: Sequence[tuple[int, Box]], gr
         return EMPTY_TILE
 
     polygons, polygon_regions, sides = _outline(
-        spots, links, members[:member_count], barriers, left, near, grid
+        spots, links, members[:member_count], regions, barriers, left, near, grid
     )
 
     footings = _scratch("footings", FOOTING, width * width)
@@ -101,7 +101,14 @@ def bake_tile(place: Place, faces: Records, zones: Sequence[tuple[int, Box]], gr
 
 
 def _outline(
-    spots: Records, links: Ints, members: Ints, barriers: Records, left: int, near: int, grid: Grid
+    spots: Records,
+    links: Ints,
+    members: Ints,
+    regions: Records,
+    barriers: Records,
+    left: int,
+    near: int,
+    grid: Grid,
 ) -> tuple[Records, Ints, Records]:
     """Convex polygons, the region of each, and their sides."""
     # A spot has four sides, and each corner makes at most two cuts of two segments.
@@ -109,7 +116,7 @@ def _outline(
     corners, spare = _scratch("corners", _INT, len(segments)), _scratch("spare", _INT, len(segments))
     spot_sides = _scratch("spot_sides", _FOUR_INTS, len(spots))
     clearance = max(grid.radius - _GIVE, _GIVE)
-    traced = trace_contours(spots, links, members, barriers, clearance, spot_sides, segments)
+    traced = trace_contours(spots, links, members, regions, barriers, clearance, spot_sides, segments)
     count = simplify_contours(segments[:traced], grid.headroom, corners)
     count = cut_regions(segments, corners, count, traced, spare)
     polygons, polygon_regions = np.zeros(count // 3, POLYGON), np.empty(count // 3, np.int32)

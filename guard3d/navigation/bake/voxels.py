@@ -9,8 +9,8 @@ import math
 import numpy as np
 
 from guard3d._jit import helper, inlined_helper, kernel
-from guard3d.checks import Ints, Records, Vector
-from guard3d.navigation.bake.faces import Slice, covered_range, height_at, slice_face, x_range
+from guard3d.checks import Ints, Record, Records, Vector
+from guard3d.navigation.bake.faces import Slice, covered_range, height_at, slice_face
 from guard3d.navigation.polygons import NONE
 
 VOXEL = np.dtype(
@@ -27,6 +27,8 @@ VOXEL = np.dtype(
     align=True,
 )
 
+_BAND = 8  # rows that are cut together, so that the voxels of a column lie near one another in memory
+
 
 @kernel
 def cut_voxels(faces: Records, left: int, near: int, width: int, lowest: Ints, voxels: Records) -> int:
@@ -34,30 +36,59 @@ def cut_voxels(faces: Records, left: int, near: int, width: int, lowest: Ints, v
     for column in range(width * width):
         lowest[column] = NONE
     count = 0
-    for index in range(len(faces)):
-        face = faces[index]
-        if face.voxels == 0:
-            continue
-        rise = (abs(face.slope_x) + abs(face.slope_z)) / 2
-        for z in range(max(math.floor(face.az), near), min(math.floor(face.cz) + 1, near + width)):
-            if count + width > len(voxels):
+    for band in range(near, near + width, _BAND):
+        band_end = min(band + _BAND, near + width)
+        for index in range(len(faces)):
+            face = faces[index]
+            if face.cz < band or face.az >= band_end or face.voxels == 0:
+                continue
+            if count + _BAND * width > len(voxels):
                 return NONE
-            corners = slice_face(face, float(z), z + 1.0)
-            west, east = x_range(corners)
-            covered_from, covered_to = covered_range(corners, 1.0)
-            for x in range(max(math.floor(west), left), min(math.floor(east) + 1, left + width)):
-                if covered_from <= x and x + 1 <= covered_to:
-                    y = height_at(face, x + 0.5, z + 0.5)
-                    low, high = (float(x), y - rise, float(z)), (x + 1.0, y + rise, z + 1.0)
-                else:
-                    low, high = _bounds_between(corners, float(x), x + 1.0)
-                voxel = voxels[count]
-                voxel.west, voxel.bottom, voxel.north = low[0] - left, low[1], low[2] - near
-                voxel.east, voxel.top, voxel.south = high[0] - left, high[1], high[2] - near
-                voxel.face = index
-                _insert(voxels, count, lowest, (z - near) * width + x - left)
-                count += 1
+            for z in range(max(math.floor(face.az), band), min(math.floor(face.cz) + 1, band_end)):
+                count = _cut_row(face, index, z, left, near, width, lowest, voxels, count)
     return count
+
+
+@inlined_helper
+def _cut_row(
+    face: Record,
+    index: int,
+    z: int,
+    left: int,
+    near: int,
+    width: int,
+    lowest: Ints,
+    voxels: Records,
+    count: int,
+) -> int:
+    corners = slice_face(face, float(z), z + 1.0)
+    whole = _bounds(corners)
+    first, last = math.floor(whole[0][0]), math.floor(whole[1][0])
+    covered_from, covered_to = covered_range(corners, 1.0)
+    rise = (abs(face.slope_x) + abs(face.slope_z)) / 2
+    for x in range(max(first, left), min(last + 1, left + width)):
+        if covered_from <= x and x + 1 <= covered_to:
+            y = height_at(face, x + 0.5, z + 0.5)
+            low, high = (float(x), y - rise, float(z)), (x + 1.0, y + rise, z + 1.0)
+        elif first == last:
+            low, high = whole
+        else:
+            low, high = _bounds_between(corners, float(x), x + 1.0)
+        voxel = voxels[count]
+        voxel.west, voxel.bottom, voxel.north = low[0] - left, low[1], low[2] - near
+        voxel.east, voxel.top, voxel.south = high[0] - left, high[1], high[2] - near
+        voxel.face = index
+        _insert(voxels, count, lowest, (z - near) * width + x - left)
+        count += 1
+    return count
+
+
+@helper
+def _bounds(corners: Slice) -> tuple[Vector, Vector]:
+    bounds = corners[0], corners[0]
+    for corner in corners:
+        bounds = _including(bounds, corner)
+    return bounds
 
 
 @inlined_helper

@@ -2,16 +2,43 @@
 
 import numpy as np
 
+from guard3d._jit import kernel
 from guard3d.geometry.mesh import TriangleMesh, join
+from guard3d.geometry.rays import TriangleRays
 from guard3d.navigation.bake.baker import Baker
 from guard3d.navigation.polygons import NONE, floor_height
 from guard3d.navigation.settings import BakeSettings
 
 
+def source_of(*parts):
+    return join(part if isinstance(part, TriangleMesh) else part.mesh() for part in parts)
+
+
+def quad(*corners):
+    return TriangleMesh(np.array(corners, float), np.array([(0, 1, 2), (0, 2, 3)], np.int32))
+
+
+def sheet(x, y, z):
+    """A level quad that faces up."""
+    return quad((x[0], y, z[0]), (x[0], y, z[1]), (x[1], y, z[1]), (x[1], y, z[0]))
+
+
+def flipped(mesh):
+    return TriangleMesh(mesh.vertices, np.ascontiguousarray(mesh.triangles[:, ::-1]))
+
+
+def placed(points, yaw=0.0, shift=(0, 0, 0)):
+    cos, sin = np.cos(np.radians(yaw)), np.sin(np.radians(yaw))
+    return np.asarray(points, float) @ np.array([(cos, 0, -sin), (0, 1, 0), (sin, 0, cos)]) + shift
+
+
+def moved(mesh, yaw=0.0, shift=(0, 0, 0)):
+    return TriangleMesh(placed(mesh.vertices, yaw, shift), mesh.triangles)
+
+
 def bake(*parts, obstacles=(), zones=(), **settings):
     """The checked mesh of some boxes and triangle meshes."""
-    source = join(part if isinstance(part, TriangleMesh) else part.mesh() for part in parts)
-    mesh = Baker(source, BakeSettings(**settings), obstacles, zones).mesh
+    mesh = Baker(source_of(*parts), BakeSettings(**settings), obstacles, zones).mesh
     assert_well_formed(mesh)
     return mesh
 
@@ -29,8 +56,54 @@ def cross(a, b):
     return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
 
 
+@kernel
+def _heights(polygons, facets, indices, plan, heights):
+    for row in range(len(indices)):
+        heights[row] = floor_height(polygons[indices[row]], facets, plan[row, 0], plan[row, 1])
+
+
+def on_floor(mesh, polygons, plan):
+    """Points of the ground plan, (n, 2), raised to the floor of their polygons."""
+    plan, heights = np.array(plan, float), np.empty(len(plan))
+    _heights(mesh.polygons, mesh.heights, np.array(polygons, np.int64), plan, heights)
+    return np.column_stack([plan[:, 0], heights, plan[:, 1]])
+
+
 def height(mesh, polygon, x, z):
-    return floor_height(mesh.polygons.view(np.recarray)[polygon], mesh.heights.view(np.recarray), x, z)
+    return on_floor(mesh, [polygon], [(x, z)])[0, 1]
+
+
+def areas(mesh):
+    start, end = ends(mesh)
+    corner = start[mesh.polygons["first_edge"]][owners(mesh)]
+    return np.bincount(owners(mesh), cross(start - corner, end - corner)) / 2
+
+
+def sample(mesh, count, rng):
+    """Polygons and points of the ground plan in them. Every other point is on an edge."""
+    (start, end), owner = ends(mesh), owners(mesh)
+    centres = np.add.reduceat(start, mesh.polygons["first_edge"]) / mesh.polygons["edge_count"][:, None]
+    edge = rng.integers(len(start), size=count)
+    along, inward = rng.random((2, count, 1))
+    inward[::2] = 0
+    rim = start[edge] + along * (end[edge] - start[edge])
+    return owner[edge], rim + inward * (centres[owner[edge]] - rim)
+
+
+def clearance(mesh, source, settings, count=20_000):
+    """The shortest of many level rays from the floor to the source, cast above a step and a slope."""
+    rng = np.random.default_rng(0)
+    feet = on_floor(mesh, *sample(mesh, count, rng))
+    angle, waist = rng.uniform(0, 2 * np.pi, count), feet + np.array([0, 0.7 * settings.agent_height, 0])
+    outward = np.column_stack([np.cos(angle), np.zeros(count), np.sin(angle)])
+    return TriangleRays(source).first_hits(waist, waist + outward).min()
+
+
+def foot_errors(mesh, source, settings, count=20_000):
+    """How far sampled feet are above what a ray from the head hits first; inf over a gap."""
+    feet = on_floor(mesh, *sample(mesh, count, np.random.default_rng(0)))
+    up = np.array([0, 0.95 * settings.agent_height, 0])
+    return TriangleRays(source).first_hits(feet + up, feet - up) - up[1]
 
 
 def assert_well_formed(mesh):

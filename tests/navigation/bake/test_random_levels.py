@@ -1,0 +1,95 @@
+"""Seeded levels of boxes and ramps, under seeded settings."""
+
+import numpy as np
+import pytest
+
+from guard3d.geometry.rays import TriangleRays
+from guard3d.geometry.shapes import RISES, Box
+from guard3d.navigation.bake.baker import Baker
+from guard3d.navigation.polygons import NONE
+from guard3d.navigation.settings import BakeSettings
+from tests.navigation.bake.meshes import (
+    assert_well_formed,
+    clearance,
+    cross,
+    ends,
+    foot_errors,
+    on_floor,
+    owners,
+    sample,
+    source_of,
+)
+from tests.support import box
+
+
+def random_box(rng, on_grid):
+    low = rng.uniform((-9, 0, -9), (6, rng.choice([0, 0, 0.5, 6]), 6))
+    size = rng.choice([0.02, 0.5, 2, 6], 3) * rng.uniform(0.5, 1.5, 3)
+    if on_grid:  # faces that coincide with one another and with the sides of cells
+        low, size = np.round(low / 0.3) * 0.3, np.ceil(size / 0.3) * 0.3
+    return Box(low, low + size, rng.choice([0, 0, 45, rng.uniform(0, 360)]))
+
+
+def random_level(seed):
+    rng = np.random.default_rng(seed)
+    boxes = [random_box(rng, seed % 3 == 0) for _ in range(rng.integers(5, 70))]
+    parts = [each.ramp(str(rng.choice(RISES))) if rng.random() < 0.4 else each for each in boxes]
+    source = source_of(box((-10, 10), (-0.2, 0), (-10, 10)), *parts)
+    zones = [random_box(rng, False) for _ in range(rng.integers(8))]
+    settings = BakeSettings()
+    if seed % 2:
+        settings = BakeSettings(
+            cell_size=rng.choice([0.1, 0.15, 0.3]),
+            agent_radius=rng.choice([0, 0.1, 0.3, 0.4, 0.6]),
+            max_climb=rng.choice([0, 0.2, 0.5]),
+            max_slope=rng.choice([20, 45, 60]),
+        )
+    return source, settings, zones
+
+
+def overlaps(mesh, rng):
+    """How many sampled points lie well inside a second polygon on the same floor."""
+    polygons, plan = sample(mesh, 600, rng)
+    start, end = ends(mesh)
+    depth = np.minimum.reduceat(
+        cross(end - start, plan[:, None] - start), mesh.polygons["first_edge"], axis=1
+    )
+    depth[np.arange(len(plan)), polygons] = 0
+    point, other = np.nonzero(depth > 1e-9)
+    rise = on_floor(mesh, other, plan[point]) - on_floor(mesh, polygons[point], plan[point])
+    return np.count_nonzero(np.abs(rise[:, 1]) < 1)
+
+
+def blocked_walks(mesh, source, rng):
+    """How many short straight walks within a polygon hit the source at chest height."""
+    polygons, plan = sample(mesh, 20_000, rng)
+    order = np.argsort(polygons, kind="stable")
+    polygons, plan = polygons[order], plan[order]
+    way = np.where((polygons == np.roll(polygons, 1))[:, None], np.roll(plan, 1, axis=0) - plan, 0)
+    way /= np.maximum(np.linalg.norm(way, axis=1, keepdims=True) / 0.3, 1)
+    chest = np.array([0, 1.2, 0])
+    starts, stops = on_floor(mesh, polygons, plan) + chest, on_floor(mesh, polygons, plan + way) + chest
+    return np.count_nonzero(~TriangleRays(source).clear(starts, stops))
+
+
+def largest_step(mesh):
+    """The greatest difference in height between two polygons at an edge that they share."""
+    joined, middle = mesh.edges["neighbour"] != NONE, sum(ends(mesh)) / 2
+    sides = [on_floor(mesh, each[joined], middle[joined]) for each in (owners(mesh), mesh.edges["neighbour"])]
+    return np.abs(sides[0] - sides[1]).max()
+
+
+@pytest.mark.parametrize("seed", range(80))
+def test_random_levels_bake_into_sound_meshes(seed):
+    source, settings, zones = random_level(seed)
+    mesh, rng = Baker(source, settings, (), zones).mesh, np.random.default_rng(seed)
+    assert_well_formed(mesh)
+    assert overlaps(mesh, rng) == 0
+    assert blocked_walks(mesh, source, rng) == 0
+    slope_step = 1.5 * settings.cell_size * np.tan(np.radians(settings.max_slope))
+    assert largest_step(mesh) <= settings.max_climb + slope_step
+    assert clearance(mesh, source, settings) >= settings.agent_radius - settings.cell_size
+    errors = foot_errors(mesh, source, settings)
+    assert errors.min() > -0.01 - settings.max_climb
+    # The rest are over cracks that are bridged, or over a ledge that a radius under a cell does not clear.
+    assert np.mean(np.abs(errors) < 0.002) > (0.99 if settings.agent_radius > settings.cell_size else 0.96)
