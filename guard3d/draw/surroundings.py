@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,7 +10,9 @@ from guard3d._jit import helper, kernel
 from guard3d.checks import Bools, Floats, Record, Records, Vector
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.vectors import load, load_row, subtract
-from guard3d.level.level import Level
+
+if TYPE_CHECKING:
+    from guard3d.level.level import Level
 
 CHUNK_SIZE = 32
 SECTORS = 60  # bits in a set of bearings
@@ -45,7 +48,7 @@ TriangleTest = Callable[[Floats], Bools]  # of (t, 3, 3) corners
 class Surroundings:
     """A level's floors and blockers. Its fixed triangles are sorted once; boxes and doors follow them."""
 
-    def __init__(self, level: Level, unpainted: TriangleTest | None = None) -> None:
+    def __init__(self, level: "Level", unpainted: TriangleTest | None = None) -> None:
         self._level = level
         parts = [(TriangleMesh(level.vertices, level.triangles), "solid")]
         fixed = self._records([*parts, (level.glass, "glass"), (level.foliage, "foliage")])

@@ -26,6 +26,7 @@ OVERSAMPLING = 2  # offscreen buffers ignore multisampling, so a picture is draw
 
 _SETTINGS = """
 audio-library-name null
+depth-bits 24
 print-pipe-types false
 notify-level fatal
 model-cache-dir
@@ -76,7 +77,8 @@ def open_app(title: str, size: tuple[int, int], offscreen: bool) -> Any:
         raise _no_opengl(offscreen, "the driver has no shaders")
     ursina.application.print_info = False
     app.ignore("aspectRatioChanged")  # Ursina would lay out its own interface, which is not shown, and say so
-    ursina.camera.ui_display_region.active = False
+    for region in app.win.get_active_display_regions():  # unused layers for interfaces: each clears the depth
+        region.active = region.camera == app.cam
     app.render.set_antialias(AntialiasAttrib.M_multisample)
     return app
 

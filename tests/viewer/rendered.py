@@ -1,0 +1,216 @@
+"""Renders stages offscreen and measures their pixels. `test_pictures` runs it once, in its own process."""
+
+import json
+
+import numpy as np
+from panda3d.core import GraphicsOutput, Point2, Point3, Texture
+
+from guard3d.draw.axes import URSINA, core_root
+from guard3d.draw.cone_shapes import HOVER
+from guard3d.scene.controls import Controls
+from guard3d.scene.loading import load_scene
+from guard3d.scene.scene import Scene
+from guard3d.sense.exposure import LIGHT_HEIGHT
+from guard3d.sense.sensor import VisionSensor
+from guard3d.viewer.hud import Hud
+from guard3d.viewer.stage import Stage
+from guard3d.viewer.window import load_font, open_app
+
+WIDTH, HEIGHT = 800, 600
+app = open_app("test", (WIDTH, HEIGHT), offscreen=True)
+root, font, depth = core_root(app.render, URSINA), load_font(), Texture()
+app.win.add_render_texture(depth, GraphicsOutput.RTM_copy_ram, GraphicsOutput.RTP_depth)
+rng = np.random.default_rng(0)
+
+
+def picture():
+    """(rows from the bottom, columns, red green blue)"""
+    app.graphicsEngine.render_frame()
+    image = app.win.get_screenshot().get_ram_image_as("RGB")
+    return np.frombuffer(image, np.uint8).reshape(HEIGHT, WIDTH, 3).astype(int)
+
+
+def changed_by(node):
+    """The pixels that a node makes a difference to."""
+    node.hide()
+    without = picture()
+    node.show()
+    return np.abs(picture() - without).max(axis=2) > 2
+
+
+def points_of_pixels():
+    """Where the surface drawn at each pixel of the last picture is, from its depth."""
+    kind = {Texture.T_float: np.float32, Texture.T_unsigned_short: np.uint16}.get(
+        depth.component_type, np.uint32
+    )
+    z = np.frombuffer(depth.get_ram_image(), kind).reshape(depth.get_y_size(), -1)[:HEIGHT, :WIDTH]
+    z = z / (1 if kind is np.float32 else np.iinfo(kind).max)
+    x, y = np.meshgrid((np.arange(WIDTH) + 0.5) / WIDTH, (np.arange(HEIGHT) + 0.5) / HEIGHT)
+    film = np.stack([2 * x - 1, 2 * y - 1, 2.0 * z - 1, np.ones_like(x)], axis=2)
+    lens = app.cam.node().get_lens()
+    points = film @ np.linalg.inv(np.array(lens.get_projection_mat())) @ np.array(app.cam.get_mat(root))
+    return points[..., :3] / points[..., 3:]
+
+
+def pixel_of(point):
+    film = Point2()
+    app.cam.node().get_lens().project(app.cam.get_relative_point(root, Point3(*point)), film)
+    return int((film.y + 1) / 2 * HEIGHT), int((film.x + 1) / 2 * WIDTH)
+
+
+def staged(scene):
+    root.get_children().detach()
+    stage = Stage(app, root, scene.build_game(), font)
+    stage.update(1)
+    return stage
+
+
+def is_seen(world, points):
+    sensors = [(VisionSensor(world.level, guard.config), guard) for guard in world.guards]
+    return np.any([sensor.can_see(guard.position, guard.facing, points) for sensor, guard in sensors], axis=0)
+
+
+def compare_cones(name):
+    """Pixels against `guard.look`, at several moments, from several sides, indoors and out."""
+    stage = staged(load_scene(name))
+    world = stage.game.world
+    stage.marks.node.hide()
+    for figures in stage.root.find_all_matches("**/guard") + stage.root.find_all_matches("**/thief"):
+        figures.stash()
+    counts = dict.fromkeys(["sampled", "seen", "disagreed", "painted", "spilt"], 0)
+    heights = set()
+    for moment, guard in enumerate((world.guards * 2)[:5]):
+        world.run(2.3)
+        guard.field_of_view = (90, 150, 250, 360, 45)[moment]
+        stage.game.player.position = guard.position  # so that the roof over this guard is cut away
+        stage.camera.orbit(75)
+        stage.update(1)
+        is_painted = changed_by(stage.cones.node).ravel()
+        pixels = rng.choice(WIDTH * HEIGHT, 4000)
+        points = points_of_pixels().reshape(-1, 3)[pixels]
+        is_floor = np.linalg.norm(world.level.navmesh.snap(points) - points, axis=1) < 0.03
+        for point, has_paint in zip(points[is_floor], is_painted[pixels[is_floor]], strict=True):
+            seen = any(each.look(point).seen for each in world.guards)
+            counts["sampled"] += 1
+            counts["seen"] += seen
+            counts["disagreed"] += int(seen != has_paint)
+            heights |= {round(point[1] / 2)} if seen else set()
+
+        stage.cones.node.set_depth_write(True)
+        stage.cones.node.clear_depth_offset()
+        picture()
+        paint = points_of_pixels().reshape(-1, 3)[is_painted] - (0, HOVER, 0)
+        stage.cones.node.set_depth_write(False)
+        stage.cones.node.set_depth_offset(1)
+        counts["painted"] += len(paint)
+        around = [(0.1 * np.sin(angle), 0, 0.1 * np.cos(angle)) for angle in np.linspace(0, 2 * np.pi, 32)]
+        for step in [(0, 0, 0), (0, 0.002, 0), *around]:  # the depth is good to a millimetre or two
+            paint = paint[~is_seen(world, paint + step)]
+        counts["spilt"] += len(paint)
+    return counts | {"storeys": len(heights)}
+
+
+ROOM = """
+format = 1
+[[level.box]]
+low = [-10, -0.2, -8]
+high = [10, 0, 8]
+[[level.box]]  # a red pillar in the north-east, with no twin
+low = [6, 0, -6]
+high = [7, 3, -5]
+colour = "#ff0000"
+[[level.box]]  # a roof over the north-west
+low = [-10, 3, -8]
+high = [-2, 3.2, 1]
+[[level.box]]  # a wall as high as a player's eyes and more
+low = [3, 0, 6]
+high = [9, 2.4, 6.3]
+[[level.door]]
+low = [2, 0, -1]
+high = [2.2, 2.2, 1]
+[[guard]]
+route = [[0, 0, 0]]
+facing = [1, 0, 0]
+sight_range = 6
+[player]
+position = [-5, 0, 6]
+"""
+
+
+def look_at_room():
+    stage = staged(Scene(ROOM))
+    game, found = stage.game, {}
+    red, green, _ = np.moveaxis(picture(), 2, 0)
+    rows, columns = np.nonzero((red > 90) & (green < 30))
+    found["pillar"] = [columns.mean() / WIDTH, rows.mean() / HEIGHT]
+
+    found["paint behind the door"] = []
+    for change in (lambda: None, game.world.level.doors[0].open):
+        change()
+        stage.update(1)
+        found["paint behind the door"].append(bool(changed_by(stage.cones.node)[pixel_of((5, 0, 0))]))
+
+    guard = game.world.guards[0]
+    found["guard's reach east and west"] = []
+    for facing in ((1, 0, 0), (-1, 0, 0)):
+        guard.facing = facing
+        stage.update(1)
+        is_drawn = changed_by(stage.root.find("**/guard"))
+        reach = points_of_pixels()[is_drawn][:, 0]
+        found["guard's reach east and west"].append([reach.max(), -reach.min()])
+
+    found["player's pixels"] = {}
+    for place, feet in {
+        "open": (-5, 0, 6),
+        "behind a wall": (6, 0, 5.6),
+        "under a roof": (-6, 0, -4),
+    }.items():
+        game.player.position = feet
+        stage.update(1)
+        found["player's pixels"][place] = int(changed_by(stage.root.find("**/thief")).sum())
+    beside = pixel_of((-4.5, 0, -4))
+    found["height drawn beside the roofed player"] = points_of_pixels()[beside][1]
+    return found
+
+
+def look_at_lamps():
+    stage = staged(Scene(ROOM + "[[level.lamp]]\nposition = [5, 2, -3]\nradius = 7\n"))
+    level = stage.game.world.level
+    stage.cones.node.hide()
+    pixels = rng.choice(WIDTH * HEIGHT, 3000)
+    found = {}
+    for name, is_on in (("on", True), ("off", False)):
+        level.lamps[0].on = is_on
+        stage.update(1)
+        brightness, points = picture()[..., 0].ravel()[pixels], points_of_pixels().reshape(-1, 3)[pixels]
+        is_floor = (
+            np.linalg.norm(level.navmesh.snap(points) - points * (1, 0, 1), axis=1) + np.abs(points[:, 1])
+            < 0.02
+        )
+        light = level.light_at(points[is_floor] + (0, LIGHT_HEIGHT, 0))
+        found[name] = [light.tolist(), brightness[is_floor].tolist()]
+    return found
+
+
+def look_at_endings():
+    """The share of the picture's middle that the HUD changes, as a heist is lost and begun again."""
+    stage = staged(load_scene("sightline"))
+    game, shares = stage.game, {}
+    bare = picture()
+    hud = Hud(app.win, game, font, [])
+    while game.attempts == 1:
+        if game.outcome is None and game.world.tick:
+            guard = game.world.guards[0]
+            game.player.position = guard.position + 0.5 * guard.facing
+        game.step(Controls())
+        hud.update(game.world.dt)
+        if (key := f"{game.outcome} {game.attempts}") not in shares:
+            shares[key] = (picture() != bare).any(axis=2)[150:-100, 150:-150].mean()
+    hud.destroy()
+    return shares
+
+
+if __name__ == "__main__":
+    findings = {name: compare_cones(name) for name in ("courtyard", "keep")}
+    findings |= {"room": look_at_room(), "lamps": look_at_lamps(), "endings": look_at_endings()}
+    print(json.dumps(findings))
