@@ -9,6 +9,7 @@ from guard3d.checks import Floats
 from guard3d.draw.axes import URSINA
 from guard3d.draw.cones import Cones, nearest
 from guard3d.draw.marks import Marks
+from guard3d.draw.motion import Motion
 from guard3d.draw.palette import state_colour
 from guard3d.draw.seen_floor import drawing_origin
 from guard3d.geometry.shapes import Box
@@ -18,7 +19,6 @@ from guard3d.viewer.camera import OrbitCamera
 from guard3d.viewer.cutaway import HEADROOM, NO_HOLE, Cutaway
 from guard3d.viewer.figures import Figures
 from guard3d.viewer.lightmap import is_night, light_on
-from guard3d.viewer.motion import Motion
 from guard3d.viewer.poses import STANCES, guard_stance
 from guard3d.viewer.props import Props
 from guard3d.viewer.scenery import Scenery

@@ -45,9 +45,8 @@ def open_app(title: str, size: tuple[int, int], offscreen: bool) -> Any:
     has_graphics_card = not is_linux or any(
         Path("/dev", name).exists() for name in ("dri", "nvidiactl", "dxg")
     )
-    settings = _SETTINGS + _SMOOTH_EDGES * (
-        offscreen or has_graphics_card
-    )  # in software it halves the frame rate
+    multisamples = has_graphics_card and not offscreen  # in software it halves the frame rate
+    settings = _SETTINGS + _SMOOTH_EDGES * multisamples
     if offscreen and is_linux:
         settings += "load-display p3headlessgl\naux-display pandagl\n"
     load_prc_file_data("guard3d", settings)
@@ -79,7 +78,8 @@ def open_app(title: str, size: tuple[int, int], offscreen: bool) -> Any:
     app.ignore("aspectRatioChanged")  # Ursina would lay out its own interface, which is not shown, and say so
     for region in app.win.get_active_display_regions():  # unused layers for interfaces: each clears the depth
         region.active = region.camera == app.cam
-    app.render.set_antialias(AntialiasAttrib.M_multisample)
+    if multisamples:
+        app.render.set_antialias(AntialiasAttrib.M_multisample)
     return app
 
 

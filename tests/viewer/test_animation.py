@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from guard3d.draw.motion import Motion
 from guard3d.level.level import Level
 from guard3d.viewer import poses
-from guard3d.viewer.motion import Motion
 from guard3d.world.world import World
 from tests.support import FLOOR
 
