@@ -40,7 +40,7 @@ _CROSS = np.array([(-0.3, 0, -0.3), (0.3, 0, 0.3), (-0.3, 0, 0.3), (0.3, 0, -0.3
 
 
 class Overlays:
-    """Call `update` once a frame. `shown` is the set of those that are on; `focus` is a guard to stress."""
+    """Call `update` once a frame. `shown` is the set of those that are on; `focus` is a guard to pick out."""
 
     def __init__(self, world: World, root: NodePath, shown: Iterable[str] = USUAL_OVERLAYS) -> None:
         self.shown = {as_choice(name, "overlay", OVERLAYS) for name in shown}
@@ -76,6 +76,8 @@ class Overlays:
             self._draw_earshot(listener)
         for guard in self._guards:
             self._add_guard(guard, 1.0 if focus in (None, guard) else 0.5)
+        if focus is not None:
+            self._moving.add_ring(focus.position, 0.55, (0.45, 0.7, 1, 1))
         if "noises" in shown:
             self._add_noises(focus)
         self._moving.show()

@@ -65,6 +65,12 @@ class Gui:
         """Whether `typing` and `has_popup` take every click and key so far into account."""
         return not self._unsettled
 
+    @property
+    def is_in_use(self) -> bool:
+        """Whether the pointer or the keyboard is at work on a widget. Ask it during a frame."""
+        io = self.io
+        return io.want_capture_mouse or io.want_capture_keyboard or self.typing or not self.is_settled
+
     def unsettle(self) -> None:
         self._unsettled = SETTLING_FRAMES
 

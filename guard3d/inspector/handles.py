@@ -16,7 +16,7 @@ from guard3d.inspector.picking import (
     floor_to_drag_to,
     nearest_figure,
 )
-from guard3d.inspector.widgets import ACCENT, BAD, DIM, WARNING, WHITE, em, packed, plain
+from guard3d.inspector.widgets import BAD, DIM, WARNING, WHITE, em, packed, plain
 from guard3d.sense.sensor import Sighting
 from guard3d.world.guard import Guard
 from guard3d.world.route import Waypoint
@@ -26,8 +26,6 @@ HANDLE_RADIUS = 9.0  # pixels, before the interface is scaled
 DRAG_START = 5.0  # pixels that the pointer must move before a click becomes a drag
 
 _INK = (0.07, 0.08, 0.1)
-_ANGLES = np.linspace(0, 2 * np.pi, 20, endpoint=False)
-_RING = 0.55 * np.stack([np.sin(_ANGLES), np.zeros_like(_ANGLES), np.cos(_ANGLES)], axis=1)
 
 
 @dataclass(eq=False)
@@ -102,26 +100,19 @@ class Handles:
         self.placing = None
 
     def draw(self, guard: Guard, sighting: Sighting | None, pointer: Pixel) -> None:
-        """Mark the selected guard, its waypoints and its line of sight, behind the panels."""
-        canvas, position = imgui.get_background_draw_list(), guard.position
-        ray = [] if sighting is None else [sighting.eye, sighting.head]
-        if sighting is not None and sighting.blocked_at is not None:
-            ray.append(sighting.blocked_at)
-        waypoints = self._waypoints(guard)
-        pixels = self._viewpoint.project(
-            np.concatenate([_RING + position, waypoints, np.reshape(ray, (-1, 3))])
-        )
-        in_view = (np.abs(pixels) < 1e5).all(axis=1).tolist()
-        ring_end, route_end, points = len(_RING), len(_RING) + len(waypoints), pixels.tolist()
-        if all(in_view[:ring_end]):
-            self._draw_ring(canvas, points[:ring_end], plain(guard.name))
-        if sighting is not None and all(in_view[route_end:]):
-            self._draw_ray(canvas, sighting, points[route_end:])
-        for index, point in enumerate(points[ring_end:route_end]):
-            if in_view[ring_end + index]:
-                self._draw_handle(
-                    canvas, index, point, math.dist(point, pointer) <= HANDLE_RADIUS * self.scale
-                )
+        """Mark the selected guard's name, its waypoints and its line of sight, behind the panels."""
+        canvas, reach = imgui.get_background_draw_list(), HANDLE_RADIUS * self.scale
+        ray = [] if sighting is None else [sighting.eye, sighting.head, sighting.blocked_at]
+        ray = [point for point in ray if point is not None]
+        waypoints = self._waypoints(guard).tolist()
+        feet, *pixels = self._viewpoint.project([guard.position, *waypoints, *ray]).tolist()
+        if sighting is not None and all(map(_is_in_view, pixels[len(waypoints) :])):
+            self._draw_ray(canvas, sighting, pixels[len(waypoints) :])
+        if _is_in_view(feet):
+            _draw_tag(canvas, plain(guard.name), feet[0], feet[1] + em(1.2))
+        for index, pixel in enumerate(pixels[: len(waypoints)]):
+            if _is_in_view(pixel):
+                self._draw_handle(canvas, index, pixel, math.dist(pixel, pointer) <= reach)
         if self.placing is not None and pointer != NOWHERE:
             hint = f"Click the floor to add a {self.placing}. Esc stops."
             _draw_tag(canvas, hint, pointer[0], pointer[1] + em(1.6))
@@ -171,13 +162,6 @@ class Handles:
             replace(each, position=tidy(floor)) for each, floor in zip(drag.route, floors, strict=True)
         )
 
-    def _draw_ring(self, canvas: imgui.ImDrawList, points: list[list[float]], name: str) -> None:
-        canvas.add_polyline(
-            points, packed(ACCENT), thickness=2.5 * self.scale, flags=imgui.ImDrawFlags_.closed
-        )
-        across, down = zip(*points, strict=True)
-        _draw_tag(canvas, name, sum(across) / len(across), max(down) + em(0.3))
-
     def _draw_ray(self, canvas: imgui.ImDrawList, sighting: Sighting, points: list[list[float]]) -> None:
         eye, head, *blocked = points
         scale = self.scale
@@ -201,6 +185,10 @@ class Handles:
         canvas.add_circle_filled(point, radius, packed(WARNING if index == self._editor.waypoint else WHITE))
         width, height = imgui.calc_text_size(number)
         canvas.add_text((point[0] - width / 2, point[1] - height / 2), packed(_INK), number)
+
+
+def _is_in_view(pixel: list[float]) -> bool:
+    return abs(pixel[0]) + abs(pixel[1]) < 1e5  # false for NaN, which is behind the camera
 
 
 def _draw_tag(canvas: imgui.ImDrawList, words: str, x: float, top: float) -> None:

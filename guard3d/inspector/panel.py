@@ -1,5 +1,6 @@
 """The panel at the right of the window, put together from its parts."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -21,6 +22,8 @@ from guard3d.inspector.widgets import DIM, em, plain
 from guard3d.world.edits import SetDoor, SetLamp
 
 WIDTH = 360  # pixels, before the interface is scaled
+READING_TIME = 0.12  # seconds between refreshes of a panel that nobody is using
+LAYOUT_FRAMES = 2  # ImGui sizes some things from the frame before
 
 _FIXED = (
     imgui.WindowFlags_.no_title_bar
@@ -38,6 +41,10 @@ class Panel:
         self._editor = editor
         self._handles = handles
         self._keeper = keeper
+        self._clock = clock
+        self._headlines: object = None
+        self._frames_owed = 0
+        self._next_refresh = 0.0
         self._transport = Transport(clock)
         self._guard_list = GuardList()
         self.log = EventLog()
@@ -51,8 +58,38 @@ class Panel:
         editor, (width, height) = self._editor, self._gui.size
         imgui.set_next_window_pos((width - self.width, 0))
         imgui.set_next_window_size((self.width, height))
-        imgui.begin("Inspector", None, _FIXED)
+        if self._can_rest(watch):
+            imgui.internal.set_next_window_refresh_policy(
+                imgui.internal.WindowRefreshFlags_.try_to_avoid_refresh
+            )
+        if imgui.begin("Inspector", None, _FIXED)[0]:
+            self._fill(watch, overlays)
         self._gui.claim_window()
+        imgui.end()
+        self._keeper.draw_notice(width - self.width, height)
+        self._keeper.draw_question()
+        if not imgui.is_any_item_active() and not self._handles.is_dragging:
+            editor.end_gesture()
+
+    def _can_rest(self, watch: Watch | None) -> bool:
+        """Whether the last frame's panel will do. Left alone, its numbers change no faster than one reads."""
+        editor, gui, now = self._editor, self._gui, time.monotonic()
+        headlines = (
+            None if watch is None else watch.headline,
+            editor.world.tick if self._clock.paused else None,
+            editor.notice,
+            gui.size,
+        )
+        if headlines != self._headlines or gui.is_in_use:
+            self._headlines, self._frames_owed = headlines, LAYOUT_FRAMES
+        if self._frames_owed <= 0 and now < self._next_refresh:
+            return True
+        self._frames_owed -= 1
+        self._next_refresh = now + READING_TIME
+        return False
+
+    def _fill(self, watch: Watch | None, overlays: set[str]) -> None:
+        editor = self._editor
         self._transport.draw(editor.world)
         if not editor.read_only:
             draw_undo(editor)
@@ -76,11 +113,6 @@ class Panel:
         _draw_tabs(tabs)
         imgui.separator()
         self._transport.draw_phase_times(editor.world)
-        imgui.end()
-        self._keeper.draw_notice(width - self.width, height)
-        self._keeper.draw_question()
-        if not imgui.is_any_item_active() and not self._handles.is_dragging:
-            editor.end_gesture()
 
 
 def _draw_tabs(tabs: dict[str, Callable[[], None]]) -> None:

@@ -1,6 +1,5 @@
 """The rows at the top of the panel: time, undo, and the choice of guard."""
 
-import time
 from collections import deque
 from statistics import median
 
@@ -16,7 +15,6 @@ from guard3d.world.guard import Guard
 from guard3d.world.world import World
 
 TIME_SCALES = (0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
-_READING_TIME = 0.25  # seconds that a time per phase stays up; any faster and it cannot be read
 _LONG_LIST = 12  # guards; a longer list scrolls, and can be searched
 
 
@@ -25,9 +23,7 @@ class Transport:
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
-        self._recent: deque[dict[str, float]] = deque(maxlen=30)
-        self._readings: list[str] = []
-        self._next_reading = 0.0
+        self._recent: deque[dict[str, float]] = deque(maxlen=31)
 
     def draw(self, world: World) -> None:
         clock, width = self._clock, em(2.1)
@@ -52,16 +48,10 @@ class Transport:
 
     def draw_phase_times(self, world: World) -> None:
         self._recent.append(world.phase_times)
-        if time.monotonic() >= self._next_reading:
-            self._next_reading = time.monotonic() + _READING_TIME
-            self._readings = [
-                f"{phase} {median(times[phase] for times in self._recent) * 1e6:,.0f} µs"
-                for phase in world.phase_times
-            ]
-        for place, reading in enumerate(self._readings):
+        for place, phase in enumerate(world.phase_times):
             if place:
                 imgui.same_line(em(0.7 + 8.2 * place))
-            widgets.text(reading, DIM)
+            widgets.text(f"{phase} {median(times[phase] for times in self._recent) * 1e6:,.0f} µs", DIM)
             widgets.tooltip("The time that this phase of one tick takes, for all guards together.")
 
 

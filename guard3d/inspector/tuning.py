@@ -86,6 +86,7 @@ def _decimals(setting: Setting) -> int:
     return max(0, math.ceil(math.log10(50 / (setting.usual_high - setting.low))))
 
 
+@cache
 def _default(setting: Setting) -> str:
     return setting.default if isinstance(setting.default, str) else with_unit(setting.default, setting.unit)
 

@@ -1,11 +1,13 @@
 """Why a guard does what it does: the three gates of sight, its state and rule, and its timers."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 from imgui_bundle import imgui
 
 from guard3d.checks import format_point
+from guard3d.decide.brain import Brain
 from guard3d.draw.palette import state_colour
 from guard3d.inspector import widgets
 from guard3d.inspector.diagram import draw_diagram
@@ -45,6 +47,12 @@ class Watch(NamedTuple):
             target = min(world.targets, key=lambda each: math.dist(each.position, position), default=None)
         return cls(guard, target, None if target is None else guard.look(target))
 
+    @property
+    def headline(self) -> tuple[object, ...]:
+        """The things whose change the panel must show at once."""
+        guard = self.guard
+        return guard, guard.state, guard.config, None if self.sighting is None else self.sighting.reason
+
 
 def gates(editor: Editor, sighting: Sighting) -> list[Gate]:
     failed = {"range": 0, "angle": 1, "blocked": 2, "seen": 3}[sighting.reason]
@@ -81,10 +89,18 @@ def draw_why(editor: Editor, watch: Watch) -> None:
         widgets.tooltip(plain(f"In {rule.source}, when {rule}, go to {rule.to}."))
     widgets.text("Facts", DIM)
     imgui.same_line(em(6))
-    facts = ", ".join(fact for fact, holds in guard.facts.items() if holds)
-    widgets.text(facts or "none", None if facts else DIM)
-    widgets.tooltip(f"What the rules can ask about, and is true now: {facts or 'nothing'}.")
-    _draw_meters(guard, state_colour(state))
+    asked, facts = _facts_asked(guard.brain, state), guard.facts
+    true = ", ".join(fact for fact in asked if facts[fact])
+    widgets.text(true or "none that matter here", None if true else DIM)
+    widgets.tooltip(f"What is true now, of all that this state's rules ask about: {', '.join(asked)}.")
+    _draw_meters(guard, asked, state_colour(state))
+
+
+@lru_cache(maxsize=64)
+def _facts_asked(brain: Brain, state: str) -> list[str]:
+    terms = [term for rule in brain.rules if rule.applies_in(state) for term in brain.terms[rule]]
+    bits = brain.fact_bits.items()
+    return [fact for fact, bit in bits if any((term.required | term.forbidden) & bit for term in terms)]
 
 
 def _draw_gates(editor: Editor, target: Target, sighting: Sighting) -> None:
@@ -102,9 +118,9 @@ def _draw_gates(editor: Editor, target: Target, sighting: Sighting) -> None:
         widgets.text(gate.verdict, _VERDICT_COLOURS[gate.verdict])
 
 
-def _draw_meters(guard: Guard, colour: tuple[float, float, float]) -> None:
-    state, limit = guard.state, guard.give_up_time
-    if any(rule.applies_in(state) and "gave_up" in rule.when for rule in guard.brain.rules):
+def _draw_meters(guard: Guard, asked: list[str], colour: tuple[float, float, float]) -> None:
+    limit = guard.give_up_time
+    if "gave_up" in asked:
         progress = guard.give_up_progress
         widgets.meter("Give up", progress, f"{progress * limit:.1f} of {limit:g} s", colour)
     else:

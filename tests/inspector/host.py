@@ -1,7 +1,7 @@
 """A small game to hold an inspector, run in a process of its own: host.py ENGINE WINDOW_TYPE [SCENE].
 
-With no scene it stands for a user's own game. `heard` lists the input that reached it, and `place` finds
-a widget on the screen.
+With no scene it stands for a user's own game. `heard` lists the input that reached it, `texts` holds
+what the inspector has shown, and `place` finds a widget on the screen.
 """
 
 import sys
@@ -23,7 +23,7 @@ WIDGETS = "button slider_float slider_int input_text_with_hint checkbox begin_ta
 
 class Host:
     def __init__(self, engine, window_type, scene=None, **options):
-        self.heard, self.texts, self._places = [], [], {}
+        self.heard, self.texts, self._places = [], set(), {}
         self._watch_widgets()
         load_prc_file_data("", f"audio-library-name null\nwin-size {SIZE[0]} {SIZE[1]}\nsync-video false")
         if window_type == "offscreen" and sys.platform == "linux":
@@ -77,7 +77,6 @@ class Host:
     def _update(self, task):
         for _ in range(self.clock.ticks_for(1 / 60, self.world.dt)):
             self.inspector.log(self.world.step())
-        self.texts.clear()
         self.inspector.update()
         return task.cont
 
@@ -95,7 +94,7 @@ class Host:
             return call
 
         def noted(show):
-            return lambda *arguments: self.texts.append(arguments[-1]) or show(*arguments)
+            return lambda *arguments: self.texts.add(arguments[-1]) or show(*arguments)
 
         for name in WIDGETS.split():
             setattr(imgui, name, placed(getattr(imgui, name)))

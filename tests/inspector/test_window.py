@@ -59,7 +59,7 @@ class User:
         self.click(label, "key", *words, "Return")
 
     def reads(self, words):
-        return any(words in text for text in self.ask("host.texts"))
+        return self.window.wait_until(f"any({words!r} in text for text in host.texts)")
 
 
 @contextmanager
