@@ -12,12 +12,15 @@ import numpy as np
 from benchmarks.levels import building_boxes
 from benchmarks.report import Row
 from guard3d import STEALTH, Box, Brain, Go, Guard, Level, World
+from guard3d.sense.vision import CROUCHED_HEAD, STANDING_HEAD
 
 TIME_LIMIT = 30.0  # seconds from the last sighting
 HIDER_SPEED = 4.0
 HEAD_START = 2.0  # seconds before the guards may move
-RUNS = 8.0, 25.0  # the shortest and longest way to a hiding place, in metres
-WANDER_RADII = 8.0, 16.0, 25.0  # the random team is scored at whichever does best
+RUNS = 10.0, 40.0  # the shortest and longest way to a hiding place, in metres
+CAREFUL = 20  # hiding places that a careful hider chooses among; a careless one takes the first
+NEAR = 12.0  # "near the last sighting": as far as a guard sees
+FAR = 32.0  # nearly all of the floor that the hider can reach
 
 
 def offices(seed: int) -> list[Box]:
@@ -45,42 +48,43 @@ def alleys(seed: int) -> list[Box]:
     return boxes
 
 
-def layouts() -> dict[str, Level]:
-    """The searchers' constants were tuned on other levels: see docs/performance.md."""
-    return {make.__name__: Level.from_boxes(make(2027)) for make in (offices, stacks, alleys)}
+def layouts() -> list[Level]:
+    """Never tune on these: the searchers' constants were chosen on mazes and fields of pillars."""
+    return [Level.from_boxes(make(2027)) for make in (offices, stacks, alleys)]
 
 
 @dataclass(frozen=True)
 class Trial:
+    seed: int
     posts: np.ndarray
     escape: np.ndarray  # the corners of the hider's way
 
 
-def draw_trial(level: Level, seed: int) -> Trial:
+def draw_trial(level: Level, seed: int, choices: int = CAREFUL) -> Trial:
+    """A start, three posts that see it, and the most secluded of `choices` random hiding places.
+
+    Trials in which the chase alone finds the hider, before any search begins, are drawn again.
+    """
     rng, navmesh = np.random.default_rng(seed), level.navmesh
-    floor = navmesh.random_points(4000, rng)
+    floor = navmesh.random_points(3000, rng)
     floor = floor[floor[:, 1] < 0.1]
+    eyes = floor + np.array((0, STANDING_HEAD, 0))
+
+    def onlookers(spot: np.ndarray) -> int:
+        near = eyes[np.linalg.norm(floor - spot, axis=1) < 12]
+        return level.line_of_sight(near, spot + np.array((0, CROUCHED_HEAD, 0))).sum()
+
     while True:
-        start = floor[rng.integers(len(floor))]
-        distances = np.linalg.norm(floor - start, axis=1)
-        in_view = level.line_of_sight(floor + np.array((0, 1.6, 0)), start + np.array((0, 1.6, 0)))
-        walks = navmesh.walking_distances(start, floor, RUNS[1])
-        watchers = floor[in_view & (distances > 5) & (distances < 9) & (walks < 12)]
-        spots = floor[~in_view & (walks > RUNS[0]) & np.isfinite(walks)]
-        if len(watchers) < 3:
-            continue
-        posts = watchers[np.linalg.norm(watchers - watchers[0], axis=1).argsort()[:3]]
-        for spot in spots[:20]:
-            trial = Trial(posts, navmesh.find_path(start, spot).points)
-            if _gets_away(level, trial):
+        start = rng.integers(len(floor))
+        in_view = level.line_of_sight(eyes, eyes[start])
+        walks = navmesh.walking_distances(floor[start], floor, RUNS[1])
+        watchers = floor[in_view & (walks > 5) & (walks < 9)]
+        spots = rng.permutation(floor[~in_view & (walks > RUNS[0]) & np.isfinite(walks)])[:choices]
+        if len(watchers) >= 3 and len(spots):
+            posts = watchers[np.linalg.norm(watchers - watchers[0], axis=1).argsort()[:3]]
+            trial = Trial(seed, posts, navmesh.find_path(floor[start], min(spots, key=onlookers)).points)
+            if not finds(level, trial, STEALTH, until="search"):
                 return trial
-
-
-def _gets_away(level: Level, trial: Trial) -> bool:
-    """Whether the hider is out of every guard's sight from the end of its head start on."""
-    times = np.arange(HEAD_START, RUNS[1] / HIDER_SPEED + 0.1, 0.1)
-    heads = np.array([_along(trial.escape, HIDER_SPEED * time)[0] for time in times]) + np.array((0, 1.6, 0))
-    return not any(level.line_of_sight(post + np.array((0, 1.6, 0)), heads).any() for post in trial.posts)
 
 
 def _along(corners: np.ndarray, metres: float) -> tuple[list[float], bool]:
@@ -113,12 +117,12 @@ def all_knowing() -> Brain:
     return _searching_by(lambda guard: guard.world.targets[0].position, every_tick=True)
 
 
-def finds(level: Level, trial: Trial, brain: Brain, seed: int) -> bool:
-    world, start = World(level, seed, tick_rate=30), trial.escape[0]
+def finds(level: Level, trial: Trial, brain: Brain, until: str = "") -> bool:
+    world, start = World(level, trial.seed, tick_rate=30), trial.escape[0]
     held = {"walk_speed": 0, "run_speed": 0, "notice_time": 0, "attack_range": 0, "search_time": 60}
     guards = [world.add_guard([post], start - post, brain=brain, **held) for post in trial.posts]
     hider, last_seen = world.add_target(start, top_speed=HIDER_SPEED), 0.0
-    while world.time < last_seen + TIME_LIMIT:
+    while world.time < last_seen + TIME_LIMIT and not (until and until in world.states):
         world.step()
         if world.tick == round(HEAD_START / world.dt):
             for guard in guards:
@@ -133,15 +137,13 @@ def finds(level: Level, trial: Trial, brain: Brain, seed: int) -> bool:
 
 
 def measure(quick: bool) -> Iterator[Row]:
-    count = 10 if quick else 80
-    teams = [STEALTH, all_knowing(), *map(wanderers, WANDER_RADII)]
-    wins = {}
-    for name, level in layouts().items():
-        trials = [draw_trial(level, seed) for seed in range(count)]
-        wins[name] = [np.mean([finds(level, t, team, n) for n, t in enumerate(trials)]) for team in teams]
-    wins[f"all {count * len(wins)} trials"] = np.mean(list(wins.values()), axis=0)
-    for name, (belief, ceiling, *random) in wins.items():
-        others = f"random {max(random):.0%} (radius {WANDER_RADII[np.argmax(random)]:g} m); all-knowing {ceiling:.0%}"
-        yield Row(
-            f"Found within 30 s: {name}", f"{belief:.0%}", others, f"{belief / max(*random, 1e-9):.1f}x"
-        )
+    levels, count = layouts(), 5 if quick else 80
+    for hider, choices in (("A careful hider", CAREFUL), ("A careless hider", 1)):
+        trials = [(level, draw_trial(level, seed, choices)) for level in levels for seed in range(count)]
+        teams = {"belief": STEALTH, "an all-knowing team": all_knowing()}
+        teams |= {f"random points within {radius:g} m": wanderers(radius) for radius in (NEAR, FAR)}
+        found = {name: np.mean([finds(*trial, team) for trial in trials]) for name, team in teams.items()}
+        belief = found.pop("belief")
+        for name, share in found.items():
+            work = f"{hider} found within 30 s in {len(trials)} trials, against {name}"
+            yield Row(work, f"{belief:.0%}", f"{share:.0%}", f"{belief / share:.2f}x" if share else "")

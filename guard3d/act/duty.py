@@ -30,6 +30,7 @@ DUTY = np.dtype(
         ("party", "i4"),  # the number of the search that it is in; 0 for none
         ("search_cell", "i4"),  # the floor sample that its party has sent it to; -1 for none
         ("search_place", "f8", 3),
+        ("search_is_far", "?"),  # whether that was a long way off when it was chosen
     ],
     align=True,
 )

@@ -16,8 +16,8 @@ from guard3d.sense.vision import SEEN, check_range_and_angle, sight_line
 
 MOST_CELLS = 3000  # square metres that one belief can cover
 
-FADE = 0.04  # of the likelihood, for each metre that the target would have had to run
-FADE_WHERE_LOOKED = 0.6
+FADE = 0.03  # of the likelihood, for each metre that the target would have had to run
+FADE_WHERE_LOOKED = 1.5
 _WORTH_PASSING_ON = 1.05  # smaller gains are dropped, so that a flood settles
 
 CELL = np.dtype(

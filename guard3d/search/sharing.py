@@ -8,9 +8,13 @@ from guard3d.navigation.polygons import NONE
 from guard3d.search.belief import heaviest, wipe
 
 ELBOW_ROOM = 12.0  # metres; a place this near another searcher's is worth less, the nearer it is
-EFFORT = 4.0  # steps that going anywhere is taken to cost, so that the very nearest place does not always win
+EFFORT = (
+    10.0  # steps that going anywhere is taken to cost, so that the very nearest place does not always win
+)
 BEHIND = 0.6  # what a place behind the guard is worth, so that it does not dither
-COMMITTED = 2.0  # metres; from this near, a guard goes on to its place and looks round, even if it is empty
+# A guard that has come a long way, and is nearly there, goes on and looks round even if the place is empty.
+FAR = 5.0
+COMMITTED = 2.0
 _PATCH = 9  # a place is judged with its eight neighbours
 
 
@@ -34,8 +38,9 @@ def share_out(
     for member in range(len(members)):
         mind, duty = minds[members[member]], duties[members[member]]
         if duty.search_cell != NONE and mind.go == Go.SEARCH and holds(mind, LOOKED_ROUND):
-            wipe(cells, duty.search_cell, neighbours, run)  # even if it cannot see its own feet
+            wipe(cells, duty.search_cell, neighbours, run)  # even if it could not see the place
             duty.search_cell = NONE
+        wipe(cells, standing_on[member], neighbours, run)  # the cone misses the guard's own feet
     likeliest = heaviest(cells, reached)
     if cells[likeliest].weight == 0:
         return False
@@ -50,13 +55,14 @@ def share_out(
         cell = best_place(body, members, duties, cells, likeliest, points, neighbours, shut, queue, steps)
         store(duty.search_place, load_row(points, cell))
         duty.search_cell, duty.stopped_ticks = cell, 0
+        duty.search_is_far = distance_squared(load(body.position), load(duty.search_place)) > FAR * FAR
     return True
 
 
 @inlined_helper
 def is_worth_keeping(duty: Record, body: Record, cells: Records) -> bool:
     is_near = distance_squared(load(body.position), load(duty.search_place)) <= COMMITTED * COMMITTED
-    return cells[duty.search_cell].weight > 0 or is_near
+    return cells[duty.search_cell].weight > 0 or (is_near and duty.search_is_far)
 
 
 @inlined_helper

@@ -83,7 +83,9 @@ class VisionSensor:
 
     def can_see(self, position: Any, facing: Any, target_position: Any, crouching: Any = False) -> Any:
         """Whether the target is seen. Any argument may hold n rows, which gives n answers."""
-        if not (is_batch(position) or is_batch(facing) or is_batch(target_position) or np.ndim(crouching)):
+        if not (
+            is_batch(position) or is_batch(facing) or is_batch(target_position) or np.iterable(crouching)
+        ):
             return bool(self._check(*_one_row(position, facing, target_position, crouching))[0][0] == SEEN)
         return self._check(*_many_rows(position, facing, target_position, crouching))[0] == SEEN
 
@@ -138,9 +140,10 @@ def _many_rows(
     lengths = np.linalg.norm(facings, axis=1, keepdims=True)
     if (lengths < 1e-12).any():
         raise Guard3DError("facing must point somewhere, not (0, 0, 0)")
-    crouched = np.atleast_1d(crouching)
-    if crouched.ndim != 1 or crouched.dtype != np.bool_:
-        raise Guard3DError("crouching must be True, False or a list of them")
+    crouched = crouching
+    if not (isinstance(crouching, np.ndarray) and crouching.ndim == 1 and crouching.dtype == np.bool_):
+        flags = crouching if np.iterable(crouching) else [crouching]
+        crouched = np.array([as_flag(flag, "crouching") for flag in flags], np.bool_)
     columns = feet, facings / lengths, target_feet, crouched
     counts = {len(column) for column in columns} - {1}
     if len(counts) > 1:

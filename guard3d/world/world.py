@@ -18,6 +18,7 @@ from guard3d.decide.loop import decide
 from guard3d.errors import Guard3DError
 from guard3d.level.level import Level
 from guard3d.mind import NOBODY, whole_ticks
+from guard3d.search.ground import SPACING
 from guard3d.sense.hearing import LOUDEST
 from guard3d.sense.sounds import Noise
 from guard3d.world.events import Event, read_reports
@@ -367,6 +368,8 @@ class World:
     def belief(self) -> tuple[Floats, Floats]:
         """Where searching guards think a target may be: floor points, and chances that sum to 1 a search."""
         return self._simulation.searches.heat(self._simulation.roster.duties.rows)
+
+    belief_spacing = SPACING  # metres between those points
 
     # Saving
 
