@@ -29,6 +29,7 @@ audio-library-name null
 depth-bits 24
 print-pipe-types false
 notify-level fatal
+default-directnotify-level error
 model-cache-dir
 textures-power-2 none
 """
@@ -71,7 +72,7 @@ def open_app(title: str, size: tuple[int, int], offscreen: bool) -> Any:
                 borderless=False,
             )
         except Exception as error:  # Panda3D raises nothing more exact
-            raise _no_opengl(offscreen, str(error)) from error
+            raise _no_opengl(offscreen, str(error).rstrip('.')) from error
     if not app.win.get_gsg().get_supports_glsl():
         raise _no_opengl(offscreen, "the driver has no shaders")
     ursina.application.print_info = False
@@ -94,10 +95,10 @@ def _swapped(module: ModuleType, name: str, value: object) -> Iterator[None]:
 
 
 def _no_opengl(offscreen: bool, cause: str) -> Guard3DError:
-    needs = " (on Debian: libegl1 and libgl1-mesa-dri)" if offscreen and sys.platform == "linux" else ""
-    return (Guard3DError if offscreen else NoDisplay)(
-        f"cannot draw: {cause.rstrip('.')}. The demo needs OpenGL 2.1{needs}; `simulate` does not"
-    )
+    if not offscreen:
+        return NoDisplay(cause)
+    packages = " (on Debian: libegl1 and libgl1-mesa-dri)" if sys.platform == "linux" else ""
+    return Guard3DError(f"cannot take a screenshot: {cause}. It needs OpenGL 2.1{packages}")
 
 
 def load_font() -> DynamicTextFont:
