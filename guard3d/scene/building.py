@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from guard3d.checks import as_choice
+from guard3d.decide.brain import Brain
 from guard3d.decide.brains import BRAINS
 from guard3d.geometry.mesh import join
 from guard3d.level.floor_check import check_floor
@@ -56,7 +57,7 @@ def build_world(spec: SceneSpec, level: Level) -> World:
         with blaming("player"):
             _add_player(world, spec.player)
     with blaming("defaults"):
-        as_choice(spec.defaults.brain or "classic", "brain", BRAINS)
+        _brain(spec.defaults.brain)
     for index, guard in enumerate(spec.guard):
         with blaming(entry("guard", index, guard.name)):
             _add_guard(world, spec, guard)
@@ -73,8 +74,9 @@ def _add_player(world: World, player: PlayerSpec) -> None:
     world.add_target(world.level.navmesh.snap(player.position), name="player", top_speed=player.sprint_speed)
 
 
-def _brain_name(spec: SceneSpec, guards: GuardSpec | CrowdSpec) -> str:
-    return as_choice(guards.brain or spec.defaults.brain or "classic", "brain", BRAINS)
+def _brain(name: str | None) -> Brain:
+    name = name or "classic"
+    return BRAINS[as_choice(name if name in BRAINS else name.lower(), "brain", BRAINS)]
 
 
 def _add_guard(world: World, spec: SceneSpec, guard: GuardSpec) -> None:
@@ -82,14 +84,14 @@ def _add_guard(world: World, spec: SceneSpec, guard: GuardSpec) -> None:
         [Waypoint(point.position, point.wait, point.facing) for point in guard.route],
         facing=guard.facing,
         config=spec.config_of(guard),
-        brain=BRAINS[_brain_name(spec, guard)],
+        brain=_brain(guard.brain or spec.defaults.brain),
         name=guard.name,
         route_mode=guard.route_mode or spec.defaults.route_mode or "loop",
     )
 
 
 def _add_crowd(world: World, spec: SceneSpec, crowd: CrowdSpec, rng: np.random.Generator) -> None:
-    navmesh, brain = world.level.navmesh, BRAINS[_brain_name(spec, crowd)]
+    navmesh, brain = world.level.navmesh, _brain(crowd.brain or spec.defaults.brain)
     starts = random_starts(navmesh, crowd.count, rng, spec.player and spec.player.position, crowd.keep_clear)
     routes = random_routes(navmesh, starts, crowd.waypoints, crowd.roam, rng)
-    world.add_guards(routes, config=spec.config_of(crowd), brain=brain)
+    world.add_guards(routes, spec.config_of(crowd), brain, spec.defaults.route_mode or "loop")

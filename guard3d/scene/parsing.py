@@ -40,6 +40,7 @@ def with_forward_slashes(text: str) -> str:
 
 def parse_scene(text: str) -> SceneSpec:
     """Check everything that can be checked without the level's geometry."""
+    _check_guard_count(len(re.findall(r"^[ \t]*\[\[guard\]\]", text, re.MULTILINE)))  # before the slow part
     tables = _parse_toml(with_forward_slashes(text))
     version = tables.get("format")
     if isinstance(version, int | float) and version > FORMAT:
@@ -62,7 +63,11 @@ def _parse_toml(text: str) -> dict[str, Any]:
     except ValueError as error:
         place = re.search(r"line (\d+)", str(error))
         line = text.split("\n")[int(place[1]) - 1].strip() if place else ""
-        raise Guard3DError(f"not valid TOML: {error}" + (f": {line[:60]!r}" if line else "")) from None
+        quoted = f": {line[:60]!r}" if line else ""
+        hint = (
+            "; retype its curly quotes or no-break spaces" if re.search("[\xa0\u2018-\u201e]", line) else ""
+        )
+        raise Guard3DError(f"not valid TOML: {error}{quoted}{hint}") from None
 
 
 def _describe(error: Any, tables: dict[str, Any]) -> str:
@@ -109,14 +114,15 @@ def _check_across_tables(spec: SceneSpec) -> None:
         for name, count in Counter(each.name for each in entries).items():
             if name is not None and count > 1:
                 raise Guard3DError(f"{count} [[{table}]] tables are named {name!r}: give each its own name")
-    guards = len(spec.guard) + sum(crowd.count for crowd in spec.crowd)
-    if guards > MAX_GUARDS:
-        raise Guard3DError(
-            f"{guards:,} guards are more than the limit of {MAX_GUARDS:,}: lower a crowd's count"
-        )
+    _check_guard_count(len(spec.guard) + sum(crowd.count for crowd in spec.crowd))
     if spec.heist is not None and spec.heist.door is not None:
         doors = [door.name for door in spec.level.door if door.name is not None]
         with blaming("heist"):
             if not doors:
                 raise Guard3DError(f"door is {spec.heist.door!r}, but no [[level.door]] has a name")
             as_choice(spec.heist.door, "door", doors)
+
+
+def _check_guard_count(count: int) -> None:
+    if count > MAX_GUARDS:
+        raise Guard3DError(f"{count:,} guards are more than the limit of {MAX_GUARDS:,}: use fewer")

@@ -40,7 +40,11 @@ def whole_between(low: int, high: int) -> PlainValidator:
 
 
 def one_of(words: Iterable[str]) -> PlainValidator:
-    return _checked(lambda value, name: as_choice(value, name, words))
+    return _checked(lambda value, name: as_choice(_lowered(value), name, words))
+
+
+def _lowered(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
 
 
 def _as_point(value: Any, name: str) -> Vector:
@@ -117,7 +121,10 @@ class Table(BaseModel):
 def table_of(declared: type[Settings]) -> Any:
     """A table with an optional key for each declared setting."""
     keys: dict[str, Any] = {
-        setting.name: (Annotated[Any, PlainValidator(setting.check)], setting.default)
+        setting.name: (
+            Annotated[Any, one_of(setting.choices) if setting.choices else PlainValidator(setting.check)],
+            setting.default,
+        )
         for setting in declared.settings()
     }
     return create_model(f"{declared.__name__}Table", __base__=Table, **keys)

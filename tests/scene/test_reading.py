@@ -39,6 +39,8 @@ def complaint(tmp_path, text):
         ("[level]", "level: there is nothing to stand on"),
         ("[level\n", "not valid TOML"),
         (FLOOR + "[player]\nposition = [1, 0, 1\nhealth = 5\n", "line 6"),
+        ("title = \u201cKeep\u201d\n", "retype its curly quotes"),
+        ("[[guard]]\n" * 100_001, "100,001 guards are more than the limit"),
         ("x = " + "[" * 5000, "not valid TOML"),
         ("format = 2\nfuture = true\n" + FLOOR, "format 2 is newer than this release reads (1): upgrade"),
         ("format = 0\n" + FLOOR, "format must be"),
@@ -124,6 +126,13 @@ def test_a_file_from_a_windows_editor_reads_like_a_clean_one(tmp_path, written):
     scene = load_scene(tmp_path / "scène.toml")
     assert scene.spec.guard[0].name == "Zoë"
     assert scene.build_level().bounds[1].tolist() == [14, 0, 14]
+
+
+def test_the_formats_own_words_may_have_capitals():
+    guard = (
+        Scene(PATROL + 'brain = "STEALTH"\nhearing = "Radius"\nroute_mode = "Loop"').build_world().guards[0]
+    )
+    assert (guard.brain.name, guard.hearing, guard.route_mode) == ("stealth", "radius", "loop")
 
 
 def test_an_indented_ragged_grid_reads_like_a_clean_one():
