@@ -6,6 +6,8 @@ enough of them are out of place, so a change costs O(log n) on average.
 """
 
 import math
+from threading import Lock
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +27,12 @@ _NOWHERE = 1e30  # an empty node runs from +_NOWHERE down to -_NOWHERE
 _PADDING = 1e-6  # keeps rounding in the bounds from deciding anything, so the order of leaves never matters
 _SEAM = 1e-8  # metres: several float64 steps, even at the edge of the world
 _TESTS_PER_SORT = 20_000  # the least that a sort costs, in needless tests of a box
+_SORTING = Lock()  # casting lines may sort the tree, and threads may cast at once
+
+
+class _Tree(NamedTuple):
+    nodes: Records
+    leaves: Records
 
 
 class BoxTree:
@@ -39,7 +47,7 @@ class BoxTree:
     def add(self, key: int, box: Box) -> None:
         """A box takes the leaf that was freed last, so one that is removed and added again keeps its own."""
         if not self._free:
-            self._arrange(self._leaves)
+            self._arrange(self._tree.leaves)
         self._slots[key] = self._free.pop()
         yaw = math.radians(box.yaw)
         half = np.divide(box.size, 2)
@@ -47,7 +55,7 @@ class BoxTree:
         self._misplaced.add(key)
 
     def set_blocking(self, key: int, blocks: bool) -> None:
-        self._leaves["blocks"][self._slots[key]] = blocks
+        self._tree.leaves["blocks"][self._slots[key]] = blocks
 
     def remove(self, key: int) -> None:
         slot = self._slots.pop(key)
@@ -60,39 +68,38 @@ class BoxTree:
         if self._slots:
             if self._misplaced:
                 self._sort_if_due(len(starts))
-            _block(self._nodes, self._leaves, starts, ends, clear)
+            _block(*self._tree, starts, ends, clear)
 
     def shorten(self, starts: Floats, ends: Floats, distances: Floats) -> None:
         """Lower `distances` to the first box on each line."""
         if self._slots:
             self._sort_if_due(len(starts))
-            _shorten(self._nodes, self._leaves, starts, ends, distances)
+            _shorten(*self._tree, starts, ends, distances)
 
     def _sort_if_due(self, rays: int) -> None:
         self._wasted_tests += rays * len(self._misplaced)
-        if self._wasted_tests > _TESTS_PER_SORT + 100 * len(self._leaves):
-            self._arrange(self._leaves)
+        if self._wasted_tests > _TESTS_PER_SORT + 100 * len(self._tree.leaves):
+            with _SORTING:
+                self._arrange(self._tree.leaves)
 
     def _write(self, slot: int, leaf: tuple) -> None:
-        self._leaves[slot] = leaf
-        _refit(self._nodes, self._leaves, slot, slot + 1)
+        self._tree.leaves[slot] = leaf
+        _refit(*self._tree, slot, slot + 1)
 
-    def _arrange(self, leaves: Records) -> None:
+    def _arrange(self, old_leaves: Records) -> None:
         """Lay the boxes out with neighbours side by side, and with room for at least one more."""
-        used = leaves[leaves["key"] != _FREE]
+        used = old_leaves[old_leaves["key"] != _FREE]
         capacity = 1 << len(used).bit_length()
-        self._leaves = np.zeros(capacity, _LEAF)
-        self._leaves["key"] = _FREE
-        self._leaves[: len(used)] = used[_by_neighbourhood(used["centre"], capacity)]
-        self._nodes = np.zeros(2 * capacity, _NODE)
-        self._slots = {key: slot for slot, key in enumerate(self._leaves["key"][: len(used)].tolist())}
+        nodes, leaves = np.zeros(2 * capacity, _NODE), np.zeros(capacity, _LEAF)
+        leaves["key"] = _FREE
+        leaves[: len(used)] = used[_by_neighbourhood(used["centre"], capacity)]
+        if len(used):  # a level with no boxes compiles none of this
+            _refit(nodes, leaves, 0, capacity)
+        self._tree = _Tree(nodes, leaves)  # in one step, since other threads may be casting lines
+        self._slots = {key: slot for slot, key in enumerate(leaves["key"][: len(used)].tolist())}
         self._free = list(range(capacity - 1, len(used) - 1, -1))
         self._misplaced: set[int] = set()
         self._wasted_tests = 0
-        if len(used):
-            _refit(self._nodes, self._leaves, 0, capacity)
-        else:
-            self._nodes["low"], self._nodes["high"] = _NOWHERE, -_NOWHERE
 
 
 def _by_neighbourhood(points: Floats, run: int) -> np.ndarray:

@@ -62,13 +62,20 @@ def _unpack(path: Path) -> tuple[Document, memoryview]:
     """The JSON and, from a GLB file, the binary chunk."""
     data = path.read_bytes()
     if not data.startswith(b"glTF"):
-        return json.loads(data), memoryview(b"")
+        return _parse(data), memoryview(b"")
     version, length, text_length = (int.from_bytes(data[at : at + 4], "little") for at in (4, 8, 12))
     if version == 1:
         raise Guard3DError("it is glTF 1; export as glTF 2.0")
     if len(data) < max(length, 20):
         raise Guard3DError(f"the file is cut short: it ends after {len(data):,} bytes")
-    return json.loads(data[20 : 20 + text_length].rstrip(b"\0")), memoryview(data)[28 + text_length :]
+    return _parse(data[20 : 20 + text_length].rstrip(b"\0")), memoryview(data)[28 + text_length :]
+
+
+def _parse(text: bytes) -> Document:
+    """glTF lets an index be written as 1.0."""
+    return json.loads(
+        text, parse_float=lambda number: int(number[:-2]) if number.endswith(".0") else float(number)
+    )
 
 
 def _check_features(document: Document) -> None:
@@ -115,7 +122,10 @@ def _plain_node(node: Document) -> Document:
     """A node's place in the tree, and its transform, which Assimp would skip if it were malformed."""
     plain = {key: node[key] for key in ("mesh", "children", *_TRANSFORM_SIZES) if key in node}
     for key, size in _TRANSFORM_SIZES.items():
-        if key in node and [type(value) in (int, float) for value in node[key]] != [True] * size:
+        if (
+            key in node
+            and [type(value) in (int, float) and abs(value) < 1e30 for value in node[key]] != [True] * size
+        ):
             raise Guard3DError(f"a node's {key} must be {size} numbers, not {brief(node[key])}")
     return plain
 

@@ -10,6 +10,7 @@ from guard3d.geometry.mesh import TriangleMesh, as_mesh, check_triangle_count, j
 from guard3d.geometry.shapes import blocks
 
 MAX_CELLS = 2048 * 2048
+MAX_ROWS = 100_000
 FLOOR_THICKNESS = 0.2
 WALL, FLOOR = "#", ". "
 
@@ -70,8 +71,8 @@ def _rows(text: str) -> list[str]:
     """The rows, without the blank lines around them or the indent that they share."""
     if not isinstance(text, str):
         raise Guard3DError(f"the grid must be text, not {brief(text)}")
-    if len(text) > 4 * MAX_CELLS:
-        raise Guard3DError(f"the grid has {len(text):,} characters, over the limit of {MAX_CELLS:,} cells")
+    if len(text) > 4 * MAX_CELLS or max(text.count("\n"), text.count("\r")) > MAX_ROWS:
+        raise Guard3DError(f"the grid is over the limit of {MAX_CELLS:,} cells or {MAX_ROWS:,} rows")
     lines = text.removeprefix("\ufeff").replace("\xa0", " ").rstrip().splitlines()
     rows = [line.rstrip() for line in lines]
     drawn = [row for row in rows if row]

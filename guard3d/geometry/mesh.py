@@ -56,7 +56,7 @@ def as_mesh(vertices: Any, triangles: Any) -> TriangleMesh:
 def check_triangle_count(count: int) -> None:
     if count > MAX_TRIANGLES:
         raise Guard3DError(
-            f"{count:,} triangles is over the limit of {MAX_TRIANGLES:,}; use a simpler collision mesh"
+            f"{count:,} triangles is over the limit of {MAX_TRIANGLES:,}; use simpler geometry"
         )
 
 

@@ -14,7 +14,7 @@ from guard3d.checks import Floats
 from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import check_triangle_count, middle_of
 
-_NUMBER = rb"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_NUMBER = rb"[-+]?(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?\d++)?"
 _BAD_VERTEX = re.compile(rb"\nv(?!(?: +%s){3}[ \n])(?: .*|$)" % _NUMBER, re.MULTILINE)
 _BAD_FACE = re.compile(rb"\nf(?!(?: +-?[1-9]\d{0,8}(?:/[-\d/]*+)?+){3,}+ *\n)(?: .*|$)", re.MULTILINE)
 _NEAR = 500  # float32 holds smaller coordinates to 0.02 mm
@@ -24,8 +24,9 @@ _SPACES = bytes.maketrans(b"\r\t", b"\n ")
 def copy_obj_geometry(path: Path, copy: Path) -> Floats:
     """Write the copy, and return the point that its vertices are measured from."""
     data = path.read_bytes()
-    check_triangle_count(data.count(b"\nf "))
+    check_triangle_count(data.count(b"\nf "))  # a lower bound, known at once
     text = _plain_lines(data)
+    check_triangle_count(_triangle_count(text))
     _refuse(_BAD_VERTEX.search(text), text, "a vertex needs three numbers, with a point for decimals")
     _refuse(_BAD_FACE.search(text), text, "a face needs three or more vertex numbers, which start at 1")
     vertices = re.findall(rb"\nv +(\S+ +\S+ +\S+)", text)
@@ -53,6 +54,13 @@ def _plain_lines(data: bytes) -> bytes:
         return text
     # A backslash continues a line. The line feeds move to its end, so that later lines keep their numbers.
     return re.sub(rb"(?m)^[vf] (?:.*\\ *\n)++.*", _joined, text) + b"\n"
+
+
+def _triangle_count(text: bytes) -> int:
+    faces = re.findall(rb"\nf( .*)", text)
+    is_space = np.frombuffer(b"".join(faces), np.uint8) == ord(" ")
+    corners = np.count_nonzero(is_space[:-1] & ~is_space[1:])
+    return int(corners) - 2 * len(faces)
 
 
 def _joined(lines: re.Match[bytes]) -> bytes:

@@ -58,7 +58,7 @@ class Box:
     def moved_to(self, centre: Vector, yaw: float | None = None) -> "Box":
         """A box of the same size with its centre there."""
         shift = np.subtract(as_point(centre, "centre"), self.centre)
-        return Box(self.low + shift, self.high + shift, self.yaw if yaw is None else yaw)
+        return Box(tuple(shift + self.low), tuple(shift + self.high), self.yaw if yaw is None else yaw)
 
     def grown(self, margin: float) -> "Box":
         """The box widened by `margin` on its four sides. Asking again is cheap, as every rebake does."""

@@ -13,12 +13,13 @@ import numpy as np
 from guard3d.checks import Bools, Floats, as_points
 from guard3d.errors import Guard3DError
 from guard3d.geometry.files import FilePath, as_path, reading
-from guard3d.geometry.grid import as_cell_size, check_cell_count, floor_mesh, wall_mesh
+from guard3d.geometry.grid import MAX_CELLS, as_cell_size, check_cell_count, floor_mesh, wall_mesh
 from guard3d.geometry.mesh import TriangleMesh, as_mesh, check_triangle_count, join
 from guard3d.geometry.shapes import fence, prism
 from guard3d.geometry.tiled_documents import Document, filled_cells, read_document
 
 TILED_SUFFIXES = (".tmx", ".tmj", ".json")
+MAX_CELLS_IN_ALL_LAYERS = 12 * MAX_CELLS
 
 _SQUARE = np.array([(0, 0), (0, 1), (1, 1), (1, 0)])
 _TURNS = np.linspace(0, 2 * math.pi, 24, endpoint=False)
@@ -67,6 +68,7 @@ class _Map:
             raise Guard3DError("the map's tilewidth and tileheight must be at least 1")
         self._is_infinite = bool(int(document.get("infinite", 0)))
         self._tile_size, self._wall_height = tile_size, wall_height
+        self._cells_read = 0
         self._template = cache(lambda name: read_document(path.parent / name)["object"])
         self.layers = list(self._layers_in(document, (), np.zeros(2)))
 
@@ -139,6 +141,7 @@ class _Map:
         chunks = layer.document.get("chunks")
         if layer.document["type"] != "tilelayer" or (self._is_infinite and not chunks):
             return np.zeros((0, 0), bool), layer.offset
+        self._count_cells(chunks or [layer.document])
         if not chunks:
             return filled_cells(layer.document, layer.document), layer.offset
         firsts = np.array([(int(chunk["x"]), int(chunk["y"])) for chunk in chunks])
@@ -146,10 +149,17 @@ class _Map:
         corner = firsts.min(axis=0)
         columns, rows = (stops.max(axis=0) - corner).tolist()
         check_cell_count(columns, rows)
+        self._count_cells([{"width": columns, "height": rows}])
         cells = np.zeros((rows, columns), bool)
         for chunk, (left, top), (right, bottom) in zip(chunks, firsts - corner, stops - corner, strict=True):
             cells[top:bottom, left:right] |= filled_cells(chunk, layer.document)
         return cells, corner + layer.offset
+
+    def _count_cells(self, blocks: list[Document]) -> None:
+        """Compressed layers are tiny, so the size of the file does not bound the work."""
+        self._cells_read += sum(abs(int(block["width"]) * int(block["height"])) for block in blocks)
+        if self._cells_read > MAX_CELLS_IN_ALL_LAYERS:
+            raise Guard3DError(f"its layers are over the limit of {MAX_CELLS_IN_ALL_LAYERS:,} cells in all")
 
     def _drawn_corners(self, layer: _Layer) -> Iterator[Floats]:
         cells, corner = self._cells(layer)

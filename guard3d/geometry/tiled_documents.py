@@ -19,7 +19,8 @@ from guard3d.errors import Guard3DError
 from guard3d.geometry.files import check_file
 from guard3d.geometry.grid import check_cell_count
 
-MAX_MAP_BYTES = 50_000_000
+MAX_MAP_BYTES = 32_000_000
+MAX_XML_TAGS = 1_200_000
 
 Document = dict[str, Any]  # numbers that come from XML are still text
 
@@ -32,7 +33,12 @@ def read_document(path: Path) -> Document:
     check_file(path, MAX_MAP_BYTES)
     if path.suffix.lower() not in (".tmx", ".tx"):
         return json.loads(path.read_bytes())
-    root = ElementTree.fromstring(path.read_bytes().lstrip())
+    data = path.read_bytes().lstrip()
+    if data.count(b"<") > MAX_XML_TAGS:
+        raise Guard3DError(
+            f"it is over the limit of {MAX_XML_TAGS:,} XML tags; save its layers as CSV or Base64"
+        )
+    root = ElementTree.fromstring(data)
     template = root.find("object")
     return _group(root) if template is None else {"object": _object(template)}
 

@@ -93,7 +93,7 @@ def test_nested_nodes_move_turn_and_mirror_a_mesh_which_still_faces_outward(read
     quarter_turn = [0, 0.5**0.5, 0, 0.5**0.5]
     nodes = [
         {"translation": [10, 0, 0], "rotation": quarter_turn, "children": [1]},
-        {"scale": [1, 2, -1], "mesh": 0},
+        {"scale": [1, 2, -1], "mesh": 0.0},
         {"mesh": 0, "name": "in no scene"},
     ]
     assert_is_box(read("a.glb", glb_bytes(*gltf_parts(PILLAR, nodes))), (7.5, 0, -4), (9, 6, -3))
@@ -126,6 +126,7 @@ def test_a_gltf_file_needs_its_buffer_but_not_its_materials_textures_or_lines(re
         ({"nodes": [{"mesh": 0, "children": [0]}]}, "node 0"),
         ({"nodes": [{"mesh": 0, "translation": [1, 2]}]}, "translation"),
         ({"nodes": [{"mesh": 0, "scale": ["2", 1, 1]}]}, "scale"),
+        ({"nodes": [{"mesh": 0, "scale": [np.nan, 1, 1]}]}, "scale"),
         ({"nodes": [{"mesh": 7}]}, "not a valid"),
         ({"nodes": [{}]}, "no triangles"),
         ({"asset": {"version": "1.0"}}, "export as glTF 2.0"),
@@ -150,6 +151,8 @@ def test_too_many_triangles_are_refused_from_the_header_alone(read):
         ("a.obj", OBJ.replace("2.5", "2,5"), "line 2 is 'v 3.0 0.0 2,5'"),
         ("a.obj", OBJ.replace("2.5", "nan"), "line 2"),
         ("a.obj", "v 1 2\n" + OBJ, "line 1"),
+        ("a.obj", f"v {'1' * 100_000}x", "line 1"),
+        ("a.obj", OBJ + "f" + " 1" * 5_000_000, "5,000,010 triangles is over the limit"),
         ("a.obj", OBJ + "f 1 2", "line 21"),
         ("a.obj", OBJ + "f 0 1 2", "start at 1"),
         ("a.obj", OBJ + "f 1 2 99", "out of range"),

@@ -178,6 +178,13 @@ def test_a_map_that_cannot_be_read_is_refused_with_the_cause(tmp_path, options, 
         read_tiled(tmx(tmp_path, **options))
 
 
+def test_many_vast_layers_in_a_small_file_are_refused(tmp_path):
+    chunk = {"x": 0, "y": 0, "width": 2000, "height": 2000, "data": packed("zstd", np.zeros(2000 * 2000))}
+    walls = json_layer(encoding="base64", compression="zstd", chunks=[chunk] * 500)
+    with pytest.raises(Guard3DError, match="cells in all"):
+        read_tiled(tmj(tmp_path, json_map(walls, infinite=True)))
+
+
 def test_other_json_is_not_taken_for_a_map(tmp_path):
     with pytest.raises(Guard3DError, match="not a Tiled map"):
         read_tiled(tmj(tmp_path, {"name": "package"}))

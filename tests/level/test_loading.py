@@ -92,7 +92,7 @@ def test_a_tiled_map_gives_walls_to_walk_round_and_routes(tmp_path):
     line = {"name": "beat", "x": 8, "y": 8, "polyline": [{"x": 0, "y": 0}, {"x": 32, "y": 0}]}
     size = {"width": 3, "height": 2, "tilewidth": 16, "tileheight": 16}
     layers = [walls, {"type": "objectgroup", "objects": [line]}]
-    path = tmp_path / "map.json"
+    path = tmp_path / "map.JSON"
     path.write_text(json.dumps({"orientation": "orthogonal", **size, "layers": layers}))
     level = Level.load(path, wall_layers=["stone"], tile_size=2)
     start, end = level.routes["beat"]
