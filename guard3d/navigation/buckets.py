@@ -4,10 +4,11 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from guard3d._jit import inlined_helper
-from guard3d.checks import Floats, Ints
+from guard3d._jit import inlined_helper, kernel
+from guard3d.checks import Floats, Ints, Records
+
+BOUNDS = np.dtype([(name, "f8") for name in ("low_x", "low_z", "high_x", "high_z")])
 
 
 class Buckets(NamedTuple):
@@ -29,37 +30,40 @@ def bucket_of(buckets: Buckets, column: int, row: int) -> int:
     return (column + row * buckets.row_length) & buckets.mask
 
 
-class Cover(NamedTuple):
-    """Every cell that each of some rectangles touches, rectangle by rectangle and then row by row."""
-
-    owner: NDArray[np.int64]
-    column: NDArray[np.int64]
-    row: NDArray[np.int64]
+def bounds_of(low_x: Floats, low_z: Floats, high_x: Floats, high_z: Floats) -> Records:
+    return np.stack([low_x, low_z, high_x, high_z], axis=1).view(BOUNDS).ravel()
 
 
-def cover(low_x: Floats, low_z: Floats, high_x: Floats, high_z: Floats) -> Cover:
-    """The unit cells under rectangles."""
-    first_column, first_row, last_column, last_row = (
-        np.floor(side).astype(np.int64) for side in (low_x, low_z, high_x, high_z)
-    )
-    columns = last_column - first_column + 1
-    counts = columns * (last_row - first_row + 1)
-    owner = np.repeat(np.arange(len(counts)), counts)
-    row, column = np.divmod(np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner], columns[owner])
-    return Cover(owner, first_column[owner] + column, first_row[owner] + row)
-
-
-def fill_buckets(items: Ints, low_x: Floats, low_z: Floats, high_x: Floats, high_z: Floats) -> Buckets:
+def fill_buckets(items: Ints, bounds: Records) -> Buckets:
     """List each item in every cell that its rectangle touches."""
     if not len(items):
         return Buckets(1.0, 1, 0, np.array([2, 2], np.int32))
-    width, depth = high_x - low_x, high_z - low_z
+    width, depth = bounds["high_x"] - bounds["low_x"], bounds["high_z"] - bounds["low_z"]
+    area, girth = float((width * depth).sum()), float(width.sum() + depth.sum())
     # This size keeps the entries to a few an item, however unequal the items are.
-    scale = 1 / max(math.sqrt((width * depth).mean()) * 0.7, (width + depth).mean() * 0.35, 0.1)
-    owner, column, row = cover(low_x * scale, low_z * scale, high_x * scale, high_z * scale)
-    size = 1 << (len(owner) // 2).bit_length()
-    grid = Buckets(float(scale), int(np.ptp(column) + 1) | 1, size - 1, items)
-    bucket = bucket_of(grid, column, row)
-    starts = np.cumsum(np.concatenate([[size + 1], np.bincount(bucket, minlength=size)]))
-    owners_by_bucket = np.sort(bucket << 32 | owner) & 0xFFFFFFFF
-    return grid._replace(table=np.concatenate([starts, items[owners_by_bucket]], dtype=np.int32))
+    scale = 1 / max(math.sqrt(area / len(items)) * 0.7, girth / len(items) * 0.35, 0.2)
+    most_entries = math.ceil(area * scale**2 + 2 * girth * scale) + 4 * len(items) + 1
+    size = 1 << (most_entries // 8).bit_length()
+    row_length = int((bounds["high_x"].max() - bounds["low_x"].min()) * scale + 2) | 1
+    buckets = Buckets(scale, row_length, size - 1, np.zeros(size + 1 + most_entries, np.int32))
+    _fill(buckets, items, bounds)
+    return buckets._replace(table=buckets.table[: buckets.table[size]].copy())
+
+
+@kernel
+def _fill(buckets: Buckets, items: Ints, bounds: Records) -> None:
+    """Count each bucket's items, which gives where it ends, and then fill it backward from there."""
+    table = buckets.table
+    for is_filling in range(2):
+        for index in range(len(items) - 1, -1, -1):
+            box = bounds[index]
+            for row in range(cell_of(buckets, box.low_z), cell_of(buckets, box.high_z) + 1):
+                for column in range(cell_of(buckets, box.low_x), cell_of(buckets, box.high_x) + 1):
+                    bucket = bucket_of(buckets, column, row)
+                    table[bucket] += -1 if is_filling else 1
+                    if is_filling:
+                        table[table[bucket]] = items[index]
+        if not is_filling:
+            table[0] += buckets.mask + 2
+            for bucket in range(buckets.mask + 1):
+                table[bucket + 1] += table[bucket]

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d._jit import helper, kernel
+from guard3d._jit import helper
 from guard3d.checks import Bools, Floats, Ints, Records
 from guard3d.navigation.corridor import link_of
+from guard3d.navigation.direct_calls import direct_kernel
 from guard3d.navigation.layout import LINK_KINDS, Link
 from guard3d.navigation.polygons import NONE, PolygonMesh
 from guard3d.navigation.surface import LOCKED
@@ -110,14 +111,14 @@ def build_graph(mesh: PolygonMesh, zones: Records, links: Records) -> Graph:
 
 def with_regions(graph: Graph, zones: Records, heed_barriers: bool = True) -> Graph:
     """The graph with its regions marked anew. Locked doors and one-way links are the barriers."""
-    places = graph.places.copy()
+    places = graph.places.view(np.int32).copy().view(PLACE)  # records copy field by field, far slower
     places["region"] = NONE
     graph = graph._replace(places=places)
     _flood_regions(graph, zones, heed_barriers, np.empty(len(places), np.int32))
     return graph
 
 
-@kernel
+@direct_kernel
 def _flood_regions(graph: Graph, zones: Records, heed_barriers: bool, waiting: Ints) -> None:
     """A region is named for its first polygon."""
     for seed in range(len(graph.places)):

@@ -5,9 +5,10 @@ They are measured with every door open and every link two-way, so they hold what
 
 import numpy as np
 
-from guard3d._jit import helper, kernel
-from guard3d.checks import Floats, Ints, Record, Records
+from guard3d._jit import helper
+from guard3d.checks import Ints, Record, Records
 from guard3d.navigation.corridor import Point, link_of
+from guard3d.navigation.direct_calls import direct_kernel
 from guard3d.navigation.graph import LANDMARK_COUNT, Graph, with_regions
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.wavefront import SURVEY, Quest, Scratch, length, spread, start_label
@@ -19,7 +20,7 @@ def place_landmarks(graph: Graph, zones: Records, scratch: Scratch) -> None:
     """Fill the graph's landmark table. Each separate piece of floor has landmarks of its own."""
     graph.landmarks["distance"] = _UNKNOWN
     pieces = _pieces(graph, zones)
-    remoteness = np.zeros(len(graph.landmarks))
+    remoteness = np.zeros(len(graph.landmarks), np.float32)
     _place(graph, zones, scratch, 0, pieces, remoteness)  # anywhere, only to find a far corner
     remoteness = np.sqrt(graph.landmarks["distance"][:, 0])
     nearest = np.full(len(remoteness), np.inf, np.float32)
@@ -78,26 +79,39 @@ def _old_nodes(old: Graph, remap: Ints, graph: Graph) -> Ints:
 
 
 def _pieces(graph: Graph, zones: Records) -> Ints:
-    """For each portal, the connected piece of floor that it is in."""
-    return with_regions(graph, zones, heed_barriers=False).places["region"][graph.portals["polygon"]]
+    """For each polygon, the connected piece of floor that it is in."""
+    return with_regions(graph, zones, heed_barriers=False).places["region"].copy()
 
 
 def _place(
-    graph: Graph, zones: Records, scratch: Scratch, landmark: int, pieces: Ints, merit: Floats
+    graph: Graph, zones: Records, scratch: Scratch, landmark: int, pieces: Ints, merit: np.ndarray
 ) -> None:
     """Put a landmark on the node of most merit in each piece of floor, and measure from it."""
-    merit = np.where(graph.portals["exit"] >= 0, merit[graph.portals["node"]], -np.inf)
-    most = np.full(len(graph.places), -np.inf, merit.dtype)
-    np.maximum.at(most, pieces, merit)
-    best = np.flatnonzero(merit == most[pieces])
-    nodes = graph.portals["node"][best[np.unique(pieces[best], return_index=True)[1]]]
-    distances = graph.landmarks["distance"][:, landmark]
-    distances[:] = _UNKNOWN
-    distances[nodes] = 0
-    _survey(graph, zones, scratch, landmark, np.flatnonzero((distances == 0)[graph.portals["node"]]))
+    chosen, portals = np.full(len(pieces), NONE, np.int32), np.empty(len(graph.portals), np.int64)
+    count = _choose(graph, pieces, merit, landmark, chosen, portals)
+    _survey(graph, zones, scratch, landmark, portals[:count])
 
 
-@kernel
+@direct_kernel
+def _choose(
+    graph: Graph, pieces: Ints, merit: np.ndarray, landmark: int, chosen: Ints, portals: np.ndarray
+) -> int:
+    """Wipe a landmark's distances, and list the portals of the nodes that are to have it."""
+    for portal in graph.portals:
+        piece = pieces[portal.polygon]
+        if portal.exit >= 0 and (chosen[piece] == NONE or merit[portal.node] > merit[chosen[piece]]):
+            chosen[piece] = portal.node
+    count = 0
+    for index in range(len(graph.portals)):
+        portal = graph.portals[index]
+        is_chosen = portal.node == chosen[pieces[portal.polygon]]
+        graph.landmarks[portal.node].distance[landmark] = 0 if is_chosen else _UNKNOWN
+        portals[count] = index
+        count += is_chosen
+    return count
+
+
+@direct_kernel
 def _survey(graph: Graph, zones: Records, scratch: Scratch, landmark: int, portals: Ints) -> None:
     """Spread one landmark's distances inward from the given portals, as far as they are improvements."""
     for index in range(len(portals)):

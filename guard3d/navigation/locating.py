@@ -8,15 +8,13 @@ import numpy as np
 from guard3d._jit import helper, inlined_helper
 from guard3d.checks import Bools, Floats, Ints, Record, Records, Vector
 from guard3d.geometry.vectors import flat_distance, load_row, store_row
-from guard3d.navigation.buckets import Buckets, bucket_of, cell_of, fill_buckets
+from guard3d.navigation.buckets import Buckets, bounds_of, bucket_of, cell_of, fill_buckets
 from guard3d.navigation.direct_calls import direct_kernel
 from guard3d.navigation.polygons import NONE, PolygonMesh, side_of
 from guard3d.navigation.settings import BakeSettings
 from guard3d.navigation.surface import Surface, height_at, zone_of
 from guard3d.navigation.walking import is_beyond, nearest_on_edge
 from guard3d.navigation.walls import Walls, is_walled_off
-
-BOUNDS = np.dtype([(name, "f8") for name in ("low_x", "low_z", "high_x", "high_z")])
 
 _FIRST_RADIUS = 0.6  # metres; enough for a point beside a wall, or at head height
 _SUNK = 1.0  # metres; a point this far under a floor may still mean that floor
@@ -35,13 +33,14 @@ class Locator(NamedTuple):
 
 
 def build_locator(mesh: PolygonMesh, walls: Walls, settings: BakeSettings) -> Locator:
-    bounds = np.empty(len(mesh.polygons), BOUNDS)
-    for axis in "xz":
-        corners = mesh.edges[f"start_{axis}"]
-        bounds[f"low_{axis}"] = np.minimum.reduceat(corners, mesh.polygons["first_edge"])
-        bounds[f"high_{axis}"] = np.maximum.reduceat(corners, mesh.polygons["first_edge"])
-    sides = bounds["low_x"], bounds["low_z"], bounds["high_x"], bounds["high_z"]
-    buckets, everywhere = fill_buckets(np.arange(len(bounds)), *sides), np.ones(len(bounds), bool)
+    corners, firsts = np.array([mesh.edges["start_x"], mesh.edges["start_z"]]), mesh.polygons["first_edge"]
+    bounds = bounds_of(
+        *np.minimum.reduceat(corners, firsts, axis=1), *np.maximum.reduceat(corners, firsts, axis=1)
+    )
+    buckets, everywhere = (
+        fill_buckets(np.arange(len(bounds), dtype=np.int32), bounds),
+        np.ones(len(bounds), bool),
+    )
     reach = math.sqrt(2) * (settings.agent_radius + 2 * settings.cell_size)
     stray_limit = reach + settings.agent_height + settings.max_climb
     return Locator(

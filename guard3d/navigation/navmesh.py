@@ -22,7 +22,7 @@ from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.navigation.bake.baker import Baker
 from guard3d.navigation.direct_calls import direct_kernel
-from guard3d.navigation.graph import Graph, build_graph, link_table, with_regions
+from guard3d.navigation.graph import LINK, Graph, build_graph, link_table, with_regions
 from guard3d.navigation.landmarks import carry_landmarks, place_landmarks
 from guard3d.navigation.layout import Layout
 from guard3d.navigation.locating import Locator, build_locator, locate, locate_points
@@ -62,8 +62,7 @@ class NavMesh:
         self.mesh_version = 0  # counts those that change polygons or links
         self.layout = _BARE
         self.doors: Records = np.empty(0, DOOR)  # read-only: see `set_door`
-        baker = Baker(mesh, self.settings, layout.obstacles, zone_boxes(layout, self.settings.agent_radius))
-        self._adopt(baker, layout, fixed_walls(mesh, self.settings.max_slope), None)
+        self._bake(mesh, layout, None)
 
     @property
     def mesh(self) -> PolygonMesh:
@@ -171,8 +170,11 @@ class NavMesh:
             baker = copy.copy(self._baker)
             remap = baker.update(layout.obstacles, zone_boxes(layout, self.settings.agent_radius))
             self._adopt(baker, layout, self.locator.walls, remap)
-            self.version += 1
-            self.mesh_version += 1
+
+    def rebake(self, mesh: TriangleMesh) -> None:
+        """Take on new fixed triangles. The layout and the doors' states stay."""
+        _require("mesh", mesh, TriangleMesh)
+        self._bake(mesh, self.layout, np.full(len(self.mesh.polygons), NONE, np.int32))
 
     def restore(self, saved: "NavMesh") -> None:
         """Become exactly what a copy of a navmesh is, versions included."""
@@ -196,6 +198,10 @@ class NavMesh:
     def __repr__(self) -> str:
         return f"<NavMesh: {len(self.mesh.polygons):,} polygons>"
 
+    def _bake(self, mesh: TriangleMesh, layout: Layout, remap: Ints | None) -> None:
+        baker = Baker(mesh, self.settings, layout.obstacles, zone_boxes(layout, self.settings.agent_radius))
+        self._adopt(baker, layout, fixed_walls(mesh, self.settings.max_slope), remap)
+
     def _adopt(self, baker: Baker, layout: Layout, walls: Walls, remap: Ints | None) -> None:
         """Build the tables for a baked mesh, and only then, when nothing can fail, take them on."""
         mesh = baker.mesh
@@ -214,6 +220,8 @@ class NavMesh:
             carry_landmarks(self.graph, remap, graph, zones, pathfinder.scratch, self.mesh_version)
         if remap is not None:
             ids[remap[remap != NONE]] = self.polygon_ids[remap != NONE]
+            self.version += 1
+            self.mesh_version += 1
 
         self._baker, self.layout, self.doors = baker, layout, doors
         self.surface: Surface = surface
@@ -226,6 +234,8 @@ class NavMesh:
 
     def _place_links(self, surface: Surface, locator: Locator, layout: Layout) -> Records:
         """A new link must have floor at both ends. An old one that has lost its floor lies unused."""
+        if not layout.links:
+            return np.empty(0, LINK)
         given = np.array([(link.start, link.end) for link in layout.links]).reshape(-1, 3)
         ends, polygons = locate_points(surface, locator, given, LOCKED)
         gaps = ends - given

@@ -6,7 +6,6 @@ import numpy as np
 
 from guard3d.checks import Floats, Ints, Records
 from guard3d.errors import Guard3DError
-from guard3d.navigation.buckets import cover
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.sampling import owners_of_edges, settle
 from guard3d.navigation.surface import Surface
@@ -57,7 +56,7 @@ class Patches(NamedTuple):
 
 
 def cut_into_patches(surface: Surface, lattice: Lattice) -> Patches:
-    owner, column, row = cover(*lattice.sides)
+    owner, column, row = _cover(*lattice.sides)
     polygons = owner.astype(np.int32)
     centres = np.stack([column + 0.5, np.zeros(len(row)), row + 0.5], axis=1) * lattice.spacing
     points = centres.copy()
@@ -104,7 +103,7 @@ def _clip_edges(edges: Records, lattice: Lattice) -> tuple[np.ndarray, np.ndarra
     """Each edge with each cell that it crosses, and the (x, z) middle of the part within."""
     starts = np.array(lattice.in_cells(edges["start_x"], edges["start_z"]))
     ends = np.array(lattice.in_cells(edges["end_x"], edges["end_z"]))
-    edge, column, row = cover(*np.minimum(starts, ends), *np.maximum(starts, ends))
+    edge, column, row = _cover(*np.minimum(starts, ends), *np.maximum(starts, ends))
     start, run = starts[:, edge], (ends - starts)[:, edge]
     with np.errstate(divide="ignore", invalid="ignore"):
         near, far = (np.array([column, row]) - start) / run, (np.array([column, row]) + 1 - start) / run
@@ -143,3 +142,15 @@ def _leaders(pairs: np.ndarray, demerit: Floats) -> np.ndarray:
     leaders = np.arange(len(demerit))
     leaders[paired] = paired[by_merit[rank]]
     return leaders
+
+
+def _cover(low_x: Floats, low_z: Floats, high_x: Floats, high_z: Floats) -> tuple[np.ndarray, ...]:
+    """The rectangle, column and row of each unit cell under some rectangles, row by row."""
+    first_column, first_row, last_column, last_row = (
+        np.floor(side).astype(np.int64) for side in (low_x, low_z, high_x, high_z)
+    )
+    columns = last_column - first_column + 1
+    counts = columns * (last_row - first_row + 1)
+    owner = np.repeat(np.arange(len(counts)), counts)
+    row, column = np.divmod(np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner], columns[owner])
+    return owner, first_column[owner] + column, first_row[owner] + row

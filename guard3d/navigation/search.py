@@ -4,12 +4,13 @@ import numpy as np
 
 from guard3d._jit import helper, inlined_helper
 from guard3d.checks import Records, Vector
-from guard3d.navigation.corridor import Point, link_of, next_corner, walk_end
+from guard3d.navigation.corridor import link_of, next_corner, walk_end
 from guard3d.navigation.graph import Graph, mark_reachable
 from guard3d.navigation.landmarks import measure_goal
 from guard3d.navigation.locating import ANY_STOREY, Locator, nearest_floor
+from guard3d.navigation.mending import pass_on_other_side
 from guard3d.navigation.polygons import NONE
-from guard3d.navigation.surface import CLOSED, LOCKED, Surface
+from guard3d.navigation.surface import CLOSED, Surface
 from guard3d.navigation.wavefront import ROUTE, Quest, Scratch, length, spread, start_label
 
 _POLYGONS_PER_WORK = 16  # marking this many takes about as long as expanding one node
@@ -88,7 +89,7 @@ def _pull_string(
             continue
         is_doubtful = False
         if next_row != NONE and mends_left:
-            is_mended, growth = _pass_on_other_side(surface, corridor, count, row, next_row, (x, z))
+            is_mended, growth = pass_on_other_side(surface, corridor, count, row, next_row, (x, z))
             if is_mended:
                 count, last, mends_left = count + growth, last + growth, mends_left - 1
                 if found > walk_first:
@@ -112,57 +113,3 @@ def _add_corner(corners: Records, count: int, x: float, z: float, row: int, stri
     corners[count].distance = stride + (corners[count - 1].distance if count else 0.0)
     corners[count].x, corners[count].z, corners[count].row = x, z, row
     return count + 1
-
-
-@helper
-def _pass_on_other_side(
-    surface: Surface, corridor: Records, count: int, earliest: int, row: int, corner: Point
-) -> tuple[bool, int]:
-    """If floor lies all round a corner, lead the corridor round its other side. Gives the steps added."""
-    edges = surface.edges
-    edge = edges[corridor[row - 1].exit]
-    is_left = edge.end_x == corner[0] and edge.end_z == corner[1]
-    first, last = row - 1, row
-    while first > earliest and _touches(edges, corridor[first - 1].exit, is_left, corner):
-        first -= 1
-    while _touches(edges, corridor[last].exit, is_left, corner):
-        last += 1
-    begin, finish = corridor[first].polygon, corridor[last].polygon
-    begin_zone, finish_zone = surface.polygons[begin].zone, surface.polygons[finish].zone
-    dearest = min(surface.zones[begin_zone].cost, surface.zones[finish_zone].cost)
-
-    # The new steps wait at the far end of the corridor until they are known to lead all the way round.
-    polygon, entry, steps = begin, corridor[first].exit, 0
-    while polygon != finish:
-        shape = surface.polygons[polygon]
-        exit = shape.first_edge + (entry - shape.first_edge + (1 if is_left else -1)) % shape.edge_count
-        if edges[exit].neighbour == NONE or count + 2 * (steps + 1) > len(corridor):
-            return False, 0
-        steps += 1
-        corridor[-steps].polygon, corridor[-steps].exit = polygon, exit
-        polygon, entry = edges[exit].neighbour, edges[exit].twin
-        zone = surface.zones[surface.polygons[polygon].zone]
-        if polygon != finish and (zone.cost > dearest or zone.state == LOCKED):
-            return False, 0
-
-    growth = steps - (last - first)
-    for moved in range(count - last):
-        source = count - 1 - moved if growth > 0 else last + moved
-        _copy_step(corridor, source, source + growth)
-    for step in range(steps):
-        _copy_step(corridor, len(corridor) - 1 - step, first + step)
-    return True, growth
-
-
-@inlined_helper
-def _touches(edges: Records, exit: int, is_left: bool, corner: Point) -> bool:
-    if exit < 0:
-        return False
-    edge = edges[exit]
-    x, z = (edge.end_x, edge.end_z) if is_left else (edge.start_x, edge.start_z)
-    return x == corner[0] and z == corner[1]
-
-
-@inlined_helper
-def _copy_step(corridor: Records, source: int, target: int) -> None:
-    corridor[target].polygon, corridor[target].exit = corridor[source].polygon, corridor[source].exit

@@ -35,16 +35,13 @@ def zone_of(surface: Surface, polygon: int) -> Record:
 
 def zone_boxes(layout: Layout, agent_radius: float) -> list[Box]:
     """The floor of each zone. A door's reaches a radius beyond it, as the gap round a wall does."""
-    return [area.box for area in layout.areas] + [_grown(door, agent_radius) for door in layout.doors]
+    return [area.box for area in layout.areas] + [door.grown(agent_radius) for door in layout.doors]
 
 
 def zone_table(layout: Layout) -> Records:
     """The zones of a layout, with every door open."""
-    areas = [(area.cost, NONE, OPEN) for area in layout.areas]
-    doors = [(1.0, door, OPEN) for door in range(len(layout.doors))]
-    return np.array([*areas, *doors, (1.0, NONE, OPEN)], ZONE)
-
-
-def _grown(box: Box, margin: float) -> Box:
-    (x0, y0, z0), (x1, y1, z1) = box.low, box.high
-    return Box((x0 - margin, y0, z0 - margin), (x1 + margin, y1, z1 + margin), box.yaw)
+    zones = np.zeros(len(layout.areas) + len(layout.doors) + 1, ZONE)
+    zones["cost"], zones["door"] = 1.0, NONE
+    zones["cost"][: len(layout.areas)] = [area.cost for area in layout.areas]
+    zones["door"][len(layout.areas) : -1] = np.arange(len(layout.doors))
+    return zones

@@ -8,7 +8,8 @@ from guard3d.navigation.polygons import NONE, side_of
 from guard3d.navigation.surface import OPEN, Surface, height_at, zone_of
 
 HAIR = 1e-7  # metres; a point no farther than this outside a polygon is on its rim
-_MAX_SLIDES = 6
+_SLIP = 1e-3  # metres; a step that catches a corner by less than this goes round it
+_MAX_SLIDES = 12
 
 
 @inlined_helper
@@ -55,15 +56,9 @@ def trace(
     edge, fraction = NONE, 1.0
     for _ in range(len(surface.polygons)):
         edge, fraction = leave(surface, polygon, position[0], position[2], x, z)
-        if edge == NONE:
+        if edge == NONE or _is_barred(surface, polygon, edge, worst):
             break
-        beyond = surface.edges[edge].neighbour
-        if beyond == NONE or (
-            zone_of(surface, beyond).state > worst
-            and surface.polygons[beyond].zone != surface.polygons[polygon].zone
-        ):
-            break
-        polygon = beyond
+        polygon = surface.edges[edge].neighbour
     return polygon, fraction, edge
 
 
@@ -78,11 +73,62 @@ def slide(surface: Surface, polygon: int, position: Vector, dx: float, dz: float
         if blocker == NONE:
             x, z = to_x, to_z
             break
-        met, wall = blocker, surface.edges[blocker]
-        x, z = nearest_on_edge(wall, x + (to_x - x) * fraction, z + (to_z - z) * fraction)
-        along_x, along_z = wall.end_x - wall.start_x, wall.end_z - wall.start_z
-        share = ((to_x - x) * along_x + (to_z - z) * along_z) / (along_x**2 + along_z**2)
-        to_x, to_z = x + share * along_x, z + share * along_z
-        if share * (along_x * dx + along_z * dz) <= 0:  # wedged in a corner: more would lead backward
-            break
+        x, z = nearest_on_edge(surface.edges[blocker], x + (to_x - x) * fraction, z + (to_z - z) * fraction)
+        polygon, blocker, x, z = _slip_round_corner(surface, polygon, blocker, x, z, to_x, to_z)
+        if blocker != NONE:
+            met, wall = blocker, surface.edges[blocker]
+            along_x, along_z = wall.end_x - wall.start_x, wall.end_z - wall.start_z
+            share = ((to_x - x) * along_x + (to_z - z) * along_z) / (along_x**2 + along_z**2)
+            to_x, to_z = x + share * along_x, z + share * along_z
+            if share * (along_x * dx + along_z * dz) <= 0:  # wedged in a corner: more would lead backward
+                break
     return polygon, (x, height_at(surface, polygon, x, z), z), met
+
+
+@helper
+def _slip_round_corner(
+    surface: Surface, polygon: int, blocker: int, x: float, z: float, to_x: float, to_z: float
+) -> tuple[int, int, float, float]:
+    """At the very end of a wall, the way on may lie in any polygon that shares the corner.
+
+    Gives the polygon and the spot to go on from, and the wall to slide along, or NONE if the way is clear.
+    """
+    wall = surface.edges[blocker]
+    is_at_end = abs(x - wall.end_x) + abs(z - wall.end_z) < _SLIP
+    corner_x, corner_z = (wall.end_x, wall.end_z) if is_at_end else (wall.start_x, wall.start_z)
+    if abs(x - corner_x) + abs(z - corner_z) >= _SLIP:
+        return polygon, blocker, x, z
+    step, here, entry = 1 if is_at_end else -1, polygon, blocker
+    for _ in range(len(surface.polygons)):
+        exit = edge_after(surface.polygons[here], entry, step)
+        edge = surface.edges[exit]
+        if not (is_beyond(surface.edges[entry], to_x, to_z) or is_beyond(edge, to_x, to_z)):
+            return here, NONE, corner_x, corner_z
+        if _is_barred(surface, here, exit, OPEN):
+            dx, dz = to_x - corner_x, to_z - corner_z
+            if step * _along(edge, dx, dz) > max(-step * _along(wall, dx, dz), 0.0):
+                return here, exit, corner_x, corner_z
+            break
+        here, entry = edge.neighbour, edge.twin
+    return polygon, blocker, x, z
+
+
+@inlined_helper
+def edge_after(polygon: Record, edge: int, step: int) -> int:
+    """The polygon's next edge for a step of 1, and its previous for -1."""
+    return polygon.first_edge + (edge - polygon.first_edge + step) % polygon.edge_count
+
+
+@inlined_helper
+def _is_barred(surface: Surface, polygon: int, edge: int, worst: int) -> bool:
+    beyond = surface.edges[edge].neighbour
+    return beyond == NONE or (
+        zone_of(surface, beyond).state > worst
+        and surface.polygons[beyond].zone != surface.polygons[polygon].zone
+    )
+
+
+@inlined_helper
+def _along(edge: Record, dx: float, dz: float) -> float:
+    x, z = edge.end_x - edge.start_x, edge.end_z - edge.start_z
+    return (x * dx + z * dz) / math.sqrt(x * x + z * z)

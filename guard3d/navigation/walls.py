@@ -1,14 +1,17 @@
 """Whether a wall stands between two nearby points, so that snapping never jumps through one."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from guard3d._jit import helper
+from guard3d._jit import helper, kernel
 from guard3d.checks import Floats, Ints, Record, Records, Vector
 from guard3d.geometry.mesh import TriangleMesh
-from guard3d.navigation.buckets import Buckets, bucket_of, cell_of, fill_buckets
+from guard3d.geometry.shapes import Box
+from guard3d.geometry.vectors import load_row, subtract
+from guard3d.navigation.buckets import BOUNDS, Buckets, bucket_of, cell_of, fill_buckets
 from guard3d.navigation.layout import Layout
 from guard3d.navigation.polygons import NONE
 
@@ -28,25 +31,41 @@ class Walls(NamedTuple):
 
 def fixed_walls(mesh: TriangleMesh, max_slope: float) -> Walls:
     """The walls of a level with nothing added to it."""
-    vertices, triangles = np.array(mesh.vertices, np.float64, order="C"), np.array(mesh.triangles, np.int32)
-    a, b, c = (vertices[corner] for corner in triangles.T)
-    normals = np.cross(b - a, c - a)
-    is_steep = np.abs(normals[:, 1]) < math.cos(math.radians(max_slope + 1)) * np.linalg.norm(normals, axis=1)
-    low, high = np.minimum(np.minimum(a, b), c)[is_steep], np.maximum(np.maximum(a, b), c)[is_steep]
-    steep = fill_buckets(np.flatnonzero(is_steep), low[:, 0], low[:, 2], high[:, 0], high[:, 2])
-    return Walls(vertices, np.ascontiguousarray(triangles), steep, np.empty(0, BLOCK))
+    vertices, triangles = (
+        np.array(mesh.vertices, float, order="C"),
+        np.array(mesh.triangles, np.int32, order="C"),
+    )
+    steep, bounds = np.empty(len(triangles), np.int32), np.empty(len(triangles), BOUNDS)
+    count = _find_steep(vertices, triangles, math.tan(math.radians(max_slope + 1)), steep, bounds)
+    return Walls(vertices, triangles, fill_buckets(steep[:count], bounds[:count]), np.empty(0, BLOCK))
+
+
+@kernel
+def _find_steep(vertices: Floats, triangles: Ints, gradient: float, steep: Ints, bounds: Records) -> int:
+    count = 0
+    for triangle in range(len(triangles)):
+        a = load_row(vertices, triangles[triangle, 0])
+        b = load_row(vertices, triangles[triangle, 1])
+        c = load_row(vertices, triangles[triangle, 2])
+        (ux, uy, uz), (vx, vy, vz) = subtract(b, a), subtract(c, a)
+        if (uy * vz - uz * vy) ** 2 + (ux * vy - uy * vx) ** 2 > (gradient * (uz * vx - ux * vz)) ** 2:
+            steep[count], box = triangle, bounds[count]
+            box.low_x, box.high_x = min(a[0], b[0], c[0]), max(a[0], b[0], c[0])
+            box.low_z, box.high_z = min(a[2], b[2], c[2]), max(a[2], b[2], c[2])
+            count += 1
+    return count
 
 
 def blocks_of(layout: Layout) -> Records:
-    boxes = layout.obstacles + layout.doors
-    low, high, yaw = np.hsplit(np.array([(*b.low, *b.high, b.yaw) for b in boxes]).reshape(-1, 7), (3, 6))
-    blocks = np.empty(len(boxes), BLOCK)
-    blocks["x"], blocks["y"], blocks["z"] = (high + low).T / 2
-    blocks["half_x"], blocks["half_y"], blocks["half_z"] = (high - low).T / 2
-    blocks["cos"], blocks["sin"] = np.cos(np.radians(yaw.ravel())), np.sin(np.radians(yaw.ravel()))
-    blocks["zone"] = NONE
+    blocks = np.frombuffer(bytearray().join(map(_block, layout.obstacles + layout.doors)), BLOCK)
     blocks["zone"][len(layout.obstacles) :] = len(layout.areas) + np.arange(len(layout.doors))
     return blocks
+
+
+@lru_cache(maxsize=1 << 14)
+def _block(box: Box) -> bytes:
+    yaw, halves = math.radians(box.yaw), (side / 2 for side in box.size)
+    return np.array((*box.centre, *halves, math.cos(yaw), math.sin(yaw), NONE), BLOCK).tobytes()
 
 
 @helper

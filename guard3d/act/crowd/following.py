@@ -11,8 +11,8 @@ from guard3d.act.crowd.state import BETTER_PATH
 from guard3d.checks import Record, Records
 from guard3d.geometry.vectors import distance_squared, load
 from guard3d.navigation.corridor import link_of, next_corner
+from guard3d.navigation.mending import pass_on_other_side
 from guard3d.navigation.polygons import NONE
-from guard3d.navigation.search import _pass_on_other_side
 from guard3d.navigation.surface import Surface
 
 CORNER_GAP = 0.08  # metres; a path touches its corners, and a body swings this far outside them
@@ -72,9 +72,7 @@ def _find_corner(body: Record, walker: Record, corridor: Records, surface: Surfa
         if not is_new:
             return
         # After a push, the path may bend round a point in open floor.
-        is_cut, growth = _pass_on_other_side(
-            surface, corridor, np.int64(walker.row_count), first, row, (x, z)
-        )
+        is_cut, growth = pass_on_other_side(surface, corridor, np.int64(walker.row_count), first, row, (x, z))
         if not is_cut:
             return
         walker.row_count += growth
