@@ -1,5 +1,6 @@
 """Baking a navmesh against Recast, and rebaking after a crate moves."""
 
+import time
 from collections.abc import Iterator
 from functools import partial
 
@@ -23,11 +24,13 @@ def measure(quick: bool) -> Iterator[Row]:
             levels[name] = read_model(SHARED / "data" / "levels" / name, scale)
     for name, mesh in levels.items():
         NavMesh(mesh)  # compiles
-        work, ours = f"Bake {name}, ready for queries, one core", best_time(partial(NavMesh, mesh))
-        if peer_missing():
-            yield Row(work, duration(ours))
-        else:
-            yield versus(work, ours, best_time(partial(Recast, *mesh), 3))
+        peer = None if peer_missing() else best_time(partial(Recast, *mesh), 3)
+        for what, clock in (("CPU time", time.process_time), ("elapsed", time.perf_counter)):
+            work, ours = (
+                f"Bake {name}, ready for queries: {what}",
+                best_time(partial(NavMesh, mesh), 5, clock),
+            )
+            yield Row(work, duration(ours)) if peer is None else versus(work, ours, peer)
     yield _move_a_crate(levels["100 m building"])
 
 

@@ -1,6 +1,8 @@
 """Bakes a level's floor into convex polygons, and rebakes the tiles that a change touches."""
 
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from typing import NamedTuple, TypeVar
 
@@ -16,6 +18,9 @@ from guard3d.navigation.bake.tile import Tile, bake_tile
 from guard3d.navigation.bake.tile_set import NO_TILES, join_records
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.settings import BakeSettings
+
+_FACES_WORTH_A_THREAD = 400  # in a simpler tile the stages are so short that threads queue for the GIL
+_MAX_THREADS = 8
 
 
 class _Obstacle(NamedTuple):
@@ -83,21 +88,27 @@ class Baker:
 
     def _bake(self, places: set[Place], obstacles: list[_Obstacle], zones: list[_Zone]) -> dict[Place, Tile]:
         obstacles_at, zones_at = _by_place(obstacles, places), _by_place(zones, places)
-        baked: dict[Place, Tile] = {}
-        plains: dict[bytes, Place] = {}  # open ground bakes the same wherever the same faces cover it
-        for place in places:
-            indices = self._bins.faces[slice(*self._bins.ranges.get(place, (0, 0)))]
-            if place in self._bins.plains and place not in obstacles_at and place not in zones_at:
-                model = plains.setdefault(indices.tobytes(), place)
-                if model != place:
-                    baked[place] = baked[model].moved(model, place)
-                    continue
-            faces = self._faces.take(indices)
+
+        def bake(place: Place) -> Tile:
+            faces = self._faces.take(self._bins.faces_at(place))
             if place in obstacles_at:
                 ranked = sorted(obstacles_at[place], key=lambda obstacle: obstacle.rank)
                 faces = join_records([faces, *(obstacle.faces for obstacle in ranked)])
             numbered = [(zone.number, zone.box) for zone in zones_at.get(place, ())]
-            baked[place] = bake_tile(place, faces, numbered, self._grid)
+            return bake_tile(place, faces, numbered, self._grid)
+
+        baked: dict[Place, Tile] = {}
+        detailed = [place for place in places if len(self._bins.faces_at(place)) >= _FACES_WORTH_A_THREAD]
+        if (threads := min(len(detailed), os.cpu_count() or 1, _MAX_THREADS)) > 1:
+            with ThreadPoolExecutor(threads) as pool:
+                baked.update(zip(detailed, pool.map(bake, detailed), strict=True))
+
+        models: dict[bytes, Place] = {}  # open ground bakes the same wherever the same faces cover it
+        for place in places - baked.keys():
+            model = place
+            if place in self._bins.plains and place not in obstacles_at and place not in zones_at:
+                model = models.setdefault(self._bins.faces_at(place).tobytes(), place)
+            baked[place] = bake(place) if model == place else baked[model].moved(model, place)
         return baked
 
     def _new_obstacle(self, box: Box) -> _Obstacle:

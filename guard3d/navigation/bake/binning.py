@@ -31,6 +31,10 @@ class Bins(NamedTuple):
     ranges: dict[Place, tuple[int, int]]  # of `faces`
     plains: set[Place]  # tiles whose faces are all level, and each cover the whole of it
 
+    def faces_at(self, place: Place) -> Ints:
+        start, end = self.ranges.get(place, (0, 0))
+        return self.faces[start:end]
+
 
 def bin_faces(faces: Records, grid: Grid) -> Bins:
     """Sort faces into tiles. Refuses more than can be baked."""

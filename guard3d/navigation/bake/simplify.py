@@ -13,7 +13,7 @@ from guard3d.checks import Ints, Records
 from guard3d.navigation.bake.contours import GATE, WALL, Point, is_same, start_of, turn
 from guard3d.navigation.polygons import NONE
 
-_TOLERANCES = (0.5, 0.75, 0.9, 1.05, 1.05)  # cells; one pass for each
+_TOLERANCES = (0.5, 0.75, 0.9, 1.05, 1.3)  # cells; one pass for each
 
 
 @kernel

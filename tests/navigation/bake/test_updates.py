@@ -60,6 +60,15 @@ def test_the_mesh_does_not_depend_on_the_history_of_changes():
         assert (corners[0][kept] == corners[1][remap[kept]]).all()
 
 
+def test_the_mesh_does_not_depend_on_the_number_of_threads(monkeypatch):
+    lows = np.random.default_rng(0).uniform((-9, 0, -9), (9, 1, 9), (300, 3))
+    rubble, meshes = [Box(low, low + 0.3, 20) for low in lows], []
+    for cores in (1, 4):
+        monkeypatch.setattr("os.cpu_count", lambda cores=cores: cores)
+        meshes.append(bake(FLOOR, *rubble))
+    assert_same(*meshes)
+
+
 def test_only_the_tiles_that_a_change_touches_are_rebaked():
     far, near = box((-15, -14), (0, 1), (-15, -14)), box((5, 6), (0, 1), (5, 6))
     baker = Baker(FLOOR.mesh(), BakeSettings(), [far], [near, far])

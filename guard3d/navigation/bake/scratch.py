@@ -1,0 +1,38 @@
+"""Working arrays, kept from tile to tile: touching fresh memory would take as long as the baking."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from guard3d.checks import Records
+
+_LARGEST_KEPT = 32 << 20  # bytes
+
+
+class Scratch:
+    def __init__(self) -> None:
+        self._arrays: dict[str, Records] = {}
+
+    def __call__(self, name: str, dtype: np.dtype, size: int) -> Records:
+        """An array of at least this size, holding whatever was last left in it."""
+        array = self._arrays.get(name)
+        if array is None or len(array) < size:
+            array = np.empty(size + size // 2, dtype)
+            if array.nbytes <= _LARGEST_KEPT:
+                self._arrays[name] = array
+        return array
+
+
+_idle: list[Scratch] = []
+
+
+@contextmanager
+def borrow_scratch() -> Iterator[Scratch]:
+    """Scratch that no other thread is using."""
+    try:
+        scratch = _idle.pop()
+    except IndexError:
+        scratch = Scratch()
+    yield scratch
+    _idle.append(scratch)
