@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from benchmarks.report import Row, best_time, duration
@@ -19,6 +20,16 @@ from ursina import Ursina
 app = Ursina(development_mode=False, fullscreen=False, borderless=False, size={SIZE})
 app.step()
 """
+# Runs a script, and ends the process as soon as that has drawn a frame.
+UNTIL_FIRST_FRAME = """
+import os, runpy, sys
+from direct.task.Task import TaskManager
+step = TaskManager.step
+TaskManager.step = lambda self: (step(self), os._exit(0))
+sys.argv = sys.argv[1:]
+runpy.run_path(sys.argv[0], run_name="__main__")
+sys.exit("no frame was drawn")
+"""
 
 
 def measure(quick: bool) -> Iterator[Row]:
@@ -29,9 +40,11 @@ def measure(quick: bool) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:  # Ursina searches its script's folder, so give it a bare one
         empty = Path(folder, "empty.py")
         empty.write_text(OPEN_EMPTY, encoding="utf-8")
-        ours = best_time(lambda: _python(ROOT / "run.py", "play", "--seconds", 0), repeats, time.perf_counter)
-        peer = best_time(lambda: _python(empty), repeats, time.perf_counter)
-    yield Row("run.py: start, one frame, exit", duration(ours), duration(peer), f"{ours / peer:.2f}x its time")
+        ours, peer = (
+            best_time(partial(_python, "-c", UNTIL_FIRST_FRAME, script), repeats, time.perf_counter)
+            for script in (ROOT / "run.py", empty)
+        )
+    yield Row("python run.py, to the scene's first frame", duration(ours), duration(peer), f"{ours / peer:.2f}x its time")
 
     empty_rate = _frames("empty", frames)["rate"]
     for scene in ("courtyard", "crowd") if quick else ("courtyard", "keep", "warehouse", "sightline", "crowd"):
@@ -43,7 +56,8 @@ def measure(quick: bool) -> Iterator[Row]:
 
 def _python(*arguments: object) -> str:
     command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(command, cwd=ROOT, check=True, capture_output=True, text=True).stdout
+    variables = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}  # installed code has its bytecode
+    return subprocess.run(command, cwd=ROOT, env=variables, check=True, capture_output=True, text=True).stdout
 
 
 def _frames(scene: str, count: int) -> dict[str, float]:

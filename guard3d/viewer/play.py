@@ -3,15 +3,15 @@
 import gc
 import time
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from guard3d.draw.axes import URSINA, core_root
 from guard3d.inspector.clock import LONGEST_FRAME, Clock
-from guard3d.inspector.inspector import Inspector
 from guard3d.scene.controls import Controls
-from guard3d.scene.document import SceneDocument
 from guard3d.scene.game import Game
 from guard3d.scene.scene import Scene
 from guard3d.viewer.hud import Hud, within_reach
@@ -27,8 +27,12 @@ from guard3d.viewer.window import (
     save_picture,
 )
 
+if TYPE_CHECKING:
+    from guard3d.inspector.inspector import Inspector
+
 __all__ = ["Demo", "NoDisplay", "play"]
 
+USUAL_PANEL_WIDTH = 360  # pixels kept for the inspector in the first frame
 POSED_TICKS = 20  # before a screenshot, enough for joints and doors to settle
 LAYOUT_FRAMES = 3  # the inspector sizes its panels from the frame before
 
@@ -74,16 +78,22 @@ class Demo:
         self.keyboard.actions["escape"] = lambda: self.inspector.ask_to_quit(self.quit)
         self.app.exitFunc, self.app.finalizeExit = self.quit, lambda: None  # so that `run` returns
 
-        document = SceneDocument(scene)
+    @cached_property
+    def inspector(self) -> "Inspector":
+        """Made on first use: the scene is on screen while ImGui loads."""
+        from guard3d.inspector.inspector import Inspector
+        from guard3d.scene.document import SceneDocument
+
+        document = SceneDocument(self.game.scene)
         document.on_reload = self._reload
-        self.inspector = Inspector(
-            self.app, self.game.world, self.root, self.clock, self.game.apply, document
-        )
-        self.inspector.viewpoint.is_cut_away = lambda point: self.stage.cutaway.removes(point)
+        inspector = Inspector(self.app, self.game.world, self.root, self.clock, self.game.apply, document)
+        inspector.viewpoint.is_cut_away = lambda point: self.stage.cutaway.removes(point)
+        return inspector
 
     def run(self, seconds: float | None = None) -> None:
         """Draw frames until the window is closed, or for this long."""
-        self.frame(0)
+        self.stage.update(0, covered=USUAL_PANEL_WIDTH)
+        self.hud.update(0, USUAL_PANEL_WIDTH)
         self.app.step()
         start = before = time.perf_counter()
         while self.is_running and (seconds is None or before - start < seconds):
