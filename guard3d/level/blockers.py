@@ -17,6 +17,10 @@ class Blockers:
         self.meshes = meshes
         self.boxes = BoxTree()
 
+    def set_meshes(self, *meshes: TriangleMesh) -> None:
+        self.meshes = meshes
+        vars(self).pop("_rays", None)
+
     def clear(self, starts: Floats, ends: Floats) -> Bools:
         if not starts.shape == ends.shape == (len(starts), 3):  # or a kernel would read past their ends
             raise Guard3DError(f"starts and ends must both be (n, 3), not {starts.shape} and {ends.shape}")

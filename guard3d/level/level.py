@@ -4,20 +4,19 @@ from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any, Self
-from zlib import crc32
 
 import numpy as np
 
 from guard3d.checks import Bools, Floats, Ints, Vector, as_number, as_point, as_points, is_batch
 from guard3d.errors import Guard3DError
 from guard3d.geometry.files import FilePath, as_path
-from guard3d.geometry.mesh import TriangleMesh, as_mesh, join
+from guard3d.geometry.mesh import TriangleMesh, join
 from guard3d.geometry.shapes import Box
 from guard3d.level.blockers import Blockers
 from guard3d.level.contents import Contents, Specs
+from guard3d.level.fixed import FixedGeometry
 from guard3d.level.light import DARK, lamplight
 from guard3d.level.loading import FloorVerdict, read_level_file
 from guard3d.level.parts import CostArea, Door, Lamp, Obstacle, OffMeshLink
@@ -36,7 +35,7 @@ class LevelSnapshot:
     specs: Specs
     ambient_light: float | None
     navmesh: "NavMesh | None"  # routes of equal cost can depend on its history, so it is kept whole
-    fingerprint: int
+    fingerprint: tuple[int, BakeSettings]
 
 
 class Level:
@@ -53,10 +52,8 @@ class Level:
         foliage: TriangleMesh | None = None,
     ) -> None:
         self._settings = _as_settings(settings)
-        self._solid = _own_mesh(solid, "solid")
-        self._glass = join([]) if glass is None else _own_mesh(glass, "glass")
-        self._foliage = join([]) if foliage is None else _own_mesh(foliage, "foliage")
-        self._sight, self._panes = Blockers(self._solid, self._foliage), Blockers(self._glass)
+        self._fixed = fixed = FixedGeometry(solid, glass, foliage)
+        self._sight, self._panes = Blockers(fixed.solid, fixed.foliage), Blockers(fixed.glass)
         self._contents = Contents(self._sight.boxes, self._panes.boxes)
         self._floor_verdict = FloorVerdict()
         self.routes: dict[str, Floats] = {}  # a Tiled map's polylines, by name
@@ -106,32 +103,39 @@ class Level:
 
     @property
     def vertices(self) -> Floats:
-        return self._solid.vertices
+        return self._fixed.solid.vertices
 
     @property
     def triangles(self) -> Ints:
-        return self._solid.triangles
+        return self._fixed.solid.triangles
 
     @property
     def glass(self) -> TriangleMesh:
-        return self._glass
+        return self._fixed.glass
 
     @property
     def foliage(self) -> TriangleMesh:
-        return self._foliage
+        return self._fixed.foliage
 
     @property
     def bounds(self) -> tuple[Floats, Floats]:
         """The low and high corners of all triangles, boxes and doors."""
         boxes = [part.box.corners() for part in (*self.obstacles, *self.doors)]
-        points = np.concatenate([self._fixed_corners, *boxes])
+        points = np.concatenate([self._fixed.corners, *boxes])
         return (points.min(axis=0), points.max(axis=0)) if len(points) else (np.zeros(3), np.zeros(3))
 
-    @cached_property
-    def _fixed_corners(self) -> Floats:
-        vertices, triangles = join([self._solid, self._glass, self._foliage])
-        used = vertices[np.bincount(triangles.ravel(), minlength=len(vertices)) > 0]
-        return np.array([used.min(axis=0), used.max(axis=0)]) if len(used) else used
+    def replace_triangles(
+        self, solid: TriangleMesh, glass: TriangleMesh | None = None, foliage: TriangleMesh | None = None
+    ) -> None:
+        """Take on other fixed geometry in place, at the cost of a full bake. Parts and guards stay."""
+        fixed = FixedGeometry(solid, glass, foliage)
+        if self._contents.navmesh is not None:
+            self.navmesh.rebake(fixed.to_walk_on())
+        self._fixed, self._floor_verdict = fixed, FloorVerdict()
+        self._sight.set_meshes(fixed.solid, fixed.foliage)
+        self._panes.set_meshes(fixed.glass)
+        self._contents.version += 1
+        self._contents.sight_version += 1
 
     # Sight
 
@@ -155,7 +159,7 @@ class Level:
 
     @property
     def has_glass(self) -> bool:
-        return bool(len(self._glass.triangles) or self._panes.boxes)
+        return bool(len(self._fixed.glass.triangles) or self._panes.boxes)
 
     def sight_mesh(self) -> TriangleMesh:
         """Every triangle that blocks sight now."""
@@ -178,7 +182,7 @@ class Level:
 
         if self._floor_verdict.before_baking:
             raise Guard3DError(self._floor_verdict.before_baking)
-        navmesh = NavMesh(join([self._solid, self._glass]), self._settings, layout)
+        navmesh = NavMesh(self._fixed.to_walk_on(), self._settings, layout)
         if self._floor_verdict.if_no_floor and not len(navmesh.mesh.polygons):
             raise Guard3DError(self._floor_verdict.if_no_floor)
         return navmesh
@@ -293,26 +297,15 @@ class Level:
         self._contents.restore(snapshot.specs, snapshot.navmesh)
         self.ambient_light = snapshot.ambient_light
 
-    @cached_property
-    def _fingerprint(self) -> int:
-        checksum = crc32(repr(self._settings).encode())
-        for array in (*self._solid, *self._glass, *self._foliage):
-            checksum = crc32(array.tobytes(), checksum)
-        return checksum
+    @property
+    def _fingerprint(self) -> tuple[int, BakeSettings]:
+        return self._fixed.checksum, self._settings
 
 
 def _as_settings(settings: Any) -> BakeSettings:
     if not isinstance(settings, BakeSettings | None):
         raise Guard3DError(f"settings must be a BakeSettings, not {brief(settings)}")
     return settings or BakeSettings()
-
-
-def _own_mesh(mesh: Any, name: str) -> TriangleMesh:
-    if not isinstance(mesh, tuple | list) or len(mesh) != 2:
-        raise Guard3DError(f"{name} must be a pair (vertices, triangles), not {brief(mesh)}")
-    mesh = as_mesh(*mesh)
-    mesh.vertices.flags.writeable = mesh.triangles.flags.writeable = False
-    return mesh
 
 
 def _as_rows(points: Any, name: str) -> Floats:

@@ -87,6 +87,21 @@ def test_areas_and_links_change_the_way_and_can_be_changed(level):
     assert way(level) == "near"
 
 
+def test_new_triangles_take_the_place_of_the_old_and_the_parts_stay(level):
+    door, navmesh = level.add_door(*NEAR, locked=True), level.navmesh
+    assert not level.line_of_sight((-3, 1, 2), (3, 1, 2))
+    versions, snapshot = (level.version, level.sight_version, navmesh.version), level.snapshot()
+    with pytest.raises(Guard3DError, match="vertices"):
+        level.replace_triangles(ROOMS[0].mesh(), glass=([], [(0, 1, 2)]))
+    level.replace_triangles(ROOMS[0].mesh(), glass=box((0, 0.3), (0, 9), (-5, 5)).mesh())
+    assert all(np.greater((level.version, level.sight_version, navmesh.version), versions))
+    assert level.navmesh is navmesh and way(level) == "none" and level.bounds[1][1] == 9
+    assert level.line_of_sight((-3, 1, 2), (3, 1, 2)) and not level.line_of_sight((-3, 1, 0), (3, 1, 0))
+    assert door.locked and navmesh.doors["locked"].all()
+    with pytest.raises(Guard3DError, match="other triangles"):
+        level.restore(snapshot)
+
+
 def test_a_change_that_the_navmesh_refuses_changes_nothing():
     level = Level.from_boxes(ROOMS)
     link, _ = level.add_link(WEST, EAST), level.navmesh
