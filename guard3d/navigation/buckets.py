@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from guard3d._jit import inlined_helper, kernel
-from guard3d.checks import Floats, Ints, Records
+from guard3d.checks import Ints, Records
 
 BOUNDS = np.dtype([(name, "f8") for name in ("low_x", "low_z", "high_x", "high_z")])
 
@@ -28,10 +28,6 @@ def cell_of(buckets: Buckets, coordinate: float) -> int:
 @inlined_helper
 def bucket_of(buckets: Buckets, column: int, row: int) -> int:
     return (column + row * buckets.row_length) & buckets.mask
-
-
-def bounds_of(low_x: Floats, low_z: Floats, high_x: Floats, high_z: Floats) -> Records:
-    return np.stack([low_x, low_z, high_x, high_z], axis=1).view(BOUNDS).ravel()
 
 
 def fill_buckets(items: Ints, bounds: Records) -> Buckets:

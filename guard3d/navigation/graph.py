@@ -81,32 +81,56 @@ def link_table(links: tuple[Link, ...], ends: Floats, polygons: Ints) -> Records
 
 def build_graph(mesh: PolygonMesh, zones: Records, links: Records) -> Graph:
     """The graph with no regions marked and no landmarks placed."""
-    polygons, edges = mesh.polygons, mesh.edges
-    shared = np.flatnonzero(edges["neighbour"] != NONE)
-    twins = edges["twin"][shared]
-    node_count = len(shared) // 2
-    node_of_edge = np.empty(len(edges), np.int32)
-    node_of_edge[shared[shared < twins]] = node_of_edge[twins[shared < twins]] = np.arange(node_count)
+    walks = np.count_nonzero(mesh.edges["neighbour"] != NONE)
+    places, portals = np.empty(len(mesh.polygons), PLACE), np.empty(walks + len(links), PORTAL)
+    least_cost = float(min(zones["cost"].min(), links["cost"].min(initial=1.0)))
+    graph = Graph(places, portals, links, np.empty(walks // 2 + len(links), LANDMARKS), least_cost)
+    by_start = np.argsort(links["start_polygon"], kind="stable")
+    _list_portals(mesh.polygons, mesh.edges, by_start, np.full(len(mesh.edges), NONE, np.int32), graph)
+    return graph
 
-    portals = np.zeros(len(shared) + len(links), PORTAL)
-    walks, climbs, crossed = portals[: len(shared)], portals[len(shared) :], edges.take(shared)
-    for axis, column in (("x", 0), ("z", 2)):
-        walks[f"left_{axis}"], walks[f"right_{axis}"] = crossed[f"end_{axis}"], crossed[f"start_{axis}"]
-        climbs[f"left_{axis}"] = climbs[f"right_{axis}"] = links["start"][:, column]
-    walks["node"], climbs["node"] = node_of_edge[shared], node_count + np.arange(len(links))
-    walks["exit"], climbs["exit"] = shared, link_of(np.arange(len(links)))
-    walks["polygon"], climbs["polygon"] = edges["neighbour"][twins], links["start_polygon"]
-    walks["beyond"], climbs["beyond"] = crossed["neighbour"], links["end_polygon"]
-    if len(links):
-        portals = portals.take(np.argsort(portals["polygon"], kind="stable"))
 
-    places = np.zeros(len(polygons), PLACE)
-    counts = np.bincount(portals["polygon"], minlength=len(polygons))
-    places["end_portal"] = np.cumsum(counts)
-    places["first_portal"] = places["end_portal"] - counts
-    places["zone"] = polygons["zone"]
-    least_cost = min(zones["cost"].min(), links["cost"].min(initial=1.0))
-    return Graph(places, portals, links, np.empty(node_count + len(links), LANDMARKS), float(least_cost))
+@direct_kernel
+def _list_portals(
+    polygons: Records, edges: Records, links_by_start: np.ndarray, nodes: Ints, graph: Graph
+) -> None:
+    """Nodes are numbered links first, as in the links' table, and then edges."""
+    count, node_count, links_done = 0, len(graph.links), 0
+    for polygon in range(len(polygons)):
+        shape, place = polygons[polygon], graph.places[polygon]
+        place.first_portal, place.zone = count, shape.zone
+        for index in range(shape.first_edge, shape.first_edge + shape.edge_count):
+            edge = edges[index]
+            if edge.neighbour == NONE:
+                continue
+            if nodes[index] == NONE:
+                nodes[index] = nodes[edge.twin] = node_count
+                node_count += 1
+            portal = graph.portals[count]
+            portal.left_x, portal.left_z = edge.end_x, edge.end_z
+            portal.right_x, portal.right_z = edge.start_x, edge.start_z
+            portal.node, portal.exit, portal.polygon, portal.beyond = (
+                nodes[index],
+                index,
+                polygon,
+                edge.neighbour,
+            )
+            count += 1
+        while (
+            links_done < len(graph.links) and graph.links[links_by_start[links_done]].start_polygon == polygon
+        ):
+            row = links_by_start[links_done]
+            portal, link = graph.portals[count], graph.links[row]
+            portal.left_x = portal.right_x = link.start[0]
+            portal.left_z = portal.right_z = link.start[2]
+            portal.node, portal.exit, portal.polygon, portal.beyond = (
+                row,
+                link_of(row),
+                polygon,
+                link.end_polygon,
+            )
+            count, links_done = count + 1, links_done + 1
+        place.end_portal = count
 
 
 def with_regions(graph: Graph, zones: Records, heed_barriers: bool = True) -> Graph:

@@ -6,14 +6,15 @@ They are measured with every door open and every link two-way, so they hold what
 import numpy as np
 
 from guard3d._jit import helper
-from guard3d.checks import Ints, Record, Records
-from guard3d.navigation.corridor import Point, link_of
+from guard3d.checks import Bools, Ints, Record, Records
+from guard3d.navigation.corridor import Point
 from guard3d.navigation.direct_calls import direct_kernel
 from guard3d.navigation.graph import LANDMARK_COUNT, Graph, with_regions
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.wavefront import SURVEY, Quest, Scratch, length, spread, start_label
 
-_UNKNOWN = np.float32(1e30)
+_UNKNOWN = np.float32(1e30)  # stays on an island made by an update, until its turn comes
+_UPDATES_PER_TURN = 4
 
 
 def place_landmarks(graph: Graph, zones: Records, scratch: Scratch) -> None:
@@ -31,51 +32,52 @@ def place_landmarks(graph: Graph, zones: Records, scratch: Scratch) -> None:
 
 
 def carry_landmarks(
-    old: Graph, remap: Ints, graph: Graph, zones: Records, scratch: Scratch, turn: int
+    old: Graph, remap: Ints, graph: Graph, zones: Records, scratch: Scratch, updates: int
 ) -> None:
     """Fill the table from that of the graph before an update, measuring only round what changed.
 
     Distances that the change made longer stay too short, which slows searches but does not mislead them.
-    So that this never adds up, each update also measures one landmark anew, taking them in turn.
+    So that this never adds up, every few updates one landmark is measured anew, each in its turn.
     """
-    distances = graph.landmarks["distance"]
-    old_nodes = _old_nodes(old, remap, graph)
-    if np.count_nonzero(old_nodes == NONE) * 3 >= len(old_nodes):
+    old_nodes, rim = np.full(len(graph.landmarks), NONE, np.int32), np.empty(len(graph.portals), np.int64)
+    rim = rim[: _match_nodes(old, remap, graph, old_nodes, np.ones(len(graph.places), bool), rim)]
+    new_nodes = np.flatnonzero(old_nodes == NONE)
+    if 3 * len(new_nodes) >= len(old_nodes):
         place_landmarks(graph, zones, scratch)
         return
-    old.landmarks.take(old_nodes, out=graph.landmarks, mode="clip")
-    distances[old_nodes == NONE] = _UNKNOWN
-
-    is_new = old_nodes[graph.portals["node"]] == NONE
-    is_changed = np.ones(len(graph.places), bool)
-    is_changed[remap[remap != NONE]] = False
-    is_changed[graph.portals["polygon"][is_new]] = is_changed[graph.portals["beyond"][is_new]] = True
-    rim = np.flatnonzero(is_changed[graph.portals["polygon"]] & ~is_new)
+    distances = graph.landmarks["distance"]
+    old.landmarks["distance"].take(old_nodes, axis=0, out=distances, mode="clip")
+    distances[new_nodes] = _UNKNOWN
     for landmark in range(LANDMARK_COUNT):
         _survey(graph, zones, scratch, landmark, rim)
-    distances[distances == _UNKNOWN] = 0  # a new island
 
-    landmark = turn % LANDMARK_COUNT
-    _place(graph, zones, scratch, landmark, _pieces(graph, zones), -distances[:, landmark])
+    turn, wait = divmod(updates + 1, _UPDATES_PER_TURN)
+    if not wait:
+        landmark = turn % LANDMARK_COUNT
+        _place(graph, zones, scratch, landmark, _pieces(graph, zones), -distances[:, landmark])
 
 
-def _old_nodes(old: Graph, remap: Ints, graph: Graph) -> Ints:
-    """For each node, the old node that was the same edge, or NONE."""
-    old_nodes = np.full(len(graph.landmarks), NONE, np.int32)
-    polygons = remap[old.portals["polygon"]]
-    offsets = np.arange(len(old.portals)) - old.places["first_portal"][old.portals["polygon"]]
-    if len(graph.portals) and len(graph.places):
-        now = graph.portals.take(graph.places["first_portal"][polygons] + offsets, mode="clip")
-        is_same = (
-            (polygons != NONE)
-            & (now["polygon"] == polygons)
-            & (now["exit"] >= 0)
-            & (old.portals["exit"] >= 0)
-        )
-        for end in ("left_x", "left_z", "right_x", "right_z"):
-            is_same &= now[end] == old.portals[end]
-        old_nodes[now["node"][is_same]] = old.portals["node"][is_same]
-    return old_nodes
+@direct_kernel
+def _match_nodes(
+    old: Graph, remap: Ints, graph: Graph, old_nodes: Ints, is_changed: Bools, rim: np.ndarray
+) -> int:
+    """Find the old node for each that is still the same edge. List the portals from those into the change."""
+    for before in range(len(remap)):
+        if remap[before] == NONE:
+            continue
+        was, now = old.places[before], graph.places[remap[before]]
+        matches = 0
+        for offset in range(min(was.end_portal - was.first_portal, now.end_portal - now.first_portal)):
+            a, b = old.portals[was.first_portal + offset], graph.portals[now.first_portal + offset]
+            if a.exit >= 0 and b.exit >= 0 and _middle(a) == _middle(b):
+                old_nodes[b.node] = a.node
+                matches += 1
+        is_changed[remap[before]] = matches < now.end_portal - now.first_portal
+    count = 0
+    for index in range(len(graph.portals)):
+        rim[count] = index
+        count += is_changed[graph.portals[index].polygon] and old_nodes[graph.portals[index].node] != NONE
+    return count
 
 
 def _pieces(graph: Graph, zones: Records) -> Ints:
@@ -131,8 +133,8 @@ def measure_goal(graph: Graph, polygon: int, goal: Point, into: Record) -> None:
         into.distance[landmark] = _UNKNOWN
     for way in range(graph.places[polygon].first_portal, graph.places[polygon].end_portal):
         portal = graph.portals[way]
-        # A link's node lies at its far end; that of its reverse, which is its neighbour, lies here.
-        node = portal.node if portal.exit >= 0 else portal.node + 1 - 2 * (link_of(portal.exit) & 1)
+        # A link's node lies at its far end; that of its reverse, the next or the last, lies here.
+        node = portal.node if portal.exit >= 0 else portal.node ^ 1
         row, gap = graph.landmarks[node], np.float32(length(_middle(portal), goal))
         for landmark in range(LANDMARK_COUNT):
             into.distance[landmark] = min(into.distance[landmark], row.distance[landmark] + gap)

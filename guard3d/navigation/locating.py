@@ -8,7 +8,7 @@ import numpy as np
 from guard3d._jit import helper, inlined_helper
 from guard3d.checks import Bools, Floats, Ints, Record, Records, Vector
 from guard3d.geometry.vectors import flat_distance, load_row, store_row
-from guard3d.navigation.buckets import Buckets, bounds_of, bucket_of, cell_of, fill_buckets
+from guard3d.navigation.buckets import BOUNDS, Buckets, bucket_of, cell_of, fill_buckets
 from guard3d.navigation.direct_calls import direct_kernel
 from guard3d.navigation.polygons import NONE, PolygonMesh, side_of
 from guard3d.navigation.settings import BakeSettings
@@ -33,10 +33,8 @@ class Locator(NamedTuple):
 
 
 def build_locator(mesh: PolygonMesh, walls: Walls, settings: BakeSettings) -> Locator:
-    corners, firsts = np.array([mesh.edges["start_x"], mesh.edges["start_z"]]), mesh.polygons["first_edge"]
-    bounds = bounds_of(
-        *np.minimum.reduceat(corners, firsts, axis=1), *np.maximum.reduceat(corners, firsts, axis=1)
-    )
+    bounds = np.empty(len(mesh.polygons), BOUNDS)
+    _measure_bounds(mesh.polygons, mesh.edges, bounds)
     buckets, everywhere = (
         fill_buckets(np.arange(len(bounds), dtype=np.int32), bounds),
         np.ones(len(bounds), bool),
@@ -46,6 +44,18 @@ def build_locator(mesh: PolygonMesh, walls: Walls, settings: BakeSettings) -> Lo
     return Locator(
         bounds, everywhere, buckets, walls, settings.max_climb, settings.agent_height, reach, stray_limit
     )
+
+
+@direct_kernel
+def _measure_bounds(polygons: Records, edges: Records, bounds: Records) -> None:
+    for index in range(len(polygons)):
+        box, first = bounds[index], polygons[index].first_edge
+        box.low_x = box.low_z = math.inf
+        box.high_x = box.high_z = -math.inf
+        for edge in range(first, first + polygons[index].edge_count):
+            x, z = edges[edge].start_x, edges[edge].start_z
+            box.low_x, box.high_x = min(box.low_x, x), max(box.high_x, x)
+            box.low_z, box.high_z = min(box.low_z, z), max(box.high_z, z)
 
 
 def locate_points(surface: Surface, locator: Locator, points: Floats, worst: int) -> tuple[Floats, Ints]:
