@@ -9,14 +9,16 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import caching
-from numba.extending import register_jitable
+from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
+
+from guard3d._jit_helpers import register_helper
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -36,14 +38,36 @@ def allocating_kernel(function: Function) -> Function:
     return _compile_on_first_call(function, _OPTIONS | {"_nrt": True})
 
 
+def direct_kernel(function: Function) -> Function:
+    """A `kernel` for small, frequent calls with many arrays, where numba's matching costs more than the work.
+
+    The first call fixes the types. Later ones are trusted to pass the very same, array layouts included.
+    """
+    dispatcher: Any = kernel(function)
+    if numba.config.DISABLE_JIT:
+        return function
+    compiled: Callable[..., Any] | None = None
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        nonlocal compiled
+        if compiled is None:
+            compiled = dispatcher.compile(tuple(map(numba.typeof, arguments)))
+        return compiled(*arguments)
+
+    return cast(Function, call)
+
+
 def helper(function: Function) -> Function:
     """Let kernels call a function. It may not allocate or return an array. Python can still call it."""
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+    register_helper(function, _OPTIONS | {"forceinline": False})
+    return function
 
 
 def inlined_helper(function: Function) -> Function:
     """A `helper` that is always inlined, for inner loops: a real call copies seven words per array."""
-    return cast(Function, register_jitable(**_OPTIONS, forceinline=True)(function))
+    register_helper(function, _OPTIONS | {"forceinline": True})
+    return function
 
 
 def cache_folder() -> Path:
@@ -114,8 +138,10 @@ class _Cache(caching.FunctionCache):
     _impl_class = _Storage
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba would first import all of its compiler, and scipy: 0.3 s that a cache hit has no use for.
+        rtsys.initialize(context)
         with suppress(OSError):
-            return super().load_overload(signature, context)
+            return self._load_overload(signature, context)
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:

@@ -1,7 +1,9 @@
 """Checks at the boundary. Kernels trust their input, so all of it passes through here first."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from difflib import get_close_matches
 from reprlib import repr as brief
 from typing import Any, TypeVar
@@ -21,6 +23,7 @@ Kind = TypeVar("Kind")
 
 MAX_COORDINATE = 1e7  # metres; a float64 still resolves 2 nm out there
 _NUMBERS = (float, int, np.floating, np.integer)
+_shown_as: ContextVar[Callable[[Any], Iterable[float]]] = ContextVar("shown_as", default=tuple)
 
 
 def as_number(value: Any, name: str, low: float = -math.inf, high: float = math.inf) -> float:
@@ -124,7 +127,18 @@ def unknown(what: str, value: Any, known: Iterable[str]) -> Guard3DError:
 
 def format_point(point: Iterable[Any]) -> str:
     """A point as messages show it."""
-    return "(" + ", ".join(f"{round(float(part), 2) + 0.0:.10g}" for part in point) + ")"
+    shown = _shown_as.get()(tuple(point))
+    return "(" + ", ".join(f"{round(float(part), 2) + 0.0:.10g}" for part in shown) + ")"
+
+
+@contextmanager
+def points_shown_as(convert: Callable[[Any], Iterable[float]]) -> Iterator[None]:
+    """Have messages name points in an engine's own axes."""
+    token = _shown_as.set(convert)
+    try:
+        yield
+    finally:
+        _shown_as.reset(token)
 
 
 def _out_of_bounds(name: str, point: Any) -> Guard3DError:

@@ -25,7 +25,8 @@ def run_kernel(folder, cache, answer):
     """What a kernel returns, and whether it came from the cache, when its helper returns `answer`."""
     package = folder / "guard3d"
     package.mkdir(exist_ok=True)
-    shutil.copy(Path(guard3d.__file__).with_name("_jit.py"), package)
+    for file in Path(guard3d.__file__).parent.glob("_jit*.py"):
+        shutil.copy(file, package)
     for name, text in {"__init__": "", "outer": KERNEL, "inner": HELPER.format(answer)}.items():
         (package / f"{name}.py").write_text(text)
     script = "from guard3d.outer import outer; print(outer(), len(outer.stats.cache_hits))"

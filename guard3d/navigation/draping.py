@@ -4,11 +4,10 @@ import math
 
 import numpy as np
 
-from guard3d._jit import helper, inlined_helper
+from guard3d._jit import direct_kernel, helper, inlined_helper
 from guard3d.checks import Floats, Record, Records, Vector
 from guard3d.geometry.vectors import flat_distance, load, load_row, store_row
 from guard3d.navigation.corridor import link_of, next_corner, walk_end
-from guard3d.navigation.direct_calls import direct_kernel
 from guard3d.navigation.polygons import NONE, side_of
 from guard3d.navigation.surface import Surface, height_at
 

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d._jit import helper
+from guard3d._jit import direct_kernel, helper
 from guard3d.checks import Bools, Floats, Ints, Records
 from guard3d.navigation.corridor import link_of
-from guard3d.navigation.direct_calls import direct_kernel
 from guard3d.navigation.layout import LINK_KINDS, Link
 from guard3d.navigation.polygons import NONE, PolygonMesh
 from guard3d.navigation.surface import LOCKED

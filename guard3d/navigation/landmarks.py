@@ -5,10 +5,9 @@ They are measured with every door open and every link two-way, so they hold what
 
 import numpy as np
 
-from guard3d._jit import helper
+from guard3d._jit import direct_kernel, helper
 from guard3d.checks import Bools, Ints, Record, Records
 from guard3d.navigation.corridor import Point
-from guard3d.navigation.direct_calls import direct_kernel
 from guard3d.navigation.graph import LANDMARK_COUNT, Graph, with_regions
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.wavefront import SURVEY, Quest, Scratch, length, spread, start_label

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d._jit import helper, inlined_helper
+from guard3d._jit import direct_kernel, helper, inlined_helper
 from guard3d.checks import Bools, Floats, Ints, Record, Records, Vector
 from guard3d.geometry.vectors import flat_distance, load_row, store_row
 from guard3d.navigation.buckets import BOUNDS, Buckets, bucket_of, cell_of, fill_buckets
-from guard3d.navigation.direct_calls import direct_kernel
 from guard3d.navigation.polygons import NONE, PolygonMesh, side_of
 from guard3d.navigation.settings import BakeSettings
 from guard3d.navigation.surface import Surface, height_at, zone_of

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from guard3d._jit import direct_kernel
 from guard3d.checks import (
     Floats,
     Ints,
@@ -21,7 +22,6 @@ from guard3d.checks import (
 from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.navigation.bake.baker import Baker
-from guard3d.navigation.direct_calls import direct_kernel
 from guard3d.navigation.graph import LINK, Graph, build_graph, link_table, with_regions
 from guard3d.navigation.landmarks import carry_landmarks, place_landmarks
 from guard3d.navigation.layout import Layout

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from guard3d._jit import direct_kernel
 from guard3d.checks import Bools, Floats, Records, Vector
 from guard3d.geometry.vectors import distance_squared, load_row
 from guard3d.navigation.corridor import STEP
-from guard3d.navigation.direct_calls import direct_kernel
 from guard3d.navigation.draping import path_points
 from guard3d.navigation.graph import Graph
 from guard3d.navigation.locating import Locator, locate

@@ -2,10 +2,9 @@
 
 import math
 
-from guard3d._jit import helper
+from guard3d._jit import direct_kernel, helper
 from guard3d.checks import Floats, Vector
 from guard3d.geometry.vectors import distance_squared, flat_distance, load_row
-from guard3d.navigation.direct_calls import direct_kernel
 from guard3d.navigation.graph import Graph
 from guard3d.navigation.locating import Locator, locate
 from guard3d.navigation.polygons import NONE

@@ -12,7 +12,8 @@ from guard3d.sense.sounds import Noise, Shout
 from guard3d.sense.vision import PAIR, aim_at_targets
 
 TARGET = np.dtype(
-    [("position", "f8", 3), ("light", "f8"), ("top_speed", "f8"), ("crouching", "?")], align=True
+    [("position", "f8", 3), ("light", "f8"), ("top_speed", "f8"), ("crouching", "?"), ("hidden", "?")],
+    align=True,
 )
 
 _NO_RAYS = np.zeros(0, np.bool_)

@@ -50,7 +50,7 @@ def aim_at_targets(
         config, feet, facing = configs[guard], load(bodies[guard].position), load(bodies[guard].facing)
         for target in range(len(targets)):
             target_feet = load(targets[target].position)
-            if check_range_and_angle(config, feet, facing, target_feet) != SEEN:
+            if check_range_and_angle(config, feet, facing, target_feet) != SEEN or targets[target].hidden:
                 continue
             if count < len(pairs):
                 eye, head = sight_line(config, feet, target_feet, targets[target].crouching)

@@ -1,5 +1,6 @@
 """One guard, as users see it."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -70,11 +71,13 @@ class Guard(Handle, Thinker):
 
     def look(self, target: Any, crouching: bool = False) -> Sighting:
         """Try the three sight checks now, on a `Target` or on a point. The guard learns nothing by it."""
-        if isinstance(target, Target):
-            target, crouching = target.position, target.crouching
-        return VisionSensor(self._world.level, self.config).look(
-            self.position, self.facing, target, crouching
-        )
+        sensor = VisionSensor(self._world.level, self.config)
+        if not isinstance(target, Target):
+            return sensor.look(self.position, self.facing, target, crouching)
+        sighting = sensor.look(self.position, self.facing, target.position, target.crouching)
+        if sighting.seen and target.hidden:  # by the locker, which the level knows nothing of
+            return replace(sighting, reason="blocked", blocked_at=sighting.head)
+        return sighting
 
     @property
     def target(self) -> Target | None:
@@ -163,7 +166,9 @@ class Guard(Handle, Thinker):
 
     def move_to(self, point: Any, facing: Any = None) -> None:
         """Walk there and hold that post. A guard that is busy goes when it returns to duty."""
-        self._roster.set_route(self.index, (Waypoint(self._on_floor(point, "point"), facing=facing),))
+        self._roster.set_route(
+            self.index, as_route([Waypoint(self._on_floor(point, "point"), facing=facing)])
+        )
 
     @property
     def destination(self) -> Floats | None:

@@ -21,6 +21,7 @@ Listener = Callable[[Event], object]
 class Hooks:
     def __init__(self) -> None:
         self.running = False
+        self.wrap: Callable[[Guard], Any] = lambda guard: guard
         self._listeners: dict[str, tuple[Listener, ...]] = dict.fromkeys(KINDS, ())
 
     def add(self, kind: str, listener: Listener) -> None:
@@ -58,7 +59,7 @@ class Hooks:
                     guard.brain.state(event.to_state).on_enter,
                 ):
                     if hook and not guard.removed:
-                        yield hook, guard
+                        yield hook, self.wrap(guard)
             for listener in self._listeners[event.kind]:
                 if not (guard.removed or (event.kind != "lost" and event.target and event.target.removed)):
                     yield listener, event
@@ -68,7 +69,7 @@ class Hooks:
             due = np.array([hook is not None for hook in updates])[states].nonzero()[0]
             for guard, state in [(guards[index], states[index]) for index in due]:
                 if not guard.removed:
-                    yield updates[state], guard
+                    yield updates[state], self.wrap(guard)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Hooks, ()  # listeners belong to the running program, not to the world

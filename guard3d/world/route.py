@@ -30,7 +30,6 @@ class Waypoint:
             object.__setattr__(self, "wait", as_number(self.wait, "wait", 0, 1e6))
         if self.facing is not None:
             object.__setattr__(self, "facing", as_point(self.facing, "facing"))
-            as_facing(self.facing)
 
 
 Route = tuple[Waypoint, ...]
@@ -50,6 +49,8 @@ def as_route(points: Any) -> Route:
     route = []
     for number, point in enumerate(points.tolist() if isinstance(points, np.ndarray) else points):
         route.append(point if isinstance(point, Waypoint) else Waypoint(as_point(point, f"route[{number}]")))
+        if route[-1].facing is not None:  # not in Waypoint, which engine adapters fill with their own axes
+            as_facing(route[-1].facing)
     if not route:
         raise Guard3DError("route is empty; give at least one point (one point is a post)")
     return tuple(route)

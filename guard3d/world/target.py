@@ -36,6 +36,15 @@ class Target(Handle):
         self._rows["crouching"][self.index] = as_flag(crouching, "crouching")
 
     @property
+    def hidden(self) -> bool:
+        """While true, as in a locker or a cutscene, no guard sees it. Its noises are still heard."""
+        return bool(self._rows["hidden"][self.index])
+
+    @hidden.setter
+    def hidden(self, hidden: bool) -> None:
+        self._rows["hidden"][self.index] = as_flag(hidden, "hidden")
+
+    @property
     def top_speed(self) -> float:
         """How fast searching guards take it to be, in m/s."""
         return float(self._rows["top_speed"][self.index])

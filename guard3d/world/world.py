@@ -1,6 +1,6 @@
 """The world and its tick: sense, decide, act."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from reprlib import repr as brief
 from time import perf_counter
 from typing import Any
@@ -158,6 +158,10 @@ class World:
 
     def off(self, kind: str, callback: Listener) -> None:
         self._hooks.remove(kind, callback)
+
+    def hand_to_hooks(self, wrap: Callable[[Guard], Any]) -> None:
+        """Have states' hooks get `wrap(guard)`. An engine adapter gives them its own handles this way."""
+        self._hooks.wrap = wrap
 
     def _refuse_in_hook(self, what: str) -> None:
         if self._hooks.running:

@@ -202,3 +202,12 @@ def test_a_sensor_s_settings_are_live_and_checked():
         sensor.field_of_view = 400
     assert sensor.can_see(ORIGIN, EAST, (6, 0, 0))
     assert sensor.field_of_view == 90
+
+
+def test_a_hidden_target_is_not_seen():
+    world = World(level_with())
+    guard, player = world.add_guard([ORIGIN], EAST, **STILL), world.add_target((5, 0, 0))
+    world.step()
+    player.hidden = True
+    assert len(kinds(world.run(1), "lost")) == 1
+    assert guard.look(player).reason == "blocked"
