@@ -62,7 +62,7 @@ class Settings:
     def setting(cls, name: str) -> Setting:
         """One field's declaration."""
         declared = cls._declared()
-        if name not in declared:
+        if not isinstance(name, str) or name not in declared:
             raise unknown(f"{cls.__name__} field", name, declared)
         return declared[name]
 
