@@ -52,15 +52,17 @@ class Contents:
             return
         kind = type(old or new)
         if self.navmesh is not None and _footprint(old) != _footprint(new):
-            if not self._is_editing:
-                changed = {**self.specs[kind], key: new}
-                self.navmesh.update(_layout({**self.specs, kind: changed}))
-            self._navmesh_is_behind = True
+            if self._is_editing:
+                self._navmesh_is_behind = True
+            else:
+                self.navmesh.update(_layout(self.specs | {kind: self.specs[kind] | {key: new}}))
         self._record(key, old, new)
-        if self._navmesh_is_behind and not self._is_editing:
-            self._number_doors()
-        elif kind is DoorSpec and self.navmesh is not None and not self._navmesh_is_behind:
-            self.navmesh.set_door(self._door_indices[key], new.is_open, new.locked)
+        if kind is DoorSpec and self.navmesh is not None and not self._navmesh_is_behind:
+            if new is None:
+                self._number_doors()
+            else:
+                index = self._door_indices.setdefault(key, len(self._door_indices))
+                self.navmesh.set_door(index, new.is_open, new.locked)
 
     def set_ambient_light(self, light: float | None) -> None:
         self.version += light != self.ambient_light
