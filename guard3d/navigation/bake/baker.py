@@ -90,7 +90,8 @@ class Baker:
         obstacles_at, zones_at = _by_place(obstacles, places), _by_place(zones, places)
 
         def bake(place: Place) -> Tile:
-            faces = self._faces.take(self._bins.faces_at(place))
+            indices = self._bins.faces_at(place)
+            faces = self._faces.take(indices[self._faces["depth"][indices].argsort(kind="stable")])
             if place in obstacles_at:
                 ranked = sorted(obstacles_at[place], key=lambda obstacle: obstacle.rank)
                 faces = join_records([faces, *(obstacle.faces for obstacle in ranked)])

@@ -27,7 +27,7 @@ _ENTRY = np.dtype([("row", "i4"), ("column", "i4"), ("face", "i4"), ("is_plain",
 class Bins(NamedTuple):
     """Only tiles that see a face are listed, so empty space costs nothing."""
 
-    faces: Ints  # tile by tile, highest first
+    faces: Ints  # tile by tile
     ranges: dict[Place, tuple[int, int]]  # of `faces`
     plains: set[Place]  # tiles whose faces are all level, and each cover the whole of it
 
@@ -51,7 +51,7 @@ def bin_faces(faces: Records, grid: Grid) -> Bins:
     entries = entries[:count]
 
     keys = (entries["row"].astype(np.int64) << 32) + entries["column"]
-    order = np.lexsort((-faces["bottom"].take(entries["face"]), keys))
+    order = np.argsort(keys, kind="stable")
     entries = entries.take(order)
     starts = np.flatnonzero(np.diff(keys[order], prepend=-(2**62)))
     check_tile_count(len(starts), grid)

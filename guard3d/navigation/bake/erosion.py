@@ -23,6 +23,7 @@ Rectangle = tuple[float, float, float, float]  # west, east, north, south
 @kernel
 def find_barriers(
     spots: Records,
+    first_spot: Ints,
     links: Ints,
     voxels: Records,
     lowest: Ints,
@@ -46,7 +47,13 @@ def find_barriers(
             footing = _plan(voxels, spot.footing, spot.floor - climb, spot.floor)
             found, is_ledge = _beyond(footing, spot, side)
             if not is_ledge:
-                wall = _plan(voxels, lowest[z * width + x], spot.floor + climb, spot.floor + headroom)
+                column = z * width + x
+                start = lowest[column]
+                for beside in range(first_spot[column], first_spot[column + 1]):
+                    if spots[beside].floor > spot.floor:
+                        break
+                    start = spots[beside].footing  # passes over the storeys below
+                wall = _plan(voxels, start, spot.floor + climb, spot.floor + headroom)
                 found = wall if wall[0] <= wall[1] else found
             room = squared_distance(found, spot.x + 0.5, spot.z + 0.5)
             if room < spot.room:

@@ -16,8 +16,8 @@ FACE = np.dtype(
         ("slope_x", "f8"),  # metres a cell; 0 for an upright face
         ("slope_z", "f8"),
         ("solid_base", "f8"),  # the bottom of the solid that it bounds; infinite if it bounds none
-        ("bottom", "f8"),
         ("voxels", "f4"),  # about how many it makes; 0 if it has no area, and is ignored
+        ("depth", "i2"),  # of its lowest corner, roughly; 16 bits sort in linear time, and may wrap
         ("facing", "i1"),
         ("is_walkable", "?"),
     ],
@@ -50,7 +50,7 @@ def _describe(vertices: Floats, triangles: Ints, cell: float, min_normal_y: floa
         if length > 1e-14:
             face.voxels = 1 + (abs(y) / cell + abs(ux) + abs(uz) + abs(vx) + abs(vz)) / cell / 2
         face.is_walkable = y > 0 and y >= min_normal_y * length
-        face.solid_base, face.bottom = np.inf, min(a[1], b[1], c[1])
+        face.solid_base, face.depth = np.inf, math.floor(-32 * min(a[1], b[1], c[1]))
         if abs(y) > 1e-5 * length:
             face.facing = UP if y > 0 else DOWN
             face.slope_x, face.slope_z = -x / y * cell, -z / y * cell

@@ -17,7 +17,9 @@ _TOLERANCES = (0.5, 0.75, 0.9, 1.05, 1.3)  # cells; one pass for each
 
 
 @kernel
-def simplify_contours(segments: Records, headroom: float, corners: Ints) -> int:
+def simplify_contours(
+    segments: Records, regions: Records, headroom: float, corners: Ints, nearby: Ints
+) -> int:
     """List the segments that remain in `corners`, in order, and return their number."""
     for index in range(len(segments)):
         if _can_join(segments, index):
@@ -26,18 +28,26 @@ def simplify_contours(segments: Records, headroom: float, corners: Ints) -> int:
                 _join(segments, index)
         corners[index] = index
     count = _drop_removed(segments, corners, len(segments))
-    for tolerance in _TOLERANCES:
+    for number in range(segments[len(segments) - 1].region + 1):
+        region, size = regions[number], 0
         for place in range(count):
-            index = np.int64(corners[place])
-            if (
-                _can_join(segments, index)
-                and segments[index].twin != GATE
-                and _stays_close(segments, index, tolerance)
-                and _sweeps_nothing(segments, index, corners, count, headroom)
-            ):
-                _join(segments, index)
-        count = _drop_removed(segments, corners, count)
-    return count
+            other = regions[segments[corners[place]].region]
+            if other.low < region.high + headroom and region.low < other.high + headroom:
+                nearby[size] = corners[place]
+                size += 1
+        for tolerance in _TOLERANCES:
+            size = _drop_removed(segments, nearby, size)
+            for place in range(size):
+                index = np.int64(nearby[place])
+                if (
+                    segments[index].region == number
+                    and segments[index].twin != GATE
+                    and _can_join(segments, index)
+                    and _stays_close(segments, index, tolerance)
+                    and _sweeps_nothing(segments, index, nearby, size, headroom)
+                ):
+                    _join(segments, index)
+    return _drop_removed(segments, corners, count)
 
 
 @inlined_helper

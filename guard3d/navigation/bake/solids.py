@@ -41,7 +41,9 @@ def solid_bases(mesh: TriangleMesh, faces_down: Bools, headroom: float, toleranc
     for cut_junctions in (False, True):
         if not len(rest):
             return bases
-        surface, surfaces = _find_surfaces(mesh.vertices, triangles.take(rest, axis=0), cut_junctions)
+        surface, surfaces, has_junctions = _find_surfaces(
+            mesh.vertices, triangles.take(rest, axis=0), cut_junctions
+        )
         low, high = surfaces["low"], surfaces["high"]
         is_closed = surfaces["rim_top"] <= low[:, 1] + tolerance
         is_solid = is_closed & (surfaces["volume"] > tolerance * surfaces["plan_area"])
@@ -50,6 +52,8 @@ def solid_bases(mesh: TriangleMesh, faces_down: Bools, headroom: float, toleranc
         bases[rest] = np.where(is_solid, low[:, 1], np.inf)[surface]
         is_left = ~is_solid[surface]
         rest, surface = rest[is_left], surface[is_left]
+        if not has_junctions:
+            break
 
     is_ceiling = faces_down[rest]
     if is_ceiling.any():
@@ -68,15 +72,16 @@ def _enclosing_bases(lows: Floats, highs: Floats, solids: list[tuple[Floats, Flo
     return bases
 
 
-def _find_surfaces(vertices: Floats, triangles: Ints, cut_junctions: bool) -> tuple[Ints, Records]:
-    """The surface that each triangle is in, and the surfaces. Side `3 t + k` starts at corner k of t."""
+def _find_surfaces(vertices: Floats, triangles: Ints, cut_junctions: bool) -> tuple[Ints, Records, bool]:
+    """The surface that each triangle is in, the surfaces, and whether three triangles meet at any edge."""
     starts, ends = triangles.ravel(), triangles.take((1, 2, 0), axis=1).ravel()
     keys = np.minimum(starts, ends) * _SCATTER[0] + np.maximum(starts, ends) * _SCATTER[1]
     partners, direction = _first_equal(keys), np.sign(ends - starts)
     # An edge is closed when a surface runs along it as often one way as the other.
     is_open = (np.bincount(partners, direction) != 0).take(partners)
+    is_junction = np.bincount(partners) > 2
     if cut_junctions:
-        junctions = np.flatnonzero(is_open | (np.bincount(partners) != 2).take(partners))
+        junctions = np.flatnonzero(is_junction.take(partners))
         partners[junctions] = junctions
 
     surface = np.arange(len(triangles), dtype=np.int32)
@@ -87,7 +92,7 @@ def _find_surfaces(vertices: Floats, triangles: Ints, cut_junctions: bool) -> tu
 
     surfaces["low"], surfaces["high"], surfaces["rim_top"] = np.inf, -np.inf, -np.inf
     _measure(vertices, triangles, surface, is_open, surfaces)
-    return surface, surfaces
+    return surface, surfaces, bool(is_junction.any())
 
 
 def _first_equal(keys: NDArray[np.int64]) -> Ints:
@@ -134,13 +139,18 @@ def _label_groups(neighbours: Ints, labels: Ints) -> int:
 def _measure(vertices: Floats, triangles: Ints, labels: Ints, is_open: Bools, surfaces: Records) -> None:
     for index in range(len(triangles)):
         surface = surfaces[labels[index]]
+        for axis in range(3):
+            a, b, c = (
+                vertices[triangles[index, 0], axis],
+                vertices[triangles[index, 1], axis],
+                vertices[triangles[index, 2], axis],
+            )
+            surface.low[axis] = min(surface.low[axis], a, b, c)
+            surface.high[axis] = max(surface.high[axis], a, b, c)
         for corner in range(3):
-            start, end = triangles[index, corner], triangles[index, (corner + 1) % 3]
-            for axis in range(3):
-                surface.low[axis] = min(surface.low[axis], vertices[start, axis])
-                surface.high[axis] = max(surface.high[axis], vertices[start, axis])
             if is_open[3 * index + corner]:
-                surface.rim_top = max(surface.rim_top, max(vertices[start, 1], vertices[end, 1]))
+                start, end = triangles[index, corner], triangles[index, (corner + 1) % 3]
+                surface.rim_top = max(surface.rim_top, vertices[start, 1], vertices[end, 1])
     for index in range(len(triangles)):
         surface = surfaces[labels[index]]
         ax, ay, az = load_row(vertices, triangles[index, 0])

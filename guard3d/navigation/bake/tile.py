@@ -76,7 +76,7 @@ def _find_floor(
     link_spots(spots, first_spot, width, climb, headroom, links)
 
     barriers = scratch("barriers", BARRIER, count)
-    find_barriers(spots, links, voxels, lowest, width, climb, headroom, barriers)
+    find_barriers(spots, first_spot, links, voxels, lowest, width, climb, headroom, barriers)
     erode(
         spots,
         links,
@@ -112,7 +112,7 @@ def _find_polygons(
     spot_sides = scratch("spot_sides", _FOUR_INTS, len(ground.spots))
     clearance = max(grid.radius - _GIVE, _GIVE)
     traced = trace_contours(ground.spots, links, members, regions, barriers, clearance, spot_sides, segments)
-    count = simplify_contours(segments[:traced], grid.headroom, corners)
+    count = simplify_contours(segments[:traced], regions, grid.headroom, corners, spare)
     corners = corners[: cut_regions(segments, corners, count, traced, spare)]
 
     sides = np.empty(len(corners), SIDE)

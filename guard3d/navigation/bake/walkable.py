@@ -53,9 +53,10 @@ def find_spots(
             while index != NONE:
                 voxel, face = voxels[index], faces[voxels[index].face]
                 if count > first and _is_crossed(face, left + x + _PROBE_X, near + z + _PROBE_Z):
-                    for below in range(first, count):
-                        if face.solid_base < spots[below].floor + headroom:
-                            depths[below] += face.facing
+                    below = count - 1
+                    while below >= first and face.solid_base < spots[below].floor + headroom:
+                        depths[below] += face.facing
+                        below -= 1
                 floor = max(floor, voxel.top)
                 if face.is_walkable and voxel.top > tread:
                     tread, rise = voxel.top, abs(face.slope_x) + abs(face.slope_z)
