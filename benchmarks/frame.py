@@ -37,21 +37,32 @@ def measure(quick: bool) -> Iterator[Row]:
         yield Row("The demo's frames", "needs a display: try xvfb-run")
         return
     frames, repeats = (40, 2) if quick else (300, 5)
-    with tempfile.TemporaryDirectory() as folder:  # Ursina searches its script's folder, so give it a bare one
+    with (
+        tempfile.TemporaryDirectory() as folder
+    ):  # Ursina searches its script's folder, so give it a bare one
         empty = Path(folder, "empty.py")
         empty.write_text(OPEN_EMPTY, encoding="utf-8")
         ours, peer = (
             best_time(partial(_python, "-c", UNTIL_FIRST_FRAME, script), repeats, time.perf_counter)
             for script in (ROOT / "run.py", empty)
         )
-    yield Row("python run.py, to the scene's first frame", duration(ours), duration(peer), f"{ours / peer:.2f}x its time")
+    yield Row(
+        "python run.py, to the scene's first frame",
+        duration(ours),
+        duration(peer),
+        f"{ours / peer:.2f}x its time",
+    )
 
     empty_rate = _frames("empty", frames)["rate"]
-    for scene in ("courtyard", "crowd") if quick else ("courtyard", "keep", "warehouse", "sightline", "crowd"):
+    for scene in (
+        ("courtyard", "crowd") if quick else ("courtyard", "keep", "warehouse", "sightline", "crowd")
+    ):
         figures = _frames(scene, frames)
         work, rate = f"{duration(figures['median'])}, 99%: {duration(figures['slow'])}", figures["rate"]
         yield Row(f"{scene}: our work in a frame (tick, cones, poses, inspector)", work)
-        yield Row(f"{scene}: frame rate", f"{rate:.0f} fps", f"{empty_rate:.0f} fps", f"{rate / empty_rate:.2f}x")
+        yield Row(
+            f"{scene}: frame rate", f"{rate:.0f} fps", f"{empty_rate:.0f} fps", f"{rate / empty_rate:.2f}x"
+        )
 
 
 def _python(*arguments: object) -> str:

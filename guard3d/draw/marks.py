@@ -1,5 +1,8 @@
 """The badge over a guard's head: its state as a sign and a word, and how aware it is."""
 
+import math
+from collections.abc import Iterator
+
 import numpy as np
 from panda3d.core import Mat4, NodePath, TextFont, TextNode, Vec3
 
@@ -11,7 +14,9 @@ from guard3d.draw.seen_floor import drawing_origin
 from guard3d.world.world import World
 
 HEIGHT = 2.05  # metres above the feet
+RADIUS = 0.021  # of the window's height
 SMALLEST = 0.15  # metres of radius, from close up
+THRONG = 8  # so many badges close together would hide the guards and the player
 ARC_STEPS = 24
 _VERTEX = np.dtype([("vertex", "f4", 3), ("color", "f4", 4)])
 _INK = (0.05, 0.06, 0.09)
@@ -21,7 +26,7 @@ class Marks:
     """Badges that face `camera` and keep their size on screen, for up to `most` guards that are not calm."""
 
     def __init__(
-        self, world: World, root: NodePath, camera: NodePath, font: TextFont | None = None, most: int = 12
+        self, world: World, root: NodePath, camera: NodePath, font: TextFont | None = None, most: int = 24
     ) -> None:
         self.world, self.most = world, most
         self._camera, self._font = camera, font
@@ -35,31 +40,35 @@ class Marks:
 
     def update(self, positions: Floats, near: Floats) -> None:
         """Mark the guards nearest a point, as they stand at `positions`."""
-        guards, shown = self.world.guards, 0
-        taken: list[Vec3] = []
-        view = self._camera.get_mat(self.node)
-        eye, forward = view.get_row3(3), view.xform_vec(Vec3.forward())
-        share_of_depth = 0.042 * np.tan(np.radians(self._camera.node().get_lens().get_vfov() / 2))
-        for index in nearest(positions, near, self.most):
-            guard = guards[index]
-            state, awareness = guard.state, guard.awareness
-            if state_mark(state) or awareness > 0:
-                point = Vec3(*(positions[index] - self._origin)) + Vec3(0, HEIGHT, 0)
-                depth = max(forward.dot(point - eye), 1e-3)
-                radius = max(share_of_depth * depth, SMALLEST)
-                on_screen = (point - eye) / depth
-                gap = min(((on_screen - other).length() for other in taken), default=np.inf) * depth / radius
-                if gap < 1.5:  # in a throng, one badge stands for its neighbours
-                    continue
-                taken.append(on_screen)
-                if shown == len(self._badges):
-                    self._badges.append(_Badge(self.node, self._font))
-                pose = Mat4.scale_mat(radius) * view
-                pose.set_row(3, point)
-                self._badges[shown].show(pose, state, round(awareness * ARC_STEPS), has_word=gap > 4)
-                shown += 1
+        states, awareness = self.world.states, self.world.awareness
+        calm = {state for state in set(states) if not state_mark(state)}
+        rows = np.flatnonzero((awareness > 0) | np.array([state not in calm for state in states], bool))
+        rows = rows[nearest(positions[rows], near, self.most)].tolist()
+        shown = 0
+        for row, pose, gap in self._placed(positions, rows) if rows else ():
+            if shown == len(self._badges):
+                self._badges.append(_Badge(self.node, self._font))
+            self._badges[shown].show(pose, states[row], round(awareness[row] * ARC_STEPS), has_word=gap > 4)
+            shown += 1
         for badge in self._badges[shown:]:
             badge.node.hide()
+
+    def _placed(self, positions: Floats, rows: list[int]) -> Iterator[tuple[int, Mat4, float]]:
+        """Each row's badge's pose, and its distance on screen from earlier ones, in radii."""
+        view = self._camera.get_mat(self.node)
+        eye, forward = view.get_row3(3), view.xform_vec(Vec3.forward())
+        share_of_depth = RADIUS * 2 * math.tan(math.radians(self._camera.node().get_lens().get_vfov() / 2))
+        taken: list[Vec3] = []
+        for row, (x, y, z) in zip(rows, (positions[rows] - self._origin).tolist(), strict=True):
+            point = Vec3(x, y + HEIGHT, z)
+            depth = max(forward.dot(point - eye), 1e-3)
+            radius, on_screen = max(share_of_depth * depth, SMALLEST), (point - eye) / depth
+            gap = min(((on_screen - other).length() for other in taken), default=math.inf) * depth / radius
+            if gap > (1.5 if len(rows) < THRONG else 6):  # one badge stands for its neighbours
+                taken.append(on_screen)
+                pose = Mat4.scale_mat(radius) * view
+                pose.set_row(3, point)
+                yield row, pose, gap
 
     def destroy(self) -> None:
         self.node.remove_node()

@@ -19,7 +19,7 @@ class Motion:
 
     def remember(self) -> None:
         world = self._world
-        self._positions, self._facings = np.array(world.positions), np.array(world.facings)
+        self._positions, self._facings = world.positions, world.facings
         self._player = np.array(world.targets[0].position) if world.targets else None
 
     def guards(self, blend: float) -> tuple[Floats, Floats]:
@@ -28,7 +28,7 @@ class Motion:
         if blend >= 1 or len(positions) != len(self._positions):
             return positions, facings
         turned = facings + (self._facings - facings) * (1 - blend)
-        lengths = np.linalg.norm(turned, axis=1, keepdims=True)
+        lengths = np.sqrt((turned * turned).sum(axis=1, keepdims=True))
         turned = np.where(lengths > 0.5, turned / np.maximum(lengths, 0.5), facings)
         return _between(self._positions, positions, blend), turned
 

@@ -22,6 +22,8 @@ class OrbitCamera:
         self.position = self.focus = origin
         self._camera, self._space, self._origin = camera, space, origin
         self._framed = framed
+        self._own_axes = np.array([Vec3.right(), Vec3.up(), Vec3.forward()])
+        self._placed: tuple | None = None
         self._fitted: tuple[tuple, Floats, float] | None = None
 
     def orbit(self, yaw: float, pitch: float = 0.0) -> None:
@@ -66,13 +68,13 @@ class OrbitCamera:
         # Be dragged along by a subject that would leave the picture.
         offset = axes @ (subject - self.focus)
         room = slopes * max(distance + offset[2], 0)
-        self.focus += (offset[:2] - offset[:2].clip(-room, room)) @ axes[:2]
+        self.focus += (offset[:2] - np.minimum(np.maximum(offset[:2], -room), room)) @ axes[:2]
         self.position = self.focus - axes[2] * distance
 
-        engine_axes = np.array([tuple(Vec3.right()), tuple(Vec3.up()), tuple(Vec3.forward())])
-        pose = np.identity(4)
-        pose[:3, :3], pose[3, :3] = engine_axes.T @ axes, self.position - self._origin
-        self._camera.set_mat(self._space, Mat4(*pose.ravel().tolist()))
+        if self._placed != (placed := (key, self.position.tolist())):
+            self._placed, pose = placed, np.identity(4)
+            pose[:3, :3], pose[3, :3] = self._own_axes.T @ axes, self.position - self._origin
+            self._camera.set_mat(self._space, Mat4(*pose.ravel().tolist()))
         lens = self._camera.node().get_lens()
         lens.set_film_size(width / height, 1)
         lens.set_focal_length(FOCAL_LENGTH)

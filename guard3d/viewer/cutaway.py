@@ -12,7 +12,7 @@ from guard3d.level.level import Level
 HEADROOM = 2.0  # metres above the feet at which things are cut; what is lower gets a silhouette
 UNDER_A_ROOF, BEHIND_A_WALL = 8.0, 2.5  # the hole's radius
 OPENING_RATE = 10.0  # per second
-NO_HOLE = Mat4(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, -1, 1)
+_NO_HOLE = Mat4(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, -1, 1)
 
 
 class Cutaway:
@@ -21,8 +21,8 @@ class Cutaway:
     def __init__(self, level: Level, node: NodePath, origin: Floats) -> None:
         self.radius = 0.0
         self._level, self._node, self._origin = level, node, origin
-        self._matrix = NO_HOLE
-        node.set_shader_input("cutaway", NO_HOLE)
+        self._matrix = _NO_HOLE
+        node.set_shader_input("cutaway", _NO_HOLE)
 
     def update(self, feet: Floats, camera: Floats, dt: float) -> None:
         head = feet + np.array([0, 1.6, 0])
@@ -35,7 +35,7 @@ class Cutaway:
         self.radius += (wanted - self.radius) * -math.expm1(-OPENING_RATE * dt)
         if not wanted and self.radius < 0.05:
             self.radius = 0.0
-        self._matrix = self._hole(feet - self._origin, camera - head) if self.radius else NO_HOLE
+        self._matrix = self._hole(feet - self._origin, camera - head) if self.radius else _NO_HOLE
         self._node.set_shader_input("cutaway", self._matrix)
 
     def removes(self, point: ArrayLike) -> bool:

@@ -1,4 +1,4 @@
-"""Animated figures, any number of them in one draw call for each level of detail."""
+"""Animated figures, any number of them in one draw call for each kind of body."""
 
 import math
 
@@ -26,31 +26,24 @@ SUPPLENESS = 22.0  # per second: how quickly joints follow a change of pose
 
 
 class Figures:
-    """Figures of one kind, "guard" or "thief". `parent` has its zero at `origin`."""
+    """Figures with one `kind` of body, unless `update` gives others. `parent` has its zero at `origin`."""
 
     def __init__(self, parent: NodePath, origin: Floats, kind: str, opacity: float = 1.0) -> None:
-        self.node = parent.attach_new_node(kind)
+        self.node = parent.attach_new_node("figures")
         self.node.set_shader(shader("figure"))
         self.node.set_shader_input("silhouette", 0.0)
         self.node.set_transparency(True)
         self.node.set_bin("background", 3)
-        self._origin, self._opacity = origin, opacity
-        self._near, self._far = self._shape(kind), self._shape("distant guard")
+        self._origin, self._kind, self._opacity = origin, kind, opacity
         # Drawn first, and only where something is in front: so nobody is lost behind a wall.
-        self._silhouettes = self._shape(kind)
-        behind = self._silhouettes.node
-        behind.set_shader_input("silhouette", 1.0)
-        behind.set_attrib(DepthTestAttrib.make(RenderAttrib.M_greater))
-        behind.set_depth_write(False)
-        behind.set_bin("background", 2)
+        self._silhouettes = self.node.attach_new_node("silhouettes")
+        self._silhouettes.set_shader_input("silhouette", 1.0)
+        self._silhouettes.set_attrib(DepthTestAttrib.make(RenderAttrib.M_greater))
+        self._silhouettes.set_depth_write(False)
+        self._silhouettes.set_bin("background", 2)
+        self._shapes: dict[str, Shape] = {}
         self._phases, self._poses = np.empty(0), np.empty((0, 9))
         self._time = 0.0
-
-    def _shape(self, kind: str) -> Shape:
-        shape = Shape(self.node, kind, VERTEX, instance=_FIGURE)
-        shape.set_vertices(body(kind))
-        shape.node.hide()
-        return shape
 
     def update(
         self,
@@ -61,9 +54,9 @@ class Figures:
         stances: Floats,
         colours: ArrayLike,
         light: ArrayLike = 1.0,
-        detailed: list[int] | None = None,
+        bodies: dict[str, list[int]] | None = None,
     ) -> None:
-        """Show a figure for each row, `dt` simulated seconds on. Rows not `detailed` get a plainer body."""
+        """Show a figure for each row, `dt` simulated seconds on. `bodies` gives the rows of each kind."""
         self._time += dt
         if len(self._phases) != len(positions):
             self._phases, self._poses = 2.4 * np.arange(len(positions)), stances.copy()
@@ -78,8 +71,14 @@ class Figures:
         lean[:], drop[:] = self._poses[:, poses.LEAN], poses.hip_drop(self._poses)
         heading[:] = np.arctan2(facings[:, 0], facings[:, 2])
         figures["paint"][:, :3], figures["paint"][:, 3] = colours, self._opacity
-        is_near = np.zeros(len(figures), bool)
-        is_near[slice(None) if detailed is None else detailed] = True
-        self._near.set_instances(near := figures[is_near])
-        self._silhouettes.set_instances(near)
-        self._far.set_instances(figures[~is_near])
+        for kind, rows in (bodies or {self._kind: list(range(len(figures)))}).items():
+            if rows or kind in self._shapes:
+                self._shape(kind).set_instances(figures.take(rows))
+
+    def _shape(self, kind: str) -> Shape:
+        if kind not in self._shapes:
+            self._shapes[kind] = shape = Shape(self.node, kind, VERTEX, instance=_FIGURE)
+            shape.set_vertices(body(kind))
+            if kind != "distant guard":
+                shape.node.instance_to(self._silhouettes)
+        return self._shapes[kind]

@@ -11,6 +11,7 @@ from guard3d.viewer.stage import Stage
 
 PLAYER_KEYS = [("WASD", "move"), ("Shift", "sprint"), ("C", "crouch"), ("Space", "throw"), ("E", "use")]
 CAMERA_KEYS = [("Right drag", "orbit"), ("Wheel", "zoom")]
+_MOVES = ("d", "right arrow"), ("a", "left arrow"), ("w", "up arrow"), ("s", "down arrow")
 
 ORBIT_SPEED = 100.0  # degrees a second, by key
 DRAG_DEGREES = 0.3  # for each pixel
@@ -31,6 +32,7 @@ class Keyboard:
             "scroll down": lambda: self.stage.camera.zoom_by(1 / ZOOM_STEP),
         }
         self._app, self._held_keys = app, held_keys
+        self._down: set[str] = set()
         self._pressed: set[str] = set()  # since the last tick: a tap may begin and end within a frame
         self._dragged_from: Floats | None = None
         Entity(input=self._on_key)
@@ -40,12 +42,11 @@ class Keyboard:
         stage, camera = self.stage, self.stage.camera
         camera.orbit(ORBIT_SPEED * dt * (self._is_down("x") - self._is_down("z")))
         camera.zoom_by(ZOOM_STEP ** (8 * dt * (self._is_down("=", "+") - self._is_down("-"))))
-        pointer = self._pointer()
-        is_dragging = pointer is not None and self._is_down("right mouse", "middle mouse")
-        if is_dragging and self._dragged_from is not None:
+        pointer = self._pointer() if self._is_down("right mouse", "middle mouse") else None
+        if pointer is not None and self._dragged_from is not None:
             right, up = (pointer - self._dragged_from) * tuple(self._app.win.size) / 2 * DRAG_DEGREES
             camera.orbit(-right, -up)
-        self._dragged_from = pointer if is_dragging else None
+        self._dragged_from = pointer
         if stage.game.player is None:
             x, z = self._move()
             stride = PAN_SPEED * dt * np.linalg.norm(camera.position - camera.focus)
@@ -67,24 +68,22 @@ class Keyboard:
         return controls
 
     def _on_key(self, key: str) -> None:
-        if not self._is_for_inspector():
-            self._pressed.add(key)
-            if key in self.actions:
-                self.actions[key]()
-
-    def _is_for_inspector(self) -> bool:
-        """Ctrl+S saves and Ctrl+Z undoes: neither moves the player or the camera."""
-        return any(self._held_keys[key] for key in ("control", "meta"))
+        # Ctrl+S saves and Ctrl+Z undoes: neither may move the player or the camera.
+        if any(self._held_keys[modifier] for modifier in ("control", "meta")):
+            self._down = set()
+            return
+        self._down = {name for name, amount in self._held_keys.items() if amount}
+        self._pressed.add(key)
+        if key in self.actions:
+            self.actions[key]()
 
     def _is_down(self, *keys: str) -> bool:
-        return any(self._held_keys[key] for key in keys) and not self._is_for_inspector()
+        return not self._down.isdisjoint(keys)
 
     def _move(self) -> tuple[float, float]:
-        def pushed(*keys: str) -> bool:
-            return self._is_down(*keys) or not self._pressed.isdisjoint(keys)
-
-        right = pushed("d", "right arrow") - pushed("a", "left arrow")
-        return self.stage.camera.on_ground(right, pushed("w", "up arrow") - pushed("s", "down arrow"))
+        pushed = self._down | self._pressed
+        right, left, forward, back = (not pushed.isdisjoint(keys) for keys in _MOVES)
+        return self.stage.camera.on_ground(right - left, forward - back)
 
     def _pointer(self) -> Floats | None:
         watcher = self._app.mouseWatcherNode

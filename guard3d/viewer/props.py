@@ -11,6 +11,7 @@ from guard3d.draw.geoms import Shape
 from guard3d.geometry.shapes import Box
 from guard3d.level.parts import Door, Lamp, OffMeshLink
 from guard3d.scene.game import Game
+from guard3d.viewer.cast import DETAILED_GUARDS, PLAYER_COLOUR
 from guard3d.viewer.facets import CUBE, gem, normals_of, ring
 from guard3d.viewer.lightmap import light_on
 from guard3d.viewer.scenery import FOLIAGE_COLOUR, GLASS_COLOUR, GLASS_OPACITY
@@ -90,6 +91,9 @@ class Props:
             if not game.held[number]:
                 hover = 0.9 + 0.12 * math.sin(2.5 * time + number)
                 yield (x, y + hover, z), (0.3, 0.5, 0.3), 1.5 * time + number, (*SHARD_COLOUR, 1), GLOWS
+        if game.player is not None and len(game.world.guards) > DETAILED_GUARDS:  # easy to lose among them
+            x, y, z = game.player.position
+            yield (x, y + 3, z), (0.45, 0.7, 0.45), 2 * time, (*PLAYER_COLOUR, 1), GLOWS
         if game.goal is not None and game.held.all():
             x, y, z = game.goal
             yield (

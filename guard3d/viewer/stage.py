@@ -7,26 +7,22 @@ from panda3d.core import NodePath, TextFont
 
 from guard3d.checks import Floats
 from guard3d.draw.axes import URSINA
-from guard3d.draw.cones import Cones, nearest
+from guard3d.draw.cones import Cones
 from guard3d.draw.marks import Marks
 from guard3d.draw.motion import Motion
-from guard3d.draw.palette import state_colour
 from guard3d.draw.seen_floor import drawing_origin
 from guard3d.geometry.shapes import Box
 from guard3d.scene.game import Game
-from guard3d.sense.exposure import LIGHT_HEIGHT
 from guard3d.viewer.camera import OrbitCamera
-from guard3d.viewer.cutaway import HEADROOM, NO_HOLE, Cutaway
+from guard3d.viewer.cast import Cast
+from guard3d.viewer.cutaway import HEADROOM, Cutaway
 from guard3d.viewer.figures import Figures
-from guard3d.viewer.lightmap import is_night, light_on
-from guard3d.viewer.poses import STANCES, guard_stance
+from guard3d.viewer.lightmap import is_night
 from guard3d.viewer.props import Props
 from guard3d.viewer.scenery import Scenery
 from guard3d.viewer.shaders import shader
 
 DAY_SKY, NIGHT_SKY = (0.115, 0.14, 0.19, 1), (0.035, 0.04, 0.07, 1)
-PLAYER_COLOUR, HURT_COLOUR = (0.1, 0.75, 1.0), (1.0, 0.1, 0.1)
-DETAILED_GUARDS = 48  # those nearest the player; the rest are drawn with a sixth of the triangles
 MOST_FRAMED = 10_000  # vertices; a level with more is framed by its bounds
 SURROUNDINGS = 15.0  # metres of level that are framed round the routes
 
@@ -48,8 +44,7 @@ class Stage:
 
         self._scenery = Scenery(game.scene.pieces(), world, space, origin)
         self._props = Props(game, space, origin)
-        self._guards, self._player = Figures(space, origin, "guard"), self.add_figures()
-        self._player.node.set_shader_input("cutaway", NO_HOLE)
+        self._cast = Cast(game, self.add_figures("guard"))
         self.cones = Cones(world, self.root, wall_tops=False)
         self.cones.node.set_shader(shader("cones"), 2)
         self.marks = Marks(world, self.root, base.cam, font)
@@ -61,7 +56,6 @@ class Stage:
         self._motion = Motion(world)
         self._level_version = -1
         self._time = 0.0
-        self._health, self._hurt = game.health, 0.0
 
     def add_figures(self, kind: str = "thief", opacity: float = 1.0) -> Figures:
         """Extra figures, such as a ghost, for the caller to update."""
@@ -84,57 +78,22 @@ class Stage:
             self._scenery.lightmap.update()
             self.root.set_shader_input("night", float(is_night(level)))
             self._base.set_background_color(NIGHT_SKY if is_night(level) else DAY_SKY)
-        self.root.set_render_mode_thickness(max(self._base.win.get_y_size() / 900, 1))
+        width, height = self._base.win.get_x_size(), self._base.win.get_y_size()
+        self.root.set_render_mode_thickness(max(height / 900, 1))
         positions, facings = self._motion.guards(blend)
+        facing = np.zeros(3)
         if game.player is not None:
             self.subject, facing = self._motion.player(blend, game.player_facing, dt)
-            self._pose_player(dt, facing)
-        self.camera.update(self.subject, *self._base.win.size, covered)
+        self.camera.update(self.subject, width, height, covered)
         if game.player is not None:
             self.cutaway.update(self.subject, self.camera.position, real_dt)
-        self._pose_guards(dt, positions, facings)
+        self._cast.update(dt, positions, facings, self.subject, facing)
         self._props.update(real_dt, self._time)
         self.cones.update(positions, facings, self.subject)
         self.marks.update(positions, self.subject)
 
     def destroy(self) -> None:
         self.root.remove_node()
-
-    def _pose_guards(self, dt: float, positions: Floats, facings: Floats) -> None:
-        world = self.game.world
-        states = world.states
-        kinds = {state: kind for kind, state in enumerate(set(states))}
-        rows = np.fromiter(map(kinds.__getitem__, states), int, len(states))
-        stances = np.reshape([guard_stance(state) for state in kinds], (-1, 9))[rows]
-        colours = np.reshape([state_colour(state) for state in kinds], (-1, 3))[rows]
-        detailed, guards = nearest(positions, self.subject, DETAILED_GUARDS), world.guards
-        for index in detailed:
-            if progress := guards[index].attack_progress:
-                stances[index] = guard_stance(states[index], progress)
-        speeds = np.linalg.norm(world.velocities, axis=1)
-        self._guards.update(
-            dt, positions, facings, speeds, stances, colours, self._light(positions), detailed
-        )
-
-    def _pose_player(self, dt: float, facing: Floats) -> None:
-        game, feet = self.game, self.subject[None]
-        self._hurt = 1.0 if game.health < self._health else max(self._hurt - 2.5 * dt, 0.0)
-        self._health = game.health
-        colour = np.add(PLAYER_COLOUR, np.subtract(HURT_COLOUR, PLAYER_COLOUR) * self._hurt)
-        speed = np.linalg.norm([game.player_velocity], axis=1)
-        stance = np.array([STANCES[_player_stance(game)]])
-        self._player.update(dt, feet, facing[None], speed, stance, colour, self._light(feet))
-
-    def _light(self, feet: Floats) -> Floats:
-        return light_on(self.game.world.level, feet + np.array([0, LIGHT_HEIGHT, 0]))
-
-
-def _player_stance(game: Game) -> str:
-    if game.outcome is not None:
-        return "fallen" if game.outcome == "dead" else "hands up"
-    if game.player_link is not None:
-        return "climbing" if game.player_link == "ladder" else "hands up"
-    return "crouching" if game.player is not None and game.player.crouching else "at ease"
 
 
 def _framed_points(game: Game) -> Floats:

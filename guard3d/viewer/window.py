@@ -72,7 +72,7 @@ def open_app(title: str, size: tuple[int, int], offscreen: bool) -> Any:
                 borderless=False,
             )
         except Exception as error:  # Panda3D raises nothing more exact
-            raise _no_opengl(offscreen, str(error).rstrip('.')) from error
+            raise _no_opengl(offscreen, str(error).rstrip(".")) from error
     if not app.win.get_gsg().get_supports_glsl():
         raise _no_opengl(offscreen, "the driver has no shaders")
     ursina.application.print_info = False

@@ -75,8 +75,7 @@ def compare_cones(name):
     stage = staged(load_scene(name))
     world = stage.game.world
     stage.marks.node.hide()
-    for figures in stage.root.find_all_matches("**/guard") + stage.root.find_all_matches("**/thief"):
-        figures.stash()
+    stage.root.find("**/figures").stash()
     counts = dict.fromkeys(["sampled", "seen", "disagreed", "painted", "spilt"], 0)
     heights = set()
     for moment, guard in enumerate((world.guards * 2)[:5]):
