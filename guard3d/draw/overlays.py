@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from panda3d.core import NodePath
 
-from guard3d.checks import Bools, Floats, as_choice
+from guard3d.checks import Bools, Floats, Vector, as_choice
 from guard3d.draw.geoms import Shape, paint_plainly
 from guard3d.draw.overlays_shapes import COLOURED, Heat, Lines, coloured
 from guard3d.draw.palette import state_colour
@@ -17,6 +17,7 @@ from guard3d.navigation.sampling import owners_of_edges, settle
 from guard3d.sense.hearing import detours
 from guard3d.sense.sounds import Noise
 from guard3d.world.guard import Guard
+from guard3d.world.route import as_facing
 from guard3d.world.world import World
 
 OVERLAYS = {
@@ -121,8 +122,10 @@ class Overlays:
         for guard in guards:
             colour = (1, 1, 1, 0.9 if focus in (None, guard) else 0.35)
             points = navmesh.snap(np.array([waypoint.position for waypoint in guard.route]))
-            for point in points:
+            for point, waypoint in zip(points, guard.route, strict=True):
                 self._routes.add_ring(point, 0.2, colour)
+                if waypoint.facing is not None:
+                    self._routes.add_path(_arrow(as_facing(waypoint.facing)) + point, colour)
             legs = len(points) - (guard.route_mode != "loop" or len(points) < 3)
             for start, end in zip(points[:legs], np.roll(points, -1, axis=0), strict=False):
                 path = navmesh.find_path(start, end)
@@ -148,7 +151,7 @@ class Overlays:
             spare = guard.hearing_range - np.linalg.norm(points - position, axis=1)
             points, spare = points[spare >= 0], spare[spare >= 0]
             is_heard = detours(level, tuple(position), points, spare) <= spare
-            self._earshot.paint(points[is_heard], (*_HEARING, 0.25), _HEARING_SPACING)
+            self._earshot.paint(points[is_heard], (*_HEARING, 0.35), _HEARING_SPACING)
 
     def _add_guard(self, guard: Guard, opacity: float) -> None:
         colour = (*state_colour(guard.state), opacity)
@@ -172,6 +175,13 @@ class Overlays:
                 age = (now - ring.time) / _RING_TIME
                 radius = hearing_range * ring.loudness * min(1.0, 0.1 + 2 * age)
                 self._moving.add_ring(ring.position, radius, (1, 0.95, 0.7, 1 - age))
+
+
+def _arrow(facing: Vector) -> Floats:
+    """A stroke from the origin along a level direction, with a head."""
+    x, _, z = facing
+    ahead_and_aside = np.array([(0.2, 0), (1, 0), (0.75, 0.18), (0.75, -0.18), (1, 0)])
+    return ahead_and_aside @ np.array([(x, 0, z), (z, 0, -x)])
 
 
 def _hears_by_path(guard: Guard) -> bool:

@@ -15,7 +15,7 @@ FONT_SIZE = 14.0
 SETTLING_FRAMES = 2  # from ImGui taking an event to its saying whether a box is being typed in
 
 _COLOURS = {
-    "window_bg": (0.105, 0.115, 0.14, 0.97),
+    "window_bg": (0.105, 0.115, 0.14, 1),
     "popup_bg": (0.15, 0.165, 0.2, 1),
     "border": (0.27, 0.29, 0.35, 1),
     "separator": (0.24, 0.26, 0.31, 1),
@@ -74,6 +74,11 @@ class Gui:
     def unsettle(self) -> None:
         self._unsettled = SETTLING_FRAMES
 
+    def finish_typing(self) -> None:
+        """Leave the box that is being typed in, keeping what was typed."""
+        imgui.internal.clear_active_id()
+        self.unsettle()
+
     @contextmanager
     def current(self) -> Iterator[None]:
         """Make ImGui's functions speak to this context."""
@@ -119,6 +124,7 @@ class Gui:
         self.typing = self.has_popup = False
         self.io.clear_events_queue()
         self.io.clear_input_keys()
+        self.io.clear_input_mouse()
 
     def destroy(self) -> None:
         self._renderer.destroy()

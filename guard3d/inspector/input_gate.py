@@ -146,6 +146,10 @@ class InputGate:
         if event.is_mouse:
             self._holder_is_us[name, False] = self._take_click(name)
             return self._holder_is_us[name, False]
+        if self._gui.typing and not is_raw and self._with_modifiers(name) == "control-s":
+            self._gui.finish_typing()
+            self._waiting.appendleft(event)  # to come round again once the value is in
+            return True
         is_repeat = (name, is_raw) in self._holder_is_us
         is_ours = self._takes_keys or (self._is_near_shortcut() if is_raw else self._try(name, is_repeat))
         return self._holder_is_us.setdefault((name, is_raw), is_ours) or is_ours
@@ -157,7 +161,12 @@ class InputGate:
     def _take_click(self, name: str) -> bool:
         is_ours = self._gui.covers(*self.pointer) or self.holds_mouse
         if name == "mouse1":
-            is_ours = is_ours or (self.pointer != NOWHERE and self._listener.press(self.pointer))
+            # A click that ends typing picks nothing, or the typed value would go to another guard.
+            is_ours = (
+                is_ours
+                or self._gui.typing
+                or (self.pointer != NOWHERE and self._listener.press(self.pointer))
+            )
             self.has_focus = is_ours
         if name in _CLICKS and self.feeds_gui and (is_ours or self._gui.typing):
             self._gui.unsettle()

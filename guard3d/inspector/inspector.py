@@ -195,5 +195,5 @@ class Inspector:
         if not editor.read_only and not self._handles.is_dragging:
             actions |= {"control-z": editor.undo, "control-y": editor.redo, "control-shift-z": editor.redo}
             actions["control-s"] = lambda: editor.postpone(self._keeper.keep)
-            actions["delete"] = actions["backspace"] = editor.delete_selected
+            actions["delete"] = actions["control-backspace"] = editor.delete_selected
         return actions.get(keys)

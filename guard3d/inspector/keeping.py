@@ -97,8 +97,7 @@ class Keeper:
                 plain(f"Write the changes to {document.own_path} (Ctrl+S)."),
             )
         is_unsaved = document is not None and bool(editor.changes)
-        is_useful = is_unsaved or document is None or document.own_path is None
-        if widgets.button(f"{title}###keep", help, enabled=is_useful, lit=is_unsaved):
+        if widgets.button(f"{title}###keep", help, lit=is_unsaved):
             editor.postpone(self.keep)
         if document is not None:
             imgui.same_line()

@@ -23,7 +23,7 @@ class Transport:
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
-        self._recent: deque[dict[str, float]] = deque(maxlen=31)
+        self._recent: deque[dict[str, float]] = deque(maxlen=15)
 
     def draw(self, world: World) -> None:
         clock, width = self._clock, em(2.1)
@@ -47,7 +47,8 @@ class Transport:
         widgets.text(f"{world.time:.2f} s, tick {world.tick:,}", DIM)
 
     def draw_phase_times(self, world: World) -> None:
-        self._recent.append(world.phase_times)
+        if world.phase_times not in self._recent:  # a pause repeats the last tick's
+            self._recent.append(world.phase_times)
         for place, phase in enumerate(world.phase_times):
             if place:
                 imgui.same_line(em(0.7 + 8.2 * place))
@@ -91,7 +92,7 @@ class GuardList:
         ):
             handles.placing = None if is_adding else "guard"
         imgui.same_line()
-        if widgets.button(f"{icon('TRASH')}##guard", "Delete this guard.", guard is not None):
+        if widgets.button(f"{icon('TRASH')}##delete", "Delete this guard.", guard is not None):
             editor.postpone(editor.delete_guard)
         imgui.same_line()
         _, editor.tunes_all = imgui.checkbox(f"All {count:,}###all", editor.tunes_all)

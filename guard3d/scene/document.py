@@ -82,8 +82,10 @@ class SceneDocument:
                 self._read_file(path)  # file times are too coarse to show every change
                 if self.error or self._pending:
                     raise Guard3DError(f"{self.name} has changed too. Settle that first, or save a copy")
+                if not self._changes:
+                    return f"{self.name} has all your edits already"
             written = self._write()
-            saved = Scene(_as_read(written.text), path, self.scene.geometry)
+            saved = Scene(_as_read(written.text), path, self.scene.geometry)  # refuses what would not open
             (replace_file if path.exists() else create_file)(path, written.text.encode())
         return self._adopt(saved, written, f"Saved {self.name}")
 

@@ -103,6 +103,9 @@ def test_tuning_changes_sight_leaks_nothing_and_is_there_after_save_and_restart(
             14.5,
         ]
 
+        user.click("##walk_speed value", "key", "3", "ctrl+s")
+        assert "walk_speed = 3" in path.read_text()
+
         user.type_into("##run_speed value", ["7"])
         path.write_text(path.read_text().replace("14.5", "far"))
         user.window.wait_until("host.document.error")
@@ -110,7 +113,8 @@ def test_tuning_changes_sight_leaks_nothing_and_is_there_after_save_and_restart(
         path.write_text(path.read_text().replace("far", "9"))
         user.window.wait_until("inspector.selected.sight_range == 9 and inspector.selected.run_speed == 7")
 
-        user.ask("inspector.ask_to_quit(lambda: host.heard.append('quit'))")
+        user.ask("host.heard.clear()")
+        user.ask("host.base.messenger.send(host.base.win.get_close_request_event())")
         user.click("Cancel")
         assert user.ask("host.heard") == []
         user.ask("inspector.ask_to_quit(lambda: host.heard.append('quit'))")
@@ -135,6 +139,10 @@ def test_guards_and_waypoints_are_picked_dragged_added_and_deleted_in_a_z_up_gam
         user.click((0, 0, 5), "key", "Delete")
         assert is_near(user.ask(route), [(-4, 0, 0), (-1, 0, -4)])
 
+        user.click("Tune")
+        user.click("##sight_range value", "key", "7")
+        user.click((6, 1, -6))
+        assert user.ask("host.world.config_values('sight_range')") == [7, 12]
         user.click((6, 1, -6))
         assert user.ask("inspector.selected.name") == "south"
         assert user.ask(route) == [[6, 0, -6]]

@@ -1,0 +1,90 @@
+"""What the inspector and the overlays draw, with no display."""
+
+import pytest
+
+from tests.windows import need_opengl, run_python, run_script
+
+PRELUDE = """
+import json, sys
+import numpy as np
+from tests.inspector.host import Host
+
+def picture():
+    host.frames(3)
+    texture = host.base.win.get_screenshot()
+    pixels = np.frombuffer(texture.get_ram_image_as("RGB"), np.uint8)
+    return pixels.reshape(texture.get_y_size(), texture.get_x_size(), 3)[::-1].astype(int)
+"""
+EVERYTHING = """
+from guard3d import STEALTH
+from guard3d.draw.overlays import OVERLAYS
+
+host = Host(sys.argv[1], "offscreen")
+inspector, world, found = host.inspector, host.world, {}
+name = "Zoë %s%n ##1\\n\\ud800"
+guard = world.add_guard([(-8, 0, -8), (-2, 0, -8)], brain=STEALTH, name=name, notice_time=0, give_up_time=0.5)
+inspector.selected = guard
+world.targets[0].position = (-3, 0, -8)
+inspector.log(world.run(0.2))
+world.targets[0].position = (19, 0, 19)
+inspector.log(world.run(1))
+assert guard.state == "search", guard.state
+world.make_noise((10, 0, -15), 0.5)
+world.run(0.2)
+
+inspector.overlays.shown.clear()
+bare = picture()
+for name in OVERLAYS:
+    inspector.overlays.shown ^= {name}
+    changed = (picture() != bare).any(axis=2)[:, : -inspector.panel_width]
+    found[name] = int(changed.sum())
+    if name == "routes":
+        x, y = host.pixel((-4, 0.06, 3))
+        found["route where it is walked"] = int(changed[int(y) - 2 : int(y) + 3, int(x) - 2 : int(x) + 3].sum())
+    inspector.overlays.shown.clear()
+found["panel"] = int((bare[:, -inspector.panel_width :] > 200).all(axis=2).sum())
+found["why"] = int({"Range", "Angle", "Ray", "Give up", "Awareness"} <= host.texts)
+
+for each in world.guards:
+    each.remove()
+host.frames(3)
+inspector.visible = False
+hidden = len(np.unique(picture().reshape(-1, 3), axis=0))
+regions = host.base.win.get_num_display_regions()
+inspector.destroy()
+host.base.task_mgr.remove("host")
+host.frames(1)
+print(json.dumps([found, hidden, regions - host.base.win.get_num_display_regions()]))
+"""
+
+
+@pytest.mark.parametrize("engine", ["ursina", "panda3d"])
+def test_the_panel_and_every_overlay_show_and_hide_in_either_engine(engine, tmp_path):
+    need_opengl()
+    found, colours_when_hidden, regions_freed = run_script(PRELUDE + EVERYTHING, engine, cwd=tmp_path)
+    assert [name for name, pixels in found.items() if not pixels] == []
+    assert (colours_when_hidden, regions_freed) == (1, 1)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_program_that_ends_with_unsaved_edits_leaves_them_in_a_copy(tmp_path):
+    need_opengl()
+    script = """
+host = Host("panda3d", "offscreen", "courtyard")
+host.inspector.editor.tune({"sight_range": 3.25})
+"""
+    output = run_python("-c", PRELUDE + script, cwd=tmp_path).stdout
+    assert "courtyard-unsaved.toml" in output
+    assert "sight_range = 3.25" in (tmp_path / "courtyard-unsaved.toml").read_text(encoding="utf-8")
+
+
+def test_a_game_that_ends_with_tuned_guards_prints_them_in_its_own_axes(tmp_path):
+    need_opengl()
+    script = """
+host = Host("panda3d", "offscreen")
+host.inspector.editor.tune({"sight_range": 3.25})
+"""
+    output = run_python("-c", PRELUDE + script, cwd=tmp_path).stdout
+    assert "route=[(-4, 0, 0), (-4, -6, 0)]" in output
+    assert "sight_range=3.25" in output
+    assert list(tmp_path.iterdir()) == []
