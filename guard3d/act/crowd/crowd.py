@@ -11,7 +11,15 @@ from guard3d.act.crowd.corridors import mend_corridors
 from guard3d.act.crowd.footing import find_footing, renumbering
 from guard3d.act.crowd.neighbours import cell_count
 from guard3d.act.crowd.planning import plan_paths
-from guard3d.act.crowd.state import COMMON, CORRIDOR_ROWS, LINK_USE, MAX_NEIGHBOURS, OCCUPANT, WALKER
+from guard3d.act.crowd.state import (
+    CANDIDATE,
+    COMMON,
+    CORRIDOR_ROWS,
+    LINK_USE,
+    MAX_NEIGHBOURS,
+    OCCUPANT,
+    WALKER,
+)
 from guard3d.act.crowd.step import DONE, WANTS_PATHS, step_crowd
 from guard3d.checks import Floats, Ints, Records, Vector
 from guard3d.navigation.corridor import STEP
@@ -114,7 +122,7 @@ class Crowd:
 
     def _use(self, count: int) -> None:
         self.bodies, self._walkers, self._corridors = (store[:count] for store in self._stores)
-        cells, nearest = self._cells[: cell_count(count) + 1], np.empty(MAX_NEIGHBOURS)
+        cells, nearest = self._cells[: cell_count(count) + 1], np.empty(MAX_NEIGHBOURS, CANDIDATE)
         self._arrays = (
             self.bodies,
             self._walkers,
@@ -132,7 +140,7 @@ class Crowd:
         walkers[:] = np.zeros(1, WALKER)
         walkers["at"] = walkers["anchor"] = floor[:, 0] + 1j * floor[:, 2]
         walkers["height"], walkers["polygon"], walkers["look_range"] = floor[:, 1], polygons, np.inf
-        self._common["has_new_bodies"] = True
+        walkers["is_close"] = self._common["has_new_bodies"] = True
 
     def _plan(self) -> None:
         navmesh = self.navmesh

@@ -8,8 +8,8 @@ from guard3d.act.crowd.ranks import (
     RESTING_RANK,
     has_room_inward,
     has_taken_goal,
+    ignores,
     rank_of_return,
-    squeezes_past,
 )
 from guard3d.checks import Record, Records
 
@@ -75,7 +75,7 @@ def _dodge(body: Record, walker: Record, walkers: Records, common: Record) -> No
     if swerve != 0:
         speed = length(walker.wanted)
         walker.wanted = limited(walker.wanted + limited(swerve, speed), speed)
-        walker.needs_corner |= common.step % 4 == 0
+        walker.has_strayed = True
 
 
 @inlined_helper
@@ -108,7 +108,7 @@ def _go_round_standing(body: Record, walker: Record, walkers: Records, common: R
                 other.is_standing
                 and 0 < along(direction, offset) < look_ahead
                 and abs(across(direction, offset)) < 0.99 * _CLEARANCE * radius
-            ) or squeezes_past(walker, other, False, radius):
+            ) or ignores(walker, other, radius):
                 continue
             is_taken = has_taken_goal(other, walker, radius)
             if is_taken and _touches_ahead(walker, other, radius):
@@ -136,7 +136,7 @@ def _go_round_standing(body: Record, walker: Record, walkers: Records, common: R
     elif walker.is_scraping and walker.round_until < common.time:
         walker.round_side, walker.round_until = -walker.round_side, common.time + 2 * _KEEP_SIDE
     walker.wanted = direction * length(walker.wanted)
-    walker.needs_corner |= common.step % 4 == 0
+    walker.has_strayed = True
 
 
 @helper

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from guard3d._jit import helper, inlined_helper
 from guard3d.act.crowd.links import reach_link
 from guard3d.act.crowd.plane import QUARTER_TURN, length, tangent
@@ -20,6 +18,7 @@ _NEAR_ENOUGH = 0.03  # metres from a goal
 _ON_THE_SPOT = 1e-6
 _BRAKING = 0.8  # of the acceleration; the rest makes up for whole steps
 _INNER_RING = 0.75  # of the stop distance; braking for its rim would never catch a goal that moves
+_STRAY_STEPS = 8  # how often a body that is being turned aside looks for its corner again
 _MAX_SHORTCUTS = 4
 _ROWS_IN_HAND = 32  # with fewer left of a path that was cut short, it asks for the next part
 
@@ -39,7 +38,7 @@ def follow_paths(
         walker.wanted = 0j
         walker.is_fixed = body.speed == 0 or walker.is_on_link
         if walker.has_path and not walker.is_on_link:
-            if walker.needs_corner:
+            if walker.needs_corner or (walker.has_strayed and (common.step + index) % _STRAY_STEPS == 0):
                 _find_corner(body, walker, corridor, surface, links)
             walker.to_corner = length(walker.corner - walker.at)
             if walker.corner_side != 0:
@@ -55,14 +54,15 @@ def follow_paths(
 
 @helper
 def _find_corner(body: Record, walker: Record, corridor: Records, surface: Surface, links: Records) -> None:
-    first, position = np.int64(walker.row), load(body.position)
+    first, position = walker.row, load(body.position)
     stop, way_out = load(walker.end), corridor[walker.stop_row].exit
     if way_out != NONE:
         stop = load(links[link_of(way_out)].start)
     if walker.is_cut_short and walker.row_count - walker.row < _ROWS_IN_HAND:
         walker.request = max(walker.request, BETTER_PATH)
+    walker.has_strayed = False
     for _ in range(_MAX_SHORTCUTS):
-        x, z, row = next_corner(surface.edges, corridor, first, np.int64(walker.stop_row), position, stop)
+        x, z, row = next_corner(surface.edges, corridor, first, walker.stop_row, position, stop)
         is_new = complex(x, z) != walker.corner
         walker.corner, walker.corner_side, walker.needs_corner = complex(x, z), 0.0, False
         if row == NONE:
@@ -72,7 +72,7 @@ def _find_corner(body: Record, walker: Record, corridor: Records, surface: Surfa
         if not is_new:
             return
         # After a push, the path may bend round a point in open floor.
-        is_cut, growth = pass_on_other_side(surface, corridor, np.int64(walker.row_count), first, row, (x, z))
+        is_cut, growth = pass_on_other_side(surface, corridor, walker.row_count, first, row, (x, z))
         if not is_cut:
             return
         walker.row_count += growth

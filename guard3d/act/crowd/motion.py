@@ -28,7 +28,11 @@ def move_bodies(
         if walker.is_on_link:
             travel_link(body, walker, common.dt)
             continue
-        velocity = keep_apart(walkers, index, _accelerated(body, walker, common.dt), body.speed, common)
+        velocity = walker.gait = _accelerated(body, walker, common.dt)
+        if walker.is_tangled:
+            velocity, walker.has_strayed = velocity + walker.urge, True
+        else:
+            velocity = keep_apart(walkers, walker, velocity, body.speed, common)
         velocity = limited(velocity, body.speed)
         walker.velocity = 0j
         store(body.velocity, (0.0, 0.0, 0.0))
@@ -38,15 +42,17 @@ def move_bodies(
 
 @inlined_helper
 def _accelerated(body: Record, walker: Record, dt: float) -> complex:
-    change, most = walker.wanted - walker.velocity, body.acceleration * dt
+    # In a throng it keeps its legs going, or every brush would stop the whole queue.
+    before = walker.gait if walker.is_impatient or walker.is_tangled else walker.velocity
+    change, most = walker.wanted - before, body.acceleration * dt
     if along(change, change) <= most * most:
         velocity = walker.wanted
     elif walker.wanted == 0:
-        return walker.velocity + limited(change, most)
+        return before + limited(change, most)
     else:
         forward = walker.wanted * (1 / length(walker.wanted))
-        skid = across(forward, walker.velocity) * max(1 - _GRIP * dt, 0.0)
-        speed = along(forward, walker.velocity) + min(max(along(forward, change), -most), most)
+        skid = across(forward, before) * max(1 - _GRIP * dt, 0.0)
+        speed = along(forward, before) + min(max(along(forward, change), -most), most)
         velocity = forward * complex(speed, skid)
     if walker.wanted == 0:
         return velocity
@@ -69,7 +75,7 @@ def _step(
         walker.is_scraping, walker.needs_corner = True, True
         _knock(walker, corridor, surface, surface.edges[wall].neighbour, common)
     at = complex(position[0], position[2])
-    if would_collide(walkers, walker, at, common.radius):
+    if walker.is_close and not walker.is_tangled and would_collide(walkers, walker, at, common.radius):
         return
     per_second = 1 / common.dt
     velocity = (at - walker.at) * per_second

@@ -5,7 +5,7 @@ import math
 from guard3d._jit import helper, inlined_helper
 from guard3d.act.crowd.plane import along
 from guard3d.act.crowd.state import MAX_NEIGHBOURS
-from guard3d.checks import Floats, Ints, Record, Records
+from guard3d.checks import Ints, Record, Records
 
 _REFRESH_TIME = 0.1  # seconds; a list names who to watch, and their positions are read afresh every step
 _CELL = 4  # radii
@@ -20,7 +20,7 @@ def cell_count(bodies: int) -> int:
 
 @helper
 def find_neighbours(
-    walkers: Records, cells: Ints, occupants: Records, nearest: Floats, common: Record
+    walkers: Records, cells: Ints, occupants: Records, nearest: Records, common: Record
 ) -> None:
     """Refresh the lists of a share of the bodies, or of all when some have come or gone."""
     if common.radius == 0:
@@ -61,7 +61,7 @@ def _sort_into_cells(walkers: Records, cells: Ints, occupants: Records, radius: 
 
 @inlined_helper
 def _gather(
-    walkers: Records, index: int, cells: Ints, occupants: Records, nearest: Floats, common: Record
+    walkers: Records, index: int, cells: Ints, occupants: Records, nearest: Records, common: Record
 ) -> None:
     walker = walkers[index]
     mask, stride, per_metre = len(cells) - 2, _row_stride(cells), 1 / (_CELL * common.radius)
@@ -80,20 +80,33 @@ def _gather(
                 and other.body != index
                 and abs(other.height - walker.height) < common.height
             ):
-                count = _insert(walker.neighbours, nearest, count, other.body, squared)
+                count = _insert(nearest, count, other.body, squared)
                 if count == MAX_NEIGHBOURS:
-                    farthest = nearest[count - 1]
-    walker.neighbour_count = count
+                    farthest = nearest[count - 1].squared
+    _adopt(walker, nearest, count)
     # In a throng the nearest are close by, and there is no need to look at all the others.
     walker.look_range = math.sqrt(farthest) * 1.2 + common.radius / 2
 
 
 @inlined_helper
-def _insert(neighbours: Ints, nearest: Floats, count: int, body: int, squared: float) -> int:
+def _insert(nearest: Records, count: int, body: int, squared: float) -> int:
     """Put a body in its place in the sorted list, dropping the farthest from a full one."""
     place = min(count, MAX_NEIGHBOURS - 1)
-    while place > 0 and nearest[place - 1] > squared:
-        neighbours[place], nearest[place] = neighbours[place - 1], nearest[place - 1]
+    while place > 0 and nearest[place - 1].squared > squared:
+        nearest[place].body, nearest[place].squared = nearest[place - 1].body, nearest[place - 1].squared
         place -= 1
-    neighbours[place], nearest[place] = body, squared
+    nearest[place].body, nearest[place].squared = body, squared
     return min(count + 1, MAX_NEIGHBOURS)
+
+
+@inlined_helper
+def _adopt(walker: Record, nearest: Records, count: int) -> None:
+    """Take the new list, keeping the time for which it has been tangled with anybody on both."""
+    for place in range(count):
+        nearest[place].tangle_time = 0
+        for old in range(walker.neighbour_count if walker.is_tangled else 0):
+            if walker.neighbours[old] == nearest[place].body:
+                nearest[place].tangle_time = walker.tangle_times[old]
+    for place in range(count):
+        walker.neighbours[place], walker.tangle_times[place] = nearest[place].body, nearest[place].tangle_time
+    walker.neighbour_count = count

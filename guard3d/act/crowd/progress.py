@@ -7,10 +7,11 @@ from guard3d.act.crowd.state import BETTER_PATH
 from guard3d.checks import Record, Records
 from guard3d.geometry.vectors import load
 
-PATIENCE = 2.0  # seconds lost before a body squeezes past those that cross its way
-STUCK_TIME = 3.0  # seconds without headway
+PATIENCE = 3.0  # seconds lost before a body squeezes past those that cross its way
+STUCK_TIME = 4.0  # seconds without headway
 _HEADWAY = 0.7  # metres
-_FORGIVING = 0.2  # seconds of delay forgotten in a second of free walking
+_HELD_UP = 0.4  # of its speed
+_FORGIVING = 0.4  # seconds of delay forgotten in a second of free walking
 
 
 @helper
@@ -35,7 +36,7 @@ def judge_progress(bodies: Records, walkers: Records, common: Record) -> None:
 
 @inlined_helper
 def _count_delay(body: Record, walker: Record, dt: float) -> None:
-    if walker.neighbour_count > 0 and along(walker.velocity, walker.heading) < 0.5 * body.speed:
+    if walker.neighbour_count > 0 and along(walker.velocity, walker.heading) < _HELD_UP * body.speed:
         walker.delay = min(walker.delay + dt, 2 * PATIENCE)
     else:
         walker.delay = max(walker.delay - _FORGIVING * dt, 0.0)
@@ -52,5 +53,5 @@ def _watch_for_stall(body: Record, walker: Record, common: Record) -> None:
     walker.stalled += common.dt
     if walker.stalled > STUCK_TIME:
         walker.became_stuck |= not walker.is_stuck
-        walker.stalled, walker.is_stuck, common.has_news = 0.0, True, True
+        walker.anchor, walker.stalled, walker.is_stuck, common.has_news = walker.at, 0.0, True, True
         walker.request = max(walker.request, BETTER_PATH)

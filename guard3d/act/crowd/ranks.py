@@ -16,7 +16,7 @@ _STEPS = 1 << 35
 RESTING_RANK = 0
 _SAME_SPOT = 0.05  # metres
 _INNERMOST = 0.6  # of the stop distance
-_SAME_WAY = 0.3  # the cosine between two headings
+_SAME_WAY = 0.7  # the cosine between two headings
 
 
 @helper
@@ -56,14 +56,19 @@ def has_room_inward(standing: Record, walker: Record) -> bool:
 
 
 @helper
-def squeezes_past(walker: Record, other: Record, is_entangled: bool, radius: float) -> bool:
-    """Whether two bodies ignore one another: the last resort, and only for two that will part by it."""
-    if walker.is_standing == other.is_standing:
-        is_urgent = is_entangled or walker.is_impatient or other.is_impatient
-        return is_urgent and not walker.is_standing and along(walker.heading, other.heading) < _SAME_WAY
+def ignores(walker: Record, other: Record, radius: float) -> bool:
+    """Whether a body may walk into another. It is the last resort, for two that will part by it.
+
+    Once either has lost patience, two that cross squeeze past, and of two that go one way the first
+    pays the second no heed.
+    """
+    if not (walker.is_standing or other.is_standing):
+        return (walker.is_impatient or other.is_impatient) and (
+            along(walker.heading, other.heading) < _SAME_WAY
+            or along(other.at - walker.at, walker.heading + other.heading) < 0
+        )
     standing, moving = (walker, other) if walker.is_standing else (other, walker)
-    is_urgent = is_entangled or moving.is_stuck or (moving.is_impatient and not standing.is_fixed)
-    if not is_urgent or has_taken_goal(standing, moving, radius):
+    if moving.is_standing or not (moving.is_stuck or (moving.is_impatient and not standing.is_fixed)):
         return False
     to_end = complex(moving.end[0], moving.end[2]) - standing.at
-    return along(to_end, to_end) > (2 * radius) ** 2
+    return along(to_end, to_end) > (2 * radius) ** 2 and not has_taken_goal(standing, moving, radius)

@@ -28,6 +28,7 @@ WALKER = np.dtype(
         ("heading", "c16"),  # the unit direction of its path
         # Following the path.
         ("wanted", "c16"),  # the velocity that it is trying for
+        ("gait", "c16"),  # the velocity that its acceleration has got to, before anything blocks it
         ("corner", "c16"),  # where the path next bends or stops
         ("corner_side", "f8"),  # the side to pass the corner on; 0 where the path stops
         ("to_corner", "f8"),
@@ -45,7 +46,9 @@ WALKER = np.dtype(
         ("is_settled", "?"),  # it has been as near to its goal as it will get
         ("is_on_link", "?"),  # it is off the mesh, and `polygon` is where it will land
         ("is_stepping_out", "?"),  # its link is the way out from under a crate
-        ("is_clearing", "?"),
+        ("has_strayed", "?"),  # it has been turned aside since it found its corner
+        ("is_close", "?"),  # a neighbour is within a stride or two
+        ("is_tangled", "?"),  # it overlaps one
         ("is_scraping", "?"),  # it met a wall in the last step
         ("became_stuck", "?"),
         ("goal", "f8", 3),  # the one that the path is for; with no orders, the spot that it stands on
@@ -53,6 +56,8 @@ WALKER = np.dtype(
         ("stop_distance", "f8"),
         # Getting past others.
         ("neighbours", "i4", MAX_NEIGHBOURS),  # nearest first
+        ("tangle_times", "f4", MAX_NEIGHBOURS),  # how long it has overlapped each
+        ("urge", "c16"),  # the velocity that would part it from them
         ("neighbour_count", "i4"),
         ("cell", "i4"),
         ("look_range", "f8"),  # how far off it last had to look to find its neighbours
@@ -89,6 +94,9 @@ COMMON = np.dtype(
 
 # Bodies sorted by grid cell, for finding neighbours.
 OCCUPANT = np.dtype([("at", "c16"), ("height", "f8"), ("body", "i8")], align=True)
+
+# A place in a neighbour list in the making.
+CANDIDATE = np.dtype([("squared", "f8"), ("body", "i4"), ("tangle_time", "f4")], align=True)
 
 # Who has a link: the time until which it is taken, and from which end.
 LINK_USE = np.dtype([("until", "f8"), ("from_polygon", "i8")], align=True)

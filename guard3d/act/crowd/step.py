@@ -7,7 +7,8 @@ from guard3d.act.crowd.goals import notice_goals
 from guard3d.act.crowd.motion import move_bodies, turn_bodies
 from guard3d.act.crowd.neighbours import find_neighbours
 from guard3d.act.crowd.progress import judge_progress
-from guard3d.checks import Floats, Ints, Records
+from guard3d.act.crowd.tangles import weigh_tangles
+from guard3d.checks import Ints, Records
 from guard3d.navigation.surface import Surface
 
 # What a step returns.
@@ -24,7 +25,7 @@ def step_crowd(
     commons: Records,
     cells: Ints,
     occupants: Records,
-    nearest: Floats,
+    nearest: Records,
     link_uses: Records,
     links: Records,
     polygons: Records,
@@ -40,6 +41,7 @@ def step_crowd(
     find_neighbours(walkers, cells, occupants, nearest, common)
     follow_paths(bodies, walkers, corridors, surface, links, link_uses, common)
     dodge_neighbours(bodies, walkers, common)
+    weigh_tangles(bodies, walkers, common)
     move_bodies(bodies, walkers, corridors, surface, common)
     turn_bodies(bodies, walkers, common.dt)
     judge_progress(bodies, walkers, common)

@@ -1,0 +1,42 @@
+"""Parting bodies that overlap, having squeezed past one another or been put on one spot.
+
+The longer two have overlapped, the more parting them comes before all else.
+"""
+
+import math
+
+from guard3d._jit import helper
+from guard3d.act.crowd.plane import along
+from guard3d.act.crowd.ranks import ignores
+from guard3d.checks import Record, Records
+
+# Distances between centres, in radii. The gap between them makes each parting a real one.
+_TANGLED = 1.55
+_CLEAR = 1.9
+_GOLDEN_ANGLE = 2.399963  # its multiples spread evenly round a circle
+
+
+@helper
+def weigh_tangles(bodies: Records, walkers: Records, common: Record) -> None:
+    """Set each body's urge to get clear. Nobody has moved yet, so both of a pair come to the same view."""
+    for index in range(len(walkers)):
+        walker = walkers[index]
+        if not (walker.is_close or walker.is_tangled):
+            continue
+        walker.urge, walker.is_tangled = 0j, False
+        for place in range(walker.neighbour_count):
+            other = walkers[walker.neighbours[place]]
+            away = walker.at - other.at
+            squared = along(away, away)
+            if squared >= ((_CLEAR if walker.tangle_times[place] else _TANGLED) * common.radius) ** 2:
+                walker.tangle_times[place] = 0
+                continue
+            walker.is_tangled = True
+            walker.tangle_times[place] += common.dt
+            if squared == 0:
+                away, squared = complex(math.cos(index * _GOLDEN_ANGLE), math.sin(index * _GOLDEN_ANGLE)), 1.0
+            # For one that is squeezing past, it outweighs the errand by the time it should be through.
+            weight = (walker.tangle_times[place] * bodies[index].speed / (2 * common.radius)) ** 4
+            if not ignores(walker, other, common.radius):
+                weight += 1
+            walker.urge += away * (bodies[index].speed * weight / math.sqrt(squared))
