@@ -21,14 +21,14 @@ def new(
     ] = None,
 ) -> None:
     """Write a starter scene that runs at once."""
-    from guard3d.progress import compile_progress
+    from guard3d.cli.first_run import compiling
     from guard3d.scene.starter import grid_starter, level_starter
 
     if file.exists():
         raise Guard3DError(f"{file} already exists: choose another name")
     if level is None and (scale != 1 or up != "y" or wall_layer):
         raise Guard3DError("--scale, --up and --wall-layer need --level")
-    with compile_progress():
+    with compiling():
         text = grid_starter() if level is None else level_starter(file, level, scale, up, wall_layer)
     try:
         file.parent.mkdir(parents=True, exist_ok=True)

@@ -14,11 +14,11 @@ DEFAULT_SECONDS = 60.0
 
 def simulate_scene(name: str, seconds: float, as_json: bool = False, record: Path | None = None) -> None:
     with _importing():
+        from guard3d.cli.first_run import compiling
         from guard3d.cli.headless import run_headless
-        from guard3d.progress import compile_progress
         from guard3d.scene.loading import load_scene
 
-    with compile_progress():
+    with compiling():
         run_headless(load_scene(name).build_game(), seconds, as_json)
 
 
@@ -26,7 +26,7 @@ def play_scene(
     name: str, screenshot: Path | None = None, seconds: float | None = None, record: Path | None = None
 ) -> None:
     with _importing():
-        from guard3d.progress import compile_progress
+        from guard3d.cli.first_run import compiling
         from guard3d.scene.loading import load_scene
 
         scene = load_scene(name)
@@ -37,7 +37,7 @@ def play_scene(
             from guard3d.viewer.play import NoDisplay, play
 
         try:
-            with compile_progress():
+            with compiling(draws=True):
                 play(scene, screenshot=screenshot, seconds=seconds, record=record)
             return
         except NoDisplay as error:

@@ -160,6 +160,8 @@ class Game:
         elif self._has_won(body.position):
             self.outcome = "won"
             self._announce("won")
+        if self.outcome in ("won", "dead"):
+            body.target.hidden = True  # out of play, so the guards leave off
 
     def _take_shards(self, feet: Vector) -> None:
         for index, shard in enumerate(self._shards):

@@ -17,6 +17,12 @@ from guard3d.world.roster import MAX_GUARDS
 
 _MESH_PATH = re.compile(r'(\bmesh[ \t]*=[ \t]*")([^"\n]*)"')
 _SEPARATOR = re.compile(r"\\\\|\\(?!u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})")
+_SLIPS = {
+    "[\xa0\u2018-\u201e]": "retype its curly quotes or no-break spaces",
+    r"[=,\[\s-]\.\d": "write 0.5, not .5",
+    r"= *(True|False)": "write true and false in lower case",
+    r"[=,\[] *\(": "write a point in square brackets",
+}
 
 
 @contextmanager
@@ -64,9 +70,7 @@ def _parse_toml(text: str) -> dict[str, Any]:
         place = re.search(r"line (\d+)", str(error))
         line = text.split("\n")[int(place[1]) - 1].strip() if place else ""
         quoted = f": {line[:60]!r}" if line else ""
-        hint = (
-            "; retype its curly quotes or no-break spaces" if re.search("[\xa0\u2018-\u201e]", line) else ""
-        )
+        hint = next((f"; {hint}" for slip, hint in _SLIPS.items() if re.search(slip, line)), "")
         raise Guard3DError(f"not valid TOML: {error}{quoted}{hint}") from None
 
 

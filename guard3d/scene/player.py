@@ -29,7 +29,7 @@ class Player:
         self.restart()
 
     def restart(self) -> None:
-        self.target.position, self.target.crouching = self._start, False
+        self.target.position, self.target.crouching, self.target.hidden = self._start, False, False
         self.facing, self.velocity = self._start_facing, STILL
         self.health = self.config.health
         self.link_kind: str | None = None  # while on a ladder, drop or jump

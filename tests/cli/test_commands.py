@@ -111,23 +111,6 @@ def test_run_py_without_its_dependencies_says_what_to_install():
     assert bare.returncode == 1 and bare.stderr.count("\n") == 1 and "-m pip install" in bare.stderr
 
 
-def test_compiling_shows_progress_on_stderr_only(capsys):
-    import numba
-
-    from guard3d.progress import compile_progress
-
-    @numba.njit
-    def add_one(number):
-        return number + 1
-
-    with compile_progress():
-        add_one(1)
-        out, err = capsys.readouterr()
-        assert out == "" and "Compiling" in err and "add one" in err
-        add_one(2)
-        assert capsys.readouterr() == ("", "")
-
-
 def assert_patrols(scene):
     game = scene.build_game()
     game.player.remove()

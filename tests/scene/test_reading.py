@@ -41,6 +41,8 @@ def complaint(tmp_path, text):
         (FLOOR + "[player]\nposition = [1, 0, 1\nhealth = 5\n", "line 6"),
         ("title = \u201cKeep\u201d\n", "retype its curly quotes"),
         ("[[guard]]\n" * 100_001, "100,001 guards are more than the limit"),
+        (GUARD + "route = [[1, 0, .5]]", "write 0.5, not .5"),
+        (GUARD + "route = [(1, 0, 1)]", "in square brackets"),
         ("x = " + "[" * 5000, "not valid TOML"),
         ("format = 2\nfuture = true\n" + FLOOR, "format 2 is newer than this release reads (1): upgrade"),
         ("format = 0\n" + FLOOR, "format must be"),
