@@ -112,10 +112,10 @@ def test_the_log_names_the_rule_and_forgets_what_a_rewind_undoes(editor):
 def test_copied_python_runs_and_is_in_the_engine_s_axes():
     editor = Editor(own_world(), axes=PANDA3D.matrix)
     editor.tune({"field_of_view": 110, "hearing": "path"})
-    editor.change_waypoint(editor.guard, 1, wait=2.5, facing=(1, 0, 1))
+    editor.change_waypoint(editor.guard, 1, wait=2.5, facing=(0, 0, 1))
     names = {}
     exec(as_python(editor), names)
-    route = [(-4, 0, 0), Waypoint((-4, -6, 0), 2.5, (1, -1, 0))]
+    route = [(-4, 0, 0), Waypoint((-4, -6, 0), 2.5, (0, -1, 0))]
     assert names["tuned"] == {"north": {"route": route, "field_of_view": 110, "hearing": "path"}}
 
 
