@@ -12,6 +12,9 @@ from guard3d.level.level import Level
 HEADROOM = 2.0  # metres above the feet at which things are cut; what is lower gets a silhouette
 UNDER_A_ROOF, BEHIND_A_WALL = 8.0, 2.5  # the hole's radius
 OPENING_RATE = 10.0  # per second
+# One ray to the camera, one straight up, and four more up from round about.
+_RAY_STARTS = np.array([(0, 2.6, 0), (0, 1, 0), (0.8, 1, 0), (-0.8, 1, 0), (0, 1, 0.8), (0, 1, -0.8)])
+_SKYWARD = np.array([0, 30, 0])
 _NO_HOLE = Mat4(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, -1, 1)
 
 
@@ -25,17 +28,18 @@ class Cutaway:
         node.set_shader_input("cutaway", _NO_HOLE)
 
     def update(self, feet: Floats, camera: Floats, dt: float) -> None:
-        head = feet + np.array([0, 1.6, 0])
-        above = feet + np.array([0, HEADROOM + 0.6, 0])
-        ends = np.array([head + np.array([0, 30, 0]), camera])
-        sees_sky, sees_camera = self._level.clear_lines(np.array([head, above]), ends)
-        wanted = UNDER_A_ROOF if not sees_sky else 0.0 if sees_camera else BEHIND_A_WALL
+        starts = feet + _RAY_STARTS
+        ends = starts + _SKYWARD
+        ends[0] = camera
+        sees_camera, sees_sky, *sees_sky_beside = self._level.clear_lines(starts, ends).tolist()
+        is_roofed = not sees_sky and sum(sees_sky_beside) < 2  # a lintel has sky on two sides
+        wanted = UNDER_A_ROOF if is_roofed else 0.0 if sees_camera and sees_sky else BEHIND_A_WALL
         if not (wanted or self.radius):
             return
         self.radius += (wanted - self.radius) * -math.expm1(-OPENING_RATE * dt)
         if not wanted and self.radius < 0.05:
             self.radius = 0.0
-        self._matrix = self._hole(feet - self._origin, camera - head) if self.radius else _NO_HOLE
+        self._matrix = self._hole(feet - self._origin, camera - feet) if self.radius else _NO_HOLE
         self._node.set_shader_input("cutaway", self._matrix)
 
     def removes(self, point: ArrayLike) -> bool:

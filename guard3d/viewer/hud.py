@@ -127,7 +127,7 @@ class Hud:
 def aim_of(game: Game) -> str:
     """What to do next, in a line."""
     if game.player is None:
-        return f"{len(game.world.guards):,} on patrol, and no player"
+        return "This scene has no player."
     if not game.held.all():
         return f"Steal the shards: {game.held.sum()} of {len(game.held)}"
     if game.goal is not None:

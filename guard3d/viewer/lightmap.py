@@ -9,7 +9,8 @@ from guard3d.sense.exposure import LIGHT_HEIGHT
 from guard3d.viewer.shaders import SUN
 
 FINEST_TEXEL = 0.125  # metres
-MOST_TEXELS = 300_000  # beyond one for each triangle
+MOST_TEXELS = 600_000  # beyond one for each triangle; halved where triangles pair up
+LONGEST_SIDE = 448  # texels, so that one vast ground plane does not coarsen all the rest
 SHADOW_LENGTH = 15.0  # metres toward the sun in which a thing casts a shadow
 _OFF_SURFACE = 0.03
 
@@ -45,10 +46,8 @@ class Lightmap:
         axes = surface_axes(normals)
         self.flat = corners @ axes.transpose(0, 2, 1)  # (t, 3, 2) metres within each plane
         extent = np.ptp(self.flat, axis=1) * (normals[:, 1:2] > -0.5)  # undersides are never in view
-        texel = FINEST_TEXEL
-        while ((extent / texel + 2).prod(axis=1) * (extent.max(axis=1) > texel)).sum() > 2 * MOST_TEXELS:
-            texel *= 1.25
-        is_dot = extent.max(axis=1) <= texel  # one texel will do
+        texel = _texel_sizes(extent)[:, None, None]
+        is_dot = extent.max(axis=1) <= texel.ravel()  # one texel will do
         grid = self.flat / texel
         grid[is_dot] = grid[is_dot].mean(axis=1, keepdims=True)
         first = np.where(is_dot[:, None], grid[:, 0], np.floor(grid.min(axis=1) + 1e-6))
@@ -62,10 +61,10 @@ class Lightmap:
         places, width, height = _pack(sizes[is_new])
         places_by_triangle = places[np.cumsum(is_new) - 1]
         self.texcoords = (grid - first[:, None] + places_by_triangle[:, None] + 0.5) / (width, height)
-        self._lay_out(starts[is_new] + origin, axes[is_new] * texel, sizes[is_new], places, width)
+        self._lay_out(starts[is_new] + origin, (axes * texel)[is_new], sizes[is_new], places, width)
 
         self._pixels = np.zeros(width * height, np.uint8)
-        self._light = np.zeros(len(self._points), np.float32)
+        self._light = np.zeros((2, len(self._points)), np.float32)
         self.texture = Texture("lightmap")
         self.texture.setup_2d_texture(width, height, Texture.T_unsigned_byte, Texture.F_luminance)
         self.texture.minfilter = self.texture.magfilter = SamplerState.FT_linear
@@ -103,11 +102,11 @@ class Lightmap:
             return
         if is_night(level):
             points = points + self._is_floor[stale, None] * np.array([0, LIGHT_HEIGHT - _OFF_SURFACE, 0])
-        self._light[stale] = light_on(level, points)
-        light = self._light
-        for before, after in self._neighbours:  # a little blur hides the grid
-            light = 0.5 * light + 0.25 * (light[before] + light[after])
-        self._pixels[self._pixel] = light * 255 + 0.5
+        light = light_on(level, points)
+        for unblurred, (before, after) in zip(self._light, self._neighbours, strict=True):
+            unblurred[stale] = light  # a little blur, along and then across, hides the grid
+            light = 0.5 * light + 0.25 * (unblurred[before[stale]] + unblurred[after[stale]])
+        self._pixels[self._pixel[stale]] = light * 255 + 0.5
         self.texture.set_ram_image(self._pixels)
 
     def _stale_texels(self) -> slice | np.ndarray:
@@ -133,6 +132,15 @@ class Lightmap:
             offsets = self._points - centre
             is_stale |= np.einsum("ij,ij->i", offsets, offsets) < (radius + LIGHT_HEIGHT) ** 2
         return np.flatnonzero(is_stale)
+
+
+def _texel_sizes(extents: Floats) -> Floats:
+    """In metres, for triangles that take (t, 2) metres each way: as fine as MOST_TEXELS allows."""
+    longest = extents.max(axis=1)
+    sizes = np.maximum(longest / LONGEST_SIDE, FINEST_TEXEL)
+    while ((extents / sizes[:, None] + 2).prod(axis=1) * (longest > sizes)).sum() > MOST_TEXELS:
+        sizes = np.maximum(sizes, 1.25 * sizes.min())
+    return sizes
 
 
 def _pack(sizes: np.ndarray) -> tuple[np.ndarray, int, int]:

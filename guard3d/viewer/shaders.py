@@ -57,11 +57,14 @@ _LEVEL = (
 attribute vec3 surface_normal;
 attribute vec2 light_texel;
 attribute vec4 masonry;
+uniform mat4 p3d_ModelViewMatrixInverse;
 varying vec3 unlit, lit;
 varying vec2 texel;
 varying vec4 stones;
 void main() {
-    place(p3d_Vertex.xyz);
+    // In the cutaway, the back of one block lies on the front of the next. Let the front win.
+    vec3 away = normalize(p3d_Vertex.xyz - p3d_ModelViewMatrixInverse[3].xyz);
+    place(p3d_Vertex.xyz + 0.02 * away * step(0.0, dot(away, surface_normal)));
     unlit = p3d_Color.rgb * lighting(surface_normal, 0.0);
     lit = p3d_Color.rgb * lighting(surface_normal, 1.0);
     texel = light_texel;

@@ -78,7 +78,7 @@ class Stage:
             self._scenery.lightmap.update()
             self.root.set_shader_input("night", float(is_night(level)))
             self._base.set_background_color(NIGHT_SKY if is_night(level) else DAY_SKY)
-        width, height = self._base.win.get_x_size(), self._base.win.get_y_size()
+        width, height = max(self._base.win.get_x_size(), 1), max(self._base.win.get_y_size(), 1)
         self.root.set_render_mode_thickness(max(height / 900, 1))
         positions, facings = self._motion.guards(blend)
         facing = np.zeros(3)

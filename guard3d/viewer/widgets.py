@@ -33,7 +33,7 @@ class Screen:
 
     def fit(self, least_width: float, least_height: float, covered: int) -> bool:
         """Scale so that this much fits left of `covered` pixels. Returns whether `size` has changed."""
-        width, height = self._window.size
+        width, height = max(self._window.get_x_size(), 1), max(self._window.get_y_size(), 1)
         free = max(width - covered, width / 4)
         scale = min(free / least_width, height / least_height)
         before, self.size = self.size, (free / scale, height / scale)
