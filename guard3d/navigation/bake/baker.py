@@ -1,7 +1,7 @@
 """Bakes a level's floor into convex polygons, and rebakes the tiles that a change touches."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from typing import NamedTuple, TypeVar
@@ -73,13 +73,18 @@ class Baker:
         check_tile_count(len(stale), self._grid)
 
         zones = {box: self._numbered_zone(box, number) for number, box in enumerate(zone_boxes)}
-        tiles = self._tiles
-        if zones != self._zones:
-            for rows, columns in _changed_blocks(self._zones, zones):
-                stale.update(place for place in tiles.places if place[0] in rows and place[1] in columns)
-            tiles = tiles.renumbered(
-                {old.number: zones[box].number if box in zones else NONE for box, old in self._zones.items()}
-            )
+        numbers = {
+            old.number: zones[box].number if box in zones else NONE
+            for box, old in self._zones.items()
+            if zones.get(box) is not old
+        }
+        tiles = self._tiles.renumbered(numbers) if numbers else self._tiles
+        changed = zones.keys() ^ self._zones.keys()
+        if numbers:
+            changed |= _reordered(self._zones, zones)
+        floored = set(tiles.places) if changed else set()
+        for box in changed:
+            stale.update(_places_in((zones.get(box) or self._zones[box]).block, floored))
 
         tiles, remap = tiles.replaced(self._bake(stale, list(obstacles.values()), list(zones.values())))
         self.mesh = stitch(tiles, self._grid)
@@ -120,23 +125,29 @@ class Baker:
         return _Obstacle(block, (box.low, box.high, box.yaw), faces)
 
     def _numbered_zone(self, box: Box, number: int) -> _Zone:
-        known = self._zones.get(box)
-        return _Zone(known.block if known else block_under(box, self._grid), number, box)
+        known = self._zones.get(box) or _Zone(block_under(box, self._grid), number, box)
+        return known if known.number == number else known._replace(number=number)
 
 
-def _changed_blocks(old: dict[Box, _Zone], new: dict[Box, _Zone]) -> list[Block]:
-    """The tiles under the zones that came, went, or changed places with another."""
+def _reordered(old: dict[Box, _Zone], new: dict[Box, _Zone]) -> set[Box]:
+    """The zones that may now win where they lost, or lose where they won."""
     kept = old.keys() & new.keys()
-    before, after = (sorted(kept, key=lambda box: zones[box].number) for zones in (old, new))
-    reordered = [box for box, other in zip(before, after, strict=True) if box != other]
-    return [(new.get(box) or old[box]).block for box in (*(old.keys() ^ new.keys()), *reordered)]
+    before = sorted(kept, key=lambda box: old[box].number)
+    after = sorted(kept, key=lambda box: new[box].number)
+    return {box for box, other in zip(before, after, strict=True) if box is not other}
 
 
-def _by_place(things: list[Thing], places: set[Place]) -> dict[Place, list[Thing]]:
+def _by_place(things: Iterable[Thing], places: set[Place]) -> dict[Place, list[Thing]]:
     found: dict[Place, list[Thing]] = {}
     for thing in things:
-        rows, columns = thing.block
-        for place in product(rows, columns) if len(rows) * len(columns) < len(places) else places:
-            if place[0] in rows and place[1] in columns and place in places:
-                found.setdefault(place, []).append(thing)
+        for place in _places_in(thing.block, places):
+            found.setdefault(place, []).append(thing)
     return found
+
+
+def _places_in(block: Block, places: set[Place]) -> list[Place]:
+    """Goes through whichever is smaller: a block may be far larger than the level."""
+    rows, columns = block
+    if len(rows) * len(columns) < len(places):
+        return [place for place in product(rows, columns) if place in places]
+    return [place for place in places if place[0] in rows and place[1] in columns]

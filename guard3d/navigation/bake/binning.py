@@ -13,7 +13,7 @@ from guard3d.geometry.shapes import Box
 from guard3d.navigation.bake.faces import covered_range, slice_face, x_range
 from guard3d.navigation.bake.grid import TILE, Grid
 
-MAX_TILES = 100_000
+MAX_TILES = 200_000
 MAX_VOXELS = 1_000_000_000
 MAX_TILE_VOXELS = 10_000_000
 _MAX_EXTRA_ENTRIES = 4_000_000  # beyond two tiles a face

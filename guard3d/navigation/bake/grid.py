@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from guard3d.errors import Guard3DError
 from guard3d.navigation.settings import BakeSettings
 
-TILE = 64  # cells along a tile's side
+TILE = 48  # cells along a tile's side; larger tiles make fewer polygons, smaller ones rebake sooner
 MAX_RADIUS = 64  # cells
 
 # The four sides of a cell or a tile, in the order that outlines run round it.

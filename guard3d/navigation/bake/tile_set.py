@@ -49,9 +49,9 @@ class TileSet(NamedTuple):
         return TileSet(places, beside, np.ascontiguousarray(starts), contents), remap
 
     def renumbered(self, zones: dict[int, int]) -> "TileSet":
-        """The set with new numbers for its zones."""
-        numbers = np.full(max(zones, default=0) + 2, NONE)  # the last is for NONE
-        numbers[list(zones)] = list(zones.values())
+        """The set with new numbers for some of its zones."""
+        numbers = np.arange(max(max(zones), self.contents.polygons["zone"].max(initial=0)) + 2)
+        numbers[[*zones, NONE]] = [*zones.values(), NONE]  # as an index, NONE is the spare last entry
         polygons = join_records([self.contents.polygons])
         polygons["zone"] = numbers[polygons["zone"]]
         return self._replace(contents=self.contents._replace(polygons=polygons))

@@ -16,7 +16,7 @@ def triangle(*corners):
 
 
 def test_a_level_bakes_the_same_100_km_from_the_origin():
-    shift = 10_400 * TILE * 0.15
+    shift = 14_000 * TILE * 0.15
     level = moved(building(20), 10, (0.013, 0, 0.017))
     near, far = bake(level), bake(moved(level, 0, (shift, 1e5, -shift)))
     assert np.allclose(areas(near), areas(far))
