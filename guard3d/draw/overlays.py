@@ -1,6 +1,7 @@
 """What guards plan, hear and believe, drawn into the scene. It needs no inspector."""
 
 import math
+import time
 from collections.abc import Iterable
 from typing import Any
 
@@ -61,7 +62,7 @@ class Overlays:
     def update(self) -> None:
         world, shown = self._world, self.shown
         focus = self.focus if self.focus is not None and not self.focus.removed else None
-        slow_tick = world.time // _SLOW_REFRESH
+        slow_tick = world.time // _SLOW_REFRESH, time.monotonic() // _SLOW_REFRESH  # edits go on in a pause
         version = world.level.navmesh.version
         if self._is_new("guards", focus, len(world.guards), int(world.time)) or self._lost_a_guard():
             self._guards = self._nearest_guards(focus)

@@ -48,7 +48,7 @@ class Editor:
         self._postponed: list[Callable[[], object]] = []
 
     def set_world(self, world: World, apply: Apply | None = None) -> None:
-        name = self.guard and self.guard.name
+        name = None if self.guard is None else self.guard.name
         self.world, self.changes = world, Changes(world, apply)
         self._undos.clear()
         self._redos.clear()

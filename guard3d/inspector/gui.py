@@ -132,7 +132,8 @@ class Gui:
 
     def _fit_window(self) -> None:
         """Grow with the window in quarter steps, so that text stays legible on dense screens."""
-        width, height = self.io.display_size = self.size
+        width, height = self.size
+        self.io.display_size = imgui.ImVec2(width, height)
         scale = max(1.0, int(4 * min(width / 1600, height / 900)) / 4)
         if scale != self.scale:
             self.scale = scale

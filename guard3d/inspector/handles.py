@@ -102,8 +102,8 @@ class Handles:
     def draw(self, guard: Guard, sighting: Sighting | None, pointer: Pixel) -> None:
         """Mark the selected guard's name, its waypoints and its line of sight, behind the panels."""
         canvas, reach = imgui.get_background_draw_list(), HANDLE_RADIUS * self.scale
-        ray = [] if sighting is None else [sighting.eye, sighting.head, sighting.blocked_at]
-        ray = [point for point in ray if point is not None]
+        stops = [] if sighting is None else [sighting.eye, sighting.head, sighting.blocked_at]
+        ray = [point for point in stops if point is not None]
         waypoints = self._waypoints(guard).tolist()
         feet, *pixels = self._viewpoint.project([guard.position, *waypoints, *ray]).tolist()
         if sighting is not None and all(map(_is_in_view, pixels[len(waypoints) :])):

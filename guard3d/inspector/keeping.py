@@ -53,7 +53,7 @@ class Keeper:
         if self._document is not None:
             self._editor.tell(self._document.save())
             return
-        import pyperclip
+        import pyperclip  # type: ignore[import-untyped]
 
         self._copied = as_python(self._editor)
         _print(self._copied)
@@ -79,6 +79,9 @@ class Keeper:
                 _print(f"guard3d: there were unsaved edits. {self._document.save_copy('-unsaved')}")
             except Guard3DError as error:
                 _print(f"guard3d: there were unsaved edits. {error}")
+        self._print_what_is_left()
+
+    def _print_what_is_left(self) -> None:
         if self._editor.changes and (source := as_python(self._editor)) != self._copied:
             _print(f"# guard3d: the guards as they were tuned in the inspector\n{source}")
 
@@ -173,7 +176,8 @@ class Keeper:
         self.keep()
         if self._editor.notice is not None:
             _print(self._editor.notice.words)  # the window is about to go
-        quit()
+        self._print_what_is_left()
+        self._discard_and_quit(quit)
 
     def _discard_and_quit(self, quit: Callable[[], object]) -> None:
         self._is_discarding = True

@@ -1,6 +1,7 @@
 """The rows at the top of the panel: time, undo, and the choice of guard."""
 
 from collections import deque
+from collections.abc import Sequence
 from statistics import median
 
 from imgui_bundle import imgui
@@ -99,7 +100,7 @@ class GuardList:
         widgets.tooltip("Make the sliders set every guard at once.")
 
     def _draw_choices(self, editor: Editor) -> None:
-        guards = editor.world.guards
+        guards: Sequence[Guard] = editor.world.guards
         if len(guards) <= _LONG_LIST:
             for guard in guards:
                 _draw_choice(editor, guard)

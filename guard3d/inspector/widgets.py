@@ -30,7 +30,7 @@ def em(count: float) -> float:
 @lru_cache(maxsize=256)
 def packed(colour: tuple[float, ...], opacity: float = 1.0) -> int:
     """A colour as draw lists take it."""
-    return imgui.color_convert_float4_to_u32(imgui.ImVec4(*colour[:3], opacity))
+    return imgui.color_convert_float4_to_u32([*colour[:3], opacity])
 
 
 @lru_cache(maxsize=4096)

@@ -52,11 +52,6 @@ class SceneDocument:
         """Follow the edits to a world that has just been built from the scene."""
         self._changes = changes
         self._cast = Cast.of(self.scene.spec, changes.world)
-        self._in_crowds = {name for crowd in self._cast.crowds for name in crowd}
-
-    def is_in_crowd(self, name: str) -> bool:
-        """Whether a guard comes from a [[crowd]], and so has no table of its own to be saved in."""
-        return name in self._in_crowds
 
     def poll(self) -> bool:
         """Reload if the file or one of its models has changed, keeping unsaved edits. True if it did."""
@@ -86,7 +81,7 @@ class SceneDocument:
                     return f"{self.name} has all your edits already"
             written = self._write()
             saved = Scene(_as_read(written.text), path, self.scene.geometry)  # refuses what would not open
-            (replace_file if path.exists() else create_file)(path, written.text.encode())
+            (replace_file if path.exists() else create_file)(path.resolve(), written.text.encode())
         return self._adopt(saved, written, f"Saved {self.name}")
 
     def save_copy(self, suffix: str = "") -> str:

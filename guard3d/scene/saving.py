@@ -12,6 +12,7 @@ from tomlkit.items import AoT
 from guard3d.config import GuardConfig
 from guard3d.scene.rewriting import SceneText, inline_table
 from guard3d.scene.spec import SceneSpec
+from guard3d.scene.values import Table
 from guard3d.world.changes import Change, values_of
 from guard3d.world.edits import AddGuard
 from guard3d.world.route import Waypoint
@@ -87,10 +88,11 @@ def with_meshes(text: str, paths: dict[str, str]) -> str:
 
 def _new_defaults(spec: SceneSpec, cast: Cast, values: dict[str, Any], world: World) -> dict[str, Any]:
     """A value that every guard now has goes in [defaults], if several guards took theirs from there."""
-    tables = zip([*spec.guard, *spec.crowd], [[name] for name in cast.guards] + cast.crowds, strict=True)
+    tables: list[Table] = [*spec.guard, *spec.crowd]
+    members = [[name] for name in cast.guards] + cast.crowds
     heirs = Counter(
         key
-        for table, names in tables
+        for table, names in zip(tables, members, strict=True)
         for name in names
         for key in values.get(name, {}).keys() - table.model_fields_set
     )
@@ -107,7 +109,7 @@ def _common_values(names: list[str], values: dict[str, Any], world: World) -> di
     return {key: found.pop() for key, found in now.items() if len(found) == 1}
 
 
-def _not_inherited(values: dict[str, Any], shared: dict[str, Any], table: Any) -> dict[str, Any]:
+def _not_inherited(values: dict[str, Any], shared: dict[str, Any], table: Table) -> dict[str, Any]:
     return {key: value for key, value in values.items() if key not in shared or key in table.model_fields_set}
 
 
