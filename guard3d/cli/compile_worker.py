@@ -5,6 +5,7 @@ returned. So a worker first plays a tiny scene with the kernels left as plain Py
 """
 
 import gc
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -81,3 +82,4 @@ def compile_share(folder: Path, backward: bool, draws: bool) -> None:
 if __name__ == "__main__":
     gc.disable()  # the process is short-lived, and collecting would take an eighth of its time
     compile_share(Path(sys.argv[1]), "--backward" in sys.argv, "--draws" in sys.argv)
+    os._exit(0)  # the cache is written, and tearing down the compiler would take seconds
