@@ -1,0 +1,44 @@
+"""Where a character's model has its feet and its face."""
+
+from typing import Any
+
+import numpy as np
+from panda3d.core import NodePath
+
+from guard3d.checks import Floats, as_direction, as_point
+from guard3d.engine.host import Host, placed
+from guard3d.engine.shapes import outline
+
+_LEGS = 0.25  # of a body's height; what is higher, such as a spear, does not shift its middle
+
+
+def find_feet(host: Host, node: NodePath, given: Any = None) -> Floats | None:
+    """The point under the middle of a body, in its node's own space. None if it has no body."""
+    if given is not None:
+        return np.array(as_point(given, "feet"))
+    model = getattr(node, "model", None)  # an Entity's children are things that it carries
+    points = outline(host, node, model if isinstance(model, NodePath) else None)
+    matrix = host.matrix(node)
+    if not len(points) or not np.linalg.det(matrix[:3]):
+        return None
+    heights = placed(points, matrix)[:, 1]
+    legs = points[heights <= heights.min() + _LEGS * np.ptp(heights)]
+    middle = placed((legs.min(axis=0) + legs.max(axis=0)) / 2, matrix)
+    middle[1] = heights.min()
+    return (middle - matrix[3]) @ np.linalg.inv(matrix[:3])
+
+
+def find_forward(host: Host, node: NodePath, given: Any = None) -> Floats:
+    """The way that a model looks, in its node's own space.
+
+    That is the engine's own forward, but for an Actor: modelling tools make characters face the camera.
+    """
+    if given is not None:
+        return np.array(as_direction(given, "forward"))
+    forward = host.axes.from_core((0, 0, -1))
+    if character := node.find("**/+Character"):
+        # An Actor holds its Character directly; a model that is only loaded may have turned it on the way.
+        files = [path for path in node.find_all_matches("**/+ModelRoot") if path.is_ancestor_of(character)]
+        model = files[-1] if files else character.get_parent()
+        return -forward @ np.array(model.get_mat(node))[:3, :3]
+    return forward

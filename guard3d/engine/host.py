@@ -1,0 +1,93 @@
+"""The game that guards are put into, and the crossing between its axes and guard3d's."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from reprlib import repr as brief
+from typing import Any
+
+import numpy as np
+from panda3d.core import NodePath
+
+from guard3d.checks import Floats, Vector, as_point, points_shown_as
+from guard3d.draw.axes import Axes
+from guard3d.errors import Guard3DError
+from guard3d.world.route import Route, Waypoint, as_route
+
+
+@dataclass(frozen=True)
+class Host:
+    """What differs from one engine to the other."""
+
+    base: Any  # its ShowBase
+    root: NodePath  # positions are measured from this node
+    axes: Axes
+    vector: Callable[[float, float, float], Any]  # its type of point
+    node_word: str  # as messages call a node: "an Entity"
+    eyes: tuple[NodePath, ...]  # the nodes of its camera, outermost first
+    seconds_passed: Callable[[], float]  # of game time, in this frame
+    set_enabled: Callable[[NodePath, bool], None]  # takes a node out of the scene, or puts it back
+
+    def point_in(self, point: Any, name: str) -> Vector:
+        """A point or direction from the game, checked and in guard3d's axes."""
+        x, y, z = self.axes.to_core(as_point(point, name)).tolist()
+        return x, y, z
+
+    def point_out(self, point: Any) -> Any:
+        """A point or direction for the game. None stays None."""
+        return None if point is None else self.vector(*self.axes.from_core(point).tolist())
+
+    def points_out(self, points: Floats) -> list[Any]:
+        return [self.vector(*point) for point in self.axes.from_core(points).tolist()]
+
+    def route_in(self, route: Any) -> Route:
+        if isinstance(route, str | bytes | dict | set) or not np.iterable(route):
+            return as_route(route)  # which refuses it
+        return tuple(
+            _turned(point, self.axes.to_core)
+            if isinstance(point, Waypoint)
+            else Waypoint(self.point_in(point, f"route[{number}]"))
+            for number, point in enumerate(route)
+        )
+
+    def route_out(self, route: Route) -> Route:
+        return tuple(_turned(waypoint, self.axes.from_core) for waypoint in route)
+
+    def wording(self) -> AbstractContextManager[None]:
+        """Inside this, errors name points as the game would write them."""
+        return points_shown_as(self.axes.from_core)
+
+    def matrix(self, node: NodePath) -> Floats:
+        """The 4 x 3 matrix that takes rows of (x, y, z, 1) from a node's own space to guard3d's."""
+        return self.axes.to_core(np.array(node.get_mat(self.root))[:, :3])
+
+    def holds(self, node: NodePath) -> bool:
+        """Whether a node is in the scene now: not destroyed, detached or disabled."""
+        return not node.is_empty() and self.root.is_ancestor_of(node) and not node.is_stashed()
+
+    def as_node(self, node: Any, name: str, may_be_loose: bool = False) -> NodePath:
+        if not isinstance(node, NodePath):
+            raise Guard3DError(f"{name} must be {self.node_word}, not {brief(node)}")
+        if node.is_empty():
+            raise Guard3DError(f"{name} has been destroyed")
+        if not self.root.is_ancestor_of(node) and (node.has_parent() or not may_be_loose):
+            raise Guard3DError(f"{name} is not in the scene; put it under {self.root.name!r}")
+        return node
+
+    def as_nodes(self, nodes: Any, name: str) -> list[NodePath]:
+        """One node, or the nodes in lists however deep."""
+        if isinstance(nodes, NodePath | str | bytes | dict) or not np.iterable(nodes):
+            return [self.as_node(nodes, name)]
+        return [
+            node for number, item in enumerate(nodes) for node in self.as_nodes(item, f"{name}[{number}]")
+        ]
+
+
+def placed(points: Floats, matrix: Floats) -> Floats:
+    """Points taken through a matrix from `Host.matrix`."""
+    return points @ matrix[:3] + matrix[3]
+
+
+def _turned(waypoint: Waypoint, convert: Callable[[Any], Any]) -> Waypoint:
+    facing = None if waypoint.facing is None else convert(waypoint.facing)
+    return Waypoint(convert(waypoint.position), waypoint.wait, facing)

@@ -1,0 +1,213 @@
+"""Doors and crates: boxes in the level that follow nodes of the game."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+from panda3d.core import NodePath, TransformState
+
+from guard3d.checks import Floats, as_choice, as_flag
+from guard3d.engine.host import Host, placed
+from guard3d.engine.shapes import outline
+from guard3d.errors import Guard3DError
+from guard3d.geometry.shapes import Box
+from guard3d.level.level import Level
+from guard3d.level.parts import Obstacle
+from guard3d.level.specs import MATERIALS
+
+SLIDE_TIME = 0.3  # seconds for a door that has no animation of its own
+REBAKE_GAP = 0.5  # seconds between rebakes of the floor round a crate that keeps moving
+AT_REST = 0.1  # seconds without moving, after which it is rebaked at once
+_JITTER = 0.01  # metres; a physics engine never leaves a box quite still
+
+
+class Prop:
+    """What doors and crates share. `entity` and `node` are both the game's own object."""
+
+    def __init__(self, host: Host, node: NodePath) -> None:
+        self.entity = self.node = node
+        self._host = host
+        model = getattr(node, "model", None)
+        points = outline(host, node, model if isinstance(model, NodePath) else None)
+        if not len(points):
+            raise Guard3DError(f"{node.name!r} has no model or collider to take its size from")
+        self._own_corners = np.array(list(product(*zip(points.min(axis=0), points.max(axis=0), strict=True))))
+        self._seen_at: TransformState | None = None
+        self._was_hidden = node.is_hidden()
+
+    def _corners(self) -> Floats:
+        return placed(self._own_corners, self._host.matrix(self.node))
+
+    def _is_there(self) -> bool:
+        return self._host.holds(self.node) and (self._was_hidden or not self.node.is_hidden())
+
+    def _has_moved(self) -> bool:
+        """Since it was last asked."""
+        before, self._seen_at = self._seen_at, self.node.get_transform(self._host.root)
+        return before is None or before != self._seen_at
+
+
+class Door(Prop):
+    """It is closed while its node stands in the doorway, and open while that is elsewhere or disabled."""
+
+    def __init__(
+        self, host: Host, level: Level, node: NodePath, locked: Any, on_open: Any, on_close: Any
+    ) -> None:
+        super().__init__(host, node)
+        for name, callback in ("on_open", on_open), ("on_close", on_close):
+            if callback is not None and not callable(callback):
+                raise Guard3DError(f"{name} must be a function that takes no arguments")
+        self._on_open: Callable[[], object] | None = on_open
+        self._on_close: Callable[[], object] | None = on_close
+        self._closed_corners, self._closed_at = self._corners(), node.get_transform()
+        box = box_round(self._closed_corners)
+        width, yaw = max(box.size[0], box.size[2]), math.radians(box.yaw + 90 * (box.size[0] > box.size[2]))
+        self._clearance = min(width, box.size[1]) / 2
+        along = host.axes.from_core((width * math.sin(yaw), 0, width * math.cos(yaw)))
+        self._slide = node.get_parent().get_relative_vector(host.root, tuple(along))
+        self._slid: float | None = None  # how far, from 0 to 1, while it is sliding
+        self._add_part = partial(level.add_door, box.low, box.high, box.yaw, locked=as_flag(locked, "locked"))
+        self._part = self._add_part()
+        self._stands_open = self._known_open = False
+
+    @property
+    def is_open(self) -> bool:
+        return self._part.is_open
+
+    @property
+    def locked(self) -> bool:
+        """Guards go round a locked door. The game can still open it."""
+        return self._part.locked
+
+    @locked.setter
+    def locked(self, locked: bool) -> None:
+        self._part.locked = locked
+
+    def open(self) -> None:
+        self._part.open()
+
+    def close(self) -> None:
+        self._part.close()
+
+    @property
+    def removed(self) -> bool:
+        return self._part.removed
+
+    def remove(self) -> None:
+        self._part.remove()
+
+    def _follow(self, dt: float) -> None:
+        """Whichever has changed since the last frame, the door or its node, leads the other."""
+        if self._part.is_open != self._known_open:
+            self._known_open = self._part.is_open
+            self._swing()
+        if self.node.is_empty() or self.removed:  # a callback may have destroyed it
+            return
+        if self._slid is not None:
+            self._slide_on(dt)
+        stood_open = self._stands_open
+        if not self._is_there():
+            self._stands_open, self._seen_at = True, None
+        elif self._has_moved():
+            self._stands_open = self._shift() > self._clearance
+        if self._stands_open != stood_open and self._slid is None:
+            self._part.is_open = self._known_open = self._stands_open
+
+    def _shift(self) -> float:
+        return float(np.linalg.norm(self._corners() - self._closed_corners, axis=1).max())
+
+    def _swing(self) -> None:
+        if callback := self._on_open if self._known_open else self._on_close:
+            callback()
+        elif self._slid is None and self._known_open != self._stands_open:
+            self._slid = float(self._stands_open)
+
+    def _slide_on(self, dt: float) -> None:
+        assert self._slid is not None
+        slid = min(max(self._slid + dt / SLIDE_TIME * (1 if self._known_open else -1), 0), 1)
+        self.node.set_transform(self._closed_at.set_pos(self._closed_at.get_pos() + self._slide * slid))
+        self._slid = None if slid == self._known_open else slid
+
+    def _saved(self) -> tuple[Any, ...]:
+        return self._stands_open, self._known_open, self._slid
+
+    def _restore(self, saved: tuple[Any, ...] | None) -> None:
+        """Once the level has been restored. None is for a door that is newer than the snapshot."""
+        self._stands_open, self._known_open, self._slid = saved or (False, False, None)
+        self._seen_at = None
+        if saved is None:
+            self._part = self._add_part()
+
+
+class Crate(Prop):
+    """Sight follows its node in every frame. The floor round it is rebaked less often, as that is slow."""
+
+    def __init__(self, host: Host, level: Level, node: NodePath, material: Any) -> None:
+        super().__init__(host, node)
+        material = as_choice(material, "material", MATERIALS)
+        self._level = level
+        # Foliage blocks only sight and glass only walking, so a solid crate is one of each.
+        self._materials = ("foliage", "glass") if material == "solid" else (material,)
+        self._parts: dict[str, Obstacle] = {}
+        self._corners_now = self._corners()
+        self._still_for = self._behind_for = 0.0
+        self._removed = False
+        self._follow(0.0)
+
+    @property
+    def removed(self) -> bool:
+        return self._removed
+
+    def remove(self) -> None:
+        self._take_out()
+        self._removed = True
+
+    def _take_out(self) -> None:
+        while self._parts:
+            self._parts.popitem()[1].remove()
+
+    def _follow(self, dt: float) -> None:
+        if not self._is_there():
+            self._take_out()
+            return
+        self._still_for += dt
+        if self._has_moved() and np.abs((corners := self._corners()) - self._corners_now).max() > _JITTER:
+            self._corners_now, self._still_for = corners, 0.0
+            if "foliage" in self._parts:
+                self._parts["foliage"].box = box_round(corners)
+            self._behind_for = self._behind_for or 1e-9
+        if not self._parts:
+            box = box_round(self._corners_now)
+            self._parts = {m: self._level.add_box(box.low, box.high, box.yaw, m) for m in self._materials}
+            self._behind_for = 0.0
+        elif self._behind_for:
+            self._behind_for += dt
+            if self._still_for >= AT_REST or self._behind_for >= REBAKE_GAP:
+                self._behind_for = 0.0
+                if "glass" in self._parts:
+                    self._parts["glass"].box = box_round(self._corners_now)
+
+    def _saved(self) -> tuple[Any, ...]:
+        places = {material: self._level.obstacles.index(part) for material, part in self._parts.items()}
+        return places, self._corners_now, self._still_for, self._behind_for, self._removed
+
+    def _restore(self, saved: tuple[Any, ...] | None) -> None:
+        places: dict[str, int] = {}
+        if saved:
+            places, self._corners_now, self._still_for, self._behind_for, self._removed = saved
+        self._seen_at = None
+        self._parts = {material: self._level.obstacles[place] for material, place in places.items()}
+
+
+def box_round(corners: Floats) -> Box:
+    """The upright box round the eight corners of any box, turned as its longest level edge is."""
+    edges = corners[[1, 2, 4]] - corners[0]
+    x, _, z = edges[np.hypot(edges[:, 0], edges[:, 2]).argmax()]
+    yaw = math.atan2(x, z)
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    half = np.ptp(corners @ np.array([(cos, 0, sin), (0, 1, 0), (-sin, 0, cos)]), axis=0) / 2
+    centre = corners.mean(axis=0)
+    return Box(centre - half, centre + half, math.degrees(yaw))

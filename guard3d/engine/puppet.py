@@ -1,0 +1,77 @@
+"""A guard's node in the game, stood where the guard is."""
+
+import math
+from typing import Any
+
+import numpy as np
+from panda3d.core import NodePath, TransformState, Vec3
+
+from guard3d.checks import Floats, Vector
+from guard3d.engine.animation import Animator
+from guard3d.engine.bodies import find_feet, find_forward
+from guard3d.engine.host import Host, placed
+from guard3d.errors import Guard3DError
+
+
+class Puppet:
+    """Only its place and heading are ours. The game may go on scaling and tilting it."""
+
+    def __init__(
+        self, host: Host, node: NodePath, feet: Any, forward: Any, animator: Animator | None
+    ) -> None:
+        self.node, self.animator = node, animator
+        self._host = host
+        found = find_feet(host, node, feet)
+        self._feet = np.zeros(3) if found is None else found
+        self._forward = find_forward(host, node, forward)
+        if forward is not None and _heading(self._forward @ host.matrix(node)[:3]) is None:
+            raise Guard3DError("forward points straight up or down; give the way that the model's face looks")
+        self._left_at: TransformState | None = None  # to tell whether the game has changed it since
+        self._own_heading = 0.0
+        self._measure()
+
+    @property
+    def stance(self) -> tuple[Floats, Vector]:
+        """Where the node's feet are now and the way it faces, in guard3d's axes."""
+        heading = math.radians(self.node.get_h(self._host.root) + self._own_heading)
+        return placed(self._feet, self._host.matrix(self.node)), (-math.sin(heading), 0, -math.cos(heading))
+
+    def stand(self, x: float, y: float, z: float, heading: float) -> None:
+        """Put its feet at a point in the game's axes."""
+        node = self.node
+        if self._left_at is not None and node.get_transform() != self._left_at:
+            self._measure()
+        heading -= self._own_heading
+        if self._is_off_centre:
+            turn = math.radians(heading)
+            dx, dy, dz = self._lift + self._ahead * math.cos(turn) + self._aside * math.sin(turn)
+        else:
+            dx, dy, dz = self._plain_lift
+        node.set_pos_hpr_scale_shear(
+            self._host.root, (x + dx, y + dy, z + dz), (heading, *self._tilt), self._scale, self._shear
+        )
+        self._left_at = node.get_transform()
+
+    def _measure(self) -> None:
+        """How the node lies when its heading is 0."""
+        axes, now = self._host.axes, self.node.get_transform(self._host.root)
+        self._tilt = now.get_hpr()[1], now.get_hpr()[2]
+        self._scale, self._shear = Vec3(now.get_scale()), Vec3(now.get_shear())
+        unturned = TransformState.make_pos_hpr_scale_shear(0, (0, *self._tilt), self._scale, self._shear)
+        matrix = axes.to_core(np.array(unturned.get_mat())[:3, :3])
+        if (heading := _heading(self._forward @ matrix)) is not None:
+            self._own_heading = heading
+        x, y, z = (-self._feet @ matrix).tolist()
+        offsets = axes.from_core([(0, y, 0), (x, 0, z), (z, 0, -x)]).tolist()
+        self._lift, self._ahead, self._aside = (Vec3(*offset) for offset in offsets)
+        self._plain_lift, self._is_off_centre = offsets[0], math.hypot(x, z) > 1e-5
+
+
+def headings(facings: Floats) -> Floats:
+    """Panda3D's heading, in degrees, for facings in guard3d's axes. It is the same in both engines."""
+    return np.degrees(np.arctan2(-facings[..., 0], -facings[..., 2]))
+
+
+def _heading(direction: Floats) -> float | None:
+    is_upright = math.hypot(direction[0], direction[2]) <= 1e-3 * abs(direction[1])
+    return None if is_upright else float(headings(direction))

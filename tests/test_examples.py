@@ -1,0 +1,79 @@
+"""Every example runs and does what it says. The games are played with real keys."""
+
+import runpy
+from pathlib import Path
+
+import pytest
+
+from tests.windows import open_window
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+PRINTED = {
+    "navmesh.py": ["locked=False: complete, 13 m", "locked=True: partial"],
+    "stunned.py": ["stunned\nsearch"],
+    "vision_sensor.py": [
+        "standing behind the crate: seen",
+        "crouching behind the crate: blocked",
+        "the wall: blocked",
+        "the guard: angle",
+        "far off: range",
+        "heard: True",
+    ],
+}
+
+# Runs a game as the main module, as Ursina needs, and lets the test ask about its names.
+PLAY = """
+import sys
+from direct.showbase.ShowBase import ShowBase
+from tests.windows import answer_questions
+
+def run(base, forever=ShowBase.run):
+    answer_questions(base, globals())
+    forever(base)
+
+ShowBase.run = run
+__file__ = sys.argv[0] = sys.argv.pop(1)
+exec(compile(open(__file__).read(), __file__, "exec"))
+"""
+
+
+def test_no_example_is_left_out():
+    others = {"panda3d_game.py", "test_my_guards.py", "ursina_first_person.py"}
+    assert {path.name for path in EXAMPLES.glob("*.py")} == {*PRINTED, *others}
+
+
+@pytest.mark.parametrize("name", PRINTED)
+def test_a_headless_example_prints_its_answers(name, capsys):
+    runpy.run_path(str(EXAMPLES / name), run_name="__main__")
+    printed = capsys.readouterr().out
+    assert [words for words in PRINTED[name] if words not in printed] == []
+
+
+def test_the_example_tests_pass():
+    names = runpy.run_path(str(EXAMPLES / "test_my_guards.py"))
+    assert len([test() for name, test in names.items() if name.startswith("test_")]) == 2
+
+
+def test_in_the_ursina_game_a_guard_catches_the_player_who_starts_again(tmp_path):
+    with open_window("-c", PLAY, EXAMPLES / "ursina_first_person.py", cwd=tmp_path) as window:
+        window.wait_frames()
+        window.xdotool("keydown", "w")
+        window.wait_until("guards.noises and player.z > -11.8")
+        window.xdotool("keyup", "w", "key", "Tab")
+        window.wait_until("not mouse.locked and guards._display.inspector.visible")
+        window.ask("setattr(guards, 'time_scale', 4)")
+        window.ask("setattr(player, 'position', guards.guards[0].position + guards.guards[0].facing * 2)")
+        window.wait_until("message.text.startswith('Caught')")
+        assert window.ask("player.z") == pytest.approx(-12, abs=0.1)
+
+
+def test_in_the_panda3d_game_the_panda_catches_the_player(tmp_path):
+    with open_window("-c", PLAY, EXAMPLES / "panda3d_game.py", cwd=tmp_path) as window:
+        window.wait_frames()
+        window.xdotool("keydown", "Up")
+        window.wait_until("player.get_y() > -7.5")
+        window.xdotool("keyup", "Up")
+        assert window.ask("guards.guards[0].clip") == "stroll"
+        window.ask("setattr(guards, 'time_scale', 4)")
+        window.ask("player.set_pos(guards.guards[0].position + guards.guards[0].facing * 2)")
+        window.wait_until("player.get_y() < -7.9")
