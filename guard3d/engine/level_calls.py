@@ -1,7 +1,7 @@
 """The half of `Guards` that is about the level: its moving parts, and questions to ask of it."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,9 +10,16 @@ from guard3d.engine.handles import PartHandle
 from guard3d.engine.props import Crate, Door
 from guard3d.errors import Guard3DError
 from guard3d.level.level import Level
-from guard3d.navigation.paths import Path
 from guard3d.sense.sounds import Noise
 from guard3d.world.world import World
+
+
+class GamePath(NamedTuple):
+    """A navmesh's `Path`, in the engine's own vectors."""
+
+    status: str
+    points: list[Any]
+    length: float
 
 
 class LevelCalls:
@@ -124,11 +131,10 @@ class LevelCalls:
         """The nearest place where a guard can stand."""
         return self._host.point_out(self._level.navmesh.snap(self._host.point_in(point, "point")))
 
-    def find_path(self, start: Any, goal: Any) -> Path:
+    def find_path(self, start: Any, goal: Any) -> GamePath:
         start, goal = self._host.point_in(start, "start"), self._host.point_in(goal, "goal")
         path = self._level.navmesh.find_path(start, goal)
-        points: Any = self._host.points_out(path.points)
-        return Path(path.status, points, path.length)
+        return GamePath(path.status, self._host.points_out(path.points), path.length)
 
     def triangles(self) -> Any:
         """All that blocks sight now, as an (n, 3, 3) array: to check what was read from the game."""

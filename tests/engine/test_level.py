@@ -135,7 +135,7 @@ def test_ursinas_flat_models_are_floors(game):
     flats = [
         {"model": "plane", "scale": 20},
         {"model": "plane", "scale": 20, "collider": "box"},
-        {"model": "plane", "scale": 20, "collider": "mesh", "visible": False},
+        {"model": game.ursina.Plane((2, 2)), "scale": 20, "collider": "mesh", "visible": False},
         {"model": game.ursina.Plane((3, 3)), "scale": 20},
         {"model": "quad", "scale": 20, "rotation_x": 90},
         {"model": "quad", "scale": 20, "rotation_x": -90, "double_sided": True},

@@ -1,5 +1,7 @@
 """A guard's model stands, faces, moves and is animated as the guard does."""
 
+from itertools import groupby
+
 import numpy as np
 import pytest
 from direct.actor.Actor import Actor
@@ -160,11 +162,14 @@ def test_state_and_speed_choose_the_clip(game):
     animations = {"idle": "Stand", "walk": "Walk", "run": "Run", "attack": "Punch"}
     guard = guards.add(panda(game), game.route((-8, 0, 0), (8, 0, 0)), animations=animations)
     clips = []
+    game.run(0.1)
     game.run(1, each=lambda: clips.append(guard.clip))
     game.move(player, 17, 0, -15)
     game.run(3, each=lambda: clips.append(guard.clip))
-    changes = [clip for clip, before in zip(clips[1:], clips, strict=False) if clip != before]
-    assert changes[:3] == ["Stand", "Walk", "Run"] and changes[-1] == "Punch" and len(changes) <= 5, changes
+    guard.walk_speed = guard.run_speed = 0
+    game.destroy(player)
+    game.run(1, each=lambda: clips.append(guard.clip))
+    assert [clip for clip, _ in groupby(clips)] == ["Walk", "Run", "Punch", "Stand"]
 
 
 def test_a_clip_keeps_pace_with_its_guard_and_pauses_with_it(game):

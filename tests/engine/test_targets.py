@@ -44,8 +44,9 @@ def test_a_first_person_controller_stands_on_its_origin(game):
         player = FirstPersonController(position=(3, 2.5, 4), model="cube", collider="box")
         guards = game.guards(floor, player)
         game.run(0.2)
-        assert near(guards.target.position, (3, 2, 4))
+        feet, origin = guards.target.position, player.position
         game.destroy(player)
+    assert near(feet, origin) and near(feet, (3, 2, 4), 0.1)
 
 
 def test_feet_can_be_given(game):
