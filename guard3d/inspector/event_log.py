@@ -55,7 +55,8 @@ class EventLog:
                 line = lines[index]
                 widgets.text(f"{line.time:.2f}", DIM)
                 imgui.same_line(em(3.8))
-                widgets.text(words := plain(f"{line.guard}  {line.words}"), line.colour)
+                words = plain(f"{line.guard}  {line.words}")
+                widgets.text(widgets.shortened(words), line.colour)
                 widgets.tooltip(words)
 
 

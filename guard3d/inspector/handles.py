@@ -49,6 +49,7 @@ class Handles:
         self._snapped = np.empty((0, 3))
         self.placing: str | None = None  # "waypoint" or "guard": what a click on the floor adds
         self.scale = 1.0
+        self.view_size = (0, 0)  # of what the panel leaves free
 
     @property
     def is_dragging(self) -> bool:
@@ -109,13 +110,13 @@ class Handles:
         if sighting is not None and all(map(_is_in_view, pixels[len(waypoints) :])):
             self._draw_ray(canvas, sighting, pixels[len(waypoints) :])
         if _is_in_view(feet):
-            _draw_tag(canvas, plain(guard.name), feet[0], feet[1] + em(1.2))
+            self._draw_tag(canvas, plain(guard.name), feet[0], feet[1] + em(1.2))
         for index, pixel in enumerate(pixels[: len(waypoints)]):
             if _is_in_view(pixel):
                 self._draw_handle(canvas, index, pixel, math.dist(pixel, pointer) <= reach)
         if self.placing is not None and pointer != NOWHERE:
             hint = f"Click the floor to add a {self.placing}. Esc stops."
-            _draw_tag(canvas, hint, pointer[0], pointer[1] + em(1.6))
+            self._draw_tag(canvas, hint, pointer[0], pointer[1] + em(1.6))
 
     def _waypoints(self, guard: Guard) -> Floats:
         navmesh, route = self._editor.world.level.navmesh, guard.route
@@ -186,15 +187,15 @@ class Handles:
         width, height = imgui.calc_text_size(number)
         canvas.add_text((point[0] - width / 2, point[1] - height / 2), packed(_INK), number)
 
+    def _draw_tag(self, canvas: imgui.ImDrawList, words: str, x: float, y: float) -> None:
+        """A tag that would be out of view stays at the edge, and so shows which way its guard is."""
+        (width, height), margin = imgui.calc_text_size(words), em(0.3)
+        left = max(min(x - width / 2, self.view_size[0] - width - 2 * margin), 2 * margin)
+        top = max(min(y, self.view_size[1] - height - 2 * margin), margin)
+        corners = (left - margin, top), (left + width + margin, top + height + margin)
+        canvas.add_rect_filled(*corners, packed(_INK, 0.8), margin)
+        canvas.add_text((left, top + margin / 2), packed(WHITE), words)
+
 
 def _is_in_view(pixel: list[float]) -> bool:
     return abs(pixel[0]) + abs(pixel[1]) < 1e5  # false for NaN, which is behind the camera
-
-
-def _draw_tag(canvas: imgui.ImDrawList, words: str, x: float, top: float) -> None:
-    (width, height), margin = imgui.calc_text_size(words), em(0.3)
-    left = x - width / 2
-    canvas.add_rect_filled(
-        (left - margin, top), (left + width + margin, top + height + margin), packed(_INK, 0.8), margin
-    )
-    canvas.add_text((left, top + margin / 2), packed(WHITE), words)

@@ -117,7 +117,8 @@ class Inspector:
             self.visible = True
         if not self._visible:
             return
-        self._handles.scale = self._gui.scale
+        width, height = self._gui.size
+        self._handles.scale, self._handles.view_size = self._gui.scale, (width - self.panel_width, height)
         self._handles.follow(self._gate.pointer)
         self._panel.log.forget_after(editor.world.time)
         self._gui.frame(self._draw)

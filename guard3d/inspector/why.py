@@ -85,13 +85,13 @@ def draw_why(editor: Editor, watch: Watch) -> None:
     if rule is None:
         widgets.text("none yet", DIM)
     else:
-        widgets.text(plain(str(rule)), WARNING)
+        widgets.text(widgets.shortened(plain(str(rule))), WARNING)
         widgets.tooltip(plain(f"In {rule.source}, when {rule}, go to {rule.to}."))
     widgets.text("Facts", DIM)
     imgui.same_line(em(6))
     asked, facts = _facts_asked(guard.brain, state), guard.facts
     true = ", ".join(fact for fact in asked if facts[fact])
-    widgets.text(true or "none that matter here", None if true else DIM)
+    widgets.text(widgets.shortened(true) or "none that matter here", None if true else DIM)
     widgets.tooltip(f"What is true now, of all that this state's rules ask about: {', '.join(asked)}.")
     _draw_meters(guard, asked, state_colour(state))
 

@@ -50,6 +50,12 @@ def text(words: str, colour: Rgba | None = None, wrap: bool = False) -> None:
         imgui.pop_text_wrap_pos()
 
 
+def shortened(words: str) -> str:
+    """As much of the words as fits on the rest of the line."""
+    room, width = imgui.get_content_region_avail().x, imgui.calc_text_size(words).x
+    return words if width <= room else words[: max(int(len(words) * room / width) - 3, 0)] + "…"
+
+
 def label(words: str, width: float, colour: Rgba | None = None) -> None:
     """The first column of a row, `width` font heights wide."""
     imgui.align_text_to_frame_padding()

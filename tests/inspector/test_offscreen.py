@@ -39,8 +39,8 @@ for name in OVERLAYS:
     changed = (picture() != bare).any(axis=2)[:, : -inspector.panel_width]
     found[name] = int(changed.sum())
     if name == "routes":
-        x, y = host.pixel((-4, 0.06, 3))
-        found["route where it is walked"] = int(changed[int(y) - 2 : int(y) + 3, int(x) - 2 : int(x) + 3].sum())
+        x, y = map(int, host.pixel((-4, 0.06, 3)))
+        found["route where it is walked"] = int(changed[y - 2 : y + 3, x - 2 : x + 3].sum())
     inspector.overlays.shown.clear()
 found["panel"] = int((bare[:, -inspector.panel_width :] > 200).all(axis=2).sum())
 found["why"] = int({"Range", "Angle", "Ray", "Give up", "Awareness"} <= host.texts)

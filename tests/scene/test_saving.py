@@ -174,10 +174,8 @@ LAYOUTS = {
     '  {name = "south", route = [[2, 0, 2]]},\n]\ndefaults.run_speed = 3\n' + LEVEL,
     "route tables": LEVEL + '[[guard]]\nname = "north"\n[[guard.route]] # gate\nposition = [0, 0, 0]\n'
     '[[guard.route]]\nposition = [3, 0, 0]\nwait = 1\n\n[[guard]]\nname = "south"\nroute = [[2, 0, 2]]\n',
-    "grid": '[level]\ngrid = """\n########\n#......#\n#......#\n#......#\n########"""\ntile_size = 1\n'.replace(
-        "tile_size = 1\n", ""
-    )
-    + '[[guard]]\nname = "north"\nroute = [[2, 0, 2]]\n[[guard]]\nname = "south"\nroute = [[3, 0, 3]]\n',
+    "grid": '[level]\ngrid = """\n########\n#......#\n#......#\n#......#\n########"""\n'
+    '[[guard]]\nname = "north"\nroute = [[2, 0, 2]]\n[[guard]]\nname = "south"\nroute = [[3, 0, 3]]\n',
 }
 
 
