@@ -31,7 +31,8 @@ def measure(quick: bool) -> Iterator[Row]:
 def _time_in_ursina(frames: int) -> dict[str, float]:
     from panda3d.core import load_prc_file_data
 
-    load_prc_file_data("", "audio-library-name null")
+    # Panda3D's model cache ignores axes: what Ursina put in it would be wrong in other games.
+    load_prc_file_data("", "audio-library-name null\nmodel-cache-dir")
     from direct.actor.Actor import Actor
     from ursina import Entity, Ursina, Vec3, raycast
 

@@ -17,6 +17,8 @@ from panda3d.core import (
 
 WALL = (5, 5.2), (0, 3), (-5, 5)
 EAST = 1, 0, 0
+# Panda3D's model cache ignores axes, so a model that Ursina has loaded would be wrong in every other game.
+QUIET = "audio-library-name null\nmodel-cache-dir\n"
 
 
 class Game:
@@ -80,7 +82,7 @@ class UrsinaGame(Game):
     name = "ursina"
 
     def __init__(self, has_opengl):
-        load_prc_file_data("", "audio-library-name null")
+        load_prc_file_data("", QUIET)
         import ursina
 
         from guard3d.ursina import Guards
@@ -141,7 +143,7 @@ class PandaGame(Game):
     name = "panda3d"
 
     def __init__(self, has_opengl):
-        load_prc_file_data("", "audio-library-name null\nwin-size 800 600\nmodel-cache-dir")
+        load_prc_file_data("", QUIET + "win-size 800 600")
         from direct.showbase.ShowBase import ShowBase
 
         from guard3d.panda3d import Guards
