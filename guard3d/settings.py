@@ -3,7 +3,7 @@
 Validation, scene files, inspector sliders and the reference page all read these declarations.
 """
 
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from functools import cache
 from typing import Any, Self
 
@@ -68,7 +68,11 @@ class Settings:
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some fields changed."""
-        return replace(self, **changes) if changes else self
+        if not changes:
+            return self
+        changed = object.__new__(type(self))  # only the changes need checking
+        vars(changed).update(vars(self), **{name: self.setting(name).check(v) for name, v in changes.items()})
+        return changed
 
     @classmethod
     @cache

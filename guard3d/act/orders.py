@@ -3,7 +3,7 @@
 import math
 
 from guard3d import reports as kinds
-from guard3d._jit import helper, kernel
+from guard3d._jit import direct_kernel, helper
 from guard3d.act.attack import strike
 from guard3d.act.motions import AHEAD, face, head_for, level_direction, linger, stand
 from guard3d.act.patrol import walk_route
@@ -31,7 +31,7 @@ CLOSE_ENOUGH = 0.5  # metres from a last known position
 STRIKING_DISTANCE = 0.8  # of the attack range: chasers close in this far, so that they are surely in reach
 
 
-@kernel
+@direct_kernel
 def give_orders(
     minds: Records,
     duties: Records,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from guard3d._jit import helper, kernel
+from guard3d._jit import direct_kernel, helper
 from guard3d.checks import Record, Records
 from guard3d.decide.awareness import update_awareness
 from guard3d.mind import (
@@ -34,7 +34,7 @@ STATE = np.dtype(
 RULE = np.dtype([("required", "i8"), ("forbidden", "i8"), ("after_ticks", "i8"), ("to", "i4")], align=True)
 
 
-@kernel
+@direct_kernel
 def decide(
     minds: Records, configs: Records, states: Records, rules: Records, tick_rate: float, reports: Records
 ) -> int:

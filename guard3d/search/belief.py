@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from guard3d._jit import inlined_helper, kernel
+from guard3d._jit import direct_kernel, inlined_helper
 from guard3d.checks import Bools, Floats, Ints, Record, Records
 from guard3d.geometry.vectors import distance_squared, load, load_row, store_row
 from guard3d.navigation.polygons import NONE
@@ -18,13 +18,13 @@ MOST_CELLS = 3000  # square metres that one belief can cover
 
 FADE = 0.03  # of the likelihood, for each metre that the target would have had to run
 FADE_WHERE_LOOKED = 1.5
-_WORTH_PASSING_ON = 1.05  # smaller gains are dropped, so that a flood settles
+_WORTH_PASSING_ON = 1.3  # smaller gains are dropped, so that a flood settles
 
 CELL = np.dtype(
     [
         ("weight", "f4"),
         ("run", "f4"),  # how far the target would have had to run in all, to be here
-        ("reached", "?"),  # listed in `reached`
+        ("place", "i2"),  # in the list of reached cells, counted from 1; 0 if it is not reached
         ("spreading", "?"),  # its neighbours have yet to get their share
         ("looked_at", "?"),
     ],
@@ -32,29 +32,35 @@ CELL = np.dtype(
 )
 
 
-@kernel
+@direct_kernel
 def spread(
     cells: Records, reached: Ints, count: int, points: Floats, neighbours: Ints, shut: Bools, run: float
 ) -> int:
     """Flood as far as a target could get by running `run` metres. Returns how many cells are reached."""
-    unsettled = True
-    while unsettled:
-        unsettled = False
-        for place in range(count):
+    first = 0
+    while first < count:  # a cell that gains after its turn needs another pass, from that cell on
+        place, first = first, len(reached)
+        while place < count:
             here = reached[place]
+            place += 1
             if not cells[here].spreading:
                 continue
             cells[here].spreading = False
             for way in range(neighbours.shape[1]):
                 there = neighbours[here, way]
-                if there == NONE or shut[there] or not (cells[there].reached or count < len(reached)):
+                if there == NONE:
+                    break
+                if cells[there].weight >= cells[here].weight or shut[there]:
+                    continue
+                if cells[there].place == 0 and count == len(reached):
                     continue
                 metres = math.sqrt(distance_squared(load_row(points, here), load_row(points, there)))
                 if pass_on(cells[here], cells[there], metres, run):
-                    unsettled = True
-                    if not cells[there].reached:
-                        cells[there].reached, reached[count] = True, there
-                        count += 1
+                    if cells[there].place == 0:
+                        reached[count] = there
+                        cells[there].place = count = count + 1
+                    elif cells[there].place < place:
+                        first = min(first, cells[there].place - 1)
     return count
 
 
@@ -71,34 +77,42 @@ def pass_on(here: Record, there: Record, metres: float, run: float) -> bool:
     return True
 
 
-@kernel
+@direct_kernel
 def aim_at_cells(
     cells: Records,
     reached: Ints,
     points: Floats,
-    body: Record,
-    config: Record,
+    guards: Ints,
+    bodies: Records,
+    configs: Records,
     rays: Ints,
     eyes: Floats,
     heads: Floats,
-) -> int:
-    """List a sight ray for each likely cell in a guard's cone. Low cover counts: the target may crouch."""
-    count, feet, facing = 0, load(body.position), load(body.facing)
-    for place in range(len(reached)):
-        cell = reached[place]
-        if (
-            cells[cell].weight > 0
-            and check_range_and_angle(config, feet, facing, load_row(points, cell)) == SEEN
-        ):
-            eye, head = sight_line(config, feet, load_row(points, cell), True)
-            rays[count] = cell
-            store_row(eyes, count, eye)
-            store_row(heads, count, head)
-            count += 1
-    return count
+) -> tuple[int, int]:
+    """List a sight ray for each likely cell in each guard's cone. Low cover counts: the target may crouch.
+
+    Returns how many rays there are, and how many of the guards there was room for.
+    """
+    count = done = 0
+    while done < len(guards) and count + len(reached) <= len(rays):
+        body, config = bodies[guards[done]], configs[guards[done]]
+        feet, facing = load(body.position), load(body.facing)
+        for place in range(len(reached)):
+            point = load_row(points, reached[place])
+            if (
+                check_range_and_angle(config, feet, facing, point) == SEEN
+                and cells[reached[place]].weight > 0
+            ):
+                eye, head = sight_line(config, feet, point, True)
+                rays[count] = reached[place]
+                store_row(eyes, count, eye)
+                store_row(heads, count, head)
+                count += 1
+        done += 1
+    return count, done
 
 
-@kernel
+@direct_kernel
 def wipe_seen(cells: Records, rays: Ints, clear: Bools, neighbours: Ints, run: float) -> None:
     for ray in range(len(clear)):
         if clear[ray]:

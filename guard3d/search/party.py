@@ -16,21 +16,19 @@ class Party:
     def __init__(self, origin: Vector, lost_time: float, speed: float, ground: Ground) -> None:
         self.origin, self.lost_time, self.speed = origin, lost_time, speed
         self._cells = np.zeros(len(ground.points), CELL)
-        self._reached, self._count = np.zeros(MOST_CELLS, np.int32), 0
-        self._seed(ground)
+        self._reached, self._count = np.zeros(MOST_CELLS, np.int32), 1  # the origin always comes first
+        self._reached[:1] = ground.nearest(np.array([origin]))
+        self._seed()
 
-    def _seed(self, ground: Ground) -> None:
-        (cell,) = ground.nearest(np.array([self.origin]))
-        if not self._cells["reached"][cell]:
-            self._count = min(self._count, MOST_CELLS - 1)
-            self._reached[self._count] = cell
-            self._count += 1
-        self._cells[cell] = 1.0, 0.0, True, True, self._cells["looked_at"][cell]
+    def _seed(self) -> None:
+        origin = self._cells[self._reached[0]]
+        origin["weight"], origin["run"], origin["place"], origin["spreading"] = 1, 0, 1, True
 
     def update(
         self,
         ground: Ground,
         members: Ints,
+        standing_on: Ints,
         minds: Records,
         duties: Records,
         bodies: Records,
@@ -43,19 +41,19 @@ class Party:
         self._count = spread(cells, self._reached, self._count, *floor, run)
         reached = self._reached[: self._count]
 
-        rays, eyes, heads = ground.rays, ground.eyes, ground.heads
-        for guard in members.tolist():
-            if count := aim_at_cells(
-                cells, reached, ground.points, bodies[guard], configs[guard], rays, eyes, heads
-            ):
-                wipe_seen(
-                    cells, rays, ground.level.clear_lines(eyes[:count], heads[:count]), ground.neighbours, run
-                )
+        rays, eyes, heads, waiting = ground.rays, ground.eyes, ground.heads, members
+        while len(waiting):
+            count, done = aim_at_cells(
+                cells, reached, ground.points, waiting, bodies, configs, rays, eyes, heads
+            )
+            wipe_seen(
+                cells, rays, ground.level.clear_lines(eyes[:count], heads[:count]), ground.neighbours, run
+            )
+            waiting = waiting[done:]
 
-        standing_on = ground.nearest(bodies["position"][members])
         guards = members, standing_on, minds, duties, bodies
         if not share_out(*guards, cells, reached, *floor, run, ground.queue, ground.steps):
-            self._seed(ground)  # it slipped past unseen, so think again from where it was lost
+            self._seed()  # it slipped past unseen, so think again from where it was lost
 
     def heat(self, points: Floats) -> tuple[Floats, Floats]:
         """The likely places, and the chance of each."""
@@ -66,10 +64,13 @@ class Party:
     def move(self, old_points: Floats, ground: Ground) -> None:
         """Carry the belief over to new floor samples, after a rebake or a change of locks."""
         reached, old_cells = self._reached[: self._count], self._cells
-        cells, first = np.unique(ground.nearest(old_points[reached]), return_index=True)
+        nearest = ground.nearest(old_points[reached])
+        first = np.sort(np.unique(nearest, return_index=True)[1])
+        cells = nearest[first]
         self._cells = np.zeros(len(ground.points), CELL)
         self._cells[cells] = old_cells[reached[first]]
         self._reached[: len(cells)], self._count = cells, len(cells)
+        self._cells["place"][cells] = 1 + np.arange(len(cells))
         self._cells["spreading"][cells] = True  # a way may have opened anywhere
 
     def __getstate__(self) -> dict[str, object]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from guard3d._jit import kernel
+from guard3d._jit import direct_kernel
 from guard3d.checks import Floats, Ints, Records
 from guard3d.level.level import Level
 from guard3d.mind import NOBODY, RECAP_AFTER, Go, whole_ticks
@@ -16,7 +16,7 @@ from guard3d.navigation.polygons import NONE
 from guard3d.search.ground import Ground
 from guard3d.search.party import Party
 
-THINK_EVERY = 0.25  # seconds; parties take turns, so that no tick has them all
+THINK_EVERY = 0.5  # seconds; parties take turns, so that no tick has them all
 USUAL_SPEED = 4.0  # metres a second, for whoever threw a noise
 
 # Guards whose last known positions are this close, in metres and in seconds, are after the same thing.
@@ -26,7 +26,7 @@ SAME_TIME = 2.0
 NO_PARTY = 0
 
 
-@kernel
+@direct_kernel
 def sort_out(minds: Records, duties: Records, patience: int, joiners: Ints) -> int:
     """Take guards with fresh news, or none to look for, out of their parties. List those who need one."""
     count = 0
@@ -53,9 +53,8 @@ class Searches:
         self._last_number = NO_PARTY
         self._joiners = np.zeros(0, np.int32)
         self._ground: Ground | None = None
-        self._believed_on: tuple[int, Floats] | None = (
-            None  # the navmesh version and samples that beliefs use
-        )
+        # The navmesh version and the floor samples that the beliefs were laid on.
+        self._believed_on: tuple[int, Floats] | None = None
 
     def update(
         self, minds: Records, duties: Records, bodies: Records, configs: Records, speeds: Floats, tick: int
@@ -65,20 +64,28 @@ class Searches:
         if not len(self._level.navmesh.mesh.polygons):
             return
         if count := sort_out(minds, duties, self._patience, self._joiners):
-            self._follow_level(duties)
+            ground = self._follow_level(duties)
             for guard in self._joiners[:count].tolist():
-                duties["party"][guard] = self._party_for(minds[guard], speeds, tick)
+                duties["party"][guard] = self._party_for(minds[guard], speeds, tick, ground)
                 duties["search_cell"][guard] = NONE
         if parties := self._parties[tick % self._turns]:
-            ground, party_of = self._follow_level(duties), duties["party"].copy()
-            for number, party in list(parties.items()):
-                members = (party_of == number).nonzero()[0]
-                if len(members):
-                    party.update(ground, members, minds, duties, bodies, configs, tick / self._tick_rate)
-                else:
-                    del parties[number]
+            self._think(parties, (minds, duties, bodies, configs), tick / self._tick_rate)
 
-    def _party_for(self, mind: Any, speeds: Floats, tick: int) -> int:
+    def _think(
+        self, parties: dict[int, Party], rows: tuple[Records, Records, Records, Records], time: float
+    ) -> None:
+        _, duties, bodies, _ = rows
+        ground, party_of = self._follow_level(duties), duties["party"].copy()
+        teams = [(party_of == number).nonzero()[0] for number in parties]
+        standing_on = ground.nearest(bodies["position"][np.concatenate(teams)])
+        for (number, party), members in zip(list(parties.items()), teams, strict=True):
+            if len(members):
+                party.update(ground, members, standing_on[: len(members)], *rows, time)
+                standing_on = standing_on[len(members) :]
+            else:
+                del parties[number]
+
+    def _party_for(self, mind: Any, speeds: Floats, tick: int, ground: Ground) -> int:
         x, y, z = mind["last_known"].tolist()
         lost_time = (tick - int(mind["unsensed_ticks"])) / self._tick_rate
         for number, party in self._all():
@@ -87,14 +94,11 @@ class Searches:
                 and math.dist(party.origin, (x, y, z)) <= SAME_PLACE
             ):
                 return number
-        assert self._ground
         speed = USUAL_SPEED if mind["target"] == NOBODY else float(speeds[mind["target"]])
         # The least busy turn, and of those the soonest.
         turn = min(range(tick, tick + self._turns), key=lambda turn: len(self._parties[turn % self._turns]))
         self._last_number += 1
-        self._parties[turn % self._turns][self._last_number] = Party(
-            (x, y, z), lost_time, speed, self._ground
-        )
+        self._parties[turn % self._turns][self._last_number] = Party((x, y, z), lost_time, speed, ground)
         return self._last_number
 
     def _all(self) -> list[tuple[int, Party]]:

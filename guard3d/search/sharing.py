@@ -1,6 +1,6 @@
 """Sharing out a search: each guard takes the likeliest place near it that no other has taken."""
 
-from guard3d._jit import inlined_helper, kernel
+from guard3d._jit import direct_kernel, inlined_helper
 from guard3d.checks import Bools, Floats, Ints, Record, Records, Vector
 from guard3d.geometry.vectors import distance_squared, dot, load, load_row, store, subtract
 from guard3d.mind import LOOKED_ROUND, Go, holds
@@ -15,10 +15,11 @@ BEHIND = 0.6  # what a place behind the guard is worth, so that it does not dith
 # A guard that has come a long way, and is nearly there, goes on and looks round even if the place is empty.
 FAR = 5.0
 COMMITTED = 2.0
+GOOD_ENOUGH = 2.0  # a guard looks no farther once nothing there could be this many times better
 _PATCH = 9  # a place is judged with its eight neighbours
 
 
-@kernel
+@direct_kernel
 def share_out(
     members: Ints,
     standing_on: Ints,
@@ -78,19 +79,21 @@ def best_place(
     queue: Ints,
     steps: Ints,
 ) -> int:
-    """Walk outward from `queue[0]`, breadth first, until nothing farther could be better.
+    """Walk outward from `queue[0]`, breadth first, until nothing farther could be much better.
 
     `steps` is all zero before and after; meanwhile it counts from 1.
     """
     best, best_worth, most = likeliest, 0.0, _PATCH * cells[likeliest].weight
     done, queued, steps[queue[0]] = 0, 1, 1
-    while done < queued and most / (steps[queue[done]] + EFFORT) > best_worth:
+    while done < queued and most / (steps[queue[done]] + EFFORT) > best_worth * GOOD_ENOUGH:
         cell = queue[done]
         done += 1
         patch = cells[cell].weight
         for way in range(neighbours.shape[1]):
             neighbour = neighbours[cell, way]
-            if neighbour != NONE and not shut[neighbour]:
+            if neighbour == NONE:
+                break
+            if not shut[neighbour]:
                 patch += cells[neighbour].weight
                 if steps[neighbour] == 0 and queued < len(queue):
                     queue[queued], steps[neighbour] = neighbour, steps[cell] + 1

@@ -2,7 +2,7 @@
 
 import math
 
-from guard3d._jit import helper, kernel
+from guard3d._jit import direct_kernel, helper, kernel
 from guard3d.checks import Bools, Floats, Ints, Record, Records, Vector
 from guard3d.geometry.vectors import distance_squared, flat_distance, load, store, subtract
 from guard3d.mind import HEARS, IN_REACH, NOBODY, SEES, SENSED_FACTS, TOLD, holds, whole_ticks
@@ -22,7 +22,7 @@ def learn(mind: Record, target: int, position: Vector) -> None:
         mind.target = target
 
 
-@kernel
+@direct_kernel
 def remember_sights(
     minds: Records,
     bodies: Records,

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from guard3d._jit import helper, kernel
+from guard3d._jit import direct_kernel, helper, kernel
 from guard3d.checks import Bools, Floats, Ints, Record, Records, Vector
 from guard3d.geometry.vectors import distance_squared, dot, lifted, load, load_row, store_row, subtract
 
@@ -37,7 +37,7 @@ def sight_line(config: Record, feet: Vector, target_feet: Vector, crouching: boo
     return lifted(feet, config.eye_height), lifted(target_feet, CROUCHED_HEAD if crouching else STANDING_HEAD)
 
 
-@kernel
+@direct_kernel
 def aim_at_targets(
     bodies: Records, configs: Records, targets: Records, pairs: Records, eyes: Floats, heads: Floats
 ) -> int:

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,8 +21,7 @@ from guard3d.world.route import Route, as_facing, waypoint_rows
 MAX_GUARDS = 100_000
 
 
-@dataclass(slots=True)
-class Profile:
+class Profile(NamedTuple):
     """A guard as it was described. Kernels read the rows made from this."""
 
     name: str
@@ -56,8 +54,6 @@ class Roster:
     def add(self, profiles: Sequence[Profile]) -> None:
         """Add guards that share one brain and one config."""
         first, brain = len(self.profiles), profiles[0].brain
-        starts = np.array([profile.route[0].position for profile in profiles])
-        self.crowd.add(starts, np.array([profile.first_facing() for profile in profiles]))
         self.profiles += profiles
         self.minds.append(len(profiles))[:] = self.tables.fresh_mind(brain)
         self.configs.append(len(profiles))[:] = config_row(profiles[0].config, brain.hearing)
@@ -74,16 +70,15 @@ class Roster:
     def restart(self) -> None:
         """Put every guard back as it was when added, with the config and route it has now."""
         self.waypoints, self._unused_waypoints = RecordList(WAYPOINT), 0
+        self.crowd = Crowd(self.crowd.navmesh, 1 / self.tables.tick_rate)
         self.duties.rows[:] = np.zeros(1, DUTY)
         for index, profile in enumerate(self.profiles):
             self.minds.rows[index] = self.tables.fresh_mind(profile.brain)[0]
-            self.crowd.place(index, profile.route[0].position)
-            self.crowd.bodies["facing"][index] = profile.first_facing()
-        self._start_routes(0)
+        if self.profiles:
+            self._start_routes(0)
 
     def set_config(self, index: int, config: GuardConfig) -> None:
-        profile = self.profiles[index]
-        profile.config = config
+        profile = self.profiles[index] = self.profiles[index]._replace(config=config)
         self.configs.rows[index] = config_row(config, profile.brain.hearing)
 
     def set_config_values(self, field: str, values: Any) -> None:
@@ -101,20 +96,20 @@ class Roster:
             config = self.profiles[indices[0]].config.replace(**{field: value})
             self.configs.rows[indices] = config_row(config, hearing)
             for index in indices:
-                self.profiles[index].config = config
+                self.profiles[index] = self.profiles[index]._replace(config=config)
 
     def set_route(self, index: int, route: Route) -> None:
         """The guard goes on to the waypoint with the number it was making for, or to the last."""
         profile, duty = self.profiles[index], self.duties.rows[index]
         self._unused_waypoints += len(profile.route)
-        profile.route = route
+        self.profiles[index] = profile._replace(route=route)
         duty["first_waypoint"], duty["waypoint_count"] = len(self.waypoints.rows), len(route)
         duty["waypoint"], duty["stopped_ticks"] = min(duty["waypoint"], len(route) - 1), 0
         self.waypoints.append(len(route))[:] = waypoint_rows([route])
         self._drop_unused_waypoints()
 
     def set_route_mode(self, index: int, mode: str) -> None:
-        self.profiles[index].route_mode = mode
+        self.profiles[index] = self.profiles[index]._replace(route_mode=mode)
         duty = self.duties.rows[index]
         duty["back_and_forth"], duty["direction"] = mode == "back_and_forth", 1
 
@@ -127,6 +122,8 @@ class Roster:
 
     def _start_routes(self, first: int) -> None:
         profiles, duties = self.profiles[first:], self.duties.rows[first:]
+        starts = np.array([profile.route[0].position for profile in profiles])
+        self.crowd.add(starts, np.array([profile.first_facing() for profile in profiles]))
         counts = np.array([len(profile.route) for profile in profiles], np.int32)
         duties["waypoint_count"], duties["direction"] = counts, 1
         duties["first_waypoint"] = len(self.waypoints.rows) + counts.cumsum() - counts

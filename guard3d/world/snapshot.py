@@ -5,13 +5,12 @@ import pickle
 from dataclasses import dataclass
 from typing import Any
 
-from guard3d.config import GuardConfig
 from guard3d.decide.brain import Brain
 from guard3d.decide.rows import State
 from guard3d.level.level import Level, LevelSnapshot
 from guard3d.world.simulation import Simulation
 
-_UNCHANGING = frozenset((Brain, State, GuardConfig))
+_UNCHANGING = frozenset((Brain, State))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -20,7 +19,7 @@ class Snapshot:
 
     level: LevelSnapshot
     frozen: bytes
-    shared: list[Any]  # kept as they are, so that a brain's hooks need not be picklable
+    shared: list[Any]  # the profiles, then brains and states: none of them changes, and hooks need not pickle
     guard_names: list[str]
     target_names: list[str]
     named_so_far: tuple[int, int]
@@ -28,8 +27,9 @@ class Snapshot:
 
 def freeze(simulation: Simulation, level: Level) -> tuple[bytes, list[Any]]:
     """The simulation as bytes, less the level and the other objects that need no copy."""
-    shared: list[Any] = []
-    places = {id(level): -2, id(level.navmesh): -1}
+    profiles = simulation.roster.profiles
+    shared: list[Any] = [profiles.copy()]
+    places = {id(level): -2, id(level.navmesh): -1, id(profiles): 0}
 
     class Freezer(pickle.Pickler):
         def persistent_id(self, item: Any) -> int | None:
@@ -45,7 +45,7 @@ def freeze(simulation: Simulation, level: Level) -> tuple[bytes, list[Any]]:
 
 def thaw(snapshot: Snapshot, level: Level) -> Simulation:
     """A fresh copy of the frozen simulation, in this level."""
-    outside = [*snapshot.shared, level, level.navmesh]
+    outside = [snapshot.shared[0].copy(), *snapshot.shared[1:], level, level.navmesh]
 
     class Thawer(pickle.Unpickler):
         def persistent_load(self, place: int) -> Any:

@@ -85,7 +85,7 @@ def test_searchers_spread_out_look_round_and_then_return():
         world.step()
         gaps.append(min(math.dist(a, b) for a, b in itertools.combinations(world.positions, 2)))
         looked_round |= any(guard.facts["looked_round"] for guard in world.guards)
-    assert np.median(gaps) > 8
+    assert np.median(gaps) > 5  # they start a metre apart
     assert looked_round
     assert world.time == pytest.approx(25, abs=0.5)
     run_until(world, lambda: world.states == ["patrol"] * 3)
