@@ -21,11 +21,12 @@ from guard3d.draw.clipping import (
     is_outside,
     unit,
 )
-from guard3d.draw.surroundings import bearings_of
+from guard3d.draw.surroundings import bearings_of, load_corners
 from guard3d.geometry.vectors import add, dot, lifted, load, load_row, scale, store_row, subtract
 
 TOLERANCE = 0.0015  # of the range: how far inside the true arc its straight cuts may run
 HOVER = 0.015  # metres of air under the paint, so that it does not fight the floor for depth
+PLAIN, STRIPED = 0.25, 0.75  # the centres of the texture's two discs
 
 VERTEX = np.dtype([("vertex", "f4", 3), ("color", "f4", 4), ("texcoord", "f4", 2)])
 
@@ -130,10 +131,10 @@ def _shade_top_piece(
             new_top = _split_by_shadow(view, triangles[other.row], head, pieces, top)
             if piece.count == 0:
                 if is_crouched:
-                    written = _paint(view, pieces[SHADED], True, vertices, written)
+                    written = _paint(view, pieces[SHADED], STRIPED, vertices, written)
                 return new_top, written
     if is_crouched:
-        return top - 1, _paint(view, piece, False, vertices, written)
+        return top - 1, _paint(view, piece, PLAIN, vertices, written)
     piece.progress = len(nearby) + 1
     return top, written
 
@@ -152,9 +153,8 @@ def _extent_of_rays(view: Record, piece: Record, head: float) -> tuple[float, fl
 def _split_by_shadow(view: Record, blocker: Record, head: float, pieces: Records, top: int) -> int:
     """If the blocker hides some of the top piece, move that to SHADED and stack the rest in its place."""
     eye = lifted(load(view.feet), view.eye_height)
-    a = subtract(load_row(blocker.corners, 0), eye)
-    b = subtract(load_row(blocker.corners, 1), eye)
-    c = subtract(load_row(blocker.corners, 2), eye)
+    a, b, c = load_corners(blocker)
+    a, b, c = subtract(a, eye), subtract(b, eye), subtract(c, eye)
     volume = dot(a, cross(b, c))
     if abs(volume) < 1e-12:  # seen edge on
         return top
@@ -189,9 +189,8 @@ def _side_of_shadow(a: Vector, b: Vector, c: Vector, side: int, rise: float) -> 
 
 
 @helper
-def _paint(view: Record, piece: Record, hides_crouching: bool, vertices: Records, written: int) -> int:
-    """Add a piece as a fan. Its texture is the view from above: plain on the left, striped on the right."""
-    centre = 0.75 if hides_crouching else 0.25
+def _paint(view: Record, piece: Record, centre: float, vertices: Records, written: int) -> int:
+    """Add a piece as a fan. Its texture is a disc, the whole range seen from above, about `centre`."""
     for index in range(3 * (piece.count - 2)):
         if written < len(vertices):
             x, y, z = load_row(piece.corners, index // 3 + index % 3 if index % 3 else 0)

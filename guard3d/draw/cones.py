@@ -4,7 +4,6 @@ import math
 from functools import cache, partial
 
 import numpy as np
-from numpy.typing import ArrayLike
 from panda3d.core import NodePath, SamplerState, Texture
 
 from guard3d.checks import Floats, Records, as_number
@@ -28,7 +27,7 @@ class Cones:
         self.world = world
         self.most = int(as_number(most, "most", 0))
         self._floor = SeenFloor(world.level, None if wall_tops else partial(are_wall_tops, world))
-        self._painted: dict[tuple[object, ...], Records] = {}
+        self._painted: dict[tuple, Records] = {}
         self._shape = Shape(root, "cones", VERTEX)
         self.node = self._shape.node
         self.node.set_pos(*self._floor.origin)
@@ -38,7 +37,7 @@ class Cones:
         paint_plainly(self.node)
 
     def update(
-        self, positions: Floats | None = None, facings: Floats | None = None, near: ArrayLike | None = None
+        self, positions: Floats | None = None, facings: Floats | None = None, near: Floats | None = None
     ) -> None:
         """Repaint. Pass the poses that guards are drawn in, if those are between ticks.
 
@@ -68,7 +67,7 @@ class Cones:
         self.node.remove_node()
 
 
-def nearest(positions: Floats, point: ArrayLike, most: int) -> list[int]:
+def nearest(positions: Floats, point: Floats, most: int) -> list[int]:
     """The rows of up to `most` positions, those nearest a point, in their own order."""
     if len(positions) <= most:
         return list(range(len(positions)))

@@ -17,6 +17,8 @@ from panda3d.core import (
 
 from guard3d.checks import Records
 
+COLOURED = np.dtype([("vertex", "f4", 3), ("color", "f4", 4)])
+
 # Fields with these names mean something to Panda3D; a shader reads any other by its name.
 _CONTENTS = {"vertex": Geom.C_point, "color": Geom.C_color, "texcoord": Geom.C_texcoord}
 

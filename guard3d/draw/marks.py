@@ -8,7 +8,7 @@ from panda3d.core import Mat4, NodePath, TextFont, TextNode, Vec3
 
 from guard3d.checks import Floats
 from guard3d.draw.cones import nearest
-from guard3d.draw.geoms import Shape, paint_plainly
+from guard3d.draw.geoms import COLOURED, Shape, paint_plainly
 from guard3d.draw.palette import state_colour, state_mark
 from guard3d.draw.seen_floor import drawing_origin
 from guard3d.world.world import World
@@ -18,7 +18,6 @@ RADIUS = 0.021  # of the window's height
 SMALLEST = 0.15  # metres of radius, from close up
 THRONG = 8  # so many badges close together would hide the guards and the player
 ARC_STEPS = 24
-_VERTEX = np.dtype([("vertex", "f4", 3), ("color", "f4", 4)])
 _INK = (0.05, 0.06, 0.09)
 
 
@@ -79,7 +78,7 @@ class _Badge:
 
     def __init__(self, parent: NodePath, font: TextFont | None) -> None:
         self.node = parent.attach_new_node("badge")
-        self._disc = Shape(self.node, "disc", _VERTEX)
+        self._disc = Shape(self.node, "disc", COLOURED)
         self._sign, self._word = self._text(font, 1.45, 0.65), self._text(font, 0.8, 2.6)
         self._sign.set_shadow(0.03, 0)  # in its own colour, this makes it bold
         self._word.set_card_as_margin(0.25, 0.25, 0.0, -0.05)
@@ -121,6 +120,6 @@ def _band(inner: float, outer: float, steps: int, colour: tuple[float, ...]) -> 
     angles = (np.arange(steps)[:, None] + (0, 1, 0, 0, 1, 1)) * 2 * np.pi / ARC_STEPS
     radii = np.array([inner, inner, outer, outer, inner, outer])
     flat = np.stack([radii * np.sin(angles), 1.12 + radii * np.cos(angles)], axis=2).reshape(-1, 2)
-    vertices = np.empty(len(flat), _VERTEX)
+    vertices = np.empty(len(flat), COLOURED)
     vertices["vertex"], vertices["color"] = flat @ [tuple(Vec3.right()), tuple(Vec3.up())], colour
     return vertices

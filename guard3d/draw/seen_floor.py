@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from guard3d.checks import Floats, Records
 from guard3d.draw.clipping import PIECE
@@ -27,7 +26,7 @@ class SeenFloor:
         self._vertices = np.empty(4096, VERTEX)
 
     def triangles(
-        self, feet: ArrayLike, facing: ArrayLike, sight_range: float, field_of_view: float, eye_height: float
+        self, feet: Floats, facing: Floats, sight_range: float, field_of_view: float, eye_height: float
     ) -> Records:
         """Three VERTEX records to a triangle, with no colour yet."""
         if not (sight_range and field_of_view):

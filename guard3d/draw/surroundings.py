@@ -49,24 +49,20 @@ class Surroundings:
     """A level's floors and blockers. Its fixed triangles are sorted once; boxes and doors follow them."""
 
     def __init__(self, level: "Level", unpainted: TriangleTest | None = None) -> None:
-        self._level = level
-        parts = [(TriangleMesh(level.vertices, level.triangles), "solid")]
-        fixed = self._records([*parts, (level.glass, "glass"), (level.foliage, "foliage")])
-        if unpainted is not None:
-            floors = np.flatnonzero(fixed["is_floor"])
-            fixed["is_floor"][floors] = ~unpainted(fixed["corners"][floors])
-        self._fixed = _padded(fixed[_neighbourly_order(fixed["corners"])])
-        self._fixed_chunks = _chunks(self._fixed)
+        self._level, self._unpainted = level, unpainted
+        self._vertices: Floats | None = None
         self._boxes: list[object] | None = None
         self._version = -1
         self.refresh()
 
     def refresh(self) -> bool:
-        """Follow the level's boxes and doors. Returns whether any has changed."""
+        """Follow the level. Returns whether any of its triangles has changed."""
         level = self._level
         if level.version == self._version:
             return False
         self._version = level.version
+        if level.vertices is not self._vertices:
+            self._sort_fixed_triangles()
         boxes = [(obstacle.box, obstacle.material) for obstacle in level.obstacles]
         boxes += [(door.box, "door") for door in level.doors if not door.is_open]
         if boxes == self._boxes:
@@ -82,6 +78,17 @@ class Surroundings:
         """The triangles that may matter to a view, nearest first."""
         nearby = self._nearby[: _gather(view, self.triangles, self._chunks, self._nearby)]
         return nearby.take(nearby["distance"].argsort())
+
+    def _sort_fixed_triangles(self) -> None:
+        level = self._level
+        parts = [(TriangleMesh(level.vertices, level.triangles), "solid")]
+        fixed = self._records([*parts, (level.glass, "glass"), (level.foliage, "foliage")])
+        if self._unpainted is not None:
+            floors = np.flatnonzero(fixed["is_floor"])
+            fixed["is_floor"][floors] = ~self._unpainted(fixed["corners"][floors])
+        self._fixed = _padded(fixed[_neighbourly_order(fixed["corners"])])
+        self._fixed_chunks = _chunks(self._fixed)
+        self._vertices, self._boxes = level.vertices, None
 
     def _records(self, parts: list[tuple[TriangleMesh, str]]) -> Records:
         corners = np.concatenate([np.empty((0, 3, 3)), *(mesh.vertices[mesh.triangles] for mesh, _ in parts)])
@@ -125,19 +132,23 @@ def _gather(view: Record, triangles: Records, chunks: Records, nearby: Records) 
             continue
         for row in range(chunk * CHUNK_SIZE, (chunk + 1) * CHUNK_SIZE):
             triangle, found = triangles[row], nearby[count]
-            a, b, c = (
-                load_row(triangle.corners, 0),
-                load_row(triangle.corners, 1),
-                load_row(triangle.corners, 2),
-            )
+            a, b, c = load_corners(triangle)
             low = min(a[0], b[0], c[0]), min(a[1], b[1], c[1]), min(a[2], b[2], c[2])
             high = max(a[0], b[0], c[0]), max(a[1], b[1], c[1]), max(a[2], b[2], c[2])
             found.distance = _distance_to_box(feet, low, high)
             if found.distance <= view.range and not _is_beside_view(view, triangle):
                 found.row, found.low, found.high = row, low[1] - feet[1], high[1] - feet[1]
-                found.bearings = bearings_of(triangle.corners, 3, feet) if triangle.blocks_sight else 0
+                found.bearings = (
+                    bearings_of(triangle.corners, len(triangle.corners), feet) if triangle.blocks_sight else 0
+                )
                 count += 1
     return count
+
+
+@helper
+def load_corners(triangle: Record) -> tuple[Vector, Vector, Vector]:
+    corners = triangle.corners
+    return load(corners[0]), load(corners[1]), load(corners[2])
 
 
 @helper

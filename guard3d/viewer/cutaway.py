@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike
 from panda3d.core import Mat4, NodePath, Point3
 
 from guard3d.checks import Floats
@@ -42,7 +41,7 @@ class Cutaway:
         self._matrix = self._hole(feet - self._origin, camera - feet) if self.radius else _NO_HOLE
         self._node.set_shader_input("cutaway", self._matrix)
 
-    def removes(self, point: ArrayLike) -> bool:
+    def removes(self, point: Floats) -> bool:
         """Whether a point is in the hole, and so not drawn."""
         x, y, height = self._matrix.xform_point(Point3(*(point - self._origin)))
         return bool(height > 0 and math.hypot(x, y) < 1)

@@ -42,7 +42,8 @@ class Figures:
         self._silhouettes.set_depth_write(False)
         self._silhouettes.set_bin("background", 2)
         self._shapes: dict[str, Shape] = {}
-        self._phases, self._poses = np.empty(0), np.empty((0, 9))
+        self._phases: Floats = np.empty(0)
+        self._poses: Floats = np.empty((0, 9))
         self._time = 0.0
 
     def update(
@@ -59,7 +60,7 @@ class Figures:
         """Show a figure for each row, `dt` simulated seconds on. `bodies` gives the rows of each kind."""
         self._time += dt
         if len(self._phases) != len(positions):
-            self._phases, self._poses = 2.4 * np.arange(len(positions)), stances.copy()
+            self._phases, self._poses = 2.4 * np.arange(len(positions), dtype=float), stances.copy()
         self._phases += poses.stride_rate(speeds) * dt
         wanted = poses.moving(stances, speeds, self._phases, self._time)
         self._poses += (wanted - self._poses) * -math.expm1(-SUPPLENESS * dt)

@@ -1,10 +1,10 @@
 """The level's fixed triangles on screen: the very ones that guards see and walk by."""
 
 import numpy as np
-from panda3d.core import GeomLines, NodePath
+from panda3d.core import GeomLines, GeomTriangles, NodePath
 
 from guard3d.checks import Floats
-from guard3d.draw.geoms import Shape
+from guard3d.draw.geoms import COLOURED, Shape
 from guard3d.draw.wall_tops import are_wall_tops
 from guard3d.scene.geometry import Piece
 from guard3d.viewer.facets import corners_of, normals_of
@@ -27,7 +27,6 @@ _SURFACE = np.dtype(
         ("masonry", "f4", 4),
     ]
 )
-_PLAIN = np.dtype([("vertex", "f4", 3), ("color", "f4", 4)])
 # The width and height of a stone, how far each course is set over, and how much stones differ.
 _PAVING, _BRICKS, _LEAVES = (1, 1, 0, 0.075), (0.8, 0.4, 0.5, 0.09), (0.22, 0.18, 0.37, 0.55)
 
@@ -95,12 +94,14 @@ def _creases(corners: Floats, normals: Floats) -> Floats:
     return edges[first[is_crease]] + 0.012 * mean[is_crease, None]
 
 
-def _draw_plain(parent: NodePath, points: Floats, colour: object, *primitive: type) -> NodePath:
-    vertices = np.empty(points.shape[:2], _PLAIN)
+def _draw_plain(
+    parent: NodePath, points: Floats, colour: object, primitive: type = GeomTriangles
+) -> NodePath:
+    vertices = np.empty(points.shape[:2], COLOURED)
     vertices["vertex"], vertices["color"] = points, colour
-    shape = Shape(parent, "outlines" if primitive else "glass", _PLAIN, *primitive)
+    shape = Shape(parent, "plain", COLOURED, primitive)
     shape.set_vertices(vertices.ravel())
-    shape.node.set_shader(shader("edges"))
+    shape.node.set_shader(shader("plain"))
     shape.node.set_transparency(True)
     shape.node.set_depth_write(False)
     return shape.node

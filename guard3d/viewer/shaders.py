@@ -88,7 +88,7 @@ void main() {
 """,
 )
 
-_EDGES = (
+_PLAIN = (
     """
 varying vec4 colour;
 void main() {
@@ -175,7 +175,7 @@ SOURCES = {
     name: (_VERTEX.lstrip() + vertex, _FRAGMENT.lstrip() + fragment)
     for name, (vertex, fragment) in [
         ("level", _LEVEL),
-        ("edges", _EDGES),
+        ("plain", _PLAIN),
         ("prop", _PROP),
         ("figure", _FIGURE),
         ("cones", _CONES),

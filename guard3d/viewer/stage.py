@@ -1,5 +1,6 @@
 """A game on screen: level, figures, cones, marks and camera. It only reads the game; others drive it."""
 
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,6 @@ from guard3d.draw.cones import Cones
 from guard3d.draw.marks import Marks
 from guard3d.draw.motion import Motion
 from guard3d.draw.seen_floor import drawing_origin
-from guard3d.geometry.shapes import Box
 from guard3d.scene.game import Game
 from guard3d.viewer.camera import OrbitCamera
 from guard3d.viewer.cast import Cast
@@ -102,7 +102,9 @@ def _framed_points(game: Game) -> Floats:
     routes = [waypoint.position for guard in world.guards[:200] for waypoint in guard.route]
     marks = [*routes, *(target.position for target in world.targets), *game.shards, game.goal]
     places = np.concatenate([world.positions, np.reshape([at for at in marks if at is not None], (-1, 3))])
-    points = level.vertices if 0 < len(level.vertices) < MOST_FRAMED else Box(*level.bounds).corners()
+    points = level.vertices
+    if not 0 < len(points) < MOST_FRAMED:
+        points = np.array(list(product(*np.transpose(level.bounds))))
     if not len(places):
         return points
     low, high = places.min(axis=0) - SURROUNDINGS, places.max(axis=0) + SURROUNDINGS

@@ -6,13 +6,12 @@ import numpy as np
 from panda3d.core import Camera, NodePath, OrthographicLens, TextFont, TextNode
 
 from guard3d.checks import Floats
-from guard3d.draw.geoms import Shape, paint_plainly
+from guard3d.draw.geoms import COLOURED, Shape, paint_plainly
 from guard3d.draw.marks import printable
 
 Colour = tuple[float, float, float, float]
 WHITE, DIM, INK = (0.96, 0.96, 0.94, 1), (0.7, 0.74, 0.8, 1), (0.04, 0.05, 0.08, 0.72)
 
-_VERTEX = np.dtype([("vertex", "f4", 3), ("color", "f4", 4)])
 _ALIGNS = {"left": TextNode.A_left, "centre": TextNode.A_center, "right": TextNode.A_right}
 
 
@@ -90,9 +89,9 @@ def polygon(parent: NodePath, outline: Floats, colour: Colour) -> NodePath:
 
 
 def triangles(parent: NodePath, corners: Floats, colours: Any) -> NodePath:
-    vertices = np.zeros(len(corners), _VERTEX)
+    vertices = np.zeros(len(corners), COLOURED)
     vertices["vertex"][:, :2], vertices["color"] = corners, colours
-    shape = Shape(parent, "flat", _VERTEX)
+    shape = Shape(parent, "flat", COLOURED)
     shape.set_vertices(vertices)
     return shape.node
 

@@ -10,6 +10,7 @@ from guard3d.draw.cone_shapes import VERTEX
 from guard3d.draw.cones import Cones
 from guard3d.draw.marks import Marks
 from guard3d.draw.palette import state_colour, state_mark
+from guard3d.geometry.mesh import join
 from guard3d.level.level import Level
 from guard3d.world.world import World
 from tests.support import FLOOR, box
@@ -45,6 +46,8 @@ def test_cones_follow_live_edits_doors_and_moved_boxes(world):
     assert reach(cones) == pytest.approx(3)
     hedge.move_to((6.5, 1.5, 0))
     assert reach(cones) == pytest.approx(6)
+    world.level.replace_triangles(join([FLOOR.mesh(), box((2, 3), (0, 9), (-5, 5)).mesh()]))
+    assert reach(cones) == pytest.approx(2)
     world.guards[0].remove()
     assert len(drawn(cones)) == 0
 

@@ -8,7 +8,7 @@ import pytest
 from benchmarks.levels import SHARED
 from guard3d.draw.cone_shapes import HOVER
 from guard3d.draw.seen_floor import SeenFloor
-from guard3d.geometry.mesh import join
+from guard3d.geometry.mesh import TriangleMesh, join
 from guard3d.geometry.shapes import Box
 from guard3d.level.level import Level
 from guard3d.sense.sensor import VisionSensor
@@ -89,6 +89,13 @@ def test_paint_agrees_with_the_sensor_among_boxes_ramps_and_decks(seed):
         field_of_view=(20, 90, 179, 180, 181, 270, 360)[seed % 7],
         eye_height=(1.6, 0.5, 2.5)[seed % 3],
     )
+
+
+def test_paint_agrees_with_the_sensor_through_thousands_of_leaves():
+    rng = np.random.default_rng(0)
+    leaves = rng.uniform((2, 0.5, -4), (6, 2.5, 4), (3000, 1, 3)) + rng.normal(0, 0.05, (3000, 3, 3))
+    level = Level(FLOOR.mesh(), foliage=TriangleMesh(leaves.reshape(-1, 3), np.arange(9000).reshape(-1, 3)))
+    assert_agrees_with_the_sensor(level, np.zeros(3), EAST, rng, sight_range=9, field_of_view=60)
 
 
 @needs_shared
