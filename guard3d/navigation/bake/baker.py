@@ -73,18 +73,18 @@ class Baker:
         check_tile_count(len(stale), self._grid)
 
         zones = {box: self._numbered_zone(box, number) for number, box in enumerate(zone_boxes)}
+        tiles, changed = self._tiles, zones.keys() ^ self._zones.keys()
         numbers = {
             old.number: zones[box].number if box in zones else NONE
             for box, old in self._zones.items()
             if zones.get(box) is not old
         }
-        tiles = self._tiles.renumbered(numbers) if numbers else self._tiles
-        changed = zones.keys() ^ self._zones.keys()
         if numbers:
-            changed |= _reordered(self._zones, zones)
-        floored = set(tiles.places) if changed else set()
-        for box in changed:
-            stale.update(_places_in((zones.get(box) or self._zones[box]).block, floored))
+            tiles, changed = tiles.renumbered(numbers), changed | _reordered(self._zones, zones)
+        if changed:
+            occupied = {*self._bins.ranges, *tiles.places}
+            for box in changed:
+                stale.update(_places_in((zones.get(box) or self._zones[box]).block, occupied))
 
         tiles, remap = tiles.replaced(self._bake(stale, list(obstacles.values()), list(zones.values())))
         self.mesh = stitch(tiles, self._grid)

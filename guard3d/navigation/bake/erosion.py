@@ -37,6 +37,7 @@ def find_barriers(
         if min(links[index, EAST], links[index, SOUTH], links[index, WEST], links[index, NORTH]) != NONE:
             continue
         spot = spots[index]
+        footing = _plan(voxels, spot.footing, spot.floor - climb, spot.floor)
         for side in range(4):
             if links[index, side] != NONE:
                 continue
@@ -44,7 +45,6 @@ def find_barriers(
             if not (0 <= x < width and 0 <= z < width):
                 continue
             # A ledge starts where the footing ends, within this cell. A wall stands somewhere in the next.
-            footing = _plan(voxels, spot.footing, spot.floor - climb, spot.floor)
             found, is_ledge = _beyond(footing, spot, side)
             if not is_ledge:
                 column = z * width + x

@@ -13,6 +13,7 @@ from guard3d.navigation.polygons import NONE, side_of
 
 PATCH = 4  # cells along a patch's side
 
+Cells = tuple[int, int, int, int]  # west, east, north, south
 Span = tuple[float, float, float]  # of heights: the lowest, the lowest that nothing hides, and the highest
 
 _APART, _PARTLY, _WHOLLY = range(3)
@@ -56,19 +57,13 @@ def find_footings(
         first, span = count, (np.inf, np.inf, -np.inf)
         for row in range(rows):
             for column in range(columns):
-                patch_x, patch_z, patch_first = west + column * PATCH, north + row * PATCH, count
-                overlap = _overlap(polygon, sides, patch_x, patch_z, PATCH)
-                for cell in range(0 if overlap == _APART else PATCH * PATCH):
-                    x, z = patch_x + cell % PATCH, patch_z + cell // PATCH
-                    if overlap == _PARTLY and (
-                        x >= east or z >= south or _overlap(polygon, sides, x, z, 1) == _APART
-                    ):
-                        continue
-                    spot = _spot_in(ground, x, z, polygon_regions[index])
-                    if spot != NONE:
-                        count, span = _add_footings(ground, spot, footings, patch_first, count, span)
-                    if count == len(footings):
-                        return NONE, 0
+                x, z, patch_first = west + column * PATCH, north + row * PATCH, count
+                cells = x, min(x + PATCH, east), z, min(z + PATCH, south)
+                count, span = _search_patch(
+                    ground, polygon, sides, polygon_regions[index], cells, footings, count, span
+                )
+                if count == len(footings):
+                    return NONE, 0
                 for footing in range(patch_first, count):
                     footings[footing].polygon, footings[footing].patch = index, row * columns + column
         low, lowest_seen, high = span
@@ -85,7 +80,31 @@ def find_footings(
 
 
 @inlined_helper
-def _bounds(polygon: Record, sides: Records) -> tuple[int, int, int, int]:
+def _search_patch(
+    ground: Ground,
+    polygon: Record,
+    sides: Records,
+    region: int,
+    cells: Cells,
+    footings: Records,
+    count: int,
+    span: Span,
+) -> tuple[int, Span]:
+    """List the faces under those of a patch's cells that touch the polygon."""
+    west, east, north, south = cells
+    first, overlap = count, _overlap(polygon, sides, west, north, PATCH)
+    if overlap != _APART:
+        for z in range(north, south):
+            for x in range(west, east):
+                if overlap == _WHOLLY or _overlap(polygon, sides, x, z, 1) != _APART:
+                    spot = _spot_in(ground, x, z, region)
+                    if spot != NONE:
+                        count, span = _add_footings(ground, spot, footings, first, count, span)
+    return count, span
+
+
+@inlined_helper
+def _bounds(polygon: Record, sides: Records) -> Cells:
     west, east, north, south = 2**40, -(2**40), 2**40, -(2**40)
     for index in range(polygon.first_edge, polygon.first_edge + polygon.edge_count):
         x, z = sides[index].start_x, sides[index].start_z
@@ -119,10 +138,10 @@ def _spot_in(ground: Ground, x: int, z: int, region: int) -> int:
     for around in range(9):
         beside = column + (around // 3 - 1) * ground.width + around % 3 - 1
         for member in range(first_spot[beside], first_spot[beside + 1]):
+            if spots[member].region != region:
+                continue
             for index in range(first_spot[column], first_spot[column + 1]):
-                if spots[member].region == region and is_within_a_step(
-                    spots[member], spots[index], ground.climb
-                ):
+                if is_within_a_step(spots[member], spots[index], ground.climb):
                     return index
     return NONE
 

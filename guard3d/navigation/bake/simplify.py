@@ -6,11 +6,10 @@ corner. So outlines never cross, and nothing that was connected comes apart.
 
 import math
 
-import numpy as np
-
 from guard3d._jit import helper, inlined_helper, kernel
 from guard3d.checks import Ints, Records
 from guard3d.navigation.bake.contours import GATE, WALL, Point, is_same, start_of, turn
+from guard3d.navigation.bake.grid import wide
 from guard3d.navigation.polygons import NONE
 
 _TOLERANCES = (0.5, 0.75, 0.9, 1.05, 1.3)  # cells; one pass for each
@@ -38,7 +37,7 @@ def simplify_contours(
         for tolerance in _TOLERANCES:
             size = _drop_removed(segments, nearby, size)
             for place in range(size):
-                index = np.int64(nearby[place])
+                index = wide(nearby[place])
                 if (
                     segments[index].region == number
                     and segments[index].twin != GATE
@@ -70,7 +69,7 @@ def _can_join(segments: Records, index: int) -> bool:
 def _join(segments: Records, index: int) -> None:
     """Remove the corner where a segment starts, on both sides of the outline."""
     before, twin = segments[index].previous, segments[index].twin
-    for removed in (index, np.int64(segments[before].twin)):
+    for removed in (index, wide(segments[before].twin)):
         if removed >= 0:
             segment = segments[removed]
             segments[segment.previous].next, segments[segment.next].previous = segment.next, segment.previous

@@ -12,6 +12,7 @@ from guard3d._jit import kernel
 from guard3d.checks import Bools, Floats, Ints, Records
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.vectors import load_row
+from guard3d.navigation.bake.grid import wide
 from guard3d.navigation.polygons import NONE
 
 _WELD = 1e-4  # metres; files repeat a corner for each face, sometimes with rounding
@@ -36,7 +37,7 @@ def solid_bases(mesh: TriangleMesh, faces_down: Bools, headroom: float, toleranc
     triangles = welded.take(mesh.triangles)
     a, b, c = triangles.T
     rest = np.flatnonzero((a != b) & (b != c) & (c != a))
-    roomy = []
+    roomy: list[tuple[Floats, Floats]] = []  # the bounds of solids that could hold a room
     # A solid that shares an edge with an open surface shows only once such junctions are cut.
     for cut_junctions in (False, True):
         if not len(rest):
@@ -118,7 +119,7 @@ def _look_up(keys: NDArray[np.int64], shift: int, table: Ints, firsts: Ints) -> 
 def _label_groups(neighbours: Ints, labels: Ints) -> int:
     """Union-find over triangles' neighbours. Turns labels 0, 1, 2... into groups, and returns how many."""
     for side in range(len(neighbours)):
-        a, b = side // 3, np.int64(neighbours[side])
+        a, b = side // 3, wide(neighbours[side])
         while labels[a] != labels[b]:
             if labels[a] < labels[b]:
                 a, b = b, a

@@ -35,8 +35,9 @@ class Tile(NamedTuple):
     def moved(self, start: Place, end: Place) -> "Tile":
         """The same polygons, which must all be level, in another tile."""
         x, z = (end[1] - start[1]) * TILE, (end[0] - start[0]) * TILE
-        numbers = self.sides.view(np.int32).reshape(-1, len(SIDE)) + np.array((x, z, x, z, 0, 0), np.int32)
-        return Tile(self.polygons, numbers.ravel().view(SIDE), self.facets)
+        shifts = np.array((x, z, x, z, 0, 0), np.int32)  # for the fields of a side
+        sides = np.frombuffer(np.frombuffer(self.sides, np.int32).reshape(-1, len(shifts)) + shifts, SIDE)
+        return Tile(self.polygons, sides, self.facets)
 
 
 EMPTY_TILE = Tile(np.empty(0, POLYGON), np.empty(0, SIDE), np.empty(0, FACET))

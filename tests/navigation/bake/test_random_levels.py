@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.rays import TriangleRays
 from guard3d.geometry.shapes import RISES, Box
 from guard3d.navigation.bake.baker import Baker
@@ -93,3 +94,22 @@ def test_random_levels_bake_into_sound_meshes(seed):
     assert errors.min() > -0.01 - settings.max_climb
     # The rest are over cracks that are bridged, or over a ledge that a radius under a cell does not clear.
     assert np.mean(np.abs(errors) < 0.002) > (0.99 if settings.agent_radius > settings.cell_size else 0.96)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_triangle_soup_under_extreme_settings_gives_well_formed_polygons(seed):
+    rng = np.random.default_rng(seed)
+    corners = rng.uniform((-9, -3, -9), (9, 3, 9), (60, 1, 3)) + rng.normal(size=(60, 3, 3)) * (
+        3,
+        seed % 3,
+        3,
+    )
+    soup = TriangleMesh(corners.reshape(-1, 3), np.arange(180, dtype=np.int32).reshape(-1, 3))
+    settings = BakeSettings(
+        cell_size=rng.choice([0.1, 0.5, 3]),
+        agent_radius=rng.choice([0, 0.3, 2]),
+        agent_height=rng.choice([0.1, 1.8, 100]),
+        max_climb=rng.choice([0, 1.7, 10]),
+        max_slope=rng.choice([0, 45, 85]),
+    )
+    assert_well_formed(Baker(soup, settings).mesh)
