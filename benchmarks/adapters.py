@@ -29,7 +29,7 @@ def measure(quick: bool) -> Iterator[Row]:
 
 
 def _time_in_ursina(frames: int) -> dict[str, float]:
-    from panda3d.core import load_prc_file_data
+    from panda3d.core import ClockObject, load_prc_file_data
 
     # Panda3D's model cache ignores axes: what Ursina put in it would be wrong in other games.
     load_prc_file_data("", "audio-library-name null\nmodel-cache-dir")
@@ -38,31 +38,40 @@ def _time_in_ursina(frames: int) -> dict[str, float]:
 
     from guard3d.ursina import Guards
 
-    Ursina(window_type="none", development_mode=False)
+    app = Ursina(window_type="none", development_mode=False)
+    clock = ClockObject.get_global_clock()
+    clock.mode = ClockObject.M_non_real_time
+    clock.dt = 1 / 60
     boxes = building_boxes(SIZE)[:BOXES]
     assert len(boxes) == BOXES
-    level = [Entity(model="cube", position=box.centre, scale=box.size, collider="box") for box in boxes]
+    level = [
+        Entity(model="cube", position=box.centre, scale=box.size, collider="box", ignore=True)
+        for box in boxes
+    ]
     player = Entity(model="cube", position=(51, 0.5, 51))
     times = {"bake": best_time(lambda: Guards(level, player, auto_update=False), 3)}
 
     rooms = np.random.default_rng(0).integers(0, SIZE // 10, (GUARDS, 3, 2))
     routes = np.insert(rooms * 10 + 1.0, 1, 0, axis=2)
 
-    def frame_time(guards: Guards) -> float:
-        def play() -> None:
-            for _ in range(frames):
-                player.x = 55 + 4 * np.sin(guards.world.time)
-                guards.update(1 / 60)
+    def play() -> None:
+        for _ in range(frames):
+            player.x = 55 + 4 * np.sin(clock.frame_time)
+            app.step()
 
-        return best_time(play) / frames
+    def added_to_a_frame(guards: Guards) -> float:
+        """Whole frames with and without, so that the engine's own work on what we set is counted too."""
+        with_guards = best_time(play)
+        guards.destroy()
+        return (with_guards - best_time(play)) / frames
 
-    guards, bodies = Guards(level, player, auto_update=False), [Entity(model="cube") for _ in routes]
+    guards, bodies = Guards(level, player), [Entity(model="cube", ignore=True) for _ in routes]
     guards.add(Entity(model="cube"), routes[0]).remove()  # loads the kernels
     started = time.process_time()
     for body, route in zip(bodies, routes, strict=True):
         guards.add(body, route)
     times["add"] = (time.process_time() - started) / GUARDS
-    times["frame"] = frame_time(guards)
+    times["frame"] = added_to_a_frame(guards)
 
     def look() -> None:
         for body in bodies:
@@ -70,10 +79,10 @@ def _time_in_ursina(frames: int) -> dict[str, float]:
 
     times["raycast"] = best_time(look)
 
-    animated = Guards(level, player, auto_update=False)
+    animated = Guards(level, player)
     for route in routes:
         animated.add(Actor("models/panda", {"walk": "models/panda-walk"}), route, animations={"walk": "walk"})
-    return times | {"animated": frame_time(animated)}
+    return times | {"animated": added_to_a_frame(animated)}
 
 
 if __name__ == "__main__":

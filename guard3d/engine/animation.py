@@ -15,7 +15,7 @@ from guard3d.world.guard import Guard
 GAITS = ("idle", "walk", "run")
 STANDING = 0.15  # m/s; anything slower is idle
 _MARGIN = 0.1  # of the speed between two gaits, so that a guard at that speed does not flicker
-_STAND_INS = {"idle": (), "walk": ("run",), "run": ("walk",)}
+_STAND_INS = {"idle": ("walk", "run"), "walk": ("run", "idle"), "run": ("walk", "idle")}
 
 
 class _Clip:
@@ -23,14 +23,14 @@ class _Clip:
         name, speed = value if isinstance(value, tuple | list) and len(value) == 2 else (value, None)
         self.name = as_choice(name, "animation", actor.get_anim_names())
         self.speed = None if speed is None else as_number(speed, f"the speed of {key!r}", 0.01, 100)
+        self.gait = key.rpartition(" ")[2]
         self.controls = actor.get_anim_controls(self.name)
         if not self.controls:
             raise Guard3DError(f"the Actor cannot load its animation {name!r}")
-        self.frame_rate, self.frames = self.controls[0].get_frame_rate(), self.controls[0].get_num_frames()
 
 
 class Animator:
-    """Clips are posed by game time and not left to play, so they pause and slow down with the guards."""
+    """Loops the clip that fits a guard. A clip that the game plays itself is left to finish."""
 
     def __init__(self, node: NodePath, actor: Any, animations: Any, brain: Brain) -> None:
         if not isinstance(animations, Mapping):
@@ -40,40 +40,56 @@ class Animator:
         self._actor = _find_actor(node, actor)
         states = [state.name for state in brain.states]
         keys = [*GAITS, *states, *(f"{state} {gait}" for state in states for gait in GAITS)]
-        self._clips = {
+        clips = {
             as_choice(key, "gait or state", keys): _Clip(self._actor, key, value)
             for key, value in animations.items()
         }
+        self._clips = {(state, gait): _choose(clips, state, gait) for state in states for gait in GAITS}
         self.clip: _Clip | None = None
-        self._gait, self._frame, self._was_winding_up = "idle", 0.0, False
+        self._gait, self._rate, self._was_winding_up = "idle", -1.0, False
 
-    def update(self, guard: Guard, state: str, speed: float, dt: float) -> None:
-        if self._actor.is_empty():
+    def update(self, guard: Guard, state: str, speed: float, walk: float, run: float, pace: float) -> None:
+        """`walk` and `run` are the guard's two speeds. `pace` is how fast its time passes, 1 being usual."""
+        if speed < STANDING * (1 + _MARGIN if self._gait == "idle" else 1):
+            self._gait = "idle"
+        else:
+            is_running = speed > (walk + run) / 2 * (1 if self._gait == "run" else 1 + _MARGIN)
+            self._gait = "run" if is_running else "walk"
+        clip, last = self._clips[state, self._gait], self.clip
+        if clip is None or self._actor.is_empty():
             return
-        config = guard.config
-        running = (config.walk_speed + config.run_speed) / 2 * (1 + _MARGIN * (-1) ** (self._gait == "run"))
-        is_standing = speed < STANDING * (1 + _MARGIN * (-1) ** (self._gait != "idle"))
-        self._gait = "idle" if is_standing else "run" if speed > running else "walk"
-        key = self._choose(state)
-        if key is None:
-            return
-        clip = self._clips[key]
-        is_winding_up = is_standing and guard.attack_progress > 0
-        if self.clip is None or clip.name != self.clip.name or is_winding_up > self._was_winding_up:
-            self._frame = 0.0
-        self.clip, self._was_winding_up = clip, is_winding_up
+        is_winding_up = self._gait == "idle" and guard.attack_progress > 0
+        starts_a_blow, self._was_winding_up = is_winding_up > self._was_winding_up, is_winding_up
+        if last is not None and not last.controls[0].is_playing():
+            if self._actor.get_current_anim() is not None:
+                return
+            last = None
+        if last is None or clip.name != last.name or starts_a_blow:
+            self._rate = -1.0
+            for control in clip.controls:
+                control.loop(True)
+        self.clip = clip
+        stride = clip.speed or (walk if clip.gait == "walk" else run if clip.gait == "run" else 0)
+        self._set_rate(clip, pace * speed / stride if stride else pace)
 
-        usual = {"walk": config.walk_speed, "run": config.run_speed}.get(key.rpartition(" ")[2])
-        stride = clip.speed or usual
-        self._frame = (self._frame + dt * clip.frame_rate * (speed / stride if stride else 1)) % clip.frames
-        for control in clip.controls:
-            control.pose(self._frame)
+    def release(self) -> None:
+        """Stop, since a guard that is gone must not walk on the spot."""
+        if self.clip is not None:
+            self._set_rate(self.clip, 1.0)
+            for control in self.clip.controls:
+                control.stop()
+            self.clip = None
 
-    def _choose(self, state: str) -> str | None:
-        for key in (f"{state} {self._gait}", state, self._gait, *_STAND_INS[self._gait], "idle"):
-            if key in self._clips:
-                return key
-        return None
+    def _set_rate(self, clip: _Clip, rate: float) -> None:
+        if abs(rate - self._rate) > 0.01 * rate:
+            self._rate = rate
+            for control in clip.controls:
+                control.set_play_rate(rate)
+
+
+def _choose(clips: dict[str, _Clip], state: str, gait: str) -> _Clip | None:
+    keys = f"{state} {gait}", state, gait, *_STAND_INS[gait]
+    return next((clips[key] for key in keys if key in clips), None)
 
 
 def _find_actor(node: NodePath, given: Any) -> Actor:

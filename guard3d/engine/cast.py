@@ -5,10 +5,10 @@ is gone for good.
 """
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from panda3d.core import NodePath
+from panda3d.core import ClockObject, NodePath
 
 from guard3d.checks import Floats
 from guard3d.engine.handles import GuardHandle, TargetHandle
@@ -22,6 +22,9 @@ from guard3d.world.events import Event
 from guard3d.world.guard import Guard
 from guard3d.world.target import Target
 from guard3d.world.world import World
+
+if TYPE_CHECKING:
+    from guard3d.engine.animation import Animator
 
 
 class Cast:
@@ -122,7 +125,11 @@ class Cast:
         """Stand and animate every guard's node."""
         guards = self.world.guards
         if guards is not self._listed:
-            self._listed, self._puppets = guards, [self.guard_handle(guard)._puppet for guard in guards]
+            puppets = [self.guard_handle(guard)._puppet for guard in guards]
+            for gone in set(self._puppets).difference(puppets):
+                if gone is not None and gone.animator is not None:
+                    gone.animator.release()
+            self._listed, self._puppets = guards, puppets
         poses = np.column_stack([self.host.axes.from_core(positions), headings(facings)]).tolist()
         animated = []
         for guard, puppet, pose in zip(guards, self._puppets, poses, strict=True):
@@ -131,9 +138,18 @@ class Cast:
                 if puppet.animator is not None:
                     animated.append((guard, puppet.animator))
         if animated:
-            states, speeds = self.world.states, np.linalg.norm(self.world.velocities, axis=1).tolist()
-            for guard, animator in animated:
-                animator.update(guard, states[guard.index], speeds[guard.index], dt)
+            self._animate(animated, dt)
+
+    def _animate(self, animated: list[tuple[Guard, "Animator"]], dt: float) -> None:
+        world, real_dt = self.world, ClockObject.get_global_clock().dt
+        pace = dt / real_dt if real_dt > 0 else 0.0  # clips play by the real clock
+        speeds = (
+            np.linalg.norm(world.velocities, axis=1),
+            *map(world.config_values, ("walk_speed", "run_speed")),
+        )
+        rows = list(zip(world.states, *(column.tolist() for column in speeds), strict=True))
+        for guard, animator in animated:
+            animator.update(guard, *rows[guard.index], pace)
 
     def _stand(self, puppet: Puppet, guard: Guard) -> None:
         x, y, z = self.host.axes.from_core(guard.position).tolist()

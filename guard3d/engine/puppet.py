@@ -1,23 +1,25 @@
 """A guard's node in the game, stood where the guard is."""
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from panda3d.core import NodePath, TransformState, Vec3
 
 from guard3d.checks import Floats, Vector
-from guard3d.engine.animation import Animator
 from guard3d.engine.bodies import find_feet, find_forward
 from guard3d.engine.host import Host, placed
 from guard3d.errors import Guard3DError
+
+if TYPE_CHECKING:
+    from guard3d.engine.animation import Animator
 
 
 class Puppet:
     """Only its place and heading are ours. The game may go on scaling and tilting it."""
 
     def __init__(
-        self, host: Host, node: NodePath, feet: Any, forward: Any, animator: Animator | None
+        self, host: Host, node: NodePath, feet: Any, forward: Any, animator: "Animator | None"
     ) -> None:
         self.node, self.animator = node, animator
         self._host = host
@@ -26,7 +28,7 @@ class Puppet:
         self._forward = find_forward(host, node, forward)
         if forward is not None and _heading(self._forward @ host.matrix(node)[:3]) is None:
             raise Guard3DError("forward points straight up or down; give the way that the model's face looks")
-        self._left_at: TransformState | None = None  # to tell whether the game has changed it since
+        self._left_at = node.get_transform()  # to tell whether the game has changed it since
         self._own_heading = 0.0
         self._measure()
 
@@ -38,18 +40,21 @@ class Puppet:
 
     def stand(self, x: float, y: float, z: float, heading: float) -> None:
         """Put its feet at a point in the game's axes."""
-        node = self.node
-        if self._left_at is not None and node.get_transform() != self._left_at:
+        node, root = self.node, self._host.root
+        if node.get_transform() != self._left_at:
             self._measure()
         heading -= self._own_heading
+        dx, dy, dz = self._lift
         if self._is_off_centre:
-            turn = math.radians(heading)
-            dx, dy, dz = self._lift + self._ahead * math.cos(turn) + self._aside * math.sin(turn)
+            cos, sin = math.cos(math.radians(heading)), math.sin(math.radians(heading))
+            (ax, ay, az), (bx, by, bz) = self._ahead, self._aside
+            dx, dy, dz = dx + ax * cos + bx * sin, dy + ay * cos + by * sin, dz + az * cos + bz * sin
+        pitch, roll = self._tilt
+        if node.get_parent() == root:  # the usual case, and twice as fast
+            node.set_pos_hpr(x + dx, y + dy, z + dz, heading, pitch, roll)
         else:
-            dx, dy, dz = self._plain_lift
-        node.set_pos_hpr_scale_shear(
-            self._host.root, (x + dx, y + dy, z + dz), (heading, *self._tilt), self._scale, self._shear
-        )
+            position, turn = (x + dx, y + dy, z + dz), (heading, pitch, roll)
+            node.set_pos_hpr_scale_shear(root, position, turn, self._scale, self._shear)
         self._left_at = node.get_transform()
 
     def _measure(self) -> None:
@@ -62,9 +67,9 @@ class Puppet:
         if (heading := _heading(self._forward @ matrix)) is not None:
             self._own_heading = heading
         x, y, z = (-self._feet @ matrix).tolist()
-        offsets = axes.from_core([(0, y, 0), (x, 0, z), (z, 0, -x)]).tolist()
-        self._lift, self._ahead, self._aside = (Vec3(*offset) for offset in offsets)
-        self._plain_lift, self._is_off_centre = offsets[0], math.hypot(x, z) > 1e-5
+        # From its feet to its origin: the upright part, and the level part at headings 0 and 90.
+        self._lift, self._ahead, self._aside = axes.from_core([(0, y, 0), (x, 0, z), (z, 0, -x)]).tolist()
+        self._is_off_centre = math.hypot(x, z) > 1e-5
 
 
 def headings(facings: Floats) -> Floats:

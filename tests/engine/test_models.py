@@ -180,10 +180,24 @@ def test_a_clip_keeps_pace_with_its_guard_and_pauses_with_it(game):
     control = actor.get_anim_control("Walk")
     for paused, share in (False, 0.5), (True, 0):
         guards.paused = paused
-        game.run(1 / 60)
+        game.run(2 / 60)
         before = control.get_full_fframe()
         game.run(0.25)
         assert near(control.get_full_fframe() - before, 0.25 * share * control.get_frame_rate(), 0.01)
+
+
+def test_a_clip_that_the_game_plays_is_left_to_finish_and_a_removed_guard_stops(game):
+    actor = panda(game)
+    guard = game.guards(game.floor()).add(actor, game.route(*BEAT), animations={"walk": "Walk"})
+    game.run(0.1)
+    actor.play("Punch", toFrame=6)
+    game.run(0.1)
+    assert actor.get_current_anim() == "Punch"
+    game.run(0.5)
+    assert actor.get_current_anim() == "Walk"
+    guard.remove()
+    game.run(0.1)
+    assert actor.get_current_anim() is None
 
 
 @pytest.mark.parametrize("turned", [None, 0, 180])
