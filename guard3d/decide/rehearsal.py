@@ -32,6 +32,7 @@ class Rehearsal(Thinker):
         self._configs = np.array([config_row(config)], CONFIG)
         self._reports = np.zeros(1, REPORT)
         self.history: list[Rule] = []  # every rule that has fired
+        self.destination: object = None  # for hooks to set, as they would on a guard
 
     @property
     def brain(self) -> "Brain":
