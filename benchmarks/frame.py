@@ -80,9 +80,9 @@ def _time_frames(work: Callable[[], object], render: Callable[[], object], count
     for frame in range(-10, count):
         if frame == 0:
             times, started = [], time.perf_counter()
-        before = time.perf_counter()
+        before = time.thread_time()
         work()
-        times.append(time.perf_counter() - before)
+        times.append(time.thread_time() - before)
         render()
     rate = count / (time.perf_counter() - started)
     return {"median": statistics.median(times), "slow": sorted(times)[int(0.99 * count)], "rate": rate}

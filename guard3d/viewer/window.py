@@ -76,6 +76,7 @@ def open_app(title: str, size: tuple[int, int], offscreen: bool) -> Any:
     if not app.win.get_gsg().get_supports_glsl():
         raise _no_opengl(offscreen, "the driver has no shaders")
     ursina.application.print_info = False
+    ursina.window.input_entity.enabled = False  # its own keys for wireframes and full screen
     app.ignore("aspectRatioChanged")  # Ursina would lay out its own interface, which is not shown, and say so
     for region in app.win.get_active_display_regions():  # unused layers for interfaces: each clears the depth
         region.active = region.camera == app.cam
