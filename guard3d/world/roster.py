@@ -89,11 +89,12 @@ class Roster:
         if len(values) != len(self.profiles):
             raise Guard3DError(f"{len(values)} values for {len(self.profiles)} guards; give one, or one each")
         # A crowd shares a few configs, so each is changed once and its rows are written together.
-        groups = defaultdict(list)
+        groups, distinct = defaultdict(list), dict[GuardConfig, GuardConfig]()
         for index, (profile, value) in enumerate(zip(self.profiles, values, strict=True)):
             groups[id(profile.config), profile.brain.hearing, value].append(index)
         for (_, hearing, value), indices in groups.items():
             config = self.profiles[indices[0]].config.replace(**{field: value})
+            config = distinct.setdefault(config, config)  # equal configs are one object from now on
             self.configs.rows[indices] = config_row(config, hearing)
             for index in indices:
                 self.profiles[index] = self.profiles[index]._replace(config=config)
