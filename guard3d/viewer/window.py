@@ -30,6 +30,8 @@ depth-bits 24
 print-pipe-types false
 notify-level fatal
 default-directnotify-level error
+# A software driver compiles a shader for this, which delays the first frame.
+driver-generate-mipmaps false
 model-cache-dir
 textures-power-2 none
 """
@@ -60,6 +62,8 @@ def open_app(title: str, size: tuple[int, int], offscreen: bool) -> Any:
     ):
         import ursina
 
+        ursina.window.make_editor_gui = lambda: None  # menus and function keys of its own, and slow to build
+
         try:
             app = ursina.Ursina(
                 title=title,
@@ -76,7 +80,6 @@ def open_app(title: str, size: tuple[int, int], offscreen: bool) -> Any:
     if not app.win.get_gsg().get_supports_glsl():
         raise _no_opengl(offscreen, "the driver has no shaders")
     ursina.application.print_info = False
-    ursina.window.input_entity.enabled = False  # its own keys for wireframes and full screen
     app.ignore("aspectRatioChanged")  # Ursina would lay out its own interface, which is not shown, and say so
     for region in app.win.get_active_display_regions():  # unused layers for interfaces: each clears the depth
         region.active = region.camera == app.cam
