@@ -9,8 +9,8 @@ import numpy as np
 from panda3d.core import NodePath
 
 from guard3d.checks import Bools, Floats, Vector, as_choice
-from guard3d.draw.geoms import Shape, paint_plainly
-from guard3d.draw.overlays_shapes import COLOURED, Heat, Lines, coloured
+from guard3d.draw.geoms import COLOURED, Shape, paint_plainly
+from guard3d.draw.overlays_shapes import Heat, Lines, coloured
 from guard3d.draw.palette import state_colour
 from guard3d.navigation.navmesh import NavMesh
 from guard3d.navigation.polygons import NONE

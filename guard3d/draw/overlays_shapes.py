@@ -5,9 +5,8 @@ from numpy.typing import ArrayLike
 from panda3d.core import AntialiasAttrib, GeomLines, NodePath
 
 from guard3d.checks import Floats
-from guard3d.draw.geoms import Shape, paint_plainly
+from guard3d.draw.geoms import COLOURED, Shape, paint_plainly
 
-COLOURED = np.dtype([("vertex", "f4", 3), ("color", "f4", 4)])
 LIFT = np.array((0, 0.06, 0))  # clear of the floor, which would otherwise show through
 
 _ANGLES = np.linspace(0, 2 * np.pi, 49)

@@ -45,6 +45,7 @@ class Gui:
         self._last_frame = time.perf_counter()
         self._covered: list[tuple[float, float, float, float]] = []
         self._unsettled = 0
+        self.frames_missed = 0  # counted by whoever sees the window's frames go by
         self.scale = 0.0
         self.typing = False
         self.has_popup = False
@@ -75,8 +76,9 @@ class Gui:
         self._unsettled = SETTLING_FRAMES
 
     def finish_typing(self) -> None:
-        """Leave the box that is being typed in, keeping what was typed."""
-        imgui.internal.clear_active_id()
+        """Leave the box that is being typed in, keeping what was typed. Call it until `typing` is false."""
+        if not self._context.input_events_queue.size():  # the last letters may still be on their way in
+            imgui.internal.clear_active_id()
         self.unsettle()
 
     @contextmanager
@@ -103,7 +105,7 @@ class Gui:
         """Run `draw`, which calls ImGui, and show the result."""
         now = time.perf_counter()
         self.io.delta_time = max(now - self._last_frame, 1e-4)
-        self._last_frame = now
+        self._last_frame, self.frames_missed = now, 0
         self._covered = []
         with self.current():
             self._fit_window()

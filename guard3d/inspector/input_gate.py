@@ -18,6 +18,7 @@ from guard3d.inspector.gui import Gui
 Pixel = tuple[float, float]
 
 TASK_SORT = -51  # ShowBase's dataLoop is -50
+MOST_FRAMES_MISSED = 10  # a panel that the game has stopped updating must not hold on to the keyboard
 NOWHERE: Pixel = (-imgui.FLT_MAX, -imgui.FLT_MAX)  # ImGui's own value for no pointer
 
 _CLICKS = {"mouse1": 0, "mouse3": 1, "mouse2": 2}
@@ -111,6 +112,9 @@ class InputGate:
             queue = self._device.get_button_events()
             self._waiting.extend(map(Input.of, queue.events))
         self._after_shortcut = False
+        self._gui.frames_missed += 1
+        if self._gui.frames_missed > MOST_FRAMES_MISSED:
+            self._gui.blank()
         with self._gui.current():
             if self.feeds_gui:
                 self._gui.io.add_mouse_pos_event(*self.pointer)

@@ -188,3 +188,9 @@ def test_a_game_keeps_its_own_keys_and_none_sticks():
         user.window.wait_until("host.place('###pause')[0] < 900 - inspector.panel_width + 50")
         user.click("###step")
         assert user.ask("host.world.tick") == 1
+
+        user.click("##sight_range value")
+        user.ask("host.base.task_mgr.remove('host')")
+        user.window.wait_frames(12)
+        user.do("key", "7")
+        assert "7" in user.ask("host.heard")
