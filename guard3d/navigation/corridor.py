@@ -38,7 +38,7 @@ def walk_end(corridor: Records, first: int, count: int) -> int:
     return last
 
 
-@helper
+@inlined_helper
 def next_corner(
     edges: Records, corridor: Records, first: int, last: int, position: Vector, end: Vector
 ) -> tuple[float, float, int]:

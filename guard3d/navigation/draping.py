@@ -66,8 +66,9 @@ def _drape(
         left = _crossing(surface.edges[corridor[row].exit], start, end, entered) if row < last else 1.0
         is_even = surface.polygons[polygon].high - surface.polygons[polygon].low < _MOST_BELOW
         looks = 1 if is_even else 1 + int((left - entered) * length / _STRIDE)
+        stride = (left - entered) / looks
         for to_go in range(looks - 1, -1, -1):
-            share = left - (left - entered) * to_go / looks
+            share = left - stride * to_go
             x, z = start[0] + share * dx, start[2] + share * dz
             y = height_at(surface, polygon, x, z)
             if to_go == 0:  # where two polygons meet in a step, pass over the higher

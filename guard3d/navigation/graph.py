@@ -1,11 +1,12 @@
 """The graph that searches run on. Its nodes are portals: edges between polygons, and links."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from guard3d._jit import direct_kernel, helper
-from guard3d.checks import Bools, Floats, Ints, Records
+from guard3d.checks import Bools, Floats, Ints, Record, Records
 from guard3d.navigation.corridor import link_of
 from guard3d.navigation.layout import LINK_KINDS, Link
 from guard3d.navigation.polygons import NONE, PolygonMesh
@@ -24,6 +25,8 @@ PORTAL = np.dtype(
         ("exit", "i4"),  # as in a corridor
         ("polygon", "i4"),
         ("beyond", "i4"),  # the polygon that it leads to
+        ("back", "i4"),  # the portal that leads back from there
+        ("leeway", "f4"),  # how much a route usually saves by not crossing it in the middle
     ],
     align=True,
 )
@@ -85,43 +88,35 @@ def build_graph(mesh: PolygonMesh, zones: Records, links: Records) -> Graph:
     least_cost = float(min(zones["cost"].min(), links["cost"].min(initial=1.0)))
     graph = Graph(places, portals, links, np.empty(walks // 2 + len(links), LANDMARKS), least_cost)
     by_start = np.argsort(links["start_polygon"], kind="stable")
-    _list_portals(mesh.polygons, mesh.edges, by_start, np.full(len(mesh.edges), NONE, np.int32), graph)
+    _list_portals(mesh.polygons, mesh.edges, by_start, np.full(len(mesh.edges) + len(links), NONE), graph)
     return graph
 
 
 @direct_kernel
 def _list_portals(
-    polygons: Records, edges: Records, links_by_start: np.ndarray, nodes: Ints, graph: Graph
+    polygons: Records, edges: Records, links_by_start: np.ndarray, listed: np.ndarray, graph: Graph
 ) -> None:
-    """Nodes are numbered links first, as in the links' table, and then edges."""
-    count, node_count, links_done = 0, len(graph.links), 0
+    """Nodes are numbered links first. `listed` notes the portal of each edge, and then of each link."""
+    links, portals = graph.links, graph.portals
+    count, nodes, links_done = 0, len(links), 0
     for polygon in range(len(polygons)):
         shape, place = polygons[polygon], graph.places[polygon]
         place.first_portal, place.zone = count, shape.zone
         for index in range(shape.first_edge, shape.first_edge + shape.edge_count):
             edge = edges[index]
-            if edge.neighbour == NONE:
-                continue
-            if nodes[index] == NONE:
-                nodes[index] = nodes[edge.twin] = node_count
-                node_count += 1
-            portal = graph.portals[count]
-            portal.left_x, portal.left_z = edge.end_x, edge.end_z
-            portal.right_x, portal.right_z = edge.start_x, edge.start_z
-            portal.node, portal.exit, portal.polygon, portal.beyond = (
-                nodes[index],
-                index,
-                polygon,
-                edge.neighbour,
-            )
-            count += 1
-        while (
-            links_done < len(graph.links) and graph.links[links_by_start[links_done]].start_polygon == polygon
-        ):
+            if edge.neighbour != NONE:
+                portal, back, listed[index] = portals[count], listed[edge.twin], count
+                _set_ends(portal, edge.end_x, edge.end_z, edge.start_x, edge.start_z)
+                portal.exit, portal.polygon, portal.beyond = index, polygon, edge.neighbour
+                if back == NONE:
+                    portal.node, nodes = nodes, nodes + 1
+                else:
+                    portal.node, portal.back, portals[back].back = portals[back].node, back, count
+                count += 1
+        while links_done < len(links) and links[links_by_start[links_done]].start_polygon == polygon:
             row = links_by_start[links_done]
-            portal, link = graph.portals[count], graph.links[row]
-            portal.left_x = portal.right_x = link.start[0]
-            portal.left_z = portal.right_z = link.start[2]
+            portal, link, listed[len(edges) + row] = portals[count], links[row], count
+            _set_ends(portal, link.start[0], link.start[2], link.start[0], link.start[2])
             portal.node, portal.exit, portal.polygon, portal.beyond = (
                 row,
                 link_of(row),
@@ -130,6 +125,14 @@ def _list_portals(
             )
             count, links_done = count + 1, links_done + 1
         place.end_portal = count
+    for row in range(len(links)):
+        portals[listed[len(edges) + row]].back = listed[len(edges) + (row ^ 1)]
+
+
+@helper
+def _set_ends(portal: Record, left_x: float, left_z: float, right_x: float, right_z: float) -> None:
+    portal.left_x, portal.left_z, portal.right_x, portal.right_z = left_x, left_z, right_x, right_z
+    portal.leeway = 0.2 * math.sqrt((left_x - right_x) ** 2 + (left_z - right_z) ** 2)
 
 
 def with_regions(graph: Graph, zones: Records, heed_barriers: bool = True) -> Graph:

@@ -5,12 +5,12 @@ They are measured with every door open and every link two-way, so they hold what
 
 import numpy as np
 
-from guard3d._jit import direct_kernel, helper
+from guard3d._jit import direct_kernel, inlined_helper
 from guard3d.checks import Bools, Ints, Record, Records
 from guard3d.navigation.corridor import Point
 from guard3d.navigation.graph import LANDMARK_COUNT, Graph, with_regions
 from guard3d.navigation.polygons import NONE
-from guard3d.navigation.wavefront import SURVEY, Quest, Scratch, length, spread, start_label
+from guard3d.navigation.wavefront import SURVEY, Quest, Scratch, length, middle_of, spread, start_label
 
 _UNKNOWN = np.float32(1e30)  # stays on an island made by an update, until its turn comes
 _UPDATES_PER_TURN = 4
@@ -18,16 +18,14 @@ _UPDATES_PER_TURN = 4
 
 def place_landmarks(graph: Graph, zones: Records, scratch: Scratch) -> None:
     """Fill the graph's landmark table. Each separate piece of floor has landmarks of its own."""
-    graph.landmarks["distance"] = _UNKNOWN
-    pieces = _pieces(graph, zones)
-    remoteness = np.zeros(len(graph.landmarks), np.float32)
-    _place(graph, zones, scratch, 0, pieces, remoteness)  # anywhere, only to find a far corner
-    remoteness = np.sqrt(graph.landmarks["distance"][:, 0])
-    nearest = np.full(len(remoteness), np.inf, np.float32)
+    pieces, distances = _pieces(graph, zones), graph.landmarks["distance"]
+    nearest, total = np.full(len(distances), _UNKNOWN), np.zeros(len(distances), np.float32)
+    _place(graph, zones, scratch, 0, pieces, total)  # anywhere, only to find a far corner
+    merit = distances[:, 0].copy()
     for landmark in range(LANDMARK_COUNT):
-        _place(graph, zones, scratch, landmark, pieces, remoteness)
-        nearest = np.minimum(nearest, graph.landmarks["distance"][:, landmark])
-        remoteness = nearest
+        _place(graph, zones, scratch, landmark, pieces, merit)
+        nearest, total = np.minimum(nearest, distances[:, landmark]), total + distances[:, landmark]
+        merit = nearest + total * (2 / (landmark + 1))  # far from the others, and out on the fringe
 
 
 def carry_landmarks(
@@ -68,7 +66,7 @@ def _match_nodes(
         matches = 0
         for offset in range(min(was.end_portal - was.first_portal, now.end_portal - now.first_portal)):
             a, b = old.portals[was.first_portal + offset], graph.portals[now.first_portal + offset]
-            if a.exit >= 0 and b.exit >= 0 and _middle(a) == _middle(b):
+            if a.exit >= 0 and b.exit >= 0 and middle_of(a) == middle_of(b):
                 old_nodes[b.node] = a.node
                 matches += 1
         is_changed[remap[before]] = matches < now.end_portal - now.first_portal
@@ -118,27 +116,21 @@ def _survey(graph: Graph, zones: Records, scratch: Scratch, landmark: int, porta
     for index in range(len(portals)):
         portal = graph.portals[portals[index]]
         known = np.float64(graph.landmarks[portal.node].distance[landmark])
-        start_label(scratch.labels[index], graph, portal.polygon, _middle(portal), known)
+        start_label(scratch.labels[index], graph, portal.polygon, middle_of(portal), known)
     spread(zones, graph, scratch, len(portals), Quest(SURVEY, NONE, (0.0, 0.0), landmark, 0.0, 0.0))
     for index in range(len(portals), scratch.found[0].labels):
         label = scratch.labels[index]
         graph.landmarks[label.node].distance[landmark] = label.distance
 
 
-@helper
+@inlined_helper
 def measure_goal(graph: Graph, polygon: int, goal: Point, into: Record) -> None:
     """Estimate each landmark's distance to a point from the portals round it."""
     for landmark in range(LANDMARK_COUNT):
         into.distance[landmark] = _UNKNOWN
     for way in range(graph.places[polygon].first_portal, graph.places[polygon].end_portal):
         portal = graph.portals[way]
-        # A link's node lies at its far end; that of its reverse, the next or the last, lies here.
-        node = portal.node if portal.exit >= 0 else portal.node ^ 1
-        row, gap = graph.landmarks[node], np.float32(length(_middle(portal), goal))
+        node = graph.portals[portal.back].node  # a link's own node lies at its far end
+        row, gap = graph.landmarks[node], np.float32(length(middle_of(portal), goal))
         for landmark in range(LANDMARK_COUNT):
             into.distance[landmark] = min(into.distance[landmark], row.distance[landmark] + gap)
-
-
-@helper
-def _middle(portal: Record) -> Point:
-    return (portal.left_x + portal.right_x) / 2, (portal.left_z + portal.right_z) / 2

@@ -130,36 +130,40 @@ def nearest_floor(
     With a finite `storey`, only floor nearby and at about that height counts, and none behind a wall.
     """
     x, y, z = point
-    buckets = locator.buckets
+    buckets, is_choosy = locator.buckets, storey != ANY_STOREY
     found, found_floor = NONE, point
-    radius = _FIRST_RADIUS if storey == ANY_STOREY else _detour(locator)
+    radius = _detour(locator) if is_choosy else _FIRST_RADIUS
     while True:
         column, row = cell_of(buckets, x - radius), cell_of(buckets, z - radius)
         columns, rows = cell_of(buckets, x + radius) - column + 1, cell_of(buckets, z + radius) - row + 1
-        is_whole = columns * rows > buckets.mask  # then each bucket is read once, whatever its cell
-        least = (math.inf if is_whole and storey == ANY_STOREY else radius) ** 2
+        least, first, end = radius**2, 0, len(allowed)
+        is_whole = columns * rows * 8 > len(allowed) + 64  # then going through every polygon is quicker
+        if is_whole and not is_choosy:
+            least = math.inf
         for cell in range(1 if is_whole else columns * rows):
-            bucket = bucket_of(buckets, column + cell % columns, row + cell // columns)
-            first, last = (0, buckets.mask) if is_whole else (bucket, bucket)
-            for entry in range(buckets.table[first], buckets.table[last + 1]):
-                polygon = np.int64(buckets.table[entry])
-                if _gap_squared(locator.bounds[polygon], x, z) >= least or not allowed[polygon]:
+            if not is_whole:
+                bucket = bucket_of(buckets, column + cell % columns, row + cell // columns)
+                first, end = buckets.table[bucket], buckets.table[bucket + 1]
+            for entry in range(first, end):
+                polygon = entry if is_whole else np.int64(buckets.table[entry])
+                gap = _gap_squared(locator.bounds[polygon], x, z)
+                if gap >= least or not allowed[polygon]:
                     continue
                 low, high = surface.polygons[polygon].low, surface.polygons[polygon].high
-                if _height_gap(locator, y - min(max(y, low), high)) ** 2 >= least:
+                if gap + _height_gap(locator, y - min(max(y, low), high)) ** 2 >= least:
                     continue
                 floor = nearest_in(surface, polygon, x, z)
                 gap = (floor[0] - x) ** 2 + (floor[2] - z) ** 2 + _height_gap(locator, y - floor[1]) ** 2
                 if gap >= least or zone_of(surface, polygon).state > worst:
                     continue
-                if storey == ANY_STOREY or (
+                if not is_choosy or (
                     min(abs(floor[1] - storey), abs(floor[1] - y)) <= locator.max_climb
                     and not _is_hidden(surface, locator, point, floor, worst)
                 ):
                     found, found_floor, least = polygon, floor, gap
-        if found != NONE or is_whole or storey != ANY_STOREY:
+        if found != NONE or is_whole or is_choosy:
             return found, found_floor
-        radius = radius * 2 + 0.5
+        radius *= 2.5
 
 
 @inlined_helper

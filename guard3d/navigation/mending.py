@@ -8,14 +8,27 @@ from guard3d.navigation.surface import LOCKED, Surface
 from guard3d.navigation.walking import edge_after
 
 
-@helper
+@inlined_helper
 def pass_on_other_side(
     surface: Surface, corridor: Records, count: int, earliest: int, row: int, corner: Point
 ) -> tuple[bool, int]:
-    """If floor lies all round a corner, lead the corridor round its other side. Gives the steps added."""
+    """If floor lies all round the corner before step `row`, lead the corridor round its other side.
+
+    Gives whether it did, and how many steps that added.
+    """
+    edge = surface.edges[corridor[row - 1].exit]
+    is_left = (edge.end_x == corner[0]) & (edge.end_z == corner[1])
+    onward = edge_after(surface.polygons[corridor[row].polygon], edge.twin, -1 if is_left else 1)
+    if surface.edges[onward].neighbour == NONE:  # most corners are a wall's, and most show it at once
+        return False, 0
+    return _reroute(surface, corridor, count, earliest, row, corner, is_left)
+
+
+@helper
+def _reroute(
+    surface: Surface, corridor: Records, count: int, earliest: int, row: int, corner: Point, is_left: bool
+) -> tuple[bool, int]:
     edges = surface.edges
-    edge = edges[corridor[row - 1].exit]
-    is_left = edge.end_x == corner[0] and edge.end_z == corner[1]
     first, last = row - 1, row
     while first > earliest and _touches(edges, corridor[first - 1].exit, is_left, corner):
         first -= 1

@@ -9,7 +9,7 @@ import numpy as np
 
 from guard3d._jit import direct_kernel
 from guard3d.checks import Bools, Floats, Records, Vector
-from guard3d.geometry.vectors import distance_squared, load_row
+from guard3d.geometry.vectors import distance_squared, load_row, store
 from guard3d.navigation.corridor import STEP
 from guard3d.navigation.draping import path_points
 from guard3d.navigation.graph import Graph
@@ -23,10 +23,18 @@ _STATUSES = ("none", "partial", "complete")
 _NO_PATH, _PARTIAL, _COMPLETE = range(3)
 
 _RESULT = np.dtype(
-    [("status", "i8"), ("length", "f8"), ("first_step", "i8"), ("end_step", "i8")]
-    + [(f"{end}_{axis}", "f8") for end in ("start", "end") for axis in "xyz"]
+    [
+        ("status", "i8"),
+        ("length", "f8"),
+        ("first_step", "i8"),
+        ("end_step", "i8"),
+        ("start", "f8", 3),
+        ("end", "f8", 3),
+    ]
 )
-_TWO_POINTS = Struct("6d")
+
+# Reading and writing a few numbers through `struct` takes a third of the time that numpy does.
+_RESULT_FIELDS, _TWO_POINTS = Struct("qdqq6d"), Struct("6d")
 
 
 class Path:
@@ -39,7 +47,7 @@ class Path:
 
     __slots__ = ("_points", "_route", "length", "status")
 
-    def __init__(self, surface: Surface, links: Records, steps: Records, result: tuple[Any, ...]) -> None:
+    def __init__(self, surface: Surface, links: Records, steps: Any, result: tuple[Any, ...]) -> None:
         self.status: str = _STATUSES[result[0]]
         self.length: float = result[1]
         self._route: Any = surface, links, steps, result
@@ -50,7 +58,11 @@ class Path:
         """(n, 3), on the floor from the start to the end. Heights are worked out when first asked for."""
         if self._points is None:
             surface, links, steps, result = self._route
-            corridor, start, end = steps[result[2] : result[3]].view(STEP), result[4:7], result[7:]
+            corridor, start, end = (
+                np.frombuffer(steps, STEP, result[3] - result[2], result[2] * STEP.itemsize),
+                result[4:7],
+                result[7:],
+            )
             self._points = (
                 path_points(surface, links, corridor, start, end) if len(corridor) else np.empty((0, 3))
             )
@@ -67,7 +79,8 @@ class Paths:
     """Many paths. `paths[i]` is a `Path`."""
 
     def __init__(self, surface: Surface, links: Records, steps: Records, results: Records) -> None:
-        self._surface, self._links, self._steps, self._results = surface, links, steps, results
+        self._surface, self._links, self._steps, self._results = surface, links, steps.view(np.uint8), results
+        self._result_bytes = results.view(np.uint8)
 
     @property
     def complete(self) -> Bools:
@@ -83,7 +96,10 @@ class Paths:
         return len(self._results)
 
     def __getitem__(self, index: int) -> Path:
-        return Path(self._surface, self._links, self._steps, self._results.item(operator.index(index)))
+        offset = range(len(self))[operator.index(index)] * _RESULT.itemsize
+        return Path(
+            self._surface, self._links, self._steps, _RESULT_FIELDS.unpack_from(self._result_bytes, offset)
+        )
 
     def __iter__(self) -> Iterator[Path]:
         return (self[index] for index in range(len(self)))
@@ -97,17 +113,19 @@ class Pathfinder:
 
     def __init__(self, graph: Graph) -> None:
         self.scratch = new_scratch(graph)
-        self._ends = np.empty((2, 3))
-        self._start, self._goal = self._ends[:1], self._ends[1:]
-        self._result = np.empty(1, _RESULT)
-        self._steps = np.empty(len(self.scratch.corridor), STEP)
-        self._step_pairs = self._steps.view(np.int64)  # plain numbers copy far faster than records
+        self._ends_bytes, self._result_bytes = bytearray(_TWO_POINTS.size), bytearray(_RESULT.itemsize)
+        self._steps_bytes = bytearray(len(self.scratch.corridor) * STEP.itemsize)
+        self._start, self._goal = np.frombuffer(self._ends_bytes).reshape(2, 1, 3)
+        self._result, self._steps = (
+            np.frombuffer(self._result_bytes, _RESULT),
+            np.frombuffer(self._steps_bytes, STEP),
+        )
 
     def find_one(self, surface: Surface, locator: Locator, graph: Graph, start: Vector, goal: Vector) -> Path:
-        _TWO_POINTS.pack_into(self._ends.data, 0, *start, *goal)
+        _TWO_POINTS.pack_into(self._ends_bytes, 0, *start, *goal)
         _fill(surface, locator, graph, self.scratch, self._start, self._goal, 0, self._result, self._steps)
-        result = self._result.item(0)
-        return Path(surface, graph.links, self._step_pairs[: result[3]].copy(), result)
+        result = _RESULT_FIELDS.unpack(self._result_bytes)
+        return Path(surface, graph.links, self._steps_bytes[: result[3] * STEP.itemsize], result)
 
     def find_many(
         self, surface: Surface, locator: Locator, graph: Graph, starts: Floats, goals: Floats
@@ -152,6 +170,6 @@ def _fill(
             steps[result.first_step + row] = scratch.corridor[row]
         result.status = _COMPLETE if is_reached and is_near else _PARTIAL
         result.length, result.end_step = scratch.found[0].length, result.first_step + count
-        result.start_x, result.start_y, result.start_z = start
-        result.end_x, result.end_y, result.end_z = end
+        store(result.start, start)
+        store(result.end, end)
     return len(starts)

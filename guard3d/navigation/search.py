@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from guard3d._jit import helper, inlined_helper
+from guard3d._jit import inlined_helper
 from guard3d.checks import Records, Vector
 from guard3d.navigation.corridor import link_of, next_corner, walk_end
 from guard3d.navigation.graph import Graph, mark_reachable
@@ -16,7 +16,7 @@ from guard3d.navigation.wavefront import ROUTE, Quest, Scratch, length, spread, 
 _POLYGONS_PER_WORK = 16  # marking this many takes about as long as expanding one node
 
 
-@helper
+@inlined_helper
 def find_corridor(
     surface: Surface,
     locator: Locator,
@@ -64,7 +64,7 @@ def _trace_back(graph: Graph, scratch: Scratch, arrival: int) -> int:
     return count
 
 
-@helper
+@inlined_helper
 def _pull_string(
     surface: Surface, graph: Graph, scratch: Scratch, count: int, start: Vector, end: Vector
 ) -> int:

@@ -76,8 +76,6 @@ def _walk_to(graph: Graph, scratch: Scratch, polygon: int, floor: Vector) -> flo
     for way in range(graph.places[polygon].first_portal, graph.places[polygon].end_portal):
         index = find_label(scratch, scratch.found[0].labels, graph.portals[way].node)
         if index != NONE and scratch.labels[index].polygon == polygon:
-            apex, left, right = view_of(scratch.labels[index])
-            least = min(
-                least, scratch.labels[index].spent + round_corner(apex, left, right, (floor[0], floor[2]))
-            )
+            spent, apex, left, right = view_of(scratch.labels[index])
+            least = min(least, spent + round_corner(apex, left, right, (floor[0], floor[2])))
     return least

@@ -116,7 +116,8 @@ def _slip_round_corner(
 @inlined_helper
 def edge_after(polygon: Record, edge: int, step: int) -> int:
     """The polygon's next edge for a step of 1, and its previous for -1."""
-    return polygon.first_edge + (edge - polygon.first_edge + step) % polygon.edge_count
+    first, last = polygon.first_edge, polygon.first_edge + polygon.edge_count - 1
+    return first if edge + step > last else last if edge + step < first else edge + step
 
 
 @inlined_helper

@@ -26,6 +26,8 @@ SOUND = 2  # out to a limit: through every door, along no link, and with no cost
 GREED = 1.04  # trusting the estimate this much more spares most of the search, for routes a hair longer
 _SLACK = 0.3  # metres; a survey does not carry a smaller gain on across the whole level
 
+View = tuple[float, Point, Point, Point]  # the cost of the way to the apex, the apex, and the cone's sides
+
 LABEL = np.dtype(
     [(name, "f8") for name in ("apex_x", "apex_z", "left_x", "left_z", "right_x", "right_z")]
     + [
@@ -38,7 +40,9 @@ LABEL = np.dtype(
         ("first_portal", "i4"),
         ("end_portal", "i4"),
         ("zone", "i4"),
-        ("is_done", "i4"),
+        ("next_way", "i4"),
+        ("ways_on", "i4"),
+        ("is_done", "?"),
     ],
     align=True,
 )
@@ -87,6 +91,7 @@ def start_label(label: Record, graph: Graph, polygon: int, point: Point, distanc
     _set_view(label, point, point, point)
     _enter(label, graph.places, polygon)
     label.spent = label.distance = distance
+    label.next_way, label.ways_on = label.first_portal, label.end_portal - label.first_portal
     label.node = label.portal = label.parent = NONE
 
 
@@ -97,7 +102,7 @@ def find_label(scratch: Scratch, count: int, node: int) -> int:
     return index if index < count and scratch.labels[index].node == node else NONE
 
 
-@helper
+@inlined_helper
 def spread(zones: Records, graph: Graph, scratch: Scratch, starts: int, quest: Quest) -> tuple[int, int]:
     """Search from the first `starts` labels. Gives the label that reached the goal or NONE, and the work."""
     labels, heap = scratch.labels, scratch.heap
@@ -116,22 +121,24 @@ def spread(zones: Records, graph: Graph, scratch: Scratch, starts: int, quest: Q
         if label.is_done:
             continue
         if label.polygon == quest.goal_polygon:
+            scratch.found[0].labels = count
             return current, work
         label.is_done = True
         work += 1
         surcharge = 0.0 if quest.purpose == SOUND else zones[label.zone].cost / graph.least_cost - 1
-        for way in range(label.first_portal, label.end_portal):
+        for turn_taken in range(label.ways_on):
+            way = label.next_way + turn_taken
+            way -= (label.end_portal - label.first_portal) * (way >= label.end_portal)
             portal = graph.portals[way]
-            index = find_label(scratch, count, portal.node)
-            if index != NONE and labels[index].is_done:
-                continue
             place, is_goal = graph.places[portal.beyond], portal.beyond == quest.goal_polygon
             if quest.purpose == ROUTE and place.end_portal - place.first_portal == 1 and not is_goal:
                 continue  # a dead end
+            index = find_label(scratch, count, portal.node)
+            if index != NONE and labels[index].is_done:
+                continue
 
-            left, right = (portal.left_x, portal.left_z), (portal.right_x, portal.right_z)
-            middle = (left[0] + right[0]) / 2, (left[1] + right[1]) / 2
-            spent, apex, left, right = look_through(label, left, right)
+            spent, apex, left, right = look_through(view_of(label), portal)
+            middle = middle_of(portal)
             if surcharge:
                 spent += surcharge * _length_inside(label, graph.portals, middle)
             if portal.exit < NONE:
@@ -162,7 +169,7 @@ def spread(zones: Records, graph: Graph, scratch: Scratch, starts: int, quest: Q
                 estimate = length(middle, quest.goal)
                 if portal.exit >= 0:
                     estimate = max(estimate, _bound(graph.landmarks[portal.node], scratch.found[0].goal))
-                priority += GREED * estimate
+                priority += max(GREED * estimate - portal.leeway, 0.0)
 
             if index == NONE:
                 index = scratch.label_of[portal.node] = count
@@ -172,6 +179,7 @@ def spread(zones: Records, graph: Graph, scratch: Scratch, starts: int, quest: Q
             _enter(new, graph.places, portal.beyond)
             new.spent, new.distance = spent, distance
             new.node, new.portal, new.parent = portal.node, way, current
+            new.next_way, new.ways_on = portal.back + 1, place.end_portal - place.first_portal - 1
             entry = pack(priority, index)
             if best != EMPTY:
                 size = push(heap, size, max(best, entry))
@@ -187,21 +195,37 @@ def length(a: Point, b: Point) -> float:
 
 
 @inlined_helper
-def view_of(label: Record) -> tuple[Point, Point, Point]:
-    return (label.apex_x, label.apex_z), (label.left_x, label.left_z), (label.right_x, label.right_z)
+def middle_of(portal: Record) -> Point:
+    return (portal.left_x + portal.right_x) / 2, (portal.left_z + portal.right_z) / 2
 
 
 @inlined_helper
-def look_through(label: Record, left: Point, right: Point) -> tuple[float, Point, Point, Point]:
-    """A label's cost, apex and cone once it has passed between `left` and `right`."""
-    apex, old_left, old_right = view_of(label)
-    if turn(apex, old_left, right) > 0:
-        return label.spent + length(apex, old_left), old_left, left, right
-    if turn(apex, old_right, left) < 0:
-        return label.spent + length(apex, old_right), old_right, left, right
-    left = old_left if turn(apex, old_left, left) > 0 else left
-    right = old_right if turn(apex, old_right, right) < 0 else right
-    return label.spent, apex, left, right
+def view_of(label: Record) -> View:
+    return (
+        label.spent,
+        (label.apex_x, label.apex_z),
+        (label.left_x, label.left_z),
+        (label.right_x, label.right_z),
+    )
+
+
+@inlined_helper
+def look_through(view: View, portal: Record) -> View:
+    """What becomes of a view once it has passed through a portal."""
+    spent, apex, old_left, old_right = view
+    left, right = (portal.left_x, portal.left_z), (portal.right_x, portal.right_z)
+    # Written as choices between values, since a processor cannot foresee which way these go.
+    is_past_left, is_past_right = turn(apex, old_left, right) > 0, turn(apex, old_right, left) < 0
+    is_in_view = not (is_past_left | is_past_right)
+    corner = _either(is_past_left, old_left, _either(is_past_right, old_right, apex))
+    left = _either(is_in_view & (turn(apex, old_left, left) > 0), old_left, left)
+    right = _either(is_in_view & (turn(apex, old_right, right) < 0), old_right, right)
+    return spent + length(apex, corner), corner, left, right
+
+
+@inlined_helper
+def _either(condition: bool, a: Point, b: Point) -> Point:
+    return a if condition else b
 
 
 @inlined_helper
@@ -229,10 +253,10 @@ def _enter(label: Record, places: Records, polygon: int) -> None:
 @inlined_helper
 def _bound(here: Record, goal: Record) -> float:
     """No way between two places is shorter than the difference in their distances from a landmark."""
-    bound = np.float32(0)
+    a = b = c = d = np.float32(0)  # four running maxima, so that none waits for another
     for landmark in range(LANDMARK_COUNT):
-        bound = max(bound, abs(here.distance[landmark] - goal.distance[landmark]))
-    return bound
+        a, b, c, d = b, c, d, max(a, abs(here.distance[landmark] - goal.distance[landmark]))
+    return max(max(a, b), max(c, d))
 
 
 @helper
