@@ -48,7 +48,7 @@ class Cast:
 
     def _player_colour(self, dt: float) -> tuple[float, float, float]:
         health = self._game.health
-        self._hurt = HURT_TIME if health < self._health else self._hurt - dt
+        self._hurt = (HURT_TIME if health < self._health else self._hurt) - dt
         self._health = health
         return HURT_COLOUR if self._hurt > 0 else PLAYER_COLOUR
 

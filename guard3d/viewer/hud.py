@@ -47,7 +47,7 @@ class Hud:
             self._build()
         if game.attempts != self._attempt:
             self._attempt, self._started = game.attempts, game.world.time
-        self._flash = 1.0 if game.health < self._health else max(self._flash - 2 * dt, 0.0)
+        self._flash = max((1.0 if game.health < self._health else self._flash) - 2 * dt, 0.0)
         self._health = game.health
         self._vignette.set_alpha_scale(danger := max(self._flash, 0.6 * game.alert / FULL_ALERT))
         self._vignette.show() if danger else self._vignette.hide()

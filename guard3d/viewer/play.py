@@ -122,7 +122,9 @@ class Demo:
         world = self.game.world
         for ticks_left in reversed(range(round(seconds / world.dt))):
             self._tick(None)
-            if ticks_left < POSED_TICKS:
+            if ticks_left == POSED_TICKS:
+                self._draw(1.0, 1.0, 1.0)  # so that an old blow does not flash as if it were new
+            elif ticks_left < POSED_TICKS:
                 self._draw(world.dt, 1.0, world.dt)
         if world.guards and self.game.player is not None:
             distances = np.linalg.norm(world.positions - self.game.player.position, axis=1)

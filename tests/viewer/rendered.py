@@ -209,7 +209,28 @@ def look_at_endings():
     return shares
 
 
+def look_at_a_blow():
+    """How much redder the picture's left edge is before a blow, just after it, and a second later."""
+    game = staged(Scene(ROOM)).game
+    hud, redness = Hud(app.win, game, font, []), []
+
+    def look(dt):
+        hud.update(dt)
+        red, green, _ = picture()[200:400, :20].mean(axis=(0, 1))
+        redness.append(red - green)
+
+    look(0)
+    game.player.position = (1, 0, 0)
+    while game.health == game.max_health:
+        game.step(Controls())
+    look(game.world.dt)
+    look(1)
+    hud.destroy()
+    return redness
+
+
 if __name__ == "__main__":
     findings = {name: compare_cones(name) for name in ("courtyard", "keep")}
     findings |= {"room": look_at_room(), "lamps": look_at_lamps(), "endings": look_at_endings()}
+    findings["blow"] = look_at_a_blow()
     print(json.dumps(findings))

@@ -64,6 +64,11 @@ def test_being_caught_puts_up_a_notice_until_the_restart(findings):
     assert shares["None 1"] == shares["None 2"] == 0 and shares["caught 1"] > 0.1
 
 
+def test_a_blow_flashes_the_edge_of_the_picture_red(findings):
+    before, after, later = findings["blow"]
+    assert after > before + 50 and later == before
+
+
 @pytest.mark.parametrize("scene", bundled_scenes())
 def test_every_bundled_scene_gives_a_screenshot_with_no_display(scene, tmp_path):
     need_opengl()
