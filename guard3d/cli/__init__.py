@@ -1,5 +1,6 @@
 """The guard3d command."""
 
+import errno
 import os
 import sys
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from guard3d.cli.terminal import complain, tolerate_any_text
 from guard3d.errors import Guard3DError
 
 BAD_INPUT, INTERRUPTED = 2, 130
+CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if os.name == "nt" else (errno.EPIPE,)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -24,7 +26,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(BAD_INPUT)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
-    except BrokenPipeError:
+    except OSError as error:
+        if error.errno not in CLOSED_PIPE:
+            raise
         # The reader has gone, as after `| head`. Python would try the flush again on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

@@ -9,6 +9,7 @@ import os
 import sys
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from numba.core.dispatcher import Dispatcher
@@ -31,11 +32,8 @@ def needed_kernels(draws: bool) -> list[tuple[Any, Any]]:
         calls[kernel, signature] = None
         return lambda *arguments: kernel.py_func(*map(_with_named_fields, arguments))
 
-    compile_for_real, Dispatcher.compile = Dispatcher.compile, note_and_interpret
-    try:
+    with patch.object(Dispatcher, "compile", note_and_interpret):
         _play(draws)
-    finally:
-        Dispatcher.compile = compile_for_real
     return list(calls)
 
 

@@ -4,7 +4,8 @@ import json
 from typing import Any
 
 from guard3d.cli.terminal import say
-from guard3d.scene.game import Game
+from guard3d.scene.game import Game, Notice
+from guard3d.world.events import Event
 
 _PLAYER_NEWS = {
     "shard": "takes a shard",
@@ -19,7 +20,8 @@ _PLAYER_NEWS = {
 def run_headless(game: Game, seconds: float, as_json: bool) -> None:
     count = 0
     for _ in range(round(seconds / game.world.dt)):
-        for happening in (*game.step(), *game.notices):
+        happenings: list[Event | Notice] = [*game.step(), *game.notices]
+        for happening in happenings:
             count += 1
             if as_json:
                 print(json.dumps(happening.as_dict()))

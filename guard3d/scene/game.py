@@ -1,13 +1,11 @@
 """A scene as a game: a player, the guards, and the rules for winning and losing. No engine is needed."""
 
 import math
-from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
-from guard3d.checks import Vector
-from guard3d.errors import Guard3DError
+from guard3d.checks import Vector, as_instance
 from guard3d.scene.controls import STAND, Controls
 from guard3d.scene.player import STILL, Player
 from guard3d.scene.script import Script
@@ -93,8 +91,8 @@ class Game:
 
     def step(self, controls: Controls | None = None) -> list[Event]:
         """One tick. With no controls, the player walks the scene's scripted route."""
-        if controls is not None and not isinstance(controls, Controls):
-            raise Guard3DError(f"controls must be Controls or None, not {brief(controls)}")
+        if controls is not None:
+            as_instance(controls, "controls", Controls)
         self.notices = []
         if self._restart_tick is not None and self.world.tick >= self._restart_tick:
             self._restart()

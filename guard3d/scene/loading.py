@@ -20,7 +20,7 @@ def bundled_scenes() -> list[str]:
 def load_scene(scene: FilePath) -> Scene:
     """Read a scene, given a bundled scene's name or the path of a file."""
     path = as_path(scene)
-    if scene in bundled_scenes():
+    if scene in bundled_scenes() and not path.is_file():
         path = BUNDLED / f"{scene}.toml"
     return Scene(read_scene_text(path), path)
 

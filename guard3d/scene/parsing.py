@@ -122,6 +122,8 @@ def _check_across_tables(spec: SceneSpec) -> None:
     if spec.heist is not None and spec.heist.door is not None:
         doors = [door.name for door in spec.level.door if door.name is not None]
         with blaming("heist"):
+            if not spec.heist.shards:
+                raise Guard3DError("door would never open: give the heist some shards")
             if not doors:
                 raise Guard3DError(f"door is {spec.heist.door!r}, but no [[level.door]] has a name")
             as_choice(spec.heist.door, "door", doors)

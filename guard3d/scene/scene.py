@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from guard3d.checks import as_instance
 from guard3d.errors import Guard3DError
 from guard3d.level.level import Level
 from guard3d.scene.building import build_level, build_world
@@ -25,7 +26,7 @@ class Scene:
     def __init__(
         self, text: str, path: Path | None = None, geometry: Geometry | None = None, name: str | None = None
     ) -> None:
-        self.text = text
+        self.text = as_instance(text, "text", str)
         self.name = name or (Path(path).stem if path else "scene")
         self.path = Path(path).absolute() if path else None
         self.is_bundled = self.path is not None and self.path.parent == BUNDLED

@@ -1,5 +1,6 @@
 """Scene format 1, table by table. Keys may be added, but none may ever be dropped or change its meaning."""
 
+from functools import lru_cache
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator, model_validator
@@ -227,4 +228,8 @@ class SceneSpec(Table):
 
     def config_of(self, guards: GuardSpec | CrowdSpec) -> GuardConfig:
         """A guard's or crowd's own settings, over [defaults], over the built-in ones."""
-        return GuardConfig(**self.defaults.given(GuardConfig) | guards.given(GuardConfig))
+        return _shared_config(**self.defaults.given(GuardConfig) | guards.given(GuardConfig))
+
+
+# Guards with equal settings share one object, which a world can change for all of them at once.
+_shared_config = lru_cache(maxsize=256)(GuardConfig)

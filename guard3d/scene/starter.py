@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from guard3d.checks import Floats
+from guard3d.checks import Floats, as_number
 from guard3d.level.level import Level
 from guard3d.scene.routes import random_starts
 from guard3d.scene.scene import Scene
@@ -71,14 +71,21 @@ def grid_starter() -> str:
 
 def level_starter(file: Path, model: Path, scale: float, up: str, wall_layers: Sequence[str] | None) -> str:
     """A scene to be saved as `file`, with a patrol on the model's floor, or on each line of a Tiled map."""
-    keys = [f"scale = {scale!r}"] * (scale != 1) + [f"up = {_quoted(up)}"] * (up != "y")
-    keys += [f"wall_layers = {_quoted(wall_layers)}"] * bool(wall_layers)
+    options = {
+        "scale": (as_number(scale, "--scale"), 1),
+        "up": (up, "y"),
+        "wall_layers": (wall_layers or None, None),
+    }
+    keys = [f"{key} = {_quoted(value)}" for key, (value, default) in options.items() if value != default]
     bare = Scene("\n".join(["[level]", f"mesh = {_quoted(model.as_posix())}", *keys]), name=str(file))
     level = bare.build_world().level
     patrol, start = _patrol_and_start(level)
     guards = [_guard(name, name) for name in bare.geometry.routes] or [_guard("sentry", patrol)]
     mesh = f"mesh = {_quoted(_relative(model, file.parent))}   # relative to this file"
-    return _fill("\n".join([mesh, *keys]), guards, start, goal=patrol[-1])
+    text = _fill("\n".join([mesh, *keys]), guards, start, goal=patrol[-1])
+    if bare.geometry.routes:  # a map's own lines may stray from its floor
+        Scene(text, geometry=bare.geometry, name=str(model)).build_world()
+    return text
 
 
 def _patrol_and_start(level: Level) -> tuple[list[Floats], Floats]:
@@ -93,7 +100,7 @@ def _patrol_and_start(level: Level) -> tuple[list[Floats], Floats]:
         patrol.append(near[np.argmax(_distance_to_nearest(near, patrol))])
     options, head = points[walk <= max(_PLAYER_REACH, nearest)], np.array([0, 1.6, 0])
     exposed = [any(level.line_of_sight(post + head, option + head) for post in patrol) for option in options]
-    return patrol, options[np.lexsort((-_distance_to_nearest(options, patrol), exposed))[0]]
+    return patrol, options[np.lexsort([-_distance_to_nearest(options, patrol), np.array(exposed)])[0]]
 
 
 def _distance_to_nearest(points: Floats, others: list[Floats]) -> Floats:
@@ -116,9 +123,9 @@ def _point(point: Any) -> str:
     return "[" + ", ".join(f"{round(float(part), 2) + 0.0:.10g}" for part in point) + "]"
 
 
-def _quoted(text: str | Sequence[str]) -> str:
-    """JSON's strings, and lists of them, are TOML's too."""
-    return json.dumps(text, ensure_ascii=False)
+def _quoted(value: object) -> str:
+    """JSON's numbers and strings, and lists of them, are TOML's too."""
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _relative(path: Path, folder: Path) -> str:

@@ -15,8 +15,8 @@ from guard3d.cli.compile_worker import needed_kernels
 if sys.argv[1] == "noted":
     calls = needed_kernels(draws=True)
 else:
-    calls, compile_for_real = [], Dispatcher.compile
-    Dispatcher.compile = lambda kernel, types: calls.append((kernel, types)) or compile_for_real(kernel, types)
+    calls, for_real = [], Dispatcher.compile
+    Dispatcher.compile = lambda kernel, types: calls.append((kernel, types)) or for_real(kernel, types)
     game = load_scene("courtyard").build_game()
     for _ in range(900):
         game.step()

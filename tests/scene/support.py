@@ -33,7 +33,7 @@ def run(game, seconds, controls=None):
     return [happening for _ in range(ticks) for happening in (*game.step(controls), *game.notices)]
 
 
-def kinds(happenings):
+def kinds_of(happenings):
     return [happening.kind for happening in happenings]
 
 

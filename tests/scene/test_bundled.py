@@ -7,7 +7,7 @@ from guard3d.scene.controls import STAND, Controls
 from guard3d.scene.loading import bundled_scenes, load_scene
 from guard3d.scene.scene import BUNDLED, Scene
 from models.make_keep import obj_text
-from tests.scene.support import kinds, run
+from tests.scene.support import kinds_of, run
 
 NOTICED = {"spotted", "heard", "transition"}
 
@@ -20,7 +20,7 @@ def states_of(name, events):
 def test_a_player_who_stays_at_the_start_is_safe_and_the_patrols_keep_moving(name):
     game = load_scene(name).build_game()
     events = run(game, 90, STAND)
-    assert game.scene.is_bundled and set(kinds(events)) == {"waypoint"}
+    assert game.scene.is_bundled and set(kinds_of(events)) == {"waypoint"}
     late = {event.guard for event in events if event.time > 60}
     assert late >= {guard for guard in game.world.guards if len(guard.route) > 1}
 
@@ -47,7 +47,7 @@ def test_the_keeps_script_sneaks_up_the_ladder_to_the_roof():
     while game.outcome is None and game.world.time < 60:
         happenings += game.step()
         links.add(game.player_link)
-    assert game.outcome == "won" and "ladder" in links and not NOTICED & set(kinds(happenings))
+    assert game.outcome == "won" and "ladder" in links and not NOTICED & set(kinds_of(happenings))
 
 
 def test_the_keeps_guards_use_three_storeys_and_avoid_the_pond_and_the_locked_door():
@@ -61,21 +61,21 @@ def test_the_keeps_guards_use_three_storeys_and_avoid_the_pond_and_the_locked_do
 def test_scripted_input_wins_sightline_unnoticed():
     game = load_scene("sightline").build_game()
     assert [guard.field_of_view for guard in game.world.guards] == [110] * 4
-    news = [kind for kind in kinds(run(game, 60)) if kind != "waypoint"]
+    news = [kind for kind in kinds_of(run(game, 60)) if kind != "waypoint"]
     assert news == ["shard"] * 5 + ["unlocked", "won"]
 
 
 def test_the_same_input_is_noticed_by_wider_cones():
     game = load_scene("sightline").build_game()
     game.world.set_config_values("field_of_view", 157)
-    assert "spotted" in kinds(run(game, 60))
+    assert "spotted" in kinds_of(run(game, 60))
 
 
 def test_standing_in_a_cone_loses_sightline():
     game = load_scene("sightline").build_game()
     guard = game.world.guard("gallery")
     game.player.position = guard.position + 5 * guard.facing
-    assert "caught" in kinds(run(game, 1, STAND))
+    assert "caught" in kinds_of(run(game, 1, STAND))
     run(game, 1.5, STAND)
     assert (game.attempts, game.alert, game.outcome) == (2, 0, None)
 
@@ -87,8 +87,18 @@ def test_sightlines_exit_is_shut_until_the_shards_are_held():
     assert game.player.position[2] > 3.6
 
 
+def test_the_warehouses_script_brings_out_every_stealth_behaviour_and_wins():
+    game = load_scene("warehouse").build_game()
+    events = run(game, 75)
+    assert {"suspicious", "investigate", "chase", "search", "return", "patrol"} <= {
+        state for guard in game.world.guards for state in states_of(guard.name, events)
+    }
+    assert len([event for event in events if event.kind == "heard" and event.target is None]) == 1
+    assert "shout" in kinds_of(events) and (game.outcome, game.attempts) == ("won", 1)
+
+
 def test_the_crowd_has_two_thousand_guards_who_start_unaware_of_the_player():
     game = load_scene("crowd").build_game()
     events = run(game, 3)
-    assert len(game.world.guards) == 2000 and set(kinds(events)) == {"waypoint"}
+    assert len(game.world.guards) == 2000 and set(kinds_of(events)) == {"waypoint"}
     assert np.allclose(game.world.positions[:, 1], 0)

@@ -7,7 +7,7 @@ import pytest
 
 from guard3d.scene.controls import STAND, Controls
 from guard3d.world.edits import SetConfig
-from tests.scene.support import DOOR, WALL, game_of, kinds, run
+from tests.scene.support import DOOR, WALL, game_of, kinds_of, run
 
 PLAYER = "[player]\nposition = [8, 0, 5]\n"
 WATCHER = '[[guard]]\nname = "watcher"\nroute = [[2, 0, 5]]\nfacing = [1, 0, 0]\n'
@@ -20,10 +20,10 @@ def test_each_blow_takes_health_and_death_restarts_the_level():
     game = game_of(WATCHER, PLAYER + "health = 50")
     happenings = []
     while game.outcome is None and game.world.time < 10:
-        happenings += kinds(run(game, game.world.dt))
+        happenings += kinds_of(run(game, game.world.dt))
         assert game.health == max(50 - 20 * happenings.count("attack"), 0)
     assert (game.outcome, happenings.count("attack")) == ("dead", 3)
-    assert "restart" in kinds(run(game, 1.55))
+    assert "restart" in kinds_of(run(game, 1.55))
     assert (game.outcome, game.health, game.attempts) == (None, 50, 2)
     assert np.allclose(game.world.guards[0].position, (2, 0, 5), atol=0.1)
 
@@ -37,7 +37,7 @@ def test_a_glimpse_is_survivable_and_a_full_second_is_not(tick_rate):
     assert game.alert == pytest.approx(40, abs=3)
     run(game, 3, CROUCH)
     assert (game.alert, game.outcome) == (0, None)
-    assert "caught" in kinds(run(game, 1, STAND))
+    assert "caught" in kinds_of(run(game, 1, STAND))
     assert (game.alert, game.outcome) == (100, "caught")
 
 
@@ -51,7 +51,7 @@ def test_two_guards_share_one_meter():
 @pytest.mark.parametrize("heist", ["", "[heist]\nalert = false"])
 def test_being_seen_does_not_lose_without_an_alert_meter(heist):
     game = game_of(ROOTED, PLAYER, heist)
-    assert "spotted" in kinds(run(game, 2))
+    assert "spotted" in kinds_of(run(game, 2))
     assert (game.has_alert, game.alert, game.outcome) == (False, 0, None)
 
 
@@ -62,9 +62,9 @@ def heist_game(*more):
 
 def test_the_last_shard_opens_the_door_and_the_goal_wins():
     game = heist_game()
-    assert kinds(run(game, 1)) == ["shard"]
+    assert kinds_of(run(game, 1)) == ["shard"]
     assert game.held.tolist() == [True, False] and not game.vault.is_open
-    assert kinds(run(game, 10)) == ["shard", "unlocked", "won"]
+    assert kinds_of(run(game, 10)) == ["shard", "unlocked", "won"]
     assert game.outcome == "won"
 
 
@@ -73,8 +73,16 @@ def test_the_goal_does_not_count_until_every_shard_is_held():
     assert run(game, 0.5) == []
 
 
+def test_guards_leave_a_winner_alone_until_the_next_attempt():
+    game = game_of(WATCHER, PLAYER + "route = [[9.5, 0, 5]]\n[goal]\nposition = [9.5, 0, 5]")
+    happenings = kinds_of(run(game, 6))
+    assert "spotted" in happenings and "attack" not in happenings and game.outcome == "won"
+    game.restart()
+    assert "attack" in kinds_of(run(game, 3, STAND))
+
+
 def test_with_no_goal_the_last_shard_wins():
-    assert kinds(run(game_of(PLAYER, "[heist]\nshards = [[8, 0, 5]]"), 0.1)) == ["shard", "won"]
+    assert kinds_of(run(game_of(PLAYER, "[heist]\nshards = [[8, 0, 5]]"), 0.1)) == ["shard", "won"]
 
 
 def test_a_shard_cannot_be_taken_through_a_wall_or_a_ceiling():
@@ -131,6 +139,6 @@ def test_a_pickled_game_continues_identically():
 
 def test_a_scene_with_no_player_still_runs():
     game = game_of("[[guard]]\nroute = [[1, 0, 1], [3, 0, 1]]")
-    assert "waypoint" in kinds(run(game, 3, CROUCH))
+    assert "waypoint" in kinds_of(run(game, 3, CROUCH))
     game.restart()
     assert (game.player, game.outcome, game.attempts) == (None, None, 2)

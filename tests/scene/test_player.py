@@ -7,7 +7,7 @@ import pytest
 
 from guard3d.errors import Guard3DError
 from guard3d.scene.controls import Controls
-from tests.scene.support import DOOR, WALL, game_of, kinds, run
+from tests.scene.support import DOOR, WALL, game_of, kinds_of, run
 
 PLAYER = "[player]\nposition = [8, 0, 5]\n"
 EAST, WEST = Controls(move=(1, 0)), Controls(move=(-1, 0))
@@ -134,7 +134,7 @@ def test_the_script_waits_at_a_locked_door_until_it_is_opened():
     run(game, 3)
     assert game.player.position[0] < 9.9
     game.world.level.doors[0].open()
-    assert kinds(run(game, 3)) == ["won"]
+    assert kinds_of(run(game, 3)) == ["won"]
 
 
 def test_the_script_carries_on_from_wherever_a_person_left_the_player():

@@ -82,7 +82,12 @@ def complaint(tmp_path, text):
             FLOOR + "[player]\nposition = [1, 0, 1]\nroute = [[1, 50, 1]]",
             "player: route[0] (1, 50, 1) is 50.0 m from",
         ),
-        (FLOOR + DOOR + '[heist]\ndoor = "dor"', "heist: unknown door 'dor'; did you mean 'door'?"),
+        (FLOOR + DOOR + '[heist]\ndoor = "door"', "heist: door would never open"),
+        (FLOOR + DOOR + "[heist]\nshards = [[1, 0]]", "heist.shards[0]: must be three numbers"),
+        (
+            FLOOR + DOOR + '[heist]\nshards = [[1, 0, 1]]\ndoor = "dor"',
+            "heist: unknown door 'dor'; did you mean 'door'?",
+        ),
         (FLOOR + "[[crowd]]\ncount = 90000\n" * 2, "180,000 guards are more than the limit"),
     ],
     ids=lambda value: value[-40:],
