@@ -28,7 +28,6 @@ class Display:
         self.shows_marks = False
         self.inspector: Inspector | None = None
         self._cones: Cones | None = None
-        self._cones_level: Floats | None = None
         self._marks: Marks | None = None
         self._overlays: Overlays | None = None
 
@@ -76,10 +75,7 @@ class Display:
 
     def _update_cones(self, most: int, positions: Floats, facings: Floats, near: Floats) -> None:
         if most:
-            if self._cones is None or self._cones_level is not self._world.level.vertices:  # after a rebake
-                if self._cones is not None:
-                    self._cones.destroy()
-                self._cones, self._cones_level = Cones(self._world, self._root), self._world.level.vertices
+            self._cones = self._cones or Cones(self._world, self._root)
             self._cones.most = most
             self._cones.node.show()
             self._cones.update(positions, facings, near)

@@ -190,7 +190,7 @@ def test_a_clip_that_the_game_plays_is_left_to_finish_and_a_removed_guard_stops(
     actor = panda(game)
     guard = game.guards(game.floor()).add(actor, game.route(*BEAT), animations={"walk": "Walk"})
     game.run(0.1)
-    actor.play("Punch", toFrame=6)
+    actor.play("Punch", fromFrame=0, toFrame=6)
     game.run(0.1)
     assert actor.get_current_anim() == "Punch"
     game.run(0.5)
