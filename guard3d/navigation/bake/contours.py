@@ -7,7 +7,6 @@ import numpy as np
 from guard3d._jit import helper, inlined_helper, kernel
 from guard3d.checks import Ints, Record, Records
 from guard3d.navigation.bake.erosion import ERODED, IN_MARGIN, rectangle_of, squared_distance
-from guard3d.navigation.bake.grid import wide
 from guard3d.navigation.polygons import NONE
 
 # An edge of an outline, with its region on the left. Each region's segments lie together.
@@ -97,7 +96,7 @@ def _room(segment: Record, spot: Record, barriers: Records) -> float:
 
 @helper
 def start_of(segment: Record) -> Point:
-    return wide(segment.x), wide(segment.z)
+    return segment.x, segment.z
 
 
 @helper

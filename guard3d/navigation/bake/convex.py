@@ -9,7 +9,6 @@ import numpy as np
 from guard3d._jit import helper, inlined_helper, kernel
 from guard3d.checks import Ints, Records
 from guard3d.navigation.bake.contours import Point, start_of, turn
-from guard3d.navigation.bake.grid import wide
 from guard3d.navigation.polygons import NONE
 
 # A polygon's edge before stitching, in cells from the world's origin. Indices count within its tile.
@@ -32,7 +31,7 @@ def cut_regions(segments: Records, corners: Ints, count: int, used: int, region_
         first += size
         outline_size, place = size, 0
         while place < size:
-            index = wide(region_segments[place])
+            index = region_segments[place]
             target = _best_cut(segments, index, region_segments, size)
             if target == NONE:
                 place += 1
@@ -45,7 +44,7 @@ def cut_regions(segments: Records, corners: Ints, count: int, used: int, region_
                 size += 1
             used += 2
         for place in range(outline_size, size, 2):
-            index = wide(region_segments[place])
+            index = region_segments[place]
             if not _remove_if_needless(segments, index):
                 corners[total], corners[total + 1] = index, index + 1
                 total += 2

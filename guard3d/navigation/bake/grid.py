@@ -5,11 +5,7 @@ origin, so far-off geometry changes nothing nearby. Each is baked with a margin 
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
 
 from guard3d.errors import Guard3DError
 from guard3d.navigation.settings import BakeSettings
@@ -21,9 +17,6 @@ MAX_RADIUS = 64  # cells
 EAST, SOUTH, WEST, NORTH = range(4)
 STEP_X = (1, 0, -1, 0)
 STEP_Z = (0, 1, 0, -1)
-
-# For a stored 32-bit number: numba would compile a helper again for each width that it is called with.
-wide: Callable[[Any], Any] = np.int64
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from guard3d._jit import helper, inlined_helper, kernel
 from guard3d.checks import Ints, Record, Records
 from guard3d.geometry.shapes import Box
 from guard3d.navigation.bake.erosion import ERODED, IN_MARGIN
-from guard3d.navigation.bake.grid import EAST, NORTH, SOUTH, STEP_X, STEP_Z, TILE, WEST, Grid, wide
+from guard3d.navigation.bake.grid import EAST, NORTH, SOUTH, STEP_X, STEP_Z, TILE, WEST, Grid
 from guard3d.navigation.polygons import NONE
 
 REGION = np.dtype([("low", "f8"), ("high", "f8"), ("zone", "i4")], align=True)
@@ -71,7 +71,7 @@ def grow_regions(
             for side in (NORTH, SOUTH):
                 if _is_free(spots[links[index, side]], region.zone):
                     listed = _claim_row(
-                        spots, links, wide(links[index, side]), count, width, claims, members, listed
+                        spots, links, links[index, side], count, width, claims, members, listed
                     )
         is_speck = listed - first < _SMALLEST_ISLAND and _is_cut_off(spots, links, members, first, listed)
         for member in range(first, listed):

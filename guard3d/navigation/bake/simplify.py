@@ -9,7 +9,6 @@ import math
 from guard3d._jit import helper, inlined_helper, kernel
 from guard3d.checks import Ints, Records
 from guard3d.navigation.bake.contours import GATE, WALL, Point, is_same, start_of, turn
-from guard3d.navigation.bake.grid import wide
 from guard3d.navigation.polygons import NONE
 
 _TOLERANCES = (0.5, 0.75, 0.9, 1.05, 1.3)  # cells; one pass for each
@@ -37,7 +36,7 @@ def simplify_contours(
         for tolerance in _TOLERANCES:
             size = _drop_removed(segments, nearby, size)
             for place in range(size):
-                index = wide(nearby[place])
+                index = nearby[place]
                 if (
                     segments[index].region == number
                     and segments[index].twin != GATE
@@ -69,13 +68,17 @@ def _can_join(segments: Records, index: int) -> bool:
 def _join(segments: Records, index: int) -> None:
     """Remove the corner where a segment starts, on both sides of the outline."""
     before, twin = segments[index].previous, segments[index].twin
-    for removed in (index, wide(segments[before].twin)):
-        if removed >= 0:
-            segment = segments[removed]
-            segments[segment.previous].next, segments[segment.next].previous = segment.next, segment.previous
-            segment.next = NONE
+    _unlink(segments, index)
     if twin >= 0:
+        _unlink(segments, segments[before].twin)
         segments[before].twin, segments[twin].twin = twin, before
+
+
+@inlined_helper
+def _unlink(segments: Records, index: int) -> None:
+    segment = segments[index]
+    segments[segment.previous].next, segments[segment.next].previous = segment.next, segment.previous
+    segment.next = NONE
 
 
 @helper

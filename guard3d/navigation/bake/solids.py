@@ -12,7 +12,6 @@ from guard3d._jit import kernel
 from guard3d.checks import Bools, Floats, Ints, Records
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.vectors import load_row
-from guard3d.navigation.bake.grid import wide
 from guard3d.navigation.polygons import NONE
 
 _WELD = 1e-4  # metres; files repeat a corner for each face, sometimes with rounding
@@ -119,7 +118,7 @@ def _look_up(keys: NDArray[np.int64], shift: int, table: Ints, firsts: Ints) -> 
 def _label_groups(neighbours: Ints, labels: Ints) -> int:
     """Union-find over triangles' neighbours. Turns labels 0, 1, 2... into groups, and returns how many."""
     for side in range(len(neighbours)):
-        a, b = side // 3, wide(neighbours[side])
+        a, b = side // 3, neighbours[side]
         while labels[a] != labels[b]:
             if labels[a] < labels[b]:
                 a, b = b, a

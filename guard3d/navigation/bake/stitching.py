@@ -10,7 +10,7 @@ import numpy as np
 from guard3d._jit import helper, inlined_helper, kernel
 from guard3d.checks import Ints, Record, Records
 from guard3d.navigation.bake.contours import GATE
-from guard3d.navigation.bake.grid import EAST, NORTH, SOUTH, STEP_X, STEP_Z, WEST, Grid, wide
+from guard3d.navigation.bake.grid import EAST, NORTH, SOUTH, STEP_X, STEP_Z, WEST, Grid
 from guard3d.navigation.bake.tile_set import TileSet, join_records
 from guard3d.navigation.polygons import EDGE, NONE, PolygonMesh, floor_height
 
@@ -91,7 +91,7 @@ def _write_edges(quilt: _Quilt, edge_of_side: Ints, edges: Records) -> int:
         first_polygon, first_side = quilt.first_polygon[polygon.tile], quilt.first_side[polygon.tile]
         for place in range(polygon.first_edge, polygon.first_edge + polygon.edge_count):
             side, edge_of_side[place] = quilt.sides[place], count
-            x, z = wide(side.start_x), wide(side.start_z)
+            x, z = side.start_x, side.start_z
             while x != side.end_x or z != side.end_z:
                 edge, neighbour, twin = edges[count], NONE, NONE
                 edge.start_x, edge.start_z = x * quilt.cell_size, z * quilt.cell_size
@@ -134,7 +134,7 @@ def _next_piece(quilt: _Quilt, polygon: Record, side: Record, x: int, z: int) ->
         there = floor_height(quilt.polygons[gate.polygon], quilt.facets, middle_x, middle_z)
         if abs(here - there) < quilt.storey_gap:
             if start == 0:
-                return x + dx * end, z + dz * end, wide(gate.polygon)
+                return x + dx * end, z + dz * end, gate.polygon
             length = min(length, start)
     return x + dx * length, z + dz * length, NONE
 
