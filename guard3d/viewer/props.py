@@ -93,7 +93,7 @@ class Props:
                 yield (x, y + hover, z), (0.3, 0.5, 0.3), 1.5 * time + number, (*SHARD_COLOUR, 1), GLOWS
         if game.player is not None and len(game.world.guards) > DETAILED_GUARDS:  # easy to lose among them
             x, y, z = game.player.position
-            yield (x, y + 3, z), (0.45, 0.7, 0.45), 2 * time, (*PLAYER_COLOUR, 1), GLOWS
+            yield (x, y + 7.5, z), (0.6, 1.2, 0.6), 2 * time, (*PLAYER_COLOUR, 1), GLOWS
         if game.goal is not None and game.held.all():
             x, y, z = game.goal
             yield (

@@ -48,7 +48,7 @@ def open_app(title: str, size: tuple[int, int], offscreen: bool) -> Any:
     has_graphics_card = not is_linux or any(
         Path("/dev", name).exists() for name in ("dri", "nvidiactl", "dxg")
     )
-    multisamples = has_graphics_card and not offscreen  # in software it halves the frame rate
+    multisamples = has_graphics_card and not offscreen  # too slow in software
     settings = _SETTINGS + _SMOOTH_EDGES * multisamples
     if offscreen and is_linux:
         settings += "load-display p3headlessgl\naux-display pandagl\n"
