@@ -197,7 +197,8 @@ class InputGate:
             io.add_mouse_wheel_event(*_WHEELS[name])
         elif name in _TYPING_KEYS and (self._takes_keys or not is_down):
             io.add_key_event(_TYPING_KEYS[name], is_down)
-            if is_down and name in _ENDS_TYPING:
+            # In one frame ImGui takes letters before Ctrl+A and its like, whichever came first.
+            if is_down and (name in _ENDS_TYPING or self.modifiers & {"control", "meta"}):
                 self._gui.unsettle()
 
     def _try(self, name: str, is_repeat: bool) -> bool:

@@ -172,7 +172,7 @@ def test_a_game_keeps_its_own_keys_and_none_sticks():
         assert sorted(user.ask("host.heard")) == ["raw-w", "w", "w-up"]
 
         user.ask("host.heard.clear()")
-        user.click("##sight_range value", "key", "ctrl+a", "7", "Return", "w")
+        user.click("##sight_range value", "key", "--delay", 0, "a", "b", "ctrl+a", "7", "Return", "w")
         assert user.ask("inspector.selected.sight_range") == 7
         assert sorted(user.ask("host.heard")) == ["raw-w", "w", "w-up"]
         user.type_into("##sight_range value", "w")
