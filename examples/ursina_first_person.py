@@ -52,7 +52,7 @@ def update():
 
 def input(key):
     if key == "tab":
-        mouse.locked = not mouse.locked
+        player.ignore, mouse.locked = mouse.locked, not mouse.locked
         guards.hide_inspector() if mouse.locked else guards.show_inspector()
 
 

@@ -1,11 +1,12 @@
 """The guards and targets of a game, each kept in step with its node.
 
-One whose node is disabled is out of the world until that is enabled again. One whose node is destroyed
-is gone for good.
+While its node is disabled, a guard is out of the world and a target is hidden. When its node is destroyed,
+either is gone for good.
 """
 
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 from panda3d.core import ClockObject, NodePath
@@ -32,7 +33,7 @@ class Cast:
         self.host, self.scenery, self.world = host, scenery, world
         self.guards: dict[str, GuardHandle] = {}  # by name; removed ones too, which a restore may bring back
         self.targets: dict[str, TargetHandle] = {}
-        self._by_node: dict[int, GuardHandle | TargetHandle] = {}
+        self._by_node: WeakValueDictionary[int, GuardHandle | TargetHandle] = WeakValueDictionary()
         self._unplaced: list[Guard] = []  # added while their own models were still in the level
         self._listed: tuple[Guard, ...] | None = None
         self._puppets: list[Puppet | None] = []  # in the world's order
@@ -52,9 +53,7 @@ class Cast:
         return handle
 
     def add_target(self, tracker: Tracker, name: Any) -> TargetHandle:
-        if isinstance(name, str) and name in self.targets and self.targets[name]._is_away:
-            raise Guard3DError(f"there is already a target called {name!r}")
-        target = self._new_target(tracker, name, False)
+        target = self.new_target(tracker, name)
         handle = self.targets[target.name] = TargetHandle(self, target, tracker)
         self._enlist(handle)
         return handle
@@ -67,12 +66,13 @@ class Cast:
         node: NodePath = handle.node
         if not node.has_parent():
             node.reparent_to(self.host.root)
+        if (former := self._by_node.get(node.node().this)) is not None and former.node == node:
+            self._forget(former)  # or a restore could give the node two masters
         self._by_node[node.node().this] = handle
         self.scenery.leave_out(node)
 
-    def _new_target(self, tracker: Tracker, name: str | None, crouching: bool) -> Target:
-        feet = tracker.feet(self.world.level.navmesh)
-        return self.world.add_target(feet, name, tracker.steps.sprint_speed, crouching)
+    def new_target(self, tracker: Tracker, name: str | None) -> Target:
+        return self.world.add_target(tracker.feet(self.world.level.navmesh), name, tracker.steps.sprint_speed)
 
     def settle(self) -> None:
         """Rebake, if the level holds something that has gone or has become a character."""
@@ -80,7 +80,7 @@ class Cast:
             self.scenery.rebake()
             unplaced, self._unplaced = self._unplaced, []
             for guard in unplaced:
-                if not guard.removed:
+                if not guard.removed and self.scenery.has_floor:
                     guard.position = guard.route[0].position
 
     # From the core's handles to the game's
@@ -111,8 +111,9 @@ class Cast:
             g for g in self.guards.values() if g._puppet and holds(g._puppet.node) == bool(g._leave)
         ]:
             self._update_duty(guard)
-        for target in list(self.targets.values()):
-            self._follow_target(target, dt)
+        for target in self.targets.values():
+            if not target._core.removed:
+                self._follow_target(target, dt)
 
     def make_footsteps(self) -> None:
         """Before each tick, since guards take an unbroken run of noises for one."""
@@ -121,14 +122,20 @@ class Cast:
             if tracker.steps.speed and tracker.makes_footsteps and not target.removed:
                 target.make_noise(tracker.steps.loudness(target.crouching))
 
+    def forget_destroyed_targets(self) -> None:
+        """After a tick, whose "lost" events were the last to name them."""
+        for target in [target for target in self.targets.values() if target.node.is_empty()]:
+            if target._core.removed:
+                self._forget(target)
+
     def pose(self, positions: Floats, facings: Floats, dt: float) -> None:
         """Stand and animate every guard's node."""
         guards = self.world.guards
         if guards is not self._listed:
             puppets = [self.guard_handle(guard)._puppet for guard in guards]
             for gone in set(self._puppets).difference(puppets):
-                if gone is not None and gone.animator is not None:
-                    gone.animator.release()
+                if gone is not None:
+                    gone.release()
             self._listed, self._puppets = guards, puppets
         poses = np.column_stack([self.host.axes.from_core(positions), headings(facings)]).tolist()
         animated = []
@@ -143,13 +150,11 @@ class Cast:
     def _animate(self, animated: list[tuple[Guard, "Animator"]], dt: float) -> None:
         world, real_dt = self.world, ClockObject.get_global_clock().dt
         pace = dt / real_dt if real_dt > 0 else 0.0  # clips play by the real clock
-        speeds = (
-            np.linalg.norm(world.velocities, axis=1),
-            *map(world.config_values, ("walk_speed", "run_speed")),
-        )
-        rows = list(zip(world.states, *(column.tolist() for column in speeds), strict=True))
+        states, speeds = world.states, np.linalg.norm(world.velocities, axis=1).tolist()
+        walks, runs = world.config_values("walk_speed").tolist(), world.config_values("run_speed").tolist()
         for guard, animator in animated:
-            animator.update(guard, *rows[guard.index], pace)
+            row = guard.index
+            animator.update(guard, states[row], speeds[row], walks[row], runs[row], pace)
 
     def _stand(self, puppet: Puppet, guard: Guard) -> None:
         x, y, z = self.host.axes.from_core(guard.position).tolist()
@@ -157,6 +162,7 @@ class Cast:
 
     def _update_duty(self, handle: GuardHandle) -> None:
         guard, node = handle._core, handle.node
+        assert node is not None
         if handle._leave is not None:
             adding, position = handle._leave
             adding.apply(self.world)
@@ -167,22 +173,22 @@ class Cast:
             handle._leave = None if node.is_empty() else _leave_of(guard)
             guard.remove()
         if node.is_empty():
-            del self.guards[guard.name]
+            self._forget(handle)
 
     def _follow_target(self, handle: TargetHandle, dt: float) -> None:
-        target, tracker = handle._core, handle._tracker
-        if not self.host.holds(tracker.node):
-            if not target.removed:
-                handle._is_away, handle._was_crouching = True, target.crouching
-                target.remove()
-            handle._is_away &= not tracker.node.is_empty()
-            return
-        if handle._is_away:
-            handle._core = target = self._new_target(tracker, target.name, handle._was_crouching)
-            handle._is_away = False
-        if not target.removed:
-            target.position = feet = tracker.feet(self.world.level.navmesh)
-            tracker.steps.follow(feet, dt)
+        if not handle.node.is_empty():
+            handle._followed()
+            if self.host.holds(handle.node):
+                handle._tracker.steps.follow(handle._tracker.feet(self.world.level.navmesh), dt)
+            else:
+                handle._tracker.steps.stop()
+        else:
+            handle._core.remove()
+
+    def _forget(self, handle: GuardHandle | TargetHandle) -> None:
+        named = self.guards if isinstance(handle, GuardHandle) else self.targets
+        if named.get(handle.name) is handle:
+            del named[handle.name]
 
     # Changes that add and remove guards behind the game's back
 
@@ -219,5 +225,4 @@ def _leave_of(guard: Guard) -> tuple[AddGuard, Floats]:
 
 
 def _is_dismissed(handle: GuardHandle | TargetHandle) -> bool:
-    is_away = handle._leave is not None if isinstance(handle, GuardHandle) else handle._is_away
-    return bool(handle._core.removed) and not is_away
+    return handle._core.removed and not (isinstance(handle, GuardHandle) and handle._leave)

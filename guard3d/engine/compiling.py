@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 from numba.core import event
 from panda3d.core import NodePath, TextNode, Vec3
 
+from guard3d.decide.brains import STEALTH
+from guard3d.geometry.shapes import Box
+from guard3d.level.level import Level
 from guard3d.progress import compile_progress
+from guard3d.world.world import World
 
 
 class _Notice(event.Listener):
@@ -42,3 +47,24 @@ def telling_of_compiles(base: Any) -> Iterator[None]:
     finally:
         if notice.node is not None:
             notice.node.remove_node()
+
+
+@cache
+def warm_up() -> None:
+    """Play a tiny chase, so that kernels are compiled or loaded now and not when the player is first seen."""
+    level = Level.from_boxes([Box((0, -1, 0), (6, 0, 6)), Box((3, 0, 0), (3.2, 3, 4))])
+    level.add_lamp((1, 2, 1))
+    world = World(level, tick_rate=10)
+    level.add_door((3, 0, 4), (3.2, 3, 6))
+    guard = world.add_guard([(1, 0, 1), (1, 0, 5)], brain=STEALTH, notice_time=0, give_up_time=0)
+    target = world.add_target((1, 0, 3))
+    world.run(0.3)
+    level.add_box((0.5, 0, 1), (1.5, 1, 2))
+    target.position = (5, 0, 1)
+    target.make_noise(10)
+    world.run(0.2)
+    target.hidden = True
+    world.run(1)
+    guard.look((5, 0, 1))
+    level.first_hit((1, 1, 1), (5, 1, 1))
+    level.navmesh.find_path((1, 0, 5), (5, 0, 1))

@@ -27,6 +27,7 @@ class Display:
         self.most_cones = 0  # that the game has asked for
         self.shows_marks = False
         self.inspector: Inspector | None = None
+        self._toggle_key: str | None = None
         self._cones: Cones | None = None
         self._marks: Marks | None = None
         self._overlays: Overlays | None = None
@@ -37,19 +38,21 @@ class Display:
             self._overlays.destroy()
         self._overlays = overlays
 
-    def open_inspector(self, toggle_key: str | None) -> "Inspector":
+    def show_inspector(self, toggle_key: str | None) -> "Inspector":
         from guard3d.inspector.inspector import Inspector  # ImGui is slow to load
 
-        self.close_inspector()
-        self.inspector = Inspector(
-            self._host.base, self._world, self._root, self._clock, self._cast.apply, toggle_key=toggle_key
-        )
+        if self.inspector is None or toggle_key not in (None, self._toggle_key):
+            self._close_inspector()
+            base, apply, self._toggle_key = self._host.base, self._cast.apply, toggle_key
+            self.inspector = Inspector(
+                base, self._world, self._root, self._clock, apply, toggle_key=toggle_key
+            )
+        self.inspector.visible = True
         return self.inspector
 
-    def close_inspector(self) -> None:
+    def _close_inspector(self) -> None:
         if self.inspector is not None:
             self.inspector.destroy()
-            self.inspector = None
 
     def update(self, positions: Floats, facings: Floats) -> None:
         """Draw guards at these poses. The inspector goes last, since it may add and remove them."""
@@ -63,7 +66,7 @@ class Display:
             self.inspector.update()
 
     def destroy(self) -> None:
-        self.close_inspector()
+        self._close_inspector()
         self._root.remove_node()
 
     def _point_of_interest(self, is_inspecting: bool) -> Floats:

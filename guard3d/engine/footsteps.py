@@ -34,6 +34,9 @@ class Footsteps:
             self.speed, self._last_speed = min(latest, self._last_speed), latest
             self._start, self._elapsed = feet, 0.0
 
+    def stop(self) -> None:
+        self.speed, self._last_speed, self._start = 0.0, 0.0, None
+
     def loudness(self, crouching: bool) -> float:
         if not QUIETEST < self.speed < FASTEST * self.sprint_speed:
             return 0.0

@@ -10,7 +10,7 @@ from guard3d.decide.brains import CLASSIC
 from guard3d.draw.motion import Motion
 from guard3d.engine import saving
 from guard3d.engine.cast import Cast
-from guard3d.engine.compiling import telling_of_compiles
+from guard3d.engine.compiling import telling_of_compiles, warm_up
 from guard3d.engine.handles import GuardHandle, TargetHandle
 from guard3d.engine.host import Host
 from guard3d.engine.level_calls import LevelCalls
@@ -18,9 +18,10 @@ from guard3d.engine.puppet import Puppet
 from guard3d.engine.scenery import Scenery
 from guard3d.engine.tracker import Tracker
 from guard3d.errors import Guard3DError
-from guard3d.inspector.clock import Clock
+from guard3d.inspector.clock import LONGEST_FRAME, Clock
 from guard3d.navigation.settings import BakeSettings
 from guard3d.world.events import Event
+from guard3d.world.route import Waypoint
 from guard3d.world.world import World
 
 if TYPE_CHECKING:
@@ -52,8 +53,12 @@ class EngineGuards(LevelCalls):
     ) -> None:
         host = self._find_host()
         targets = [] if target is None else host.as_nodes(target, "target")
-        groups = {"level": level, "glass": glass, "foliage": foliage, "ignore": ignore}
-        solid, glass, foliage, ignored = (host.as_nodes(nodes, name) for name, nodes in groups.items())
+        left_out = [*host.as_nodes(ignore, "ignore"), *targets]
+        tops = {
+            "solid": host.as_nodes(level, "level"),
+            "glass": host.as_nodes(glass, "glass"),
+            "foliage": host.as_nodes(foliage, "foliage"),
+        }
         auto_update = as_flag(auto_update, "auto_update")
         self._clock = Clock()
         self._display: Display | None = None
@@ -61,11 +66,12 @@ class EngineGuards(LevelCalls):
         self._after_tick: list[Callable[[], object]] | None = None  # a list while a tick runs
         self._is_destroyed = False
         with telling_of_compiles(host.base):
-            scenery = Scenery(host, solid, glass, foliage, [*ignored, *targets], settings)
+            scenery = Scenery(host, tops, left_out, settings)
             super().__init__(Cast(host, scenery, World(scenery.level, seed, tick_rate)))
             self.world.level.navmesh.snap((0, 0, 0))  # refuses a level with no floor
             for node in targets:
                 self.add_target(node)
+            warm_up()
         self.world.hand_to_hooks(self._cast.guard_handle)
         self._motion = Motion(self.world)
         self._task = auto_update and host.base.task_mgr.add(self._run_frame, "guard3d", sort=TASK_SORT)
@@ -105,14 +111,13 @@ class EngineGuards(LevelCalls):
             animator = Animator(node, actor, animations, as_instance(brain, "brain", Brain))
         puppet = Puppet(host, node, feet, forward, animator)
         own_feet, own_facing = puppet.stance
-        waypoints = [own_feet] if route is None else host.route_in(route)
+        waypoints = (Waypoint(own_feet),) if route is None else host.route_in(route)
         if facing is not None:
             facing = host.point_in(facing, "facing")
-        elif route is None or (len(waypoints) == 1 and waypoints[0].facing is None):
+        elif len(waypoints) == 1 and waypoints[0].facing is None:
             facing = own_facing
         options = {"facing": facing, "config": config, "brain": brain, "route_mode": route_mode}
-        with telling_of_compiles(host.base):
-            return self._cast.add_guard(puppet, waypoints, name, **options, **fields)
+        return self._cast.add_guard(puppet, waypoints, name, **options, **fields)
 
     def add_target(
         self,
@@ -137,7 +142,7 @@ class EngineGuards(LevelCalls):
 
     @property
     def targets(self) -> tuple[TargetHandle, ...]:
-        return tuple(t for t in self._cast.targets.values() if t._is_away or not t.removed)
+        return tuple(t for t in self._cast.targets.values() if not t.removed)
 
     @property
     def target(self) -> TargetHandle | None:
@@ -193,22 +198,25 @@ class EngineGuards(LevelCalls):
             raise Guard3DError("a listener cannot update the guards that called it")
         dt = self._host.seconds_passed() if dt is None else as_number(dt, "dt", 0)
         with telling_of_compiles(self._host.base):
-            return [self._cast.event_out(event) for event in self._frame(dt)]
+            return self._frame(dt)
 
     def _run_frame(self, task: Any) -> int:
         self.update()
         return task.cont
 
     def _frame(self, dt: float) -> list[Event]:
-        cast, clock, world = self._cast, self._clock, self.world
+        cast, clock = self._cast, self._clock
         cast.scenery.watch()
-        if cast.scenery.is_stale and cast.scenery.is_gone:
-            self.destroy()
-            return []
         cast.settle()
+        if not cast.scenery.has_floor:
+            if cast.scenery.is_gone:
+                self.destroy()
+            return []
         cast.follow(dt)
-        events, began = [], world.tick + clock.blend
-        for ticks_left in reversed(range(clock.ticks_for(dt, world.dt))):
+        events: list[Event] = []
+        for ticks_left in reversed(range(clock.ticks_for(dt, self.world.dt))):
+            if events and self._listeners:  # they may have moved or destroyed something
+                cast.follow(0.0)
             if not ticks_left:
                 self._motion.remember()
             events += self._tick()
@@ -216,22 +224,26 @@ class EngineGuards(LevelCalls):
                 return events
         self._follow_props(dt)
         positions, facings = self._motion.guards(clock.blend)
-        cast.pose(positions, facings, max(world.tick + clock.blend - began, 0) * world.dt)
+        cast.pose(positions, facings, 0.0 if clock.paused else min(dt, LONGEST_FRAME) * clock.time_scale)
         if self._display is not None:
             self._display.update(positions, facings)
         return events
 
     def _tick(self) -> list[Event]:
-        self._cast.make_footsteps()
-        self._after_tick = postponed = []
+        cast = self._cast
+        postponed: list[Callable[[], object]] = []
+        cast.make_footsteps()
+        self._after_tick = postponed
         try:
             events = self.world.step()
         finally:
             self._after_tick = None
-        for action in postponed:
-            action()
         if self._display is not None and self._display.inspector is not None:
             self._display.inspector.log(events)
+        events = [cast.event_out(event) for event in events]
+        cast.forget_destroyed_targets()
+        for action in postponed:
+            action()
         return events
 
     # Drawing
@@ -257,7 +269,7 @@ class EngineGuards(LevelCalls):
         """Open the inspector, unless there is no window. It takes no key but the one given, such as "f1"."""
         as_instance("" if toggle_key is None else toggle_key, "toggle_key", str)
         display = self._open_display()
-        return display and display.open_inspector(toggle_key)
+        return None if display is None else display.show_inspector(toggle_key)
 
     def hide_inspector(self) -> None:
         if self._display is not None and self._display.inspector is not None:

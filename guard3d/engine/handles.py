@@ -9,7 +9,6 @@ from guard3d.checks import Floats, as_flag, as_number
 from guard3d.engine.host import Host
 from guard3d.engine.puppet import Puppet
 from guard3d.engine.tracker import Tracker
-from guard3d.errors import Guard3DError
 from guard3d.level.parts import Part
 from guard3d.sense.sensor import Sighting
 from guard3d.world.edits import AddGuard
@@ -72,7 +71,7 @@ class PartHandle(_Handle):
 
 
 class _Character(_Handle):
-    __slots__ = ("_cast",)
+    __slots__ = ("__weakref__", "_cast")
     _hidden = ("world",)
 
     def __init__(self, cast: "Cast", core: Any) -> None:
@@ -90,13 +89,13 @@ class _Character(_Handle):
 class TargetHandle(_Character):
     """A `Target` that follows a node. `entity` and `node` are both the game's own object."""
 
-    __slots__ = ("_is_away", "_tracker", "_was_crouching")
+    __slots__ = ("_is_hidden", "_tracker")
     _core: Target
 
     def __init__(self, cast: "Cast", core: Target, tracker: Tracker) -> None:
         super().__init__(cast, core)
         self._tracker = tracker
-        self._is_away = self._was_crouching = False  # while its node is disabled
+        self._is_hidden = False  # by the game's wish; the core's is also hidden while its node is disabled
 
     @property
     def node(self) -> NodePath:
@@ -110,14 +109,14 @@ class TargetHandle(_Character):
         return self._host.point_out(self._followed().position)
 
     @property
-    def crouching(self) -> bool:
-        return self._was_crouching if self._is_away else self._core.crouching
+    def hidden(self) -> bool:
+        """While true, as in a locker, no guard sees it."""
+        return self._is_hidden
 
-    @crouching.setter
-    def crouching(self, crouching: bool) -> None:
-        self._was_crouching = as_flag(crouching, "crouching")
-        if not self._is_away:
-            self._core.crouching = crouching
+    @hidden.setter
+    def hidden(self, hidden: bool) -> None:
+        self._is_hidden = as_flag(hidden, "hidden")
+        self._followed()
 
     @property
     def footsteps(self) -> bool:
@@ -145,23 +144,17 @@ class TargetHandle(_Character):
     @sprint_speed.setter
     def sprint_speed(self, speed: float) -> None:
         self._tracker.steps.sprint_speed = as_number(speed, "sprint_speed", 0.01, FASTEST)
-        if not self._is_away:
-            self._core.top_speed = speed
+        self._core.top_speed = speed
 
     def make_noise(self, loudness: float = 1.0) -> None:
         self._followed().make_noise(loudness)
-
-    def remove(self) -> None:
-        """Guards no longer sense it. Its node is left as it is."""
-        was_away, self._is_away = self._is_away, False
-        if not was_away:
-            self._core.remove()
 
     def _followed(self) -> Target:
         """The core's target, brought to where the node is at this moment."""
         core: Target = self._settled()
         if not core.removed and not self.node.is_empty():
             core.position = self._tracker.feet(core.world.level.navmesh)
+            core.hidden = self._is_hidden or not self._host.holds(self.node)
         return core
 
 
@@ -220,10 +213,8 @@ class GuardHandle(_Character):
 
     def look(self, target: Any, crouching: bool = False) -> Sighting:
         """Try the three sight checks now, on a target, on a target's node or on a point."""
-        if isinstance(target, NodePath):
-            target = self._cast.handle_of(target)
-            if not isinstance(target, TargetHandle):
-                raise Guard3DError("that node is not a target; add it with add_target, or look at a point")
+        if isinstance(target, NodePath) and isinstance(handle := self._cast.handle_of(target), TargetHandle):
+            target = handle
         is_target = isinstance(target, TargetHandle)
         seen = self._settled().look(
             target._followed() if is_target else self._host.point_in(target, "target"), crouching
@@ -236,3 +227,5 @@ class GuardHandle(_Character):
         leave, self._leave = self._leave, None
         if leave is None:
             self._core.remove()
+        if self._puppet is not None:
+            self._puppet.release()

@@ -29,7 +29,9 @@ class Host:
     set_enabled: Callable[[NodePath, bool], None]  # takes a node out of the scene, or puts it back
 
     def point_in(self, point: Any, name: str) -> Vector:
-        """A point or direction from the game, checked and in guard3d's axes."""
+        """A point or direction from the game, checked and in guard3d's axes. A node stands for its place."""
+        if isinstance(point, NodePath):
+            point = self.as_node(point, name).get_pos(self.root)
         x, y, z = self.axes.to_core(as_point(point, name)).tolist()
         return x, y, z
 

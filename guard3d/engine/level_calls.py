@@ -83,7 +83,7 @@ class LevelCalls:
 
     def rebake(self) -> None:
         """Read the level's nodes again, after some have been moved or added. Guards carry on."""
-        self._cast.scenery.is_stale = True
+        self._cast.scenery.read()
         self._cast.settle()
 
     # Parts that have no node
@@ -105,8 +105,9 @@ class LevelCalls:
 
     def add_area(self, corner: Any, opposite: Any, cost: float) -> PartHandle:
         """Make each metre of floor in a box count as `cost` metres when guards choose their way."""
-        corners = np.array([self._host.point_in(corner, "corner"), self._host.point_in(opposite, "opposite")])
-        return PartHandle(self._host, self.world.level.add_area(corners.min(0), corners.max(0), cost))
+        corners = self._host.point_in(corner, "corner"), self._host.point_in(opposite, "opposite")
+        low, high = np.sort(corners, axis=0)
+        return PartHandle(self._host, self.world.level.add_area(low, high, cost))
 
     # Noise
 

@@ -33,10 +33,11 @@ class Puppet:
         self._measure()
 
     @property
-    def stance(self) -> tuple[Floats, Vector]:
+    def stance(self) -> tuple[Vector, Vector]:
         """Where the node's feet are now and the way it faces, in guard3d's axes."""
         heading = math.radians(self.node.get_h(self._host.root) + self._own_heading)
-        return placed(self._feet, self._host.matrix(self.node)), (-math.sin(heading), 0, -math.cos(heading))
+        x, y, z = placed(self._feet, self._host.matrix(self.node)).tolist()
+        return (x, y, z), (-math.sin(heading), 0, -math.cos(heading))
 
     def stand(self, x: float, y: float, z: float, heading: float) -> None:
         """Put its feet at a point in the game's axes."""
@@ -56,6 +57,10 @@ class Puppet:
             position, turn = (x + dx, y + dy, z + dz), (heading, pitch, roll)
             node.set_pos_hpr_scale_shear(root, position, turn, self._scale, self._shear)
         self._left_at = node.get_transform()
+
+    def release(self) -> None:
+        if self.animator is not None:
+            self.animator.release()
 
     def _measure(self) -> None:
         """How the node lies when its heading is 0."""

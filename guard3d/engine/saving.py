@@ -25,7 +25,7 @@ class GameSnapshot:
     owed_ticks: float
     level_identity: int
     meshes: list[TriangleMesh]  # a wall may have been destroyed since
-    targets: dict[str, tuple[_Place, Footsteps]]
+    targets: dict[str, tuple[_Place, Footsteps, bool]]  # and whether it is hidden
     props: list[tuple[type, _Place, tuple[Any, ...]]]  # in the order they were added
 
 
@@ -35,7 +35,7 @@ def save(cast: Cast, props: list[Door | Crate], owed_ticks: float) -> GameSnapsh
         owed_ticks,
         cast.scenery.identity,
         cast.scenery.meshes,
-        {name: (_place(t.node), copy(t._tracker.steps)) for name, t in cast.targets.items()},
+        {name: (_place(t.node), copy(t._tracker.steps), t.hidden) for name, t in cast.targets.items()},
         [(type(prop), _place(prop.node), prop._saved()) for prop in props],
     )
 
@@ -60,17 +60,19 @@ def load(snapshot: GameSnapshot, cast: Cast, props: list[Door | Crate]) -> None:
         if guard.name not in cast.guards:
             guard.remove()
     cast.relink(leaves)
-    for target in followed:
-        target._is_away = True
     for saved in world.targets:
-        if (target := cast.targets.get(saved.name)) is None:
-            saved.remove()
+        if saved.name in cast.targets:
+            cast.targets[saved.name]._core = saved
         else:
-            target._core, target._is_away = saved, False
-    for name, (place, steps) in snapshot.targets.items():
+            saved.remove()
+    for target in followed:
+        if target._core.removed and not target.node.is_empty():  # newer than the snapshot
+            target._core = cast.new_target(target._tracker, target.name)
+    for name, (place, steps, is_hidden) in snapshot.targets.items():
         if name in cast.targets:
-            cast.targets[name]._tracker.steps = copy(steps)
-            _put_back(cast.host, cast.targets[name].node, place)
+            target = cast.targets[name]
+            target._tracker.steps, target._is_hidden = copy(steps), is_hidden
+            _put_back(cast.host, target.node, place)
 
     for prop, (_, place, state) in zip(props, snapshot.props, strict=False):
         prop._restore(state)

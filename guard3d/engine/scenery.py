@@ -1,6 +1,5 @@
 """The fixed part of a game's level, kept the same as the nodes that it was read from."""
 
-from itertools import chain
 from zlib import crc32
 
 import numpy as np
@@ -17,37 +16,48 @@ _WATCHED_A_FRAME = 32  # pieces, so that the size of a level does not slow its f
 
 
 class Scenery:
+    """Pieces drop out of the level and come back by themselves, but only `read` finds new ones.
+
+    Otherwise each rebake of a whole scene would take in its bullets, and their end would cause the next.
+    """
+
     def __init__(
         self,
         host: Host,
-        solid: list[NodePath],
-        glass: list[NodePath],
-        foliage: list[NodePath],
+        tops: dict[str, list[NodePath]],
         left_out: list[NodePath],
         settings: BakeSettings | None,
     ) -> None:
-        self._host = host
-        self._solid, self._glass, self._foliage = solid, glass, foliage
+        """`tops` holds the nodes of "solid", "glass" and "foliage"."""
+        self._host, self._tops = host, tops
         self._left_out: set[PandaNode] = {node.node() for node in (*left_out, *host.eyes)}
-        self._holders: set[PandaNode] = set()  # the nodes at or above what was baked
-        self._watched: list[tuple[NodePath, bool]] = []  # and whether each was in the scene
         self._next_watched = 0
+        self.read()
+        self.meshes = solid, glass, foliage = self._present()
+        if not len(solid.triangles) + len(glass.triangles):
+            raise Guard3DError(
+                "level holds no triangles; give it visible models or colliders that are enabled"
+            )
+        self.level = Level(solid, settings, glass, foliage)
+        self.identity = crc32(b"".join(mesh.vertices.tobytes() for mesh in self.meshes))  # of the first bake
         self.is_stale = False
-        self.meshes = meshes = self._read()  # solid, glass and foliage
-        self.identity = crc32(b"".join(mesh.vertices.tobytes() for mesh in meshes))  # whatever happens to it
-        if not len(meshes[0].triangles) + len(meshes[1].triangles):
-            raise Guard3DError("level holds no triangles; give it models or colliders that are in the scene")
-        self.level = Level(meshes[0], settings, *meshes[1:])
+        self.has_floor = True  # not while a menu has disabled the whole level
 
     @property
     def is_gone(self) -> bool:
         """Whether the game has destroyed the whole level."""
-        return all(node.is_empty() for node in (*self._solid, *self._glass))
+        return not (self._unread or any(self._pieces.values()))
+
+    def read(self) -> None:
+        self._pieces: dict[str, list[Piece]] = {material: [] for material in self._tops}
+        self._unread = [(material, top) for material, tops in self._tops.items() for top in tops]
+        self.is_stale = True
 
     def leave_out(self, node: NodePath) -> None:
         """This node moves, so it is no part of the level, even if it was when that was read."""
+        if node.node() in self._holders:
+            self.is_stale = True
         self._left_out.add(node.node())
-        self.is_stale |= node.node() in self._holders
 
     def watch(self) -> None:
         """Look at the next few pieces for one that has been destroyed, disabled or enabled again."""
@@ -58,28 +68,48 @@ class Scenery:
                 self.is_stale = True
 
     def rebake(self) -> None:
-        self.is_stale = False
-        self.bake(self._read())
+        meshes = self._present()
+        self.is_stale = self.has_floor = False
+        if any(len(mesh.triangles) for mesh in meshes):
+            self.bake(meshes)
+            self.has_floor = len(self.level.navmesh.mesh.polygons) > 0
 
     def bake(self, meshes: list[TriangleMesh]) -> None:
         """Make these the level's triangles, unless they already are."""
-        arrays = zip(chain(*meshes), chain(*self.meshes), strict=True)
-        if not all(np.array_equal(new, old) for new, old in arrays):
+        if not all(map(_are_the_same, meshes, self.meshes)):
             self.level.replace_triangles(*meshes)
             self.meshes = meshes
 
-    def _read(self) -> list[TriangleMesh]:
-        special = {node.node() for node in (*self._glass, *self._foliage) if not node.is_empty()}
-        groups = [
-            read_scenery(self._host, self._solid, self._left_out | special),
-            read_scenery(self._host, self._glass, self._left_out),
-            read_scenery(self._host, self._foliage, self._left_out),
-        ]
-        self._remember([piece for pieces in groups for piece in pieces])
-        return [join(piece.mesh for piece in pieces) for pieces in groups]
+    def _present(self) -> list[TriangleMesh]:
+        """The solid, glass and foliage that are in the scene now."""
+        self._read_new_tops()
+        meshes = []
+        self._holders: set[PandaNode] = set()  # the nodes at or above a piece
+        self._watched = [(top, False) for _, top in self._unread]  # with whether each is in the scene
+        for pieces in self._pieces.values():
+            kept, present = [], []
+            for piece in pieces:
+                holders = {holder.node() for holder in piece.node.get_ancestors()}
+                if holders.isdisjoint(self._left_out) and not piece.top.is_empty():
+                    kept.append(piece)
+                    self._holders |= holders
+                    self._watched.append((piece.node, is_held := self._host.holds(piece.node)))
+                    present += [piece.mesh] * is_held
+            pieces[:] = kept
+            meshes.append(join(present))
+        return meshes
 
-    def _remember(self, pieces: list[Piece]) -> None:
-        known = (*self._solid, *self._glass, *self._foliage, *(node for node, _ in self._watched))
-        absent = {n.get_key(): n for n in known if not n.is_empty() and n.is_stashed()}
-        self._watched = [(piece.node, True) for piece in pieces] + [(n, False) for n in absent.values()]
-        self._holders = {holder.node() for piece in pieces for holder in piece.node.get_ancestors()}
+    def _read_new_tops(self) -> None:
+        """A node that is disabled has nothing to read until it is enabled."""
+        waiting = [(material, top) for material, top in self._unread if not top.is_empty()]
+        special = {top.node() for top in self._tops["glass"] + self._tops["foliage"] if not top.is_empty()}
+        for material, pieces in self._pieces.items():
+            tops = [top for kind, top in waiting if kind == material and self._host.holds(top)]
+            pieces += read_scenery(
+                self._host, tops, self._left_out | (special if material == "solid" else set())
+            )
+        self._unread = [(material, top) for material, top in waiting if not self._host.holds(top)]
+
+
+def _are_the_same(a: TriangleMesh, b: TriangleMesh) -> bool:
+    return np.array_equal(a.vertices, b.vertices) and np.array_equal(a.triangles, b.triangles)

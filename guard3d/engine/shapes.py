@@ -15,19 +15,23 @@ from panda3d.core import (
     LODNode,
     NodePath,
     PandaNode,
+    PfmFile,
+    ShaderTerrainMesh,
     SwitchNode,
+    Texture,
     Thread,
 )
 
 from guard3d.checks import Floats, Ints
 from guard3d.engine.colliders import collider_meshes
 from guard3d.engine.host import Host, placed
-from guard3d.geometry.mesh import TriangleMesh, join
+from guard3d.geometry.mesh import TriangleMesh, check_triangle_count, join
 
 NOT_SCENERY = "guard3d-not-scenery"  # the tag of a node that is never read
 
 
 class Piece(NamedTuple):
+    top: NodePath  # the game's own object, which it was found under
     node: NodePath
     mesh: TriangleMesh  # in guard3d's axes, facing out
 
@@ -35,10 +39,10 @@ class Piece(NamedTuple):
 def read_scenery(host: Host, tops: list[NodePath], skipped: Container[PandaNode]) -> list[Piece]:
     """Everything solid at or under these nodes, each piece once."""
     reader, pieces = _Reader(host), {}
-    for top in filter(host.holds, tops):
+    for top in tops:
         for node in _walk(top, skipped, with_characters=False):
             if node.get_key() not in pieces and len((mesh := reader.read(node)).triangles):
-                pieces[node.get_key()] = Piece(node, mesh)
+                pieces[node.get_key()] = Piece(top, node, mesh)
     return list(pieces.values())
 
 
@@ -89,6 +93,9 @@ class _Reader:
         node = path.node()
         if isinstance(node, GeomNode) and not path.is_hidden():
             return self._drawn(path)
+        if isinstance(node, ShaderTerrainMesh) and not path.is_hidden():
+            matrix = self._host.matrix(path)
+            return _moved(_heightfield(node.get_heightfield()), matrix, _mirrors(matrix))
         if isinstance(node, CollisionNode) and not _is_fitted_to_a_model(path):
             matrix = self._host.matrix(path)
             return _moved(join(collider_meshes(node)), matrix, _mirrors(matrix))
@@ -127,6 +134,19 @@ def _indices(triangles: GeomPrimitive) -> Ints:
     if not triangles.is_indexed():
         return np.arange(triangles.get_num_vertices(), dtype=np.int32) + triangles.get_first_vertex()
     return np.frombuffer(triangles.get_vertices().get_handle().get_data(), f"u{triangles.get_index_stride()}")
+
+
+def _heightfield(texture: Texture) -> TriangleMesh:
+    """What a terrain's shader makes of its texture: the unit square, with heights from 0 to 1."""
+    rows, columns = texture.get_y_size(), texture.get_x_size()
+    check_triangle_count(2 * (rows - 1) * (columns - 1))
+    heights = PfmFile()
+    texture.store(heights)
+    z = np.array(memoryview(heights)).reshape(rows, columns, -1)[::-1, :, 0]
+    x, y = np.meshgrid((np.arange(columns) + 0.5) / columns, (np.arange(rows) + 0.5) / rows)
+    corners = np.arange(rows * columns, dtype=np.int32).reshape(rows, columns)[:-1, :-1, None]
+    triangles = corners + np.array((0, 1, columns + 1, 0, columns + 1, columns), np.int32)
+    return TriangleMesh(np.stack([x, y, z], axis=2).reshape(-1, 3), triangles.reshape(-1, 3))
 
 
 def _mirrors(matrix: Floats) -> bool:

@@ -33,6 +33,9 @@ class Tracker:
         if self._feet is None and not (feet is None and node in host.eyes):
             self._feet = find_feet(host, node, feet)
         self._is_exact = feet is not None
+        # Feet that are right under the origin stay there when the body leans, or rolls like a ball.
+        x, y, z = (0, 0, 0) if self._feet is None else self._feet @ host.matrix(node)[:3]
+        self._hangs_straight = not self._is_exact and math.hypot(x, z) < -0.1 * y
         self._last: tuple[Any, int, Vector] | None = None
 
     def feet(self, navmesh: NavMesh) -> Vector:
@@ -50,6 +53,8 @@ class Tracker:
             floor = _floor_height(navmesh, origin, origin[1] - HIGHEST_EYE, origin[1])
             return np.array((origin[0], origin[1] - STANDING_HEAD if floor is None else floor, origin[2]))
         feet = origin if self._feet is None else placed(self._feet, matrix)
+        if self._hangs_straight:
+            feet = origin - (0, np.linalg.norm(feet - origin), 0)
         if not self._is_exact and origin[1] > feet[1] + _SUNK:
             # A centred cube at y = 0 is half in the ground.
             floor = _floor_height(

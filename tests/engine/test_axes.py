@@ -35,6 +35,12 @@ def test_a_guards_points_go_in_and_come_out(game):
     assert guard.route[1].position == game.at(4, 2, 6)
 
 
+def test_a_node_stands_for_its_place(game):
+    guards = game.guards(raised_level(game))
+    marker = game.box((0, 2), (2, 3), (4, 6))
+    assert guards.add(game.person(0, 0), [marker]).route[0].position == game.at(1, 2.5, 5)
+
+
 def test_what_is_sensed_comes_out(game):
     player, events = game.box((0.5, 1.5), (2, 3), (14.5, 15.5)), []
     guards = game.guards(raised_level(game), player)

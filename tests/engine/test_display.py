@@ -50,12 +50,12 @@ def test_overlays_and_the_inspector_are_drawn_and_destroy_takes_all_away(game):
     guards.show_overlays("navmesh")
     assert is_painted(game, bare, game.picture(), -3, -3)
     guards.show_overlays()
-    guards.show_inspector()
+    inspector = guards.show_inspector()
     game.run(0.05)
     assert (game.picture() != bare)[:, -100:].any(axis=2).mean() > 0.9
     guards.hide_inspector()
     assert (game.picture() == bare).all()
-    guards.show_inspector()
+    assert guards.show_inspector() is inspector and inspector.visible
     guards.destroy()
     assert (game.picture() == bare).all()
 

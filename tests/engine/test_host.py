@@ -40,7 +40,7 @@ def settings():
     return repr([
         [page.get_string_value(n) for page in pages for n in range(page.get_num_declarations())],
         str(get_model_path()), sorted(base.messenger.get_events()), own_settings(),
-        [(manager.get_active(), manager.get_volume()) for manager in (base.musicManager, *base.sfxManagerList)],
+        [(audio.get_active(), audio.get_volume()) for audio in (base.musicManager, *base.sfxManagerList)],
         base.render.get_state(), base.cam and (base.cam.get_net_transform(), base.cam.node().get_lens().fov),
         random.getstate(), numpy.random.get_state()[1].tolist(), numpy.geterr(), os.getcwd(), sys.path,
     ])

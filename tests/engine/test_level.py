@@ -13,6 +13,8 @@ from panda3d.core import (
     LODNode,
     PNMImage,
     Point3,
+    ShaderTerrainMesh,
+    Texture,
 )
 
 from guard3d import Guard3DError
@@ -129,6 +131,20 @@ def test_terrain_is_walked_on(game):
     assert near(game.plain(path.points)[[0, -1], 1], (0.5, 3.5), 0.1)
 
 
+def test_terrain_that_a_shader_raises_is_walked_on(game):
+    if game.name != "panda3d":
+        pytest.skip("it is z-up")
+    heights, texture = PNMImage(32, 32, 1, 65535), Texture()
+    for column, row in np.ndindex(32, 32):
+        heights.set_gray(column, row, 1 - (row + 0.5) / 32)  # the top of a picture is north
+    texture.load(heights)
+    land = game.root.attach_new_node(ShaderTerrainMesh())
+    land.node().heightfield = texture
+    land.set_scale(16, 16, 4)
+    path = game.guards(land).find_path((8, 2, 1), (8, 14, 4))
+    assert near([path.points[0], path.points[-1]], [(8, 2, 0.5), (8, 14, 3.5)], 0.01)
+
+
 def test_ursinas_flat_models_are_floors(game):
     if game.name != "ursina":
         pytest.skip("Ursina's own models")
@@ -189,6 +205,39 @@ def test_a_wall_that_is_disabled_or_destroyed_leaves_the_level_and_guards_carry_
     game.run(3)
     assert not is_walled_off(game, guards)
     assert guard.state == "attack"
+
+
+def test_things_that_appear_later_join_the_level_only_when_asked(game):
+    game.floor()
+    coin = game.box((9, 10), (0, 1), (9, 10))
+    guards = game.guards(game.root)
+    game.box(*WALL)
+    game.destroy(coin)
+    game.run(0.05)
+    assert len(guards.triangles()) == 12
+    guards.rebake()
+    assert is_walled_off(game, guards)
+
+
+def test_a_wall_that_starts_disabled_joins_the_level_when_it_is_enabled(game):
+    wall = game.box(*WALL)
+    game.enable(wall, False)
+    guards = game.guards([game.floor(), wall])
+    game.enable(wall, True)
+    game.run(0.05)
+    assert is_walled_off(game, guards)
+
+
+def test_guards_wait_while_a_menu_has_disabled_the_whole_level(game):
+    floor = game.floor()
+    guards = game.guards(floor, game.person(5, 0))
+    guards.add(game.person(0, 0), facing=EAST)
+    baked = guards.world.level.navmesh.mesh_version
+    for enabled, ticks in (False, 0), (True, 6):
+        game.enable(floor, enabled)
+        game.run(0.1)
+        assert guards.world.tick == ticks
+    assert guards.world.level.navmesh.mesh_version == baked
 
 
 def test_rebake_reads_a_wall_that_has_been_moved(game):

@@ -17,6 +17,13 @@ def test_a_centred_cube_has_its_feet_under_it_but_not_under_the_floor(game, bott
     assert near(game.plain(guards.target.position), (3, feet, 4))
 
 
+def test_a_ball_keeps_its_feet_under_it_as_it_rolls(game):
+    ball = game.box((2.5, 3.5), (2, 3), (3.5, 4.5))
+    guards = game.guards(deck(game), ball)
+    ball.set_p(130)
+    assert near(game.plain(guards.target.position), (3, 2, 4))
+
+
 def test_a_bare_node_stands_on_its_origin(game):
     player = game.group()
     guards = game.guards(deck(game), player)
@@ -104,11 +111,28 @@ def test_a_disabled_target_is_not_there_and_a_destroyed_one_is_gone(game):
         guards.on(kind, lambda event: events.append((event.kind, event.target)))
     for enabled in True, False, True:
         game.enable(player, enabled)
-        game.run(0.1)
+        game.run(1)
     game.destroy(player)
     game.run(0.1)
     assert events == [("spotted", target), ("lost", target)] * 2
     assert guards.targets == () and target.removed
+
+
+def test_a_target_that_a_listener_moves_away_is_hit_once_even_in_a_long_frame(game):
+    player, blows = game.person(1, 0), []
+    guards = game.guards(game.floor(), player)
+    guards.add(game.person(0, 0), facing=EAST, attack_windup=0, attack_cooldown=0)
+    guards.on("attack", lambda event: blows.append(game.move(player, -15, 0, 15)))
+    game.run(0.5, rate=4)
+    assert len(blows) == 1
+
+
+def test_a_hidden_target_is_not_seen(game):
+    guards = game.guards(game.floor(), game.person(5, 0))
+    guard = guards.add(game.person(0, 0), facing=EAST)
+    for guards.target.hidden, state in (True, "patrol"), (False, "chase"):
+        game.run(0.1)
+        assert guard.state == state
 
 
 def test_a_target_outside_the_scene_is_refused(game):
