@@ -19,17 +19,23 @@ def new(
     wall_layer: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A Tiled layer of walls. Repeat it for more.")
     ] = None,
+    check_floor: Annotated[
+        bool, typer.Option(help="Refuse a model that seems to need another --scale or --up.")
+    ] = True,
 ) -> None:
     """Write a starter scene that runs at once."""
     from guard3d.cli.first_run import compiling
+    from guard3d.scene.spec import LevelSpec
     from guard3d.scene.starter import grid_starter, level_starter
 
     if file.exists():
         raise Guard3DError(f"{file} already exists: choose another name")
-    if level is None and (scale != 1 or up != "y" or wall_layer):
-        raise Guard3DError("--scale, --up and --wall-layer need --level")
+    given = {"scale": scale, "up": up.lower(), "wall_layers": wall_layer or None, "check_floor": check_floor}
+    keys = {key: value for key, value in given.items() if value != LevelSpec.model_fields[key].default}
+    if level is None and keys:
+        raise Guard3DError("the options that describe a model or map need --level")
     with compiling():
-        text = grid_starter() if level is None else level_starter(file, level, scale, up, wall_layer)
+        text = grid_starter() if level is None else level_starter(file, level, **keys)
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with file.open("x", encoding="utf-8") as stream:

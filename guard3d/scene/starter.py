@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from guard3d.checks import Floats, as_number
+from guard3d.checks import Floats
 from guard3d.level.level import Level
+from guard3d.scene.parsing import blaming
 from guard3d.scene.routes import random_starts
-from guard3d.scene.scene import Scene
+from guard3d.world.route import as_route, check_near_floor
 
 _CANDIDATES = 200
 _PATROL_REACH = 12.0  # metres of walking from the first waypoint
@@ -69,23 +70,20 @@ def grid_starter() -> str:
     return _fill(_GRID, [patrol], start=(2, 0, 2), goal=(14, 0, 4))
 
 
-def level_starter(file: Path, model: Path, scale: float, up: str, wall_layers: Sequence[str] | None) -> str:
-    """A scene to be saved as `file`, with a patrol on the model's floor, or on each line of a Tiled map."""
-    options = {
-        "scale": (as_number(scale, "--scale"), 1),
-        "up": (up, "y"),
-        "wall_layers": (wall_layers or None, None),
-    }
-    keys = [f"{key} = {_quoted(value)}" for key, (value, default) in options.items() if value != default]
-    bare = Scene("\n".join(["[level]", f"mesh = {_quoted(model.as_posix())}", *keys]), name=str(file))
-    level = bare.build_world().level
+def level_starter(file: Path, model: Path, **keys: Any) -> str:
+    """A scene to be saved as `file`, with a patrol on the model's floor, or on each line of a Tiled map.
+
+    `keys` are both options of `Level.load` and keys of [level].
+    """
+    level = Level.load(model, **keys)
     patrol, start = _patrol_and_start(level)
-    guards = [_guard(name, name) for name in bare.geometry.routes] or [_guard("sentry", patrol)]
-    mesh = f"mesh = {_quoted(_relative(model, file.parent))}   # relative to this file"
-    text = _fill("\n".join([mesh, *keys]), guards, start, goal=patrol[-1])
-    if bare.geometry.routes:  # a map's own lines may stray from its floor
-        Scene(text, geometry=bare.geometry, name=str(model)).build_world()
-    return text
+    for name, points in level.routes.items():
+        with blaming(f"{model}: line {name!r}"):
+            check_near_floor(level, [as_route(points)])
+    guards = [_guard(name, name) for name in level.routes] or [_guard("sentry", patrol)]
+    lines = [f"mesh = {_quoted(_relative(model, file.parent))}   # relative to this file"]
+    lines += [f"{key} = {_quoted(value)}" for key, value in keys.items()]
+    return _fill("\n".join(lines), guards, start, goal=patrol[-1])
 
 
 def _patrol_and_start(level: Level) -> tuple[list[Floats], Floats]:

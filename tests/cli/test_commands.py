@@ -13,7 +13,7 @@ from benchmarks.levels import OUTSIDE_LEVELS, SHARED, building
 from guard3d import __version__
 from guard3d.cli import main
 from guard3d.scene.loading import bundled_scenes, load_scene
-from tests.scene.support import FLOOR, run, write_tiled_map
+from tests.scene.support import FLOOR, FORMAT_1, run, write_tiled_map
 from tests.support import needs_shared
 from tests.windows import PATIENCE, ROOT, environment, run_python
 
@@ -139,6 +139,14 @@ def test_new_puts_the_patrol_on_a_models_floor_and_not_on_its_roof(guard3d, tmp_
     scene = load_scene("scenes/a.toml")
     assert scene.spec.level.mesh == "../l'été 1.obj"
     assert (assert_patrols(scene)[:, 1] == 0).all()
+
+
+def test_new_refuses_a_model_on_its_side_and_keeps_the_options_that_mend_it(guard3d):
+    arguments = "new", "a.toml", "--level", FORMAT_1.with_name("floor.obj"), "--scale", 0.01
+    status, _, err = guard3d(*arguments)
+    assert status == 2 and "floor.obj" in err and 'up="z"' in err
+    assert guard3d(*arguments, "--up", "z", "--no-check-floor")[0] == 0
+    assert_patrols(load_scene("a.toml"))
 
 
 def test_new_gives_each_line_of_a_tiled_map_a_guard(guard3d, tmp_path):
