@@ -105,7 +105,7 @@ def test_lamps_links_and_areas_are_placed(game):
     link = guards.add_link(*ends, kind="jump")
     assert near([link.start, link.end], ends) and near(guards.find_path(*ends).length, 2)
     link.remove()
-    guards.add_area(*game.route((6, 3, 12), (0, 1, 8)), cost=50)
+    guards.add_area(*game.route((10, 3, 12), (0, 1, 8)), cost=50)
     assert game.plain(guards.find_path(*game.route((0.5, 2, 5), (0.5, 2, 15))).points)[:, 0].min() < -3
 
 
