@@ -12,7 +12,7 @@ from guard3d import Level, World
 from guard3d.checks import Floats
 
 WAYPOINTS = 8
-TICKS_PER_LOOK = 6
+TICKS_PER_LOOK = 3
 FAR_AWAY = (100_000, 0, -100_000)
 STRAY_TRIANGLE = [(0, -5000, 0), (0, -5000, 1), (1, -5000, 0)]
 

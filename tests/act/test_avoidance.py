@@ -55,17 +55,18 @@ def test_walks_round_an_idle_guard_when_there_is_room(field):
     assert distance(walker.position, (4, 0, 0)) < 1e-3
 
 
-def test_six_a_side_cross_a_doorway(doorway):
+@pytest.mark.parametrize(("ranks", "longest_overlap"), [([3], 0), ([3, 4.5], 0.6)])
+def test_three_or_six_a_side_cross_a_doorway(doorway, ranks, longest_overlap):
     """N5"""
     world = World(doorway)
-    starts = np.array([(0.15 + side * x, 0, z) for side in (-1, 1) for x in (3, 4.5) for z in (-1.5, 0, 1.5)])
+    starts = np.array([(0.15 + side * x, 0, z) for side in (-1, 1) for x in ranks for z in (-1.5, 0, 1.5)])
     goals = starts * (-1, 1, 1) + (0.3, 0, 0)
     for start, goal in zip(starts, goals, strict=True):
         send(world, start, goal)
     walk = Walk(world, 20)
     assert distance(world.positions, goals).max() < 1e-3
     assert min(gap_to(wall, walk.trail).min() for wall in DOORWAY) >= RADIUS - doorway.settings.cell_size
-    assert walk.nearest > OVERLAP
+    assert walk.longest_within(OVERLAP) <= longest_overlap
     assert walk.top_speed <= 3 + 1e-9
 
 

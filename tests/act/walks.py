@@ -51,6 +51,14 @@ class Walk:
         """The least distance that any two guards came to."""
         return min(pdist(positions).min() for positions in self.trail)
 
+    def longest_within(self, gap):
+        """The longest time for which any two guards stayed nearer than the gap."""
+        longest = runs = 0
+        for positions in self.trail:
+            runs = (runs + 1) * (pdist(positions) < gap)
+            longest = max(longest, runs.max())
+        return longest * self.dt
+
     def rests_for(self, seconds):
         return (self.trail[-round(seconds / self.dt) - 1 :] == self.trail[-1]).all()
 

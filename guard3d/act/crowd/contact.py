@@ -3,14 +3,16 @@
 import math
 
 from guard3d._jit import helper, inlined_helper
-from guard3d.act.crowd.plane import QUARTER_TURN, across, along
-from guard3d.act.crowd.ranks import borrowed, has_room_inward, has_taken_goal, ignores
+from guard3d.act.crowd.plane import QUARTER_TURN, across, along, length, tangent
+from guard3d.act.crowd.ranks import borrowed, can_move_up, has_taken_goal, ignores, is_throng
 from guard3d.checks import Record, Records
 
 _CORE = 1.6  # radii; bodies keep 2 apart and give a little under pressure, but come no closer than this
 _CLOSING_TIME = 0.1  # seconds; a gap closes, and an overlap opens, no faster than in this time
 _SIDESTEP = 0.3  # of the speed of the body that it makes room for
-_STAY_ASIDE = 0.5  # seconds
+_INNERMOST = 0.75  # of the stop distance
+_STAY_ASIDE = 0.5  # seconds before a body that was at rest goes back
+_STAND_BACK = 0.2  # seconds before one that was walking tries again
 
 
 @inlined_helper
@@ -32,11 +34,17 @@ def keep_apart(walkers: Records, walker: Record, velocity: complex, speed: float
         toward = offset * (1 / distance)
         allowed, push = (distance - 2 * radius) * (1 / _CLOSING_TIME), -along(other.pressing, toward)
         if push > max(allowed - along(velocity, toward), 0.0) and _gives_way(walker, other, common):
+            rank = max(rank, borrowed(other.rank))
+            if walker.is_settled and has_taken_goal(walker, other, radius):
+                velocity = pressing = _move_up(walker, other, common)
+                continue
             allowed -= push
-            aside = QUARTER_TURN if across(other.pressing, offset) < 0 else -QUARTER_TURN
-            velocity += other.pressing * aside * _SIDESTEP
+            velocity += (
+                other.pressing * QUARTER_TURN * math.copysign(_SIDESTEP, across(offset, other.pressing))
+            )
             pressing -= toward * max(along(pressing, toward) - allowed, 0.0)
-            rank, walker.rest_until = max(rank, borrowed(other.rank)), common.time + _STAY_ASIDE
+            if walker.is_settled or along(other.pressing, walker.heading) < 0:
+                walker.rest_until = common.time + (_STAY_ASIDE if walker.is_settled else _STAND_BACK)
         elif allowed > 0 or walker.is_impatient:
             allowed += max(along(other.velocity, toward), 0.0)
         excess = along(velocity, toward) - allowed
@@ -64,11 +72,24 @@ def would_collide(walkers: Records, walker: Record, at: complex, radius: float) 
 def _gives_way(walker: Record, other: Record, common: Record) -> bool:
     if other.rank <= walker.rank:
         return False
-    if (walker.is_impatient or other.is_impatient) and not walker.is_standing:
+    if is_throng(walker, other) and not walker.is_standing:
         return False  # they are in one queue
     miss, line = across(other.pressing, walker.at - other.at), along(other.pressing, other.pressing)
     if miss * miss > (2 * common.radius) ** 2 * line:
         return False
     if walker.is_settled and has_taken_goal(walker, other, common.radius):
-        return other.barge_until > common.time and has_room_inward(walker, other)
+        return other.barge_until > common.time and can_move_up(walker, other)
     return True
+
+
+@helper
+def _move_up(walker: Record, other: Record, common: Record) -> complex:
+    """The velocity that takes a body along the ring round another's goal, to let that one in."""
+    walker.rest_until, other.barge_until = (
+        common.time + _STAY_ASIDE,
+        max(other.barge_until, common.time + _STAY_ASIDE),
+    )
+    walker.has_path &= walker.has_goal  # a body at rest takes a new spot to keep
+    inward = complex(other.end[0], other.end[2]) - walker.at
+    side = math.copysign(1.0, across(other.at - walker.at, inward))
+    return tangent(inward, _INNERMOST * other.stop_distance, side) * length(other.pressing)

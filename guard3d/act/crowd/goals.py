@@ -37,7 +37,7 @@ def _notice_goal(body: Record, walker: Record, index: int, common: Record) -> No
     if not walker.has_goal or moved > max(_JUMP**2 * distance, 1.0):
         walker.own_rank = rank_of_leg(common.step, index)
         walker.has_goal, walker.is_settled, walker.is_crowded_out = True, False, False
-        walker.searching = 0.0
+        walker.searched = 0.0
         lose_path(walker)
     elif (
         moved > _DRIFT**2 * distance

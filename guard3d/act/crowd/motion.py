@@ -75,6 +75,8 @@ def _step(
         walker.is_scraping, walker.needs_corner = True, True
         _knock(walker, corridor, surface, surface.edges[wall].neighbour, common)
     at = complex(position[0], position[2])
+    if length(at - walker.at) > body.speed * common.dt + 1e-9:  # slipping round a corner can add a hair
+        return
     if walker.is_close and not walker.is_tangled and would_collide(walkers, walker, at, common.radius):
         return
     per_second = 1 / common.dt

@@ -1,6 +1,6 @@
 """Finding paths for those that asked, in turn, until the step's share of work is spent."""
 
-from guard3d._jit import helper, kernel
+from guard3d._jit import direct_kernel, helper
 from guard3d.act.crowd.state import BETTER_PATH, CORRIDOR_ROWS, FIRST_PATH, NO_REQUEST, SPARE_ROWS
 from guard3d.checks import Record, Records
 from guard3d.geometry.vectors import load, store
@@ -14,7 +14,7 @@ from guard3d.navigation.surface import CLOSED, Surface
 _WORK_PER_PATH = 10  # locating and copying, in search nodes
 
 
-@kernel
+@direct_kernel
 def plan_paths(
     bodies: Records,
     walkers: Records,

@@ -7,7 +7,7 @@ from guard3d.act.crowd.state import BETTER_PATH
 from guard3d.checks import Record, Records
 from guard3d.geometry.vectors import load
 
-PATIENCE = 3.0  # seconds lost before a body squeezes past those that cross its way
+PATIENCE = 4.0  # seconds lost before a body squeezes past those that cross its way
 STUCK_TIME = 4.0  # seconds without headway
 _HEADWAY = 0.7  # metres
 _HELD_UP = 0.4  # of its speed
@@ -24,7 +24,7 @@ def judge_progress(bodies: Records, walkers: Records, common: Record) -> None:
         elif walker.has_path:
             _count_delay(body, walker, common.dt)
             _watch_for_stall(body, walker, common)
-        walker.is_impatient = walker.delay > PATIENCE
+        walker.is_impatient = walker.delay > PATIENCE or walker.is_stuck
         body.stuck, body.on_link = walker.is_stuck, walker.is_on_link and not walker.is_stepping_out
         if not body.has_goal:
             body.progress = RESTING
@@ -37,7 +37,7 @@ def judge_progress(bodies: Records, walkers: Records, common: Record) -> None:
 @inlined_helper
 def _count_delay(body: Record, walker: Record, dt: float) -> None:
     if walker.neighbour_count > 0 and along(walker.velocity, walker.heading) < _HELD_UP * body.speed:
-        walker.delay = min(walker.delay + dt, 2 * PATIENCE)
+        walker.delay = min(walker.delay + dt, 1.5 * PATIENCE)
     else:
         walker.delay = max(walker.delay - _FORGIVING * dt, 0.0)
 
@@ -48,9 +48,11 @@ def _watch_for_stall(body: Record, walker: Record, common: Record) -> None:
     # A slow body is judged by a quarter of what it could have walked.
     headway = min(_HEADWAY, body.speed * STUCK_TIME / 4, body.acceleration * STUCK_TIME**2 / 8)
     if along(walker.at - walker.anchor, walker.at - walker.anchor) > headway * headway:
-        walker.anchor, walker.stalled, walker.is_stuck = walker.at, 0.0, False
+        walker.anchor, walker.stalled = walker.at, 0.0
+        walker.is_stuck &= walker.is_tangled
         return
-    walker.stalled += common.dt
+    if walker.rest_until <= common.time:  # to wait its turn is not to be stuck
+        walker.stalled += common.dt
     if walker.stalled > STUCK_TIME:
         walker.became_stuck |= not walker.is_stuck
         walker.anchor, walker.stalled, walker.is_stuck, common.has_news = walker.at, 0.0, True, True

@@ -5,7 +5,7 @@ giving way comes to outrank all others. One that is giving way borrows the rank 
 less one, and so can ask the same of those behind it.
 """
 
-from guard3d._jit import helper
+from guard3d._jit import helper, inlined_helper
 from guard3d.act.crowd.plane import along
 from guard3d.checks import Record
 from guard3d.geometry.vectors import distance_squared, load
@@ -15,7 +15,6 @@ _BODIES = 1 << 22
 _STEPS = 1 << 35
 RESTING_RANK = 0
 _SAME_SPOT = 0.05  # metres
-_INNERMOST = 0.6  # of the stop distance
 _SAME_WAY = 0.7  # the cosine between two headings
 
 
@@ -48,11 +47,15 @@ def has_taken_goal(standing: Record, walker: Record, radius: float) -> bool:
 
 
 @helper
-def has_room_inward(standing: Record, walker: Record) -> bool:
-    """Whether a body on the ring round the walker's goal can let it by, by moving farther in."""
-    inward = complex(walker.end[0], walker.end[2]) - standing.at
-    is_outer = along(inward, inward) > (_INNERMOST * walker.stop_distance) ** 2
-    return walker.stop_distance > 0 and is_outer and not standing.is_crowded_out
+def can_move_up(standing: Record, walker: Record) -> bool:
+    """Whether a body that has taken the walker's goal stands on a ring, along which it can let others by."""
+    return walker.stop_distance > 0 and not standing.is_crowded_out
+
+
+@inlined_helper
+def is_throng(walker: Record, other: Record) -> bool:
+    """Whether manners have broken down between two. Chasers keep theirs, or a pack would be a heap."""
+    return (walker.is_impatient or other.is_impatient) and not (walker.stop_distance and other.stop_distance)
 
 
 @helper
@@ -63,7 +66,7 @@ def ignores(walker: Record, other: Record, radius: float) -> bool:
     pays the second no heed.
     """
     if not (walker.is_standing or other.is_standing):
-        return (walker.is_impatient or other.is_impatient) and (
+        return is_throng(walker, other) and (
             along(walker.heading, other.heading) < _SAME_WAY
             or along(other.at - walker.at, walker.heading + other.heading) < 0
         )

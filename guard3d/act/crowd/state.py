@@ -66,7 +66,7 @@ WALKER = np.dtype(
         ("round_until", "f8"),  # the time until which it keeps to that side
         ("barge_until", "f8"),  # the time until which it asks them to move, having found no way round
         ("rest_until", "f8"),  # the time until which it stays where it was pushed
-        ("searching", "f8"),  # seconds spent looking for room at its goal
+        ("searched", "f8"),  # metres walked looking for room at its goal
         ("delay", "f8"),  # seconds lost lately
         ("anchor", "c16"),  # where it last made headway
         ("stalled", "f8"),  # seconds since then

@@ -1,6 +1,6 @@
 """One step of the crowd."""
 
-from guard3d._jit import kernel
+from guard3d._jit import direct_kernel
 from guard3d.act.crowd.dodging import dodge_neighbours
 from guard3d.act.crowd.following import follow_paths
 from guard3d.act.crowd.goals import notice_goals
@@ -17,7 +17,7 @@ WANTS_PATHS = 1  # nothing has moved: plan, and call again with `has_planned`
 HAS_NEWS = 2
 
 
-@kernel
+@direct_kernel
 def step_crowd(
     bodies: Records,
     walkers: Records,

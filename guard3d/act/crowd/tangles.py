@@ -38,5 +38,5 @@ def weigh_tangles(bodies: Records, walkers: Records, common: Record) -> None:
             # For one that is squeezing past, it outweighs the errand by the time it should be through.
             weight = (walker.tangle_times[place] * bodies[index].speed / (2 * common.radius)) ** 4
             if not ignores(walker, other, common.radius):
-                weight += 1
+                weight += 1.0 if walker.is_standing else 0.5
             walker.urge += away * (bodies[index].speed * weight / math.sqrt(squared))
