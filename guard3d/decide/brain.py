@@ -10,7 +10,7 @@ from guard3d.decide.conditions import ALWAYS, Term, is_covered, parse_condition
 from guard3d.decide.rehearsal import Rehearsal
 from guard3d.decide.rows import ANY_STATE, Rule, State
 from guard3d.errors import Guard3DError
-from guard3d.mind import FACTS
+from guard3d.mind import FACTS, Go
 
 MOST_OWN_FACTS = 63 - len(FACTS)
 
@@ -35,6 +35,7 @@ class Brain:
         self.states = tuple(as_list(states, "states", State))
         self.rules = tuple(as_list(rules, "rules", Rule))
         self.own_facts = tuple(as_list(facts, "facts", str))
+        self.searches = any(state.go == Go.SEARCH for state in self.states)
         self.fact_bits = _fact_bits(self.own_facts)
         self.terms = _parse_rules(self.states, self.rules, self.fact_bits)
         for rule in _never_first(self.states, self.rules, self.terms):

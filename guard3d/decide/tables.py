@@ -7,7 +7,7 @@ import numpy as np
 from guard3d.checks import Records, as_number
 from guard3d.decide.loop import RULE, STATE, enter
 from guard3d.decide.rows import Rule, State
-from guard3d.mind import ALARMED, CURIOUS, MIND, NOBODY, SUSPICIOUS, TOLD, WARY, Go, whole_ticks
+from guard3d.mind import ALARMED, CURIOUS, MIND, NOBODY, SUSPICIOUS, TOLD, WARY, whole_ticks
 
 if TYPE_CHECKING:
     from guard3d.decide.brain import Brain
@@ -33,8 +33,8 @@ class Tables:
             mind.state, mind.rule, mind.target, mind.heard_tick = first_state, -1, NOBODY, -2
             mind.has_meter = brain.uses(SUSPICIOUS | CURIOUS | ALARMED | WARY)
             mind.heeds_shouts = brain.uses(TOLD)
-            mind.searches = any(state.go == Go.SEARCH for state in brain.states)
-            self.has_searchers |= bool(mind.searches)
+            mind.searches = brain.searches
+            self.has_searchers |= brain.searches
             self._fresh_minds[brain] = minds
         return self._fresh_minds[brain]
 

@@ -9,9 +9,12 @@ from typing import Any
 import numpy as np
 
 from guard3d._jit import direct_kernel
-from guard3d.checks import Floats, Ints, Records
+from guard3d.act.body import BODY
+from guard3d.act.duty import DUTY
+from guard3d.checks import Floats, Ints, Records, as_point
+from guard3d.config import CONFIG
 from guard3d.level.level import Level
-from guard3d.mind import NOBODY, RECAP_AFTER, Go, whole_ticks
+from guard3d.mind import MIND, NOBODY, RECAP_AFTER, Go, whole_ticks
 from guard3d.navigation.polygons import NONE
 from guard3d.search.ground import Ground
 from guard3d.search.party import Party
@@ -55,6 +58,14 @@ class Searches:
         self._ground: Ground | None = None
         # The navmesh version and the floor samples that the beliefs were laid on.
         self._believed_on: tuple[int, Floats] | None = None
+
+    def get_ready(self) -> None:
+        """Sample the floor and run the kernels once, so that the first search does not stall the game."""
+        ground, first = Ground(self._level), np.zeros(1, np.intp)
+        origin = as_point(ground.points[0], "origin")
+        rows = np.zeros(1, MIND), np.zeros(1, DUTY), np.zeros(1, BODY), np.zeros(1, CONFIG)
+        Party(origin, 0.0, 0.0, ground).update(ground, first, ground.nearest([origin]), *rows, 0.0)
+        self._level.navmesh.walking_distances(origin, [origin], 1.0)
 
     def update(
         self, minds: Records, duties: Records, bodies: Records, configs: Records, speeds: Floats, tick: int

@@ -68,6 +68,10 @@ class Handles(Generic[Kind]):
             raise unknown(self.word, name, list(self._by_name)[:20])
         return self._by_name[name]
 
+    def retired(self, name: str) -> Kind | None:
+        """The removed handle with this name, if a user still holds it."""
+        return self._retired.get(name)
+
     def free_name(self, name: str | None) -> str:
         """The name given, if no other has it; for None, the next unused numbered one."""
         while name is None:

@@ -9,7 +9,6 @@ from guard3d.config import GuardConfig
 from guard3d.decide.brain import Brain
 from guard3d.decide.brains import CLASSIC
 from guard3d.errors import Guard3DError
-from guard3d.world.events import Event
 from guard3d.world.guard import Guard
 from guard3d.world.readings import Readings
 from guard3d.world.roster import MAX_GUARDS, Profile
@@ -24,8 +23,6 @@ MAX_TARGETS = 10_000
 
 class Population(Readings):
     """Each call checks all of its input before it changes anything."""
-
-    _events: list[Event]
 
     def add_guard(
         self,
@@ -111,12 +108,7 @@ class Population(Readings):
 
     def remove_target(self, target: Target) -> None:
         """Guards that were watching it report it lost in the next tick."""
-        index, minds = self._index_of(target, Target), self._simulation.roster.minds.rows
-        next_tick = self.time + self.dt
-        for watcher in np.flatnonzero(minds["tracking"] & (minds["target"] == index)):
-            last_known = as_point(minds["last_known"][watcher], "position")
-            self._events.append(Event("lost", self._guards.in_order[watcher], next_tick, last_known, target))
-        self._simulation.remove_target(index)
+        self._simulation.remove_target(self._index_of(target, Target), target.name)
         self._targets.remove(target)
 
     def set_config_values(self, field: str, values: Any) -> None:

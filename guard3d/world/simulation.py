@@ -26,22 +26,29 @@ class Simulation:
         self.senses = Senses(level, tick_rate)
         self.sounds = Sounds()
         self.searches = Searches(level, tick_rate)
+        self.losses: list[tuple[str, str]] = []  # (guard, removed target), for the next tick to report
         self.reports: Records = np.zeros(0, REPORT)
 
     def add_guards(self, profiles: list[Profile]) -> None:
+        if profiles[0].brain.searches and not self.roster.tables.has_searchers:
+            self.searches.get_ready()
         self.roster.add(profiles)
         if (needed := MOST_PER_GUARD * len(self.roster.profiles)) > len(self.reports):
             self.reports = np.zeros(2 * needed, REPORT)
 
     def remove_guard(self, index: int) -> None:
+        self.losses = [loss for loss in self.losses if loss[0] != self.roster.profiles[index].name]
         self.roster.remove(index)
         self.senses.renumber("guard", index)
         self.sounds.forget_guard(index)
 
-    def remove_target(self, index: int) -> None:
+    def remove_target(self, index: int, name: str) -> None:
         """Guards keep its last known position, as they would if it had hidden."""
         minds = self.roster.minds.rows
         theirs = minds["target"] == index
+        self.losses += [
+            (self.roster.profiles[guard].name, name) for guard in np.flatnonzero(theirs & minds["tracking"])
+        ]
         minds["tracking"][theirs] = False
         minds["facts"][theirs] &= ~(SEES | IN_REACH)
         minds["target"] -= minds["target"] > index
@@ -61,6 +68,7 @@ class Simulation:
         self.rng = np.random.default_rng(self.seed)
         self.senses, self.sounds = Senses(level, self.tick_rate), Sounds()
         self.searches = Searches(level, self.tick_rate)
+        self.losses = []
         self.roster.restart()
 
     def digest(self) -> str:

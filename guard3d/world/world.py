@@ -36,7 +36,7 @@ class World(Population):
         self._simulation = Simulation(level, int(seed), as_number(tick_rate, "tick_rate", 0.1, 1000))
         self._guards, self._targets = Handles("guard"), Handles("target")
         self._hooks = Hooks()
-        self._events = []  # since the last tick ended
+        self._events: list[Event] = []  # of the tick that is running
         self._undelivered: list[Event] = []  # of ticks whose hooks raised
         self.phase_times = {"sense": 0.0, "decide": 0.0, "act": 0.0}  # seconds, in the last tick
 
@@ -71,6 +71,8 @@ class World(Population):
         """From the level and the targets into each guard's mind."""
         roster, senses, sounds = simulation.roster, simulation.senses, simulation.sounds
         minds, bodies, configs = roster.minds.rows, roster.crowd.bodies, roster.configs.rows
+        if simulation.losses:
+            self._report_losses(simulation)
         self._report(senses.look(minds, bodies, configs, simulation.targets.rows, simulation.reports))
         for shout in sounds.shouts:
             senses.hear_shout(shout, minds, bodies, configs)
@@ -82,9 +84,8 @@ class World(Population):
         """From what each guard knows to its state. No target is in sight of this code."""
         roster, tables = simulation.roster, simulation.roster.tables
         minds, configs = roster.minds.rows, roster.configs.rows
-        self._report(
-            decide(minds, configs, tables.states, tables.rules, tables.tick_rate, simulation.reports)
-        )
+        fired = decide(minds, configs, tables.states, tables.rules, tables.tick_rate, simulation.reports)
+        self._report(fired)
         if tables.has_searchers:
             rows = minds, roster.duties.rows, roster.crowd.bodies, configs
             simulation.searches.update(*rows, simulation.targets.rows["top_speed"], simulation.tick)
@@ -93,9 +94,8 @@ class World(Population):
         """From each guard's state to its body."""
         roster, crowd = simulation.roster, simulation.roster.crowd
         rows = roster.minds.rows, roster.duties.rows, crowd.bodies, roster.configs.rows, roster.waypoints.rows
-        for event in self._report(
-            give_orders(*rows, simulation.tick, simulation.tick_rate, simulation.reports)
-        ):
+        reported = give_orders(*rows, simulation.tick, simulation.tick_rate, simulation.reports)
+        for event in self._report(reported):
             if event.kind == "shout":
                 simulation.shout(event.guard.index)
         crowd.step()
@@ -112,6 +112,14 @@ class World(Population):
         events = read_reports(reports, roster, self._guards.in_order, self._targets.in_order, self.time)
         self._events += events
         return events
+
+    def _report_losses(self, simulation: Simulation) -> None:
+        for watcher, name in simulation.losses:
+            guard, target = self.guard(watcher), self._targets.retired(name) or Target(self, name)
+            self._events.append(
+                Event("lost", guard, self.time, as_point(guard.last_known_position, "position"), target)
+            )
+        simulation.losses = []
 
     def advance(self, dt: float, longest: float = 1.0) -> list[Event]:
         """Run the ticks that a frame of `dt` seconds holds; the remainder waits for the next frame.
@@ -186,7 +194,6 @@ class World(Population):
     def restart(self) -> None:
         """Send every guard back to the start of its route, knowing nothing. Time runs on."""
         self._simulation.restart(self._level)
-        self._events = []
 
     def digest(self) -> str:
         """A short hash of the guards and targets. Runs that are the same have the same one."""

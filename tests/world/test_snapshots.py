@@ -78,3 +78,13 @@ def test_a_snapshot_of_another_level_is_refused():
     with pytest.raises(Guard3DError):
         world.restore(busy_world().snapshot())
     assert world.guards == ()
+
+
+def test_a_loss_that_waits_for_the_next_tick_is_saved_too():
+    world = World(level_with())
+    world.add_guard([(0, 0, 0)])
+    player = world.add_target((5, 0, 0))
+    world.step()
+    player.remove()
+    world.restore(world.snapshot())
+    assert [(event.kind, event.target) for event in world.step()] == [("lost", player)]
