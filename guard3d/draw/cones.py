@@ -6,7 +6,7 @@ from functools import cache, partial
 import numpy as np
 from panda3d.core import NodePath, SamplerState, Texture
 
-from guard3d.checks import Floats, Records, as_number
+from guard3d.checks import Floats, as_number
 from guard3d.draw.cone_shapes import VERTEX
 from guard3d.draw.geoms import Shape, paint_plainly
 from guard3d.draw.palette import state_colour
@@ -27,7 +27,7 @@ class Cones:
         self.world = world
         self.most = int(as_number(most, "most", 0))
         self._floor = SeenFloor(world.level, None if wall_tops else partial(are_wall_tops, world))
-        self._painted: dict[tuple, Records] = {}
+        self._painted: dict[tuple, bytes] = {}
         self._shape = Shape(root, "cones", VERTEX)
         self.node = self._shape.node
         self.node.set_pos(*self._floor.origin)
@@ -51,15 +51,17 @@ class Cones:
         if self._floor.surroundings.refresh():
             self._painted = {}
         painted = {}
-        guards = world.guards
+        guards, states = world.guards, world.states
         for index in nearest(positions, near, self.most):
-            guard = guards[index]
-            gates = guard.sight_range, guard.field_of_view, guard.eye_height
-            key = positions[index].tobytes(), facings[index].tobytes(), gates, guard.state
-            if (vertices := self._painted.get(key)) is None:
+            config = guards[index].config
+            gates = config.sight_range, config.field_of_view, config.eye_height
+            key = positions[index].tobytes(), facings[index].tobytes(), gates, states[index]
+            if key in self._painted:
+                painted[key] = self._painted[key]
+            else:
                 vertices = self._floor.triangles(positions[index], facings[index], *gates)
-                vertices["color"] = (*state_colour(guard.state), 1)
-            painted[key] = vertices
+                vertices["color"] = (*state_colour(states[index]), 1)
+                painted[key] = vertices.tobytes()
         self._painted = painted
         self._shape.set_vertices(np.frombuffer(b"".join(painted.values()), VERTEX))
 

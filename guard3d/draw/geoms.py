@@ -62,7 +62,7 @@ class Shape:
     def _write(self, array: int, records: Records) -> Geom:
         geom = self.node.node().modify_geom(0)
         handle = geom.modify_vertex_data().modify_array_handle(array)
-        handle.copy_data_from(np.ascontiguousarray(records).view(np.uint8))
+        handle.set_data(records.tobytes())
         return geom
 
 

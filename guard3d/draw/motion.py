@@ -28,8 +28,8 @@ class Motion:
         if blend >= 1 or len(positions) != len(self._positions):
             return positions, facings
         turned = facings + (self._facings - facings) * (1 - blend)
-        lengths = np.sqrt((turned * turned).sum(axis=1, keepdims=True))
-        turned = np.where(lengths > 0.5, turned / np.maximum(lengths, 0.5), facings)
+        turned[:, 0] += 1e-30  # half way through an about-turn there is no direction
+        turned /= np.hypot(turned[:, :1], turned[:, 2:])
         return _between(self._positions, positions, blend), turned
 
     def player(self, blend: float, facing: Vector, dt: float) -> tuple[Floats, Floats]:

@@ -28,7 +28,7 @@ class SeenFloor:
     def triangles(
         self, feet: Floats, facing: Floats, sight_range: float, field_of_view: float, eye_height: float
     ) -> Records:
-        """Three VERTEX records to a triangle, with no colour yet."""
+        """Three VERTEX records to a triangle, with no colour yet. The next call writes over them."""
         if not (sight_range and field_of_view):
             return np.empty(0, VERTEX)
         gates = (
@@ -45,7 +45,7 @@ class SeenFloor:
             self._vertices
         ):
             self._vertices = np.empty(2 * count, VERTEX)
-        return self._vertices[:count].copy()
+        return self._vertices[:count]
 
 
 def drawing_origin(level: Level) -> Floats:

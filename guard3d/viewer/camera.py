@@ -1,6 +1,7 @@
 """A camera that frames the scene, orbits it, and closes in on the player as it zooms."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from panda3d.core import Mat4, NodePath, Point2, Point3, Vec3
@@ -11,6 +12,16 @@ FOCAL_LENGTH = 2.2  # in window heights
 NEAREST, FURTHEST_AT_START = 10.0, 100.0  # metres
 LOWEST_PITCH, HIGHEST_PITCH = 20.0, 89.0
 MARGINS = np.array([0.025, 0.1])  # beside and above the scene, in window heights: room for the HUD
+
+
+class _Fit(NamedTuple):
+    """The view that holds the whole scene."""
+
+    key: tuple  # the direction and window shape that it is for
+    axes: Floats
+    slopes: Floats  # of the frustum, sideways and up, less the margins
+    centre: Floats
+    distance: float
 
 
 class OrbitCamera:
@@ -24,7 +35,7 @@ class OrbitCamera:
         self._framed = framed
         self._own_axes = np.array([Vec3.right(), Vec3.up(), Vec3.forward()])
         self._placed: tuple | None = None
-        self._fitted: tuple[tuple, Floats, float] | None = None
+        self._fitted: _Fit | None = None
 
     def orbit(self, yaw: float, pitch: float = 0.0) -> None:
         self.yaw += yaw
@@ -32,7 +43,7 @@ class OrbitCamera:
 
     def zoom_by(self, factor: float) -> None:
         if self.zoom is not None and self._fitted is not None:
-            self.zoom = min(max(self.zoom * factor, min(NEAREST / self._fitted[2], 1)), 1.5)
+            self.zoom = min(max(self.zoom * factor, min(NEAREST / self._fitted.distance, 1)), 1.5)
 
     def axes(self) -> Floats:
         """Its right, up and forward, as rows."""
@@ -56,19 +67,19 @@ class OrbitCamera:
     def update(self, subject: Floats, width: int, height: int, covered: int = 0) -> None:
         """Keep `subject` in view, in the part of the window that is left of `covered` pixels at its right."""
         free = max(width - covered, width / 4)
-        axes, key = self.axes(), (self.yaw, self.pitch, free / height)
-        slopes = np.maximum(np.array([free / height, 1]) / 2 - MARGINS, 0.05) / FOCAL_LENGTH
-        if self._fitted is None or self._fitted[0] != key:
-            self._fitted = key, *self._fit(axes, slopes)
-        _, centre, full_distance = self._fitted
+        key = self.yaw, self.pitch, free / height
+        if self._fitted is None or self._fitted.key != key:
+            self._fitted = self._fit(key, free / height)
+        _, axes, slopes, centre, full_distance = self._fitted
         if self.zoom is None:
             self.zoom = min(FURTHEST_AT_START / full_distance, 1.0)
         distance = self.zoom * full_distance
-        self.focus = subject + (centre - subject) * min(self.zoom, 1) ** 2
+        self.focus = centre + (subject - centre) * (1 - min(self.zoom, 1) ** 2)
         # Be dragged along by a subject that would leave the picture.
         offset = axes @ (subject - self.focus)
-        room = slopes * max(distance + offset[2], 0)
-        self.focus += (offset[:2] - np.minimum(np.maximum(offset[:2], -room), room)) @ axes[:2]
+        for axis in (0, 1):
+            if (excess := abs(offset[axis]) - slopes[axis] * max(distance + offset[2], 0)) > 0:
+                self.focus += axes[axis] * math.copysign(excess, offset[axis])
         self.position = self.focus - axes[2] * distance
 
         if self._placed != (placed := (key, self.position.tolist())):
@@ -81,13 +92,14 @@ class OrbitCamera:
         lens.set_film_offset((width - free) / 2 / height, 0)
         lens.set_near_far(distance / 20, distance * 3 + full_distance * 2)
 
-    def _fit(self, axes: Floats, slopes: Floats) -> tuple[Floats, float]:
-        """The point to look at, and the least distance from which the whole scene is in the picture."""
-        middle = self._framed[0]
+    def _fit(self, key: tuple, aspect: float) -> _Fit:
+        axes, middle = self.axes(), self._framed[0]
+        slopes = np.maximum(np.array([aspect, 1]) / 2 - MARGINS, 0.05) / FOCAL_LENGTH
         seen = (self._framed - middle) @ axes.T
         # On each screen axis, slide both sides of the frustum in until they touch the scene.
         upper = (seen[:, :2] - slopes * seen[:, 2:]).max(axis=0)
         lower = (seen[:, :2] + slopes * seen[:, 2:]).min(axis=0)
         distance = ((upper - lower) / (2 * slopes)).max()
         depth = (seen[:, 2].min() + seen[:, 2].max()) / 2
-        return middle + np.append((upper + lower) / 2, depth) @ axes, max(float(distance + depth), NEAREST)
+        centre = middle + np.append((upper + lower) / 2, depth) @ axes
+        return _Fit(key, axes, slopes, centre, max(float(distance + depth), NEAREST))
