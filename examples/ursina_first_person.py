@@ -36,6 +36,7 @@ start = guards.snapshot()
 
 def caught(event):
     message.text = f"Caught by {event.guard.name}. Try again"
+    gold.enabled = True
     guards.restore(start)
 
 

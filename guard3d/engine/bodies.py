@@ -16,9 +16,7 @@ def find_feet(host: Host, node: NodePath, given: Any = None) -> Floats | None:
     """The point under the middle of a body, in its node's own space. None if it has no body."""
     if given is not None:
         return np.array(as_point(given, "feet"))
-    model = getattr(node, "model", None)  # an Entity's children are things that it carries
-    points = outline(host, node, model if isinstance(model, NodePath) else None)
-    matrix = host.matrix(node)
+    points, matrix = outline(host, node), host.matrix(node)
     if not len(points) or not np.linalg.det(matrix[:3]):
         return None
     heights = placed(points, matrix)[:, 1]

@@ -147,6 +147,10 @@ class Cast:
         if animated:
             self._animate(animated, dt)
 
+    def release_nodes(self) -> None:
+        for puppet in filter(None, self._puppets):
+            puppet.release()
+
     def _animate(self, animated: list[tuple[Guard, "Animator"]], dt: float) -> None:
         world, real_dt = self.world, ClockObject.get_global_clock().dt
         pace = dt / real_dt if real_dt > 0 else 0.0  # clips play by the real clock

@@ -18,23 +18,32 @@ from guard3d.world.world import World
 class _Notice(event.Listener):
     def __init__(self, base: Any) -> None:
         self._base = base
-        self.node: NodePath | None = None
+        self._node: NodePath | None = None
 
     def on_start(self, _compiling: Any) -> None:
-        if self.node is not None or self._base.win is None:
+        if self._node is not None or self._base.win is None:
             return
         text = TextNode("guard3d is compiling")
         text.text = "guard3d is compiling its kernels.\nOnly the first run needs to."
         text.align = TextNode.A_center
         text.set_card_color(0, 0, 0, 0.8)
         text.set_card_as_margin(1, 1, 1, 1)
-        self.node = self._base.aspect2d.attach_new_node(text)
-        self.node.set_scale(Vec3(0.07))
-        for _ in range(2):  # a frame is shown when the next is begun
-            self._base.graphics_engine.render_frame()
+        self._node = self._base.aspect2d.attach_new_node(text)
+        self._node.set_scale(Vec3(0.07))
+        self._draw()
 
     def on_end(self, _compiled: Any) -> None:
         pass
+
+    def take_down(self) -> None:
+        """Drawing also ticks the clock, so the game's physics never gets the long wait as one step."""
+        if self._node is not None:
+            self._node.remove_node()
+            self._draw()
+
+    def _draw(self) -> None:
+        for _ in range(2):  # a frame is shown when the next is begun
+            self._base.graphics_engine.render_frame()
 
 
 @contextmanager
@@ -45,8 +54,7 @@ def telling_of_compiles(base: Any) -> Iterator[None]:
         with event.install_listener("numba:compile", notice), compile_progress():
             yield
     finally:
-        if notice.node is not None:
-            notice.node.remove_node()
+        notice.take_down()
 
 
 @cache

@@ -56,12 +56,19 @@ class Display:
 
     def update(self, positions: Floats, facings: Floats) -> None:
         """Draw guards at these poses. The inspector goes last, since it may add and remove them."""
+        self._root.show()
         is_inspecting = self.inspector is not None and self.inspector.visible
         near = self._point_of_interest(is_inspecting)
         self._update_cones(self.most_cones or USUAL_CONES * is_inspecting, positions, facings, near)
         self._update_marks(self.shows_marks or is_inspecting, positions, near)
         if self._overlays is not None:
             self._overlays.update()
+        if self.inspector is not None:
+            self.inspector.update()
+
+    def wait(self) -> None:
+        """In place of `update`, while there is no level to draw on."""
+        self._root.hide()
         if self.inspector is not None:
             self.inspector.update()
 

@@ -21,6 +21,7 @@ from guard3d.errors import Guard3DError
 from guard3d.inspector.clock import LONGEST_FRAME, Clock
 from guard3d.navigation.settings import BakeSettings
 from guard3d.world.events import Event
+from guard3d.world.hooks import Listener
 from guard3d.world.route import Waypoint
 from guard3d.world.world import World
 
@@ -62,7 +63,9 @@ class EngineGuards(LevelCalls):
         auto_update = as_flag(auto_update, "auto_update")
         self._clock = Clock()
         self._display: Display | None = None
-        self._listeners: dict[tuple[str, Any], list[Callable[[Event], object]]] = {}
+        self._listeners: list[
+            tuple[str, Listener, Listener]
+        ] = []  # kind, the game's callback, and ours round it
         self._after_tick: list[Callable[[], object]] | None = None  # a list while a tick runs
         self._is_destroyed = False
         with telling_of_compiles(host.base):
@@ -103,6 +106,7 @@ class EngineGuards(LevelCalls):
         `forward` and `feet` are in the model's own space, for when they are not found rightly.
         `animations` maps gaits and states to an Actor's clips. `fields` are `GuardConfig` fields.
         """
+        self._check_alive()
         host, animator = self._host, None
         self._cast.check_is_free(host.as_node(node, "a guard", may_be_loose=True))
         if animations is not None or actor is not None:
@@ -157,18 +161,19 @@ class EngineGuards(LevelCalls):
             raise Guard3DError("that node is not a guard")
         return handle
 
-    def on(self, kind: str, callback: Callable[[Event], object]) -> None:
+    def on(self, kind: str, callback: Listener) -> None:
         """Call `callback(event)` for each event of a kind, once its tick is over."""
 
         def listener(event: Event) -> object:
             return callback(self._cast.event_out(event))
 
         self.world.on(kind, listener if callable(callback) else callback)
-        self._listeners.setdefault((kind, callback), []).append(listener)
+        self._listeners.append((kind, callback, listener))
 
-    def off(self, kind: str, callback: Callable[[Event], object]) -> None:
-        for listener in self._listeners.pop((kind, callback), [callback]):
-            self.world.off(kind, listener)
+    def off(self, kind: str, callback: Listener) -> None:
+        for entry in [entry for entry in self._listeners if entry[:2] == (kind, callback)]:
+            self._listeners.remove(entry)
+            self.world.off(kind, entry[2])
 
     # Time
 
@@ -192,8 +197,7 @@ class EngineGuards(LevelCalls):
 
     def update(self, dt: float | None = None) -> list[Event]:
         """Run one frame of `dt` seconds, or of the engine's own time, and return its events."""
-        if self._is_destroyed:
-            raise Guard3DError("these Guards have been destroyed")
+        self._check_alive()
         if self._after_tick is not None:
             raise Guard3DError("a listener cannot update the guards that called it")
         dt = self._host.seconds_passed() if dt is None else as_number(dt, "dt", 0)
@@ -211,6 +215,8 @@ class EngineGuards(LevelCalls):
         if not cast.scenery.has_floor:
             if cast.scenery.is_gone:
                 self.destroy()
+            elif self._display is not None:
+                self._display.wait()
             return []
         cast.follow(dt)
         events: list[Event] = []
@@ -276,6 +282,7 @@ class EngineGuards(LevelCalls):
             self._display.inspector.visible = False
 
     def _open_display(self) -> "Display | None":
+        self._check_alive()
         if self._display is None and self._host.base.win is not None:
             from guard3d.engine.display import Display
 
@@ -316,4 +323,9 @@ class EngineGuards(LevelCalls):
             self._task.remove()
         if self._display is not None:
             self._display.destroy()
+        self._cast.release_nodes()
         self._task, self._display, self._is_destroyed = False, None, True
+
+    def _check_alive(self) -> None:
+        if self._is_destroyed:
+            raise Guard3DError("these Guards have been destroyed")

@@ -30,8 +30,7 @@ class Prop:
     def __init__(self, host: Host, node: NodePath) -> None:
         self.entity = self.node = node
         self._host = host
-        model = getattr(node, "model", None)
-        points = outline(host, node, model if isinstance(model, NodePath) else None)
+        points = outline(host, node)
         if not len(points):
             raise Guard3DError(f"{node.name!r} has no model or collider to take its size from")
         self._own_corners = np.array(list(product(*zip(points.min(axis=0), points.max(axis=0), strict=True))))
@@ -106,14 +105,14 @@ class Door(Prop):
             self._swing()
         if self.node.is_empty() or self.removed:  # a callback may have destroyed it
             return
-        if self._slid is not None:
+        stood_open, was_sliding = self._stands_open, self._slid is not None
+        if was_sliding:
             self._slide_on(dt)
-        stood_open = self._stands_open
         if not self._is_there():
             self._stands_open, self._seen_at = True, None
         elif self._has_moved():
             self._stands_open = self._shift() > self._clearance
-        if self._stands_open != stood_open and self._slid is None:
+        if self._slid is None and (was_sliding or self._stands_open != stood_open):
             self._part.is_open = self._known_open = self._stands_open
 
     def _shift(self) -> float:
@@ -153,7 +152,8 @@ class Crate(Prop):
         self._materials = ("foliage", "glass") if material == "solid" else (material,)
         self._parts: dict[str, Obstacle] = {}
         self._corners_now = self._corners()
-        self._still_for = self._behind_for = 0.0
+        self._still_for = 0.0
+        self._behind_for: float | None = None  # since the floor round it has been out of date
         self._removed = False
         self._follow(0.0)
 
@@ -176,19 +176,22 @@ class Crate(Prop):
         self._still_for += dt
         if self._has_moved() and np.abs((corners := self._corners()) - self._corners_now).max() > _JITTER:
             self._corners_now, self._still_for = corners, 0.0
-            if "foliage" in self._parts:
-                self._parts["foliage"].box = box_round(corners)
-            self._behind_for = self._behind_for or 1e-9
+            self._move("foliage")
+            if self._behind_for is None:
+                self._behind_for = 0.0
         if not self._parts:
             box = box_round(self._corners_now)
             self._parts = {m: self._level.add_box(box.low, box.high, box.yaw, m) for m in self._materials}
-            self._behind_for = 0.0
-        elif self._behind_for:
+            self._behind_for = None
+        elif self._behind_for is not None:
             self._behind_for += dt
             if self._still_for >= AT_REST or self._behind_for >= REBAKE_GAP:
-                self._behind_for = 0.0
-                if "glass" in self._parts:
-                    self._parts["glass"].box = box_round(self._corners_now)
+                self._behind_for = None
+                self._move("glass")
+
+    def _move(self, material: str) -> None:
+        if material in self._parts:
+            self._parts[material].box = box_round(self._corners_now)
 
     def _saved(self) -> tuple[Any, ...]:
         places = {material: self._level.obstacles.index(part) for material, part in self._parts.items()}

@@ -46,7 +46,9 @@ class Scenery:
     @property
     def is_gone(self) -> bool:
         """Whether the game has destroyed the whole level."""
-        return not (self._unread or any(self._pieces.values()))
+        root = self._host.root
+        is_cleared = not any(not node.is_empty() and root.is_ancestor_of(node) for node, _ in self._watched)
+        return is_cleared and all(top.is_empty() or top == root for top in self._tops["solid"])
 
     def read(self) -> None:
         self._pieces: dict[str, list[Piece]] = {material: [] for material in self._tops}

@@ -28,6 +28,7 @@ from guard3d.engine.host import Host, placed
 from guard3d.geometry.mesh import TriangleMesh, check_triangle_count, join
 
 NOT_SCENERY = "guard3d-not-scenery"  # the tag of a node that is never read
+_NOTHING = join([])
 
 
 class Piece(NamedTuple):
@@ -46,13 +47,16 @@ def read_scenery(host: Host, tops: list[NodePath], skipped: Container[PandaNode]
     return list(pieces.values())
 
 
-def outline(host: Host, node: NodePath, of: NodePath | None = None) -> Floats:
-    """The vertices of a body, hidden or not, in its node's own space. `of` is the part that counts.
+def outline(host: Host, node: NodePath) -> Floats:
+    """The vertices of a body, hidden or not, in its node's own space.
 
-    A body that draws nothing is as large as its colliders. What hangs from the camera is no part of it.
+    A body that draws nothing is as large as its colliders. What hangs from the camera is no part of it,
+    and nor are the children of an Entity that has a model of its own.
     """
+    model = getattr(node, "model", None)
+    top = model if isinstance(model, NodePath) and not model.is_empty() else node
     drawn, solid = [np.empty((0, 3))], [np.empty((0, 3))]
-    for part in _walk(of or node, {eye.node() for eye in host.eyes}, with_characters=True):
+    for part in _walk(top, {eye.node() for eye in host.eyes}, with_characters=True):
         matrix = np.array(part.get_mat(node))[:, :3]
         if isinstance(part.node(), GeomNode):
             meshes = [_read_geom(geom) for geom in part.node().get_geoms()]
@@ -102,21 +106,17 @@ class _Reader:
         return _NOTHING
 
     def _drawn(self, path: NodePath) -> TriangleMesh:
-        node, matrix, meshes = path.node(), self._host.matrix(path), []
+        meshes = [self._geom(geom) for geom in path.node().get_geoms()]
+        matrix = self._host.matrix(path)
         # A left-handed engine draws faces the other way round, and crossing to our axes mirrors them back.
         is_reversed = _mirrors(matrix) != self._host.axes.is_mirrored
-        for index, geom in enumerate(node.get_geoms()):
-            if geom.this not in self._geoms:
-                self._geoms[geom.this] = geom, _read_geom(geom)
-            mesh = _moved(self._geoms[geom.this][1], matrix, is_reversed)
-            culling = path.get_net_state().compose(node.get_geom_state(index)).get_attrib(CullFaceAttrib)
-            if culling and culling.get_effective_mode() == CullFaceAttrib.M_cull_none:
-                mesh = _face_up_if_a_sheet(mesh)
-            meshes.append(mesh)
-        return meshes[0] if len(meshes) == 1 else join(meshes)
+        mesh = _moved(meshes[0] if len(meshes) == 1 else join(meshes), matrix, is_reversed)
+        return _face_up_if_a_sheet(mesh) if meshes and _is_two_sided(path) else mesh
 
-
-_NOTHING = join([])
+    def _geom(self, geom: Geom) -> TriangleMesh:
+        if geom.this not in self._geoms:
+            self._geoms[geom.this] = geom, _read_geom(geom)  # held, so that no other takes its address
+        return self._geoms[geom.this][1]
 
 
 def _read_geom(geom: Geom) -> TriangleMesh:
@@ -156,6 +156,11 @@ def _mirrors(matrix: Floats) -> bool:
 def _moved(mesh: TriangleMesh, matrix: Floats, is_reversed: bool) -> TriangleMesh:
     triangles = mesh.triangles[:, ::-1] if is_reversed else mesh.triangles
     return TriangleMesh(placed(mesh.vertices, matrix), triangles)
+
+
+def _is_two_sided(path: NodePath) -> bool:
+    culling = path.get_net_state().compose(path.node().get_geom_state(0)).get_attrib(CullFaceAttrib)
+    return culling is not None and culling.get_effective_mode() == CullFaceAttrib.M_cull_none
 
 
 def _face_up_if_a_sheet(mesh: TriangleMesh) -> TriangleMesh:

@@ -59,6 +59,7 @@ def test_what_is_sensed_comes_out(game):
         [(2, 2, 3)] * 3,
     )
     assert events[0].guard is guard and events[0].as_dict()["position"] == list(game.at(2, 2, 3))
+    game.run(1)
     guards.target.make_noise(5)
     game.run(0.05)
     assert guard.target is guards.target and len(events) == 1

@@ -91,7 +91,6 @@ with telling_of_compiles(base):
     assert shades() == 1
     numba.njit(lambda: 1)()
     assert shades() > 1
-base.task_mgr.step()
 assert shades() == 1
 """,
     )

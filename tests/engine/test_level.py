@@ -248,9 +248,10 @@ def test_rebake_reads_a_wall_that_has_been_moved(game):
     assert not is_walled_off(game, guards)
 
 
-def test_destroying_the_whole_level_ends_the_guards(game):
+@pytest.mark.parametrize("is_the_scene", [False, True])
+def test_destroying_the_whole_level_ends_the_guards(game, is_the_scene):
     floor = game.floor()
-    guards = game.guards(floor)
+    guards = game.guards(game.root if is_the_scene else floor)
     game.destroy(floor)
     game.run(0.05)
     assert not game.base.task_mgr.hasTaskNamed("guard3d")

@@ -56,6 +56,15 @@ def test_a_door_slides_aside_for_a_guard_and_back_when_it_is_closed(game):
     assert not door.is_open and near(game.place(door.node), (5.1, 1.5, 0))
 
 
+def test_a_door_that_is_disabled_cannot_be_closed(game):
+    guards, door = doorway(game)
+    game.enable(door.node, False)
+    game.run(0.05)
+    door.close()
+    game.run(0.5)
+    assert door.is_open and sees_across(game, guards)
+
+
 def test_the_games_own_function_opens_a_door(game):
     calls = []
     guards, door = doorway(game, on_open=lambda: calls.append(game.move(door.node, 0, 3, 0)))
