@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from guard3d.cli.analyze import analyze
+from guard3d.cli.check import check
 from guard3d.cli.new import new
 from guard3d.cli.play import play
 from guard3d.cli.simulate import simulate
@@ -15,7 +17,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for command in play, simulate, new:
+for command in play, simulate, check, analyze, new:
     app.command()(command)
 
 

@@ -1,0 +1,64 @@
+"""When each place would give the ghost away. It errs toward danger, to cover what lies between samples."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from guard3d.analysis.patrols import Patrols, Watched
+from guard3d.checks import Floats, Records
+from guard3d.scene.scene import Scene
+from guard3d.sense.hearing import CROUCHING, WALKING, earshot
+
+# What a place can hold at a moment, as bits.
+SEEN_STANDING, SEEN_CROUCHED, HEARD_WALKING, HEARD_CROUCHING = 1, 2, 4, 8
+EVERY_DANGER = SEEN_STANDING | SEEN_CROUCHED | HEARD_WALKING | HEARD_CROUCHING
+
+SPARE_ANGLE = np.radians(1.0)
+SPARE_DISTANCE = 0.1  # metres
+
+
+class Forecast:
+    """Marks the dangers of one run of the patrols, in which others open some doors at given ticks."""
+
+    def __init__(
+        self, scene: Scene, points: Floats, step: float, openings: Mapping[int, int] | None = None
+    ) -> None:
+        self._patrols, self._watched = Patrols(scene, step, openings), Watched(points)
+        self._last_bodies: Records | None = None
+
+    def mark(self, danger: np.ndarray, end: int) -> None:
+        """Add to `danger` (steps, points) the rows up to `end` that have not been marked yet."""
+        level, watched = self._patrols.level, self._watched
+        elbow_room = 2 * level.settings.agent_radius
+        for first, bodies in self._patrols.run_to(end):
+            before = np.concatenate([bodies[:1] if first == 0 else self._last_bodies, bodies[:-1]])
+            self._last_bodies = bodies[-1:]
+            swept, cones = _swept(before, bodies, self._patrols.configs)
+            rows = danger[first:]
+            for guard, config in enumerate(self._patrols.configs.view(np.recarray)):
+                body, cone = swept[:, guard].copy(), cones[:, guard].copy()
+                rows[watched.seen(level, body, cone, crouching=False)] |= SEEN_STANDING
+                rows[watched.seen(level, body, cone, crouching=True)] |= SEEN_CROUCHED
+                # Sound that goes round walls is never nearer than sound that goes through them.
+                spare, cone["cone_cosine"] = cone["sight_range"] - config.sight_range, -1.0
+                for reach, bits in (
+                    (earshot(config, WALKING), HEARD_WALKING),
+                    (earshot(config, CROUCHING), HEARD_CROUCHING),
+                    (elbow_room, EVERY_DANGER),
+                ):
+                    cone["sight_range"] = reach + spare
+                    rows[watched.in_cone(body, cone)] |= bits
+
+
+def _swept(before: Records, after: Records, configs: Records) -> tuple[Records, Records]:
+    """Bodies halfway through each step, and configs whose cones take in all of the step's turn and walk."""
+    bodies, cones = after.copy(), np.tile(configs, (len(after), 1))
+    bodies["position"] = (before["position"] + after["position"]) / 2
+    headings = [np.arctan2(each["facing"][..., 0], each["facing"][..., 2]) for each in (before, after)]
+    half_turn = ((headings[1] - headings[0] + np.pi) % (2 * np.pi) - np.pi) / 2
+    middle = headings[0] + half_turn
+    bodies["facing"][..., 0], bodies["facing"][..., 2] = np.sin(middle), np.cos(middle)
+    half_angle = np.arccos(cones["cone_cosine"]) + np.abs(half_turn) + SPARE_ANGLE
+    cones["cone_cosine"] = np.cos(np.minimum(half_angle, np.pi))
+    cones["sight_range"] += np.linalg.norm(after["position"] - bodies["position"], axis=-1) + SPARE_DISTANCE
+    return bodies, cones

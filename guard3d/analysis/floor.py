@@ -1,0 +1,76 @@
+"""The floor that matters to an analysis, and how finely it is sampled in space and time."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from guard3d.analysis.errands import walks, with_open_doors
+from guard3d.checks import Bools, Floats, as_number
+from guard3d.errors import Guard3DError
+from guard3d.navigation.navmesh import NavMesh
+from guard3d.navigation.sampling import floor_triangles
+from guard3d.world.world import World
+
+SPACING = 0.5  # metres, on floors up to USUAL_SAMPLES large; larger ones are sampled more coarsely
+USUAL_SAMPLES = 16_000
+MAX_SAMPLES = 500_000
+MAX_CELLS = 100_000_000  # floor samples times moments; a search keeps 9 bytes for each
+MAX_SECONDS = 7200.0
+
+Progress = Callable[[str, float], object]  # told what is being done, and the share of it that is done
+
+
+def quietly(_work: str, _done: float) -> None:
+    """The `Progress` that shows nothing."""
+
+
+class Floor(NamedTuple):
+    """The polygons that a guard or the player could walk to, were no door locked: no wall tops or roofs."""
+
+    is_used: Bools
+    area: float
+
+
+def used_floor(world: World) -> Floor:
+    navmesh = with_open_doors(world.level.navmesh, range(len(world.level.doors)))
+    corners, owners = floor_triangles(navmesh.surface)
+    regions = navmesh.graph.places["region"]
+    people = np.concatenate([world.positions, np.reshape([each.position for each in world.targets], (-1, 3))])
+    is_used = np.full(len(regions), not len(people))
+    names, firsts = np.unique(regions[owners], return_index=True)
+    for person in np.unique(regions[navmesh.locate(people)[1]], return_index=True)[1]:
+        is_reached = np.isfinite(walks(navmesh, people[person], corners[firsts].mean(axis=1)))
+        is_used |= np.isin(regions, names[is_reached])
+    return Floor(is_used, float(areas_by_polygon(navmesh)[is_used].sum()))
+
+
+def areas_by_polygon(navmesh: NavMesh) -> Floats:
+    corners, owners = floor_triangles(navmesh.surface)
+    areas = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, 1] / 2
+    return np.bincount(owners, areas, len(navmesh.mesh.polygons))
+
+
+def choose_spacing(floor: Floor, spacing: Any) -> float:
+    if spacing is None:
+        return max(SPACING, round(math.sqrt(floor.area / USUAL_SAMPLES), 1))
+    spacing = as_number(spacing, "spacing", 0.05, 100)
+    if floor.area / spacing**2 > MAX_SAMPLES:
+        least = math.ceil(100 * math.sqrt(floor.area / MAX_SAMPLES)) / 100
+        raise Guard3DError(f"a spacing of {spacing:g} m is too fine for this floor: use {least:g} or more")
+    return spacing
+
+
+def count_steps(seconds: Any, usual_seconds: float, step: float, samples: int) -> int:
+    """How many steps of time follow the first. A span that nobody asked for is cut to what fits."""
+    most = max(MAX_CELLS // max(samples, 1), 1)
+    if seconds is None:
+        return min(math.ceil(min(usual_seconds, MAX_SECONDS) / step), most)
+    steps = math.ceil(as_number(seconds, "seconds", 1, MAX_SECONDS) / step - 1e-9)
+    if steps > most:
+        raise Guard3DError(
+            f"{seconds:g} s is too long for {samples:,} floor samples: "
+            f"use at most {math.floor(most * step):,} s, or a wider spacing"
+        )
+    return steps

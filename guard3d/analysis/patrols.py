@@ -1,0 +1,90 @@
+"""The real patrols, run with nobody to notice, and the floor that the real sight checks find in view."""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+
+import numpy as np
+
+from guard3d.act.body import BODY
+from guard3d.checks import Floats, Ints, Records
+from guard3d.config import CONFIG, config_row
+from guard3d.level.level import Level
+from guard3d.scene.scene import Scene
+from guard3d.sense.senses import TARGET
+from guard3d.sense.vision import PAIR, aim_at_targets
+
+STRETCH = 64  # steps whose rays are cast together
+
+
+class Patrols:
+    """The guards at moments `step` seconds apart. `openings` gives the ticks at which others open doors."""
+
+    def __init__(self, scene: Scene, step: float, openings: Mapping[int, int] | None = None) -> None:
+        self._world = world = scene.build_world()
+        for target in world.targets:
+            target.remove()
+        self._step, self._openings = step, sorted((tick, door) for door, tick in (openings or {}).items())
+        self.configs: Records = np.array([config_row(guard.config) for guard in world.guards], CONFIG)
+        self.level = scene.build_level()  # its doors are as in the stretch that was given last
+        self._is_open = world.level.navmesh.doors["is_open"].copy()
+        self.steps_run = 0
+
+    def run_to(self, end: int) -> Iterator[tuple[int, Records]]:
+        """Stretches in which no door moves: the first step of each, and its bodies (steps, guards)."""
+        while (first := self.steps_run) < end:
+            self.steps_run = min(first + STRETCH, end)
+            bodies = np.zeros((self.steps_run - first, len(self.configs)), BODY)
+            doors = np.zeros((len(bodies), len(self._is_open)), bool)
+            for row in range(len(bodies)):
+                self._tick_to(round((first + row) * self._step / self._world.dt))
+                bodies["position"][row], bodies["facing"][row] = self._world.positions, self._world.facings
+                doors[row] = self._world.level.navmesh.doors["is_open"]
+            changes = 1 + np.flatnonzero((doors[1:] != doors[:-1]).any(axis=1))
+            for start, stop in pairwise([0, *changes.tolist(), len(bodies)]):
+                for door in np.flatnonzero(doors[start] != self._is_open).tolist():
+                    self.level.doors[door].is_open = doors[start, door]
+                self._is_open = doors[start]
+                yield first + start, bodies[start:stop]
+
+    def _tick_to(self, tick: int) -> None:
+        world = self._world
+        for now in range(world.tick, tick):
+            while self._openings and self._openings[0][0] <= now:
+                world.level.doors[self._openings.pop(0)[1]].change(is_open=True, locked=False)
+            world.step()
+
+
+class Watched:
+    """Points of floor, as targets for the kernel that a `World` looks with.
+
+    Each method takes one guard's body and config at several moments, and gives pairs of moment and point.
+    """
+
+    def __init__(self, points: Floats) -> None:
+        self._by_x = np.argsort(points[:, 0], kind="stable")
+        self._points = points[self._by_x]
+        self._x = self._points[:, 0].copy()
+        self._make_room(0)
+
+    def seen(self, level: Level, bodies: Records, configs: Records, crouching: bool) -> tuple[Ints, Ints]:
+        moments, points = self.in_cone(bodies, configs, crouching)
+        clear = level.clear_lines(self._eyes[: len(points)], self._heads[: len(points)])
+        return moments[clear], points[clear]
+
+    def in_cone(self, bodies: Records, configs: Records, crouching: bool = False) -> tuple[Ints, Ints]:
+        """The first two checks alone: walls hide nothing."""
+        reach = configs["sight_range"].max()
+        low, high = bodies["position"].min(axis=0) - reach, bodies["position"].max(axis=0) + reach
+        first, last = self._x.searchsorted(low[0]), self._x.searchsorted(high[0], "right")
+        z = self._points[first:last, 2]
+        near = first + np.flatnonzero((low[2] <= z) & (z <= high[2]))
+        targets = np.zeros(len(near), TARGET)
+        targets["position"], targets["crouching"] = self._points[near], crouching
+        rows = np.ascontiguousarray(bodies), np.ascontiguousarray(configs), targets
+        while (count := aim_at_targets(*rows, self._pairs, self._eyes, self._heads)) > len(self._pairs):
+            self._make_room(count + count // 4)
+        pairs = self._pairs[:count]
+        return pairs["guard"].copy(), self._by_x[near][pairs["target"]]
+
+    def _make_room(self, rays: int) -> None:
+        self._pairs, self._eyes, self._heads = np.zeros(rays, PAIR), np.zeros((rays, 3)), np.zeros((rays, 3))

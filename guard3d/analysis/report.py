@@ -1,0 +1,91 @@
+"""A whole analysis of a scene: its watched floor and its ghost route."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from guard3d.analysis.coverage import Coverage, measure_coverage
+from guard3d.analysis.errands import errands_of
+from guard3d.analysis.floor import Progress, quietly
+from guard3d.analysis.ghost import Ghost, find_ghost
+from guard3d.analysis.route import GhostRoute
+from guard3d.analysis.scenes import as_scene
+from guard3d.checks import Vector, as_point
+from guard3d.geometry.files import FilePath, as_path
+from guard3d.scene.scene import Scene
+
+
+class Place(NamedTuple):
+    """The floor at the start, a shard or the goal."""
+
+    name: str
+    position: Vector
+    watched_share: float
+    safe_windows: list[tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    scene: Scene
+    coverage: Coverage
+    ghost: Ghost
+    places: list[Place]
+
+    @property
+    def ghost_route(self) -> GhostRoute | None:
+        return self.ghost.route
+
+    def save_plans(self, folder: FilePath = ".") -> list[Path]:
+        """Write a PNG plan of each floor, from the lowest up, and return their paths."""
+        from guard3d.analysis.pictures import save_plot
+        from guard3d.analysis.plans import floor_plans
+
+        plans = enumerate(floor_plans(self.scene, self.coverage, self.ghost_route), 1)
+        return [
+            save_plot(plan, as_path(folder), f"{self.scene.name}-floor{number}") for number, plan in plans
+        ]
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `guard3d analyze --json` prints."""
+        coverage = self.coverage
+        return {
+            "scene": self.scene.name,
+            "watched_share": coverage.watched_share,
+            "never_watched_share": coverage.never_watched_share,
+            "always_watched_share": coverage.always_watched_share,
+            **self.ghost.as_dict(),
+            "places": [place._asdict() for place in self.places],
+            "floor": {
+                "area": round(coverage.area, 2),
+                "spacing": coverage.spacing,
+                "step": coverage.step,
+                "seconds": round(coverage.seconds, 3),
+                "points": coverage.points.round(3).tolist(),
+                "watched_share": np.round(coverage.shares, 5).tolist(),
+                "longest_safe": coverage.longest_safe.round(3).tolist(),
+            },
+        }
+
+
+def analyze(
+    scene: Scene | FilePath,
+    seconds: float | None = None,
+    spacing: float | None = None,
+    progress: Progress = quietly,
+) -> Analysis:
+    """Measure the watched floor and look for a ghost route, over `seconds` and at `spacing` if given."""
+    scene = as_scene(scene)
+    coverage = measure_coverage(scene, seconds, spacing, progress=progress)
+    game, spots = scene.build_game(), []
+    if game.player is not None:
+        start = as_point(game.player.position, "position")
+        spots = [("the start", start, start)]
+        spots += [(each.name, each.position, each.spot) for each in errands_of(game, game.player.position)]
+    places = [
+        Place(name, position, coverage.share_at(spot), coverage.safe_windows(spot))
+        for name, position, spot in spots
+        if spot is not None
+    ]
+    return Analysis(scene, coverage, find_ghost(scene, seconds, spacing, progress), places)
