@@ -19,16 +19,13 @@ _STAND_BACK = 0.2  # seconds before one that was walking tries again
 def keep_apart(walkers: Records, walker: Record, velocity: complex, speed: float, common: Record) -> complex:
     """The velocity less whatever would run into a neighbour or stand in the way of a higher rank."""
     radius, pressing, rank = common.radius, walker.wanted, walker.own_rank
-    reach = 2 * radius + 2 * speed * _CLOSING_TIME
-    walker.is_close = False
+    nearest = math.inf
     for place in range(walker.neighbour_count - 1, -1, -1):  # the nearest has the last word
         other = walkers[walker.neighbours[place]]
         offset = other.at - walker.at
         squared = along(offset, offset)
-        if squared > reach * reach:
-            continue
-        walker.is_close = True
-        if squared == 0 or ignores(walker, other, radius):
+        nearest = min(nearest, squared)
+        if _is_no_bother(velocity, other, offset, radius) or squared == 0 or ignores(walker, other, radius):
             continue
         distance = math.sqrt(squared)
         toward = offset * (1 / distance)
@@ -52,7 +49,16 @@ def keep_apart(walkers: Records, walker: Record, velocity: complex, speed: float
             velocity -= toward * excess
             walker.has_strayed = True
     walker.pressing, walker.rank = pressing, rank
+    walker.is_close = nearest < (_CORE * radius + 1.5 * speed * common.dt) ** 2
     return velocity
+
+
+@inlined_helper
+def _is_no_bother(velocity: complex, other: Record, offset: complex, radius: float) -> bool:
+    """A quick test, with no square root, that the gap between two will outlast the closing time."""
+    spare = along(offset, offset) - (2 * radius) ** 2  # at most twice the gap times the distance
+    retreat = min(max(along(other.velocity, offset), 0.0), along(other.pressing, offset))
+    return max(along(velocity, offset) - retreat, 0.0) * (2 * _CLOSING_TIME) < spare
 
 
 @inlined_helper
@@ -68,7 +74,7 @@ def would_collide(walkers: Records, walker: Record, at: complex, radius: float) 
     return False
 
 
-@helper
+@inlined_helper
 def _gives_way(walker: Record, other: Record, common: Record) -> bool:
     if other.rank <= walker.rank:
         return False

@@ -30,7 +30,7 @@ LONGEST_STEP = 1 / 30  # seconds; a longer tick is taken in parts
 
 # The work that planning may do in a step, in search nodes: work and not time, so that runs repeat.
 BASE_BUDGET = 1000
-BUDGET_PER_BODY = 2
+BUDGET_PER_BODY = 1
 
 
 class Crowd:

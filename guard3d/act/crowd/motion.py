@@ -10,10 +10,11 @@ from guard3d.act.crowd.links import travel_link
 from guard3d.act.crowd.plane import across, along, length, limited
 from guard3d.checks import Record, Records
 from guard3d.geometry.vectors import load, store
-from guard3d.navigation.polygons import NONE
-from guard3d.navigation.surface import CLOSED, Surface, zone_of
+from guard3d.navigation.polygons import NONE, side_of
+from guard3d.navigation.surface import CLOSED, Surface, height_at, zone_of
 from guard3d.navigation.walking import slide
 
+_STEADINESS = 0.25  # how much the path counts toward the facing, beside the velocity
 _GRIP = 20.0  # per second; how fast a skid dies away, so that corners need no braking
 
 
@@ -70,13 +71,17 @@ def _step(
     stride: complex,
     common: Record,
 ) -> None:
-    polygon, position, wall = slide(surface, walker.polygon, load(body.position), stride.real, stride.imag)
-    if wall != NONE:
-        walker.is_scraping, walker.needs_corner = True, True
-        _knock(walker, corridor, surface, surface.edges[wall].neighbour, common)
-    at = complex(position[0], position[2])
-    if length(at - walker.at) > body.speed * common.dt + 1e-9:  # slipping round a corner can add a hair
-        return
+    polygon, at = walker.polygon, walker.at + stride
+    if _is_inside(surface, polygon, at):  # as nearly every step is
+        position = at.real, height_at(surface, polygon, at.real, at.imag), at.imag
+    else:
+        polygon, position, wall = slide(surface, polygon, load(body.position), stride.real, stride.imag)
+        at = complex(position[0], position[2])
+        if wall != NONE:
+            walker.is_scraping, walker.has_strayed = True, True
+            _knock(walker, corridor, surface, surface.edges[wall].neighbour, common)
+        if length(at - walker.at) > body.speed * common.dt + 1e-9:  # slipping round a corner can add a hair
+            return
     if walker.is_close and not walker.is_tangled and would_collide(walkers, walker, at, common.radius):
         return
     per_second = 1 / common.dt
@@ -88,6 +93,14 @@ def _step(
         walker.polygon = polygon
         if walker.has_path:
             rejoin_corridor(walker, corridor, surface)
+
+
+@inlined_helper
+def _is_inside(surface: Surface, polygon: int, at: complex) -> bool:
+    first, least = surface.polygons[polygon].first_edge, math.inf
+    for edge in range(first, first + surface.polygons[polygon].edge_count):
+        least = min(least, side_of(surface.edges[edge], at.real, at.imag))
+    return least >= 0
 
 
 @helper
@@ -104,23 +117,21 @@ def _knock(walker: Record, corridor: Records, surface: Surface, beyond: int, com
 @helper
 def turn_bodies(bodies: Records, walkers: Records, dt: float) -> None:
     """Turn toward `look`, or else the way it walks. Making room for others turns nobody."""
+    turn_speed, turn = 0.0, 1 + 0j  # most bodies share one, so the sine and cosine are seldom needed
     for index in range(len(bodies)):
         body, walker = bodies[index], walkers[index]
         aim = complex(body.look[0], body.look[2])
-        if aim == 0:
-            if walker.is_settled or not walker.has_path:
-                continue
-            aim = walker.heading * (0.25 * body.speed)
+        if aim == 0 and walker.has_path and not walker.is_settled:
+            aim = walker.heading * (_STEADINESS * body.speed)
             if along(walker.velocity, aim) > 0:
                 aim += walker.velocity
-        facing, most = complex(body.facing[0], body.facing[2]), math.radians(body.turn_speed) * dt
-        if most == 0 or aim == 0:
+        if aim == 0 or body.turn_speed == 0:
             continue
+        if body.turn_speed != turn_speed:
+            turn_speed, angle = body.turn_speed, min(math.radians(body.turn_speed) * dt, math.pi)
+            turn = complex(math.cos(angle), math.sin(angle))
+        facing = complex(body.facing[0], body.facing[2])
+        if along(facing, aim) < turn.real * length(aim):
+            aim = facing * complex(turn.real, math.copysign(turn.imag, across(facing, aim)))
         aim *= 1 / length(aim)
-        # The chord is shorter than the arc, so the first test is safe and spares most bodies the second.
-        if along(aim - facing, aim - facing) > (0.6 * most) ** 2 and most < math.pi:
-            cosine = math.cos(most)
-            if along(facing, aim) < cosine:
-                aim = facing * complex(cosine, math.copysign(math.sin(most), across(facing, aim)))
-                aim *= 1 / length(aim)
         store(body.facing, (aim.real, 0.0, aim.imag))

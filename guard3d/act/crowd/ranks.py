@@ -58,7 +58,7 @@ def is_throng(walker: Record, other: Record) -> bool:
     return (walker.is_impatient or other.is_impatient) and not (walker.stop_distance and other.stop_distance)
 
 
-@helper
+@inlined_helper
 def ignores(walker: Record, other: Record, radius: float) -> bool:
     """Whether a body may walk into another. It is the last resort, for two that will part by it.
 

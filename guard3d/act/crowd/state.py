@@ -18,13 +18,13 @@ WALKER = np.dtype(
         ("at", "c16"),
         ("velocity", "c16"),
         ("height", "f8"),
+        ("pressing", "c16"),  # the velocity that it wants room for
         ("is_standing", "?"),  # it has settled or has nowhere to go, though it may be making room
         ("is_fixed", "?"),  # it cannot make room
         ("is_impatient", "?"),  # held up for so long that it squeezes past
         ("is_crowded_out", "?"),  # it settled short of its goal, because others had the room
         ("is_stuck", "?"),
         ("rank", "i8"),  # the higher has the right of way
-        ("pressing", "c16"),  # the velocity that it wants room for
         ("heading", "c16"),  # the unit direction of its path
         # Following the path.
         ("wanted", "c16"),  # the velocity that it is trying for
