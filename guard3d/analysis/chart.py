@@ -35,7 +35,8 @@ def save_chart(scene: Scene, variants: Sequence[Variant], folder: Path) -> Path:
 
     unit = GuardConfig.setting(field).unit
     times = [variant.ghost_time for variant in variants if variant.ghost_time is not None]
-    floor.set(title="Floor in view at an average moment", ylim=(0, None))
+    most_watched = max(0.01, *(variant.watched_share for variant in variants))
+    floor.set(title="Floor in view at an average moment", ylim=(0, 1.15 * most_watched))
     floor.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     note = "" if len(times) == len(variants) else "; a cross where no route was found"
     ghost.set(title=f"Ghost time (s){note}", ylim=(0, 1.15 * max([1.0, *times])))

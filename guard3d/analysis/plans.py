@@ -44,7 +44,8 @@ class _Plan:
         self, game: Game, coverage: Coverage, route: GhostRoute | None, storeys: Floats, storey: int
     ) -> None:
         self._game, self._storeys, self._storey = game, storeys, storey
-        low, high = coverage.points.min(axis=0) - 1.5, coverage.points.max(axis=0) + 1.5
+        floor = coverage.points[self._is_here(coverage.points)]
+        low, high = floor.min(axis=0) - 2, floor.max(axis=0) + 2
         width, _, depth = high - low
         inches = 9 if max(width, depth) < 60 else 13
         size = np.maximum(np.array([width, depth]) * inches / max(width, depth), (6.5, 2.5))

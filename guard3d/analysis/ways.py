@@ -123,7 +123,8 @@ class Ways:
     def _waits(self) -> list[tuple[np.ndarray, Records]]:
         places = np.setdiff1d(np.arange(len(self.points)), self._mid_air)
         return [
-            (places, _moves(places, 1, SEEN_STANDING)),
+            # The step that ends in standing up may be heard as a walk.
+            (places, _moves(places, 1, SEEN_STANDING | HEARD_WALKING)),
             (places, _moves(places, 1, SEEN_CROUCHED, crouching=True)),
         ]
 
