@@ -25,8 +25,10 @@ class Guards(EngineGuards):
         if Vec3.up() != Vec3(0, 0, 1):
             raise Guard3DError("this game is not z-up; in Ursina, import Guards from guard3d.ursina")
         eyes = tuple(eye for eye in (base.camera, base.cam) if eye is not None)
-        seconds_passed = ClockObject.get_global_clock().get_dt
-        return Host(base, base.render, PANDA3D, Point3, "a NodePath", eyes, seconds_passed, _set_enabled)
+        screen, seconds_passed = base.render2d, ClockObject.get_global_clock().get_dt
+        return Host(
+            base, base.render, PANDA3D, Point3, "a NodePath", eyes, screen, seconds_passed, _set_enabled
+        )
 
 
 def _set_enabled(node: NodePath, enabled: bool) -> None:

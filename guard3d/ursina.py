@@ -25,7 +25,7 @@ class Guards(EngineGuards):
         if (base := application.base) is None:
             raise Guard3DError("there is no game yet; call Ursina() before Guards(...)")
         eyes = tuple(eye for eye in (camera, base.camera, base.cam) if eye is not None)
-        return Host(base, scene, URSINA, Vec3, "an Entity", eyes, _seconds_passed, _set_enabled)
+        return Host(base, scene, URSINA, Vec3, "an Entity", eyes, camera.ui, _seconds_passed, _set_enabled)
 
 
 def _seconds_passed() -> float:

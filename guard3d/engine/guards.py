@@ -63,9 +63,7 @@ class EngineGuards(LevelCalls):
         auto_update = as_flag(auto_update, "auto_update")
         self._clock = Clock()
         self._display: Display | None = None
-        self._listeners: list[
-            tuple[str, Listener, Listener]
-        ] = []  # kind, the game's callback, and ours round it
+        self._listeners: list[tuple[str, Listener, Listener]] = []  # kind, callback, and our wrapper
         self._after_tick: list[Callable[[], object]] | None = None  # a list while a tick runs
         self._is_destroyed = False
         with telling_of_compiles(host.base):

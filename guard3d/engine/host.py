@@ -25,6 +25,7 @@ class Host:
     vector: Callable[[float, float, float], Any]  # its type of point
     node_word: str  # as messages call a node: "an Entity"
     eyes: tuple[NodePath, ...]  # the nodes of its camera, outermost first
+    screen: NodePath  # the root of its 2D interface
     seconds_passed: Callable[[], float]  # of game time, in this frame
     set_enabled: Callable[[NodePath, bool], None]  # takes a node out of the scene, or puts it back
 
@@ -77,7 +78,9 @@ class Host:
         return node
 
     def as_nodes(self, nodes: Any, name: str) -> list[NodePath]:
-        """One node, or the nodes in lists however deep."""
+        """One node, or the nodes in lists however deep, less any that belong to the 2D interface."""
+        if isinstance(nodes, NodePath) and not nodes.is_empty() and self.screen.is_ancestor_of(nodes):
+            return []
         if isinstance(nodes, NodePath | str | bytes | dict) or not np.iterable(nodes):
             return [self.as_node(nodes, name)]
         return [

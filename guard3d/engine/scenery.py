@@ -88,11 +88,13 @@ class Scenery:
         meshes = []
         self._holders: set[PandaNode] = set()  # the nodes at or above a piece
         self._watched = [(top, False) for _, top in self._unread]  # with whether each is in the scene
-        for pieces in self._pieces.values():
+        special = {top.node() for top in self._tops["glass"] + self._tops["foliage"] if not top.is_empty()}
+        for material, pieces in self._pieces.items():
+            unwanted = self._left_out | special if material == "solid" else self._left_out
             kept, present = [], []
             for piece in pieces:
                 holders = {holder.node() for holder in piece.node.get_ancestors()}
-                if holders.isdisjoint(self._left_out) and not piece.top.is_empty():
+                if holders.isdisjoint(unwanted) and not piece.top.is_empty():
                     kept.append(piece)
                     self._holders |= holders
                     self._watched.append((piece.node, is_held := self._host.holds(piece.node)))
@@ -104,12 +106,9 @@ class Scenery:
     def _read_new_tops(self) -> None:
         """A node that is disabled has nothing to read until it is enabled."""
         waiting = [(material, top) for material, top in self._unread if not top.is_empty()]
-        special = {top.node() for top in self._tops["glass"] + self._tops["foliage"] if not top.is_empty()}
         for material, pieces in self._pieces.items():
             tops = [top for kind, top in waiting if kind == material and self._host.holds(top)]
-            pieces += read_scenery(
-                self._host, tops, self._left_out | (special if material == "solid" else set())
-            )
+            pieces += read_scenery(self._host, tops, self._left_out)
         self._unread = [(material, top) for material, top in waiting if not self._host.holds(top)]
 
 

@@ -135,7 +135,7 @@ class UrsinaGame(Game):
         for entity in [e for e in self.root.entities if e and not any(e is own for own in self._own)]:
             self.ursina.destroy(entity)
         for node in self.root.get_children():
-            if node != self.camera:
+            if node != self.camera and node not in self._own:
                 node.detach_node()
 
 

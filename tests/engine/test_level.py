@@ -183,6 +183,18 @@ def test_the_whole_scene_can_be_the_level(game):
     assert len(guards.triangles()) == 12
 
 
+def test_the_list_of_all_entities_can_be_the_level(game):
+    if game.name != "ursina":
+        pytest.skip("Ursina's own list")
+    game.floor(), game.ursina.Text("score"), game.ursina.Sky()
+    sentry = game.person(0, 0)
+    game.box((0, 1), (0, 1), (0, 1), parent=sentry)
+    game.run(1 / 60)  # destroyed entities stay in the list until the next frame
+    guards = game.guards(game.root.entities, game.person(8, 0))
+    guards.add(sentry)
+    assert len(guards.triangles()) == 12
+
+
 def test_glass_stops_only_feet_and_foliage_only_eyes(game):
     level = game.group()
     game.box((-20, 20), (-0.2, 0), (-20, 20), parent=level)
