@@ -23,6 +23,7 @@ from guard3d import GuardConfig, Level, World
 from guard3d.checks import Floats
 
 RESTLESS = GuardConfig(waypoint_wait=0)  # DetourCrowd's agents do not pause either
+LAPS_OF_A_ROOM = np.array([(51.5, 0, 51.5), (58.5, 0, 51.5), (58.5, 0, 58.5), (51.5, 0, 58.5)] * 8)
 MEMORY_FILE = Path("/proc/self/statm")
 
 
@@ -73,23 +74,24 @@ def race(size: float, guards: int, seconds: int) -> tuple[Floats, Floats]:
 
 
 def _tick_times(world: World, ticks: int, before_each: Callable[[], None] = lambda: None) -> Floats:
-    times = np.empty(ticks)
-    for tick in range(ticks):
-        before_each()
-        start = time.thread_time()
-        world.step()
-        times[tick] = time.thread_time() - start
-    return times
+    """Each tick's time. A run repeats exactly, so the least of three leaves out only the machine's hiccups."""
+    times, saved = np.empty((3, ticks)), world.snapshot()
+    for run in times:
+        world.restore(saved)
+        for tick in range(ticks):
+            before_each()
+            start = time.thread_time()
+            world.step()
+            run[tick] = time.thread_time() - start
+    return times.min(axis=0)
 
 
-def chase(seconds: int) -> tuple[float, float]:
+def chase(seconds: int, track: Floats) -> tuple[float, float]:
     """For 1,000 guards: the median tick on patrol, and the 99th percentile once all chase one runner."""
     world = _patrol(100, 1000)
     patrol = np.median(_tick_times(world, 600))
-    for guard in world.guards:
-        guard.hearing_range = 1000
-    stops, navmesh = _routes(100, 20)[:, 0], world.level.navmesh
-    corners = np.vstack([navmesh.find_path(a, b).points for a, b in pairwise(stops)])
+    world.set_config_values("hearing_range", 1000)
+    corners = np.vstack([world.level.navmesh.find_path(a, b).points for a, b in pairwise(track)])
     travelled = np.append(0, np.linalg.norm(np.diff(corners, axis=0), axis=1).cumsum())
     runner, start = world.targets[0], world.time
 
@@ -125,13 +127,10 @@ def measure(quick: bool) -> Iterator[Row]:
             ticks, reached = race(size, guards, seconds)
             yield versus(f"Tick, {guards:,} guards, {size} m building", *ticks)
             yield Row(f"Waypoints reached in those {seconds} s", *(f"{count:,.0f}" for count in reached))
-    patrol, worst = chase(10 if quick else 60)
-    yield Row(
-        "1,000 guards chase one target: 99th percentile tick, against the median on patrol",
-        duration(worst),
-        duration(patrol),
-        f"{worst / patrol:.1f}x as long",
-    )
+    for name, track in ("through the building", _routes(100, 20)[:, 0]), ("round one room", LAPS_OF_A_ROOM):
+        patrol, worst = chase(10 if quick else 60, track)
+        work = f"1,000 guards chase a target {name}: 99th percentile tick, against the median on patrol"
+        yield Row(work, duration(worst), duration(patrol), f"{worst / patrol:.1f}x as long")
     if MEMORY_FILE.exists() and not quick:
         with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
             early, late, peak = fresh.submit(_memory, 3600).result()

@@ -20,11 +20,12 @@ from guard3d.act.crowd.state import (
     OCCUPANT,
     WALKER,
 )
-from guard3d.act.crowd.step import DONE, WANTS_PATHS, step_crowd
+from guard3d.act.crowd.step import WANTS_PATHS, step_crowd
 from guard3d.checks import Floats, Ints, Records, Vector
 from guard3d.navigation.corridor import STEP
 from guard3d.navigation.navmesh import NavMesh
 from guard3d.navigation.polygons import NONE
+from guard3d.navigation.wavefront import Scratch
 
 LONGEST_STEP = 1 / 30  # seconds; a longer tick is taken in parts
 
@@ -94,17 +95,16 @@ class Crowd:
         surface, links = self.navmesh.surface, self.navmesh.graph.links
         if not len(surface.polygons):
             return
-        outcome = DONE
         for _ in self._parts:
-            outcome = step_crowd(*self._arrays, self._link_uses, links, *surface, False)
-            if outcome == WANTS_PATHS:
+            count = step_crowd(*self._arrays, self._link_uses, links, *surface, False)
+            if count == WANTS_PATHS:
                 self._plan()
-                outcome = step_crowd(*self._arrays, self._link_uses, links, *surface, True)
-        if outcome != DONE:
-            self._collect_news()
+                count = step_crowd(*self._arrays, self._link_uses, links, *surface, True)
+        if count:
+            self._collect(self._news[:count].tolist())
 
     def __getstate__(self) -> dict[str, Any]:
-        remade = "bodies", "_walkers", "_corridors", "_arrays", "_scratch", "_cells", "_occupants"
+        remade = "bodies", "_walkers", "_corridors", "_arrays", "_scratch", "_cells", "_occupants", "_news"
         state = {name: value for name, value in vars(self).items() if name not in remade}
         return state | {"_stores": [store[: len(self.bodies)] for store in self._stores]}
 
@@ -114,24 +114,16 @@ class Crowd:
 
     def _hold(self, stores: list[Records], count: int) -> None:
         """Take arrays of bodies, walkers and corridors, which may have spare rows after the first `count`."""
-        self._stores = stores
-        self._occupants = np.zeros(len(stores[0]), OCCUPANT)
-        self._cells = np.zeros(cell_count(len(stores[0])) + 1, np.int32)
-        self._scratch: Any = None
+        self._stores, capacity = stores, len(stores[0])
+        self._cells = np.zeros(cell_count(capacity) + 1, np.int32)
+        self._occupants, self._news = np.zeros(capacity, OCCUPANT), np.zeros(capacity, np.int32)
+        self._scratch: Scratch | None = None
         self._use(count)
 
     def _use(self, count: int) -> None:
         self.bodies, self._walkers, self._corridors = (store[:count] for store in self._stores)
-        cells, nearest = self._cells[: cell_count(count) + 1], np.empty(MAX_NEIGHBOURS, CANDIDATE)
-        self._arrays = (
-            self.bodies,
-            self._walkers,
-            self._corridors,
-            self._common,
-            cells,
-            self._occupants,
-            nearest,
-        )
+        grid = self._cells[: cell_count(count) + 1], self._occupants, np.empty(MAX_NEIGHBOURS, CANDIDATE)
+        self._arrays = self.bodies, self._walkers, self._corridors, self._common, *grid, self._news
 
     def _put(self, rows: slice, floor: Floats, polygons: Ints) -> None:
         bodies, walkers = self.bodies[rows], self._walkers[rows]
@@ -151,11 +143,12 @@ class Crowd:
             *self._arrays[:4], navmesh.surface, navmesh.locator, navmesh.graph, self._scratch, budget
         )
 
-    def _collect_news(self) -> None:
+    def _collect(self, news: list[int]) -> None:
         doors, became_stuck = self._walkers["door"], self._walkers["became_stuck"]
-        self.doors_wanted = tuple(sorted(set(doors[doors != NONE].tolist())))
-        self.newly_stuck = tuple(np.flatnonzero(became_stuck).tolist())
-        became_stuck[:] = self._common["has_news"] = False
+        self.doors_wanted = tuple(sorted({int(doors[index]) for index in news} - {NONE}))
+        self.newly_stuck = tuple(index for index in news if became_stuck[index])
+        for index in self.newly_stuck:
+            became_stuck[index] = False
 
     def _follow_navmesh(self) -> None:
         """Catch up with the navmesh, however many changes it has been through."""

@@ -79,7 +79,7 @@ def _step(
         at = complex(position[0], position[2])
         if wall != NONE:
             walker.is_scraping, walker.has_strayed = True, True
-            _knock(walker, corridor, surface, surface.edges[wall].neighbour, common)
+            _knock(walker, corridor, surface, surface.edges[wall].neighbour)
         if length(at - walker.at) > body.speed * common.dt + 1e-9:  # slipping round a corner can add a hair
             return
     if walker.is_close and not walker.is_tangled and would_collide(walkers, walker, at, common.radius):
@@ -104,14 +104,14 @@ def _is_inside(surface: Surface, polygon: int, at: complex) -> bool:
 
 
 @helper
-def _knock(walker: Record, corridor: Records, surface: Surface, beyond: int, common: Record) -> None:
+def _knock(walker: Record, corridor: Records, surface: Surface, beyond: int) -> None:
     """Ask for the closed door that it has met to be opened, if its path goes that way."""
     if beyond == NONE or not walker.has_path or zone_of(surface, beyond).state != CLOSED:
         return
     door = zone_of(surface, beyond).door
     for row in range(walker.row, min(walker.row + 8, walker.row_count)):
         if zone_of(surface, corridor[row].polygon).door == door:
-            walker.door, common.has_news = door, True
+            walker.door = door
 
 
 @helper

@@ -4,8 +4,9 @@ from guard3d._jit import helper, inlined_helper
 from guard3d.act.body import ARRIVED, NO_PATH, RESTING, WALKING
 from guard3d.act.crowd.plane import along
 from guard3d.act.crowd.state import BETTER_PATH
-from guard3d.checks import Record, Records
+from guard3d.checks import Ints, Record, Records
 from guard3d.geometry.vectors import load
+from guard3d.navigation.polygons import NONE
 
 PATIENCE = 4.0  # seconds lost before a body squeezes past those that cross its way
 STUCK_TIME = 4.0  # seconds without headway
@@ -15,7 +16,9 @@ _FORGIVING = 0.4  # seconds of delay forgotten in a second of free walking
 
 
 @helper
-def judge_progress(bodies: Records, walkers: Records, common: Record) -> None:
+def judge_progress(bodies: Records, walkers: Records, news: Ints, common: Record) -> int:
+    """Lists in `news` the bodies that are waiting at a door or have become stuck, and returns how many."""
+    count = 0
     for index in range(len(bodies)):
         body, walker = bodies[index], walkers[index]
         if walker.is_settled or walker.is_fixed:
@@ -32,6 +35,9 @@ def judge_progress(bodies: Records, walkers: Records, common: Record) -> None:
             body.progress = ARRIVED if walker.reaches_goal else NO_PATH
         else:
             body.progress = WALKING
+        if walker.became_stuck or walker.door != NONE:
+            news[count], count = index, count + 1
+    return count
 
 
 @inlined_helper
@@ -55,5 +61,5 @@ def _watch_for_stall(body: Record, walker: Record, common: Record) -> None:
         walker.stalled += common.dt
     if walker.stalled > STUCK_TIME:
         walker.became_stuck |= not walker.is_stuck
-        walker.anchor, walker.stalled, walker.is_stuck, common.has_news = walker.at, 0.0, True, True
+        walker.anchor, walker.stalled, walker.is_stuck = walker.at, 0.0, True
         walker.request = max(walker.request, BETTER_PATH)

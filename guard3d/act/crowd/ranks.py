@@ -37,13 +37,14 @@ def borrowed(rank: int) -> int:
 @helper
 def has_taken_goal(standing: Record, walker: Record, radius: float) -> bool:
     """Whether a standing body is at the walker's goal by as good a right, or is queuing for it."""
-    if standing.is_fixed or walker.stop_distance > 0:
-        here = standing.at.real, standing.height, standing.at.imag
-        if distance_squared(here, load(walker.end)) < (walker.stop_distance + 2 * radius) ** 2:
-            return True
-    # Goals that move are noticed late, so those of one pack differ a little.
-    leeway = _SAME_SPOT + (4 * walker.stop_distance if standing.is_crowded_out else 0.0)
-    return distance_squared(load(standing.end), load(walker.end)) < leeway * leeway
+    to_end = distance_squared((standing.at.real, standing.height, standing.at.imag), load(walker.end))
+    if (standing.is_fixed or walker.stop_distance > 0) and to_end < (walker.stop_distance + 2 * radius) ** 2:
+        return True
+    leeway = _SAME_SPOT**2
+    if standing.is_crowded_out and standing.stop_distance and walker.stop_distance:
+        # Goals that move are noticed late, so those of one pack differ, the more so the farther off.
+        leeway = (4 * walker.stop_distance) ** 2 + to_end / 4
+    return distance_squared(load(standing.end), load(walker.end)) < leeway
 
 
 @helper
@@ -71,7 +72,8 @@ def ignores(walker: Record, other: Record, radius: float) -> bool:
             or along(other.at - walker.at, walker.heading + other.heading) < 0
         )
     standing, moving = (walker, other) if walker.is_standing else (other, walker)
-    if moving.is_standing or not (moving.is_stuck or (moving.is_impatient and not standing.is_fixed)):
+    may_squeeze = moving.is_stuck if standing.is_fixed else moving.is_impatient and moving.stop_distance == 0
+    if moving.is_standing or not may_squeeze:
         return False
     to_end = complex(moving.end[0], moving.end[2]) - standing.at
     return along(to_end, to_end) > (2 * radius) ** 2 and not has_taken_goal(standing, moving, radius)

@@ -86,7 +86,6 @@ COMMON = np.dtype(
         ("step", "i8"),
         ("time", "f8"),
         ("has_new_bodies", "?"),  # neighbour lists are out of date
-        ("has_news", "?"),  # somebody is waiting at a door or has become stuck
         ("next_in_line", "i8", FIRST_PATH + 1),  # for each kind of request, the body to serve next
     ],
     align=True,

@@ -11,10 +11,7 @@ from guard3d.act.crowd.tangles import weigh_tangles
 from guard3d.checks import Ints, Records
 from guard3d.navigation.surface import Surface
 
-# What a step returns.
-DONE = 0
-WANTS_PATHS = 1  # nothing has moved: plan, and call again with `has_planned`
-HAS_NEWS = 2
+WANTS_PATHS = -1  # in place of a count: nothing has moved, so plan, and call again with `has_planned`
 
 
 @direct_kernel
@@ -26,6 +23,7 @@ def step_crowd(
     cells: Ints,
     occupants: Records,
     nearest: Records,
+    news: Ints,
     link_uses: Records,
     links: Records,
     polygons: Records,
@@ -34,7 +32,10 @@ def step_crowd(
     zones: Records,
     has_planned: bool,
 ) -> int:
-    """Planning is a kernel apart, so that the usual step is one call with no search tables to pass."""
+    """Returns the number of bodies in `news`.
+
+    Planning is a kernel apart, so that the usual step is one call with no search tables to pass.
+    """
     common, surface = commons[0], Surface(polygons, edges, heights, zones)
     if not has_planned and notice_goals(bodies, walkers, corridors, common):
         return WANTS_PATHS
@@ -44,7 +45,7 @@ def step_crowd(
     weigh_tangles(bodies, walkers, common)
     move_bodies(bodies, walkers, corridors, surface, common)
     turn_bodies(bodies, walkers, common.dt)
-    judge_progress(bodies, walkers, common)
+    count = judge_progress(bodies, walkers, news, common)
     common.step += 1
     common.time = common.step * common.dt
-    return HAS_NEWS if common.has_news else DONE
+    return count
