@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from guard3d._jit import direct_kernel, helper
-from guard3d.checks import Bools, Floats, Ints, Record, Records
+from guard3d.checks import Bools, Ints, Record, Records
 from guard3d.navigation.corridor import link_of
-from guard3d.navigation.layout import LINK_KINDS, Link
 from guard3d.navigation.polygons import NONE, PolygonMesh
 from guard3d.navigation.surface import LOCKED
 
@@ -26,24 +25,7 @@ PORTAL = np.dtype(
         ("polygon", "i4"),
         ("beyond", "i4"),  # the polygon that it leads to
         ("back", "i4"),  # the portal that leads back from there
-        ("leeway", "f4"),  # how much a route usually saves by not crossing it in the middle
-    ],
-    align=True,
-)
-
-# Each link of the layout that has floor at both ends stands here twice: as given, and reversed.
-LINK = np.dtype(
-    [
-        ("start", "f8", 3),
-        ("end", "f8", 3),
-        ("length", "f8"),
-        ("cost", "f8"),
-        ("start_polygon", "i4"),
-        ("end_polygon", "i4"),
-        ("index", "i4"),  # in the layout's links
-        ("kind", "u1"),  # in LINK_KINDS
-        ("one_way", "?"),
-        ("is_wrong_way", "?"),
+        ("width", "f4"),
     ],
     align=True,
 )
@@ -66,19 +48,6 @@ class Graph(NamedTuple):
     links: Records
     landmarks: Records  # one for each node: its distance from each landmark
     least_cost: float  # of any metre
-
-
-def link_table(links: tuple[Link, ...], ends: Floats, polygons: Ints) -> Records:
-    """The rows for links whose ends snap to `ends` (n, 2, 3) in `polygons` (n, 2), NONE where floorless."""
-    table = np.zeros((len(links), 2), LINK)
-    table["start"], table["end"] = ends, ends[:, ::-1]
-    table["start_polygon"], table["end_polygon"] = polygons, polygons[:, ::-1]
-    table["length"] = np.linalg.norm(table["end"] - table["start"], axis=2)
-    table["index"].T[:] = np.arange(len(links))
-    table["cost"].T[:] = [link.cost for link in links]
-    table["kind"].T[:] = [LINK_KINDS.index(link.kind) for link in links]
-    table["one_way"].T[:] = table["is_wrong_way"][:, 1] = [link.one_way for link in links]
-    return table[(polygons != NONE).all(axis=1)].ravel()
 
 
 def build_graph(mesh: PolygonMesh, zones: Records, links: Records) -> Graph:
@@ -132,7 +101,7 @@ def _list_portals(
 @helper
 def _set_ends(portal: Record, left_x: float, left_z: float, right_x: float, right_z: float) -> None:
     portal.left_x, portal.left_z, portal.right_x, portal.right_z = left_x, left_z, right_x, right_z
-    portal.leeway = 0.2 * math.sqrt((left_x - right_x) ** 2 + (left_z - right_z) ** 2)
+    portal.width = math.sqrt((left_x - right_x) ** 2 + (left_z - right_z) ** 2)
 
 
 def with_regions(graph: Graph, zones: Records, heed_barriers: bool = True) -> Graph:

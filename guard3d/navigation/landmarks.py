@@ -10,7 +10,8 @@ from guard3d.checks import Bools, Ints, Record, Records
 from guard3d.navigation.corridor import Point
 from guard3d.navigation.graph import LANDMARK_COUNT, Graph, with_regions
 from guard3d.navigation.polygons import NONE
-from guard3d.navigation.wavefront import SURVEY, Quest, Scratch, length, middle_of, spread, start_label
+from guard3d.navigation.views import length, middle_of
+from guard3d.navigation.wavefront import SURVEY, Quest, Scratch, spread, start_label
 
 _UNKNOWN = np.float32(1e30)  # stays on an island made by an update, until its turn comes
 _UPDATES_PER_TURN = 4
@@ -120,7 +121,8 @@ def _survey(graph: Graph, zones: Records, scratch: Scratch, landmark: int, porta
     spread(zones, graph, scratch, len(portals), Quest(SURVEY, NONE, (0.0, 0.0), landmark, 0.0, 0.0))
     for index in range(len(portals), scratch.found[0].labels):
         label = scratch.labels[index]
-        graph.landmarks[label.node].distance[landmark] = label.distance
+        distances = graph.landmarks[label.node].distance
+        distances[landmark] = min(distances[landmark], label.cost)
 
 
 @inlined_helper

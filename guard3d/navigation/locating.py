@@ -26,9 +26,10 @@ class Locator(NamedTuple):
     buckets: Buckets  # of polygons
     walls: Walls
     max_climb: float
+    knee: float  # a height above any step that can be walked over, at which walls are felt for
     agent_height: float
     reach: float  # the farthest that a point on real floor lies from the mesh, which keeps off walls
-    stray_limit: float  # a start or the end of a link farther than this from any floor is on none
+    stray_limit: float  # no path starts from a point farther than this from the floor
 
 
 def build_locator(mesh: PolygonMesh, walls: Walls, settings: BakeSettings) -> Locator:
@@ -39,9 +40,9 @@ def build_locator(mesh: PolygonMesh, walls: Walls, settings: BakeSettings) -> Lo
         np.ones(len(bounds), bool),
     )
     reach = math.sqrt(2) * (settings.agent_radius + 2 * settings.cell_size)
-    stray_limit = reach + settings.agent_height + settings.max_climb
+    climb, height = settings.max_climb, settings.agent_height
     return Locator(
-        bounds, everywhere, buckets, walls, settings.max_climb, settings.agent_height, reach, stray_limit
+        bounds, everywhere, buckets, walls, climb, climb + 0.15, height, reach, reach + height + climb
     )
 
 
@@ -203,5 +204,5 @@ def nearest_in(surface: Surface, polygon: int, x: float, z: float) -> Vector:
 
 @helper
 def _is_hidden(surface: Surface, locator: Locator, point: Vector, floor: Vector, worst: int) -> bool:
-    knee = floor[1] + locator.max_climb + 0.15  # above any step that can be walked over
-    return is_walled_off(locator.walls, surface.zones, worst, (point[0], knee, point[2]), floor[0], floor[2])
+    start = point[0], floor[1] + locator.knee, point[2]
+    return is_walled_off(locator.walls, surface.zones, worst, start, floor[0], floor[2])

@@ -16,15 +16,15 @@ from guard3d.checks import (
     as_number,
     as_point,
     as_points,
-    format_point,
     is_batch,
 )
 from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.navigation.bake.baker import Baker
-from guard3d.navigation.graph import LINK, Graph, build_graph, link_table, with_regions
+from guard3d.navigation.graph import Graph, build_graph, with_regions
 from guard3d.navigation.landmarks import carry_landmarks, place_landmarks
 from guard3d.navigation.layout import Layout
+from guard3d.navigation.links import place_links
 from guard3d.navigation.locating import Locator, build_locator, locate, locate_points
 from guard3d.navigation.paths import Path, Pathfinder, Paths
 from guard3d.navigation.polygons import NONE, PolygonMesh
@@ -211,7 +211,8 @@ class NavMesh:
         zones["state"][len(layout.areas) : -1] = np.where(doors["is_open"], OPEN, CLOSED + doors["locked"])
         surface = Surface(mesh.polygons, mesh.edges, mesh.heights, zones)
         locator = build_locator(mesh, walls._replace(blocks=blocks_of(layout)), self.settings)
-        graph = with_regions(build_graph(mesh, zones, self._place_links(surface, locator, layout)), zones)
+        links = place_links(surface, locator, layout.links, self.layout.links)
+        graph = with_regions(build_graph(mesh, zones, links), zones)
         pathfinder = Pathfinder(graph)
         ids = np.arange(len(mesh.polygons)) + (0 if remap is None else self.mesh_version + 1 << 32)
         if remap is None or layout.areas != self.layout.areas or graph.least_cost != self.graph.least_cost:
@@ -231,23 +232,6 @@ class NavMesh:
         self.remap = np.empty(0, np.int32) if remap is None else remap  # old polygon to new, last update
         self._idle = [pathfinder]
         self._grids: dict[float, FloorGrid] = {}
-
-    def _place_links(self, surface: Surface, locator: Locator, layout: Layout) -> Records:
-        """A new link must have floor at both ends. An old one that has lost its floor lies unused."""
-        if not layout.links:
-            return np.empty(0, LINK)
-        given = np.array([(link.start, link.end) for link in layout.links]).reshape(-1, 3)
-        ends, polygons = locate_points(surface, locator, given, LOCKED)
-        gaps = ends - given
-        is_adrift = np.hypot(gaps[:, 0], gaps[:, 2]) > 2 * locator.reach
-        polygons[is_adrift | (np.abs(gaps[:, 1]) > locator.agent_height)] = NONE
-        for row in np.flatnonzero(polygons == NONE):
-            if (link := layout.links[row // 2]) not in self.layout.links:
-                end = ("start", "end")[row % 2]
-                raise Guard3DError(
-                    f"the {link.kind}'s {end} {format_point(given[row])} is not near any floor"
-                )
-        return link_table(layout.links, ends.reshape(-1, 2, 3), polygons.reshape(-1, 2))
 
     def _take_pathfinder(self) -> Pathfinder:
         """Kernels run without the GIL, so threads that ask at once must not share their working memory."""

@@ -11,7 +11,8 @@ from guard3d.navigation.locating import ANY_STOREY, Locator, nearest_floor
 from guard3d.navigation.mending import pass_on_other_side
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.surface import CLOSED, Surface
-from guard3d.navigation.wavefront import ROUTE, Quest, Scratch, length, spread, start_label
+from guard3d.navigation.views import length
+from guard3d.navigation.wavefront import ROUTE, Quest, Scratch, spread, start_label
 
 _POLYGONS_PER_WORK = 16  # marking this many takes about as long as expanding one node
 
@@ -38,16 +39,17 @@ def find_corridor(
             end_polygon, end = nearest_floor(surface, locator, goal, CLOSED, scratch.reachable, ANY_STOREY)
 
     start_label(scratch.labels[0], graph, start_polygon, (start[0], start[2]), 0.0)
-    arrival, expanded = NONE, 0
+    arrival = NONE
     if end_polygon != NONE:
         measure_goal(graph, end_polygon, (end[0], end[2]), scratch.found[0].goal)
         quest = Quest(ROUTE, end_polygon, (end[0], end[2]), 0, 0.0, 0.0)
-        arrival, expanded = spread(surface.zones, graph, scratch, 1, quest)
+        arrival = spread(surface.zones, graph, scratch, 1, quest)
+        work += scratch.found[0].labels * 2 // 3  # a node expanded labels about one and a half
     if arrival == NONE:  # the start is in a locked door
         arrival, end_polygon, end = 0, NONE, start
     count = _trace_back(graph, scratch, arrival)
     count = _pull_string(surface, graph, scratch, count, start, end)
-    return count, end, end_polygon == goal_polygon, work + expanded
+    return count, end, end_polygon == goal_polygon, work
 
 
 @inlined_helper

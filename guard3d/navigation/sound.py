@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from guard3d._jit import direct_kernel, helper
 from guard3d.checks import Floats, Vector
 from guard3d.geometry.vectors import distance_squared, flat_distance, load_row
@@ -9,13 +11,13 @@ from guard3d.navigation.graph import Graph
 from guard3d.navigation.locating import Locator, locate
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.surface import LOCKED, OPEN, Surface, zone_of
+from guard3d.navigation.views import cost_beyond
 from guard3d.navigation.walking import trace
 from guard3d.navigation.wavefront import (
     SOUND,
     Quest,
     Scratch,
     find_label,
-    round_corner,
     spread,
     start_label,
     view_of,
@@ -75,7 +77,9 @@ def _walk_to(graph: Graph, scratch: Scratch, polygon: int, floor: Vector) -> flo
     least = math.inf
     for way in range(graph.places[polygon].first_portal, graph.places[polygon].end_portal):
         index = find_label(scratch, scratch.found[0].labels, graph.portals[way].node)
-        if index != NONE and scratch.labels[index].polygon == polygon:
-            spent, apex, left, right = view_of(scratch.labels[index])
-            least = min(least, spent + round_corner(apex, left, right, (floor[0], floor[2])))
+        while index != NONE:
+            label = scratch.labels[index]
+            if label.polygon == polygon:
+                least = min(least, cost_beyond(view_of(label), graph.portals[label.portal], (floor[0], floor[2])))
+            index = np.int64(label.rival)
     return least

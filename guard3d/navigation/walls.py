@@ -71,9 +71,8 @@ def _block(box: Box) -> bytes:
 @helper
 def is_walled_off(walls: Walls, zones: Records, worst: int, start: Vector, x: float, z: float) -> bool:
     """Whether the level line from `start` to (x, z) meets a wall, an obstacle or a door past `worst`."""
-    for block in walls.blocks:
-        if (block.zone == NONE or zones[block.zone].state > worst) and _meets_block(block, start, x, z):
-            return True
+    if meets_blocks(walls.blocks, zones, worst, start, x, z):
+        return True
     steep = walls.steep
     for row in range(cell_of(steep, min(start[2], z)), cell_of(steep, max(start[2], z)) + 1):
         for column in range(cell_of(steep, min(start[0], x)), cell_of(steep, max(start[0], x)) + 1):
@@ -81,6 +80,14 @@ def is_walled_off(walls: Walls, zones: Records, worst: int, start: Vector, x: fl
             for entry in range(steep.table[bucket], steep.table[bucket + 1]):
                 if _meets_triangle(walls, steep.table[entry], start, x - start[0], z - start[2]):
                     return True
+    return False
+
+
+@helper
+def meets_blocks(blocks: Records, zones: Records, worst: int, start: Vector, x: float, z: float) -> bool:
+    for block in blocks:
+        if (block.zone == NONE or zones[block.zone].state > worst) and _meets_block(block, start, x, z):
+            return True
     return False
 
 

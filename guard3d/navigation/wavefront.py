@@ -1,11 +1,5 @@
-"""The one best-first search behind paths, landmark tables and sound.
+"""The one best-first search behind paths, landmark tables and sound."""
 
-Adding up the distances between the middles of edges misjudges routes by a tenth or more. So each label
-keeps the last corner that its route bent at (the apex) and the cone that is in straight view from there.
-Distances are then those of the pulled string, near enough.
-"""
-
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -16,32 +10,31 @@ from guard3d.navigation.corridor import CORNER, STEP, Point, link_of, turn
 from guard3d.navigation.graph import LANDMARK_COUNT, LANDMARKS, Graph
 from guard3d.navigation.heap import EMPTY, Heap, item_of, pack, push, swap_least
 from guard3d.navigation.polygons import NONE
-from guard3d.navigation.surface import CLOSED, OPEN
+from guard3d.navigation.surface import LOCKED, OPEN
+from guard3d.navigation.views import View, cost_beyond, cost_to, ends_of, length, look_through, middle_of
 
 # What a search is for.
 ROUTE = 0  # toward a goal: not through locked doors, nor the wrong way along links
 SURVEY = 1  # to wherever it betters one landmark's distances: through every door, both ways along links
 SOUND = 2  # out to a limit: through every door, along no link, and with no costs
 
-GREED = 1.04  # trusting the estimate this much more spares most of the search, for routes a hair longer
-_SLACK = 0.3  # metres; a survey does not carry a smaller gain on across the whole level
+_GREED = 1.04  # trusting the estimate this much more spares most of the search, for routes a hair longer
+_SHORT_ROUTE = 10.0  # metres
+_GOAL_DOUBT = 2.0  # metres by which the goal's distances from the landmarks may be out
+_SLACK = 0.5  # metres; a smaller gain is not worth a second label, nor carrying on across the whole level
 
-View = tuple[float, Point, Point, Point]  # the cost of the way to the apex, the apex, and the cone's sides
-
+# One way of reaching a portal. A long portal may have several, each the best to some part of it.
 LABEL = np.dtype(
-    [(name, "f8") for name in ("apex_x", "apex_z", "left_x", "left_z", "right_x", "right_z")]
+    [(name, "f8") for name in ("spent", "apex_x", "apex_z", "left_x", "left_z", "right_x", "right_z")]
     + [
-        ("spent", "f8"),  # on the way to the apex
-        ("distance", "f8"),  # to the middle of the portal
+        ("cost", "f8"),  # to the middle of the portal, or to the goal if that lies beyond it
         ("node", "i4"),
         ("portal", "i4"),  # NONE where the search starts
         ("polygon", "i4"),  # the one that it enters
         ("parent", "i4"),
-        ("first_portal", "i4"),
-        ("end_portal", "i4"),
-        ("zone", "i4"),
-        ("next_way", "i4"),
-        ("ways_on", "i4"),
+        ("rival", "i4"),  # the node's previous label
+        ("next_way", "i4"),  # the ways on are `way_count` of the polygon's portals, going round from this one
+        ("way_count", "i4"),
         ("is_done", "?"),
     ],
     align=True,
@@ -54,7 +47,7 @@ class Scratch(NamedTuple):
     """Room for one search at a time. What an earlier search left in it never affects the next."""
 
     labels: Records
-    label_of: Ints  # by node; to be trusted only if that label names the node back
+    label_of: Ints  # each node's latest; to be trusted only if that label names the node back
     heap: Heap
     reachable: Bools
     corridor: Records
@@ -72,43 +65,48 @@ class Quest(NamedTuple):
 
 
 def new_scratch(graph: Graph) -> Scratch:
-    nodes, starts = len(graph.landmarks), len(graph.portals) + len(graph.places)
-    fan_out = (graph.places["end_portal"] - graph.places["first_portal"]).astype(np.int64)
+    most = 3 * len(graph.portals) + 64
     return Scratch(
-        np.empty(nodes + starts, LABEL),
-        np.zeros(nodes, np.int32),
-        np.empty(2 * (fan_out @ fan_out + starts + 1), np.int64),
+        np.empty(most, LABEL),
+        np.zeros(len(graph.landmarks), np.int32),
+        np.empty(most + 1, np.int64),
         np.empty(len(graph.places), bool),
-        np.empty(starts + 1, STEP),
-        np.empty(2 * starts + 2, CORNER),
+        np.empty(most, STEP),
+        np.empty(2 * most, CORNER),
         np.zeros(1, FOUND),
     )
 
 
 @inlined_helper
-def start_label(label: Record, graph: Graph, polygon: int, point: Point, distance: float) -> None:
+def start_label(label: Record, graph: Graph, polygon: int, point: Point, cost: float) -> None:
     """Make a label that a search sets out from."""
-    _set_view(label, point, point, point)
-    _enter(label, graph.places, polygon)
-    label.spent = label.distance = distance
-    label.next_way, label.ways_on = label.first_portal, label.end_portal - label.first_portal
+    place = graph.places[polygon]
+    _set_view(label, (cost, point, point, point))
+    label.cost, label.polygon, label.is_done = cost, polygon, False
+    label.next_way, label.way_count = place.first_portal, place.end_portal - place.first_portal
     label.node = label.portal = label.parent = NONE
 
 
 @inlined_helper
 def find_label(scratch: Scratch, count: int, node: int) -> int:
-    """A node's label among the first `count`, or NONE."""
-    index = scratch.label_of[node]
+    """A node's latest label among the first `count`, or NONE."""
+    index = np.int64(scratch.label_of[node])
     return index if index < count and scratch.labels[index].node == node else NONE
 
 
 @inlined_helper
-def spread(zones: Records, graph: Graph, scratch: Scratch, starts: int, quest: Quest) -> tuple[int, int]:
-    """Search from the first `starts` labels. Gives the label that reached the goal or NONE, and the work."""
+def view_of(label: Record) -> View:
+    apex = label.apex_x, label.apex_z
+    return label.spent, apex, (label.left_x, label.left_z), (label.right_x, label.right_z)
+
+
+@inlined_helper
+def spread(zones: Records, graph: Graph, scratch: Scratch, starts: int, quest: Quest) -> int:
+    """Search from the first `starts` labels. Gives the label that reached the goal, or NONE."""
     labels, heap = scratch.labels, scratch.heap
-    count, size, work = starts, 0, 0
+    count, size, arrival = starts, 0, NONE
     for index in range(starts):
-        size = push(heap, size, pack(labels[index].distance, index))
+        size = push(heap, size, pack(labels[index].cost, index))
     best = EMPTY  # the best new entry stays out of the heap, since it is so often the next one wanted
     while size or best != EMPTY:
         if best == EMPTY:
@@ -121,133 +119,117 @@ def spread(zones: Records, graph: Graph, scratch: Scratch, starts: int, quest: Q
         if label.is_done:
             continue
         if label.polygon == quest.goal_polygon:
-            scratch.found[0].labels = count
-            return current, work
-        label.is_done = True
-        work += 1
-        surcharge = 0.0 if quest.purpose == SOUND else zones[label.zone].cost / graph.least_cost - 1
-        for turn_taken in range(label.ways_on):
-            way = label.next_way + turn_taken
-            way -= (label.end_portal - label.first_portal) * (way >= label.end_portal)
-            portal = graph.portals[way]
-            place, is_goal = graph.places[portal.beyond], portal.beyond == quest.goal_polygon
-            if quest.purpose == ROUTE and place.end_portal - place.first_portal == 1 and not is_goal:
-                continue  # a dead end
-            index = find_label(scratch, count, portal.node)
-            if index != NONE and labels[index].is_done:
-                continue
-
-            spent, apex, left, right = look_through(view_of(label), portal)
-            middle = middle_of(portal)
-            if surcharge:
-                spent += surcharge * _length_inside(label, graph.portals, middle)
-            if portal.exit < NONE:
-                link = graph.links[link_of(portal.exit)]
-                if quest.purpose == SOUND or (quest.purpose == ROUTE and link.is_wrong_way):
-                    continue
-                spent += length(apex, middle) + link.length * link.cost / graph.least_cost
-                apex = left = right = middle = link.end[0], link.end[2]
-            if place.zone != label.zone:
-                state = zones[place.zone].state
-                if quest.purpose == ROUTE and state > CLOSED:
-                    continue
-                spent += quest.door_loss if state != OPEN else 0.0
-            distance = spent + round_corner(apex, left, right, quest.goal if is_goal else middle)
-            if is_goal:
-                distance += (zones[place.zone].cost / graph.least_cost - 1) * length(middle, quest.goal)
-            if index != NONE and distance >= labels[index].distance:
-                continue
-
-            priority = distance
-            if quest.purpose == SURVEY:
-                if distance + _SLACK >= graph.landmarks[portal.node].distance[quest.landmark]:
-                    continue
-            elif quest.purpose == SOUND:
-                if spent + _least_distance(apex, portal) > quest.limit:
-                    continue
-            elif not is_goal:
-                estimate = length(middle, quest.goal)
-                if portal.exit >= 0:
-                    estimate = max(estimate, _bound(graph.landmarks[portal.node], scratch.found[0].goal))
-                priority += max(GREED * estimate - portal.leeway, 0.0)
-
-            if index == NONE:
-                index = scratch.label_of[portal.node] = count
-                count += 1
-            new = labels[index]
-            _set_view(new, apex, left, right)
-            _enter(new, graph.places, portal.beyond)
-            new.spent, new.distance = spent, distance
-            new.node, new.portal, new.parent = portal.node, way, current
-            new.next_way, new.ways_on = portal.back + 1, place.end_portal - place.first_portal - 1
-            entry = pack(priority, index)
-            if best != EMPTY:
-                size = push(heap, size, max(best, entry))
-            best = min(best, entry)
+            arrival = current
+            break
+        label.is_done, place = True, graph.places[label.polygon]
+        for way in range(label.next_way, label.next_way + label.way_count):
+            way -= (place.end_portal - place.first_portal) * (way >= place.end_portal)
+            priority = _try_portal(zones, graph, scratch, count, current, way, quest)
+            if priority >= 0:
+                entry, count = pack(priority, count), count + 1
+                if best != EMPTY:
+                    size = push(heap, size, max(best, entry))
+                best = min(best, entry)
     scratch.found[0].labels = count
-    return NONE, work
+    return arrival
 
 
 @inlined_helper
-def length(a: Point, b: Point) -> float:
-    x, z = b[0] - a[0], b[1] - a[1]
-    return math.sqrt(x * x + z * z)
+def _try_portal(
+    zones: Records, graph: Graph, scratch: Scratch, count: int, parent: int, way: int, quest: Quest
+) -> float:
+    """Write label `count` for going on through a portal, and give its priority; NONE if it is no use."""
+    label, portal = scratch.labels[parent], graph.portals[way]
+    zone, beyond = graph.places[label.polygon].zone, graph.places[portal.beyond]
+    ways_on, is_goal = beyond.end_portal - beyond.first_portal - 1, portal.beyond == quest.goal_polygon
+    if quest.purpose == ROUTE and ways_on == 0 and not is_goal:
+        return NONE
+
+    left, right = ends_of(portal)
+    # A first label has no entry, but it sees all round, so none is looked at.
+    spent, apex, left, right = look_through(view_of(label), graph.portals[label.portal], left, right)
+    middle = middle_of(portal)
+    if quest.purpose != SOUND and zones[zone].cost != graph.least_cost:
+        spent += (zones[zone].cost / graph.least_cost - 1) * _length_inside(label, graph.portals, middle)
+    if portal.exit < NONE:
+        link = graph.links[link_of(portal.exit)]
+        if quest.purpose == SOUND or (quest.purpose == ROUTE and link.is_wrong_way):
+            return NONE
+        spent += length(apex, middle) + link.length * link.cost / graph.least_cost
+        apex = left = right = middle = link.end[0], link.end[2]
+    if beyond.zone != zone and zones[beyond.zone].state != OPEN:
+        if quest.purpose == ROUTE and zones[beyond.zone].state == LOCKED:
+            return NONE
+        spent += quest.door_loss
+    view = spent, apex, left, right
+    priority = cost = cost_to(view, middle)
+
+    if is_goal:
+        surcharge = (zones[beyond.zone].cost / graph.least_cost - 1) * length(middle, quest.goal)
+        priority = cost = cost_beyond(view, portal, quest.goal) + surcharge
+    elif quest.purpose == ROUTE:
+        priority = _outlook(graph, portal, middle, cost, quest.goal, scratch.found[0].goal)
+    elif quest.purpose == SURVEY:
+        if cost + _SLACK >= graph.landmarks[portal.node].distance[quest.landmark]:
+            return NONE
+    elif cost - portal.width / 2 > quest.limit:
+        return NONE
+
+    rival = find_label(scratch, count, portal.node)
+    if rival != NONE and (
+        count + len(graph.landmarks) >= len(scratch.labels)  # the rest is kept for nodes with none yet
+        or _is_outdone(scratch.labels, rival, portal, view, cost, is_goal)
+    ):
+        return NONE
+    new, scratch.label_of[portal.node] = scratch.labels[count], count
+    _set_view(new, view)
+    new.cost, new.node, new.portal, new.polygon = cost, portal.node, way, portal.beyond
+    new.parent, new.rival, new.is_done = parent, rival, False
+    new.next_way, new.way_count = portal.back + 1, ways_on
+    return priority
 
 
 @inlined_helper
-def middle_of(portal: Record) -> Point:
-    return (portal.left_x + portal.right_x) / 2, (portal.left_z + portal.right_z) / 2
+def _is_outdone(labels: Records, rival: int, portal: Record, view: View, cost: float, is_goal: bool) -> bool:
+    """Whether one of a portal's labels is as good all along it. Waiting ones that are no better retire."""
+    left, right = ends_of(portal)
+    while rival != NONE:
+        other = labels[rival]
+        gain = loss = 0.0
+        if not is_goal and abs(cost - other.cost) < portal.width - _SLACK:
+            at_left = cost_to(view_of(other), left) - cost_to(view, left)
+            at_right = cost_to(view_of(other), right) - cost_to(view, right)
+            gain, loss = max(at_left, at_right), -min(at_left, at_right)
+        if cost < other.cost and not other.is_done:
+            other.is_done = loss <= _SLACK
+        elif max(gain, other.cost - cost) <= _SLACK:
+            return True
+        rival = np.int64(other.rival)
+    return False
 
 
 @inlined_helper
-def view_of(label: Record) -> View:
-    return (
-        label.spent,
-        (label.apex_x, label.apex_z),
-        (label.left_x, label.left_z),
-        (label.right_x, label.right_z),
-    )
+def _set_view(label: Record, view: View) -> None:
+    label.spent = view[0]
+    label.apex_x, label.apex_z = view[1]
+    label.left_x, label.left_z = view[2]
+    label.right_x, label.right_z = view[3]
 
 
 @inlined_helper
-def look_through(view: View, portal: Record) -> View:
-    """What becomes of a view once it has passed through a portal."""
-    spent, apex, old_left, old_right = view
-    left, right = (portal.left_x, portal.left_z), (portal.right_x, portal.right_z)
-    # Written as choices between values, since a processor cannot foresee which way these go.
-    is_past_left, is_past_right = turn(apex, old_left, right) > 0, turn(apex, old_right, left) < 0
-    is_in_view = not (is_past_left | is_past_right)
-    corner = _either(is_past_left, old_left, _either(is_past_right, old_right, apex))
-    left = _either(is_in_view & (turn(apex, old_left, left) > 0), old_left, left)
-    right = _either(is_in_view & (turn(apex, old_right, right) < 0), old_right, right)
-    return spent + length(apex, corner), corner, left, right
+def _outlook(
+    graph: Graph, portal: Record, middle: Point, cost: float, goal: Point, goal_row: Record
+) -> float:
+    """What the whole route will cost by this portal.
 
-
-@inlined_helper
-def _either(condition: bool, a: Point, b: Point) -> Point:
-    return a if condition else b
-
-
-@inlined_helper
-def round_corner(apex: Point, left: Point, right: Point, point: Point) -> float:
-    """The distance from the apex to a point, round the side of the cone if it is out of view."""
-    corner = left if turn(apex, left, point) > 0 else apex
-    corner = right if turn(apex, right, point) < 0 else corner
-    return length(apex, corner) + length(corner, point)
-
-
-@inlined_helper
-def _set_view(label: Record, apex: Point, left: Point, right: Point) -> None:
-    label.apex_x, label.apex_z = apex
-    label.left_x, label.left_z = left
-    label.right_x, label.right_z = right
-
-
-@inlined_helper
-def _enter(label: Record, places: Records, polygon: int) -> None:
-    place = places[polygon]
-    label.polygon, label.zone, label.is_done = polygon, place.zone, False
-    label.first_portal, label.end_portal = place.first_portal, place.end_portal
+    It is reckoned by way of the middle, which may add up to the portal's width. A metre too many shows on
+    a short route and not on a long one, so the shorter the route, the more doubt is allowed for.
+    """
+    estimate = length(middle, goal)
+    care = _SHORT_ROUTE / max(cost + estimate, _SHORT_ROUTE)
+    if portal.exit >= 0:
+        estimate = max(estimate, _bound(graph.landmarks[portal.node], goal_row) - care * _GOAL_DOUBT)
+    return max(cost + _GREED * estimate - (0.1 + 0.9 * care) * portal.width, 0.0)
 
 
 @inlined_helper
@@ -265,13 +247,6 @@ def _length_inside(label: Record, portals: Records, point: Point) -> float:
     apex = label.apex_x, label.apex_z
     if label.portal == NONE or portals[label.portal].exit < NONE:
         return length(apex, point)
-    portal = portals[label.portal]
-    left, right = (portal.left_x, portal.left_z), (portal.right_x, portal.right_z)
+    left, right = ends_of(portals[label.portal])
     before, after = abs(turn(left, right, apex)), abs(turn(left, right, point))
     return length(apex, point) * (after + 1e-12) / (before + after + 1e-12)
-
-
-@helper
-def _least_distance(apex: Point, portal: Record) -> float:
-    left, right = (portal.left_x, portal.left_z), (portal.right_x, portal.right_z)
-    return (length(apex, left) + length(apex, right) - length(left, right)) / 2

@@ -1,0 +1,195 @@
+import copy
+import pickle
+
+import numpy as np
+import pytest
+
+from benchmarks.levels import building
+from guard3d import Box, Guard3DError
+from guard3d.navigation.layout import Area, Layout, Link
+from guard3d.navigation.navmesh import NavMesh
+from guard3d.navigation.polygons import NONE
+from tests.navigation.floors import DECK, EAST, WEST, navmesh_of, nodes_reached, two_rooms
+from tests.support import FLOOR, box
+
+GROUND, UPSTAIRS = (-5, 0, 0), (5, 3, 0)
+
+
+def test_paths_go_through_closed_doors_and_round_locked_ones():
+    navmesh = two_rooms()
+    assert navmesh.find_path(WEST, EAST).length == pytest.approx(10)
+    navmesh.set_door(0, is_open=False, locked=True)
+    assert navmesh.find_path(WEST, EAST).length > 28
+    navmesh.set_door(0, is_open=True, locked=True)
+    assert navmesh.find_path(WEST, EAST).length == pytest.approx(10)
+
+
+def test_a_path_into_a_locked_room_ends_at_its_wall_without_a_flood():
+    """N2"""
+    navmesh = two_rooms()
+    for door in range(2):
+        navmesh.set_door(door, is_open=False, locked=True)
+    path = navmesh.find_path(WEST, (5, 0, -3))
+    assert path.status == "partial"
+    assert -0.5 < path.points[-1, 0] < 0 and path.points[-1, 2] == pytest.approx(-3, abs=0.5)
+    assert nodes_reached(navmesh, WEST, (5, 0, -3)) < 10
+
+
+def test_only_a_lock_changes_the_version():
+    navmesh = two_rooms()
+    for is_open, locked, version in [(1, 0, 0), (0, 0, 0), (1, 1, 0), (0, 1, 1), (0, 1, 1), (0, 0, 2)]:
+        navmesh.set_door(1, is_open, locked)
+        assert navmesh.version == version
+        assert navmesh.doors[1].tolist() == (is_open, locked)
+
+
+def test_a_ladder_leads_both_ways_and_counts_its_full_length():
+    navmesh = navmesh_of(FLOOR, DECK, links=[Link((-1, 0, 0), (1, 3, 0))])
+    up, down = navmesh.find_path(GROUND, UPSTAIRS), navmesh.find_path(UPSTAIRS, GROUND)
+    assert up.points.tolist() == down.points[::-1].tolist() == [[-5, 0, 0], [-1, 0, 0], [1, 3, 0], [5, 3, 0]]
+    assert up.length == pytest.approx(8 + np.hypot(2, 3))
+    assert navmesh.find_path((-1, 0, 0), (1, 3, 0)).points.tolist() == [[-1, 0, 0], [1, 3, 0]]
+
+
+def test_drops_lead_down_from_deck_to_deck_and_never_up():
+    top = box((4, 10), (5.8, 6), (-5, 5))
+    drops = [Link((1, 3, 0), (-1, 0, 0), "drop"), Link((5, 6, 0), (3, 3, 0), "drop")]
+    navmesh = navmesh_of(FLOOR, DECK, top, links=drops)
+    assert navmesh.find_path((8, 6, 0), GROUND).status == "complete"
+    for start, end in ((GROUND, (8, 0, 0)), (UPSTAIRS, (8, 3, 0))):
+        path = navmesh.find_path(start, (8, 6, 0))
+        assert (path.status, tuple(path.points[-1])) == ("partial", end)
+
+
+@pytest.mark.parametrize(("cost", "is_taken"), [(0.1, True), (1, True), (20, False)])
+def test_a_link_is_taken_when_it_is_cheaper(cost, is_taken):
+    jump = Link((-1, 0, -15), (1, 0, -15), "jump", cost=cost)
+    assert (two_rooms(links=[jump]).find_path((-5, 0, -15), (5, 0, -15)).length < 11) == is_taken
+
+
+def test_a_link_into_thin_air_is_refused_and_changes_nothing():
+    navmesh = navmesh_of(FLOOR, DECK)
+    polygons = navmesh.mesh.polygons
+    with pytest.raises(Guard3DError, match=r"ladder's end \(-9, 9, 0\) is not near any floor"):
+        navmesh.update(Layout(obstacles=[box((1, 2), (0, 1), (1, 2))], links=[Link(GROUND, (-9, 9, 0))]))
+    assert (navmesh.version, navmesh.layout) == (0, Layout())
+    assert navmesh.mesh.polygons is polygons
+
+
+@pytest.mark.parametrize("half", [0.5, 3])
+def test_a_crate_on_the_foot_of_a_ladder_blocks_it_until_it_is_moved(half):
+    ladder = [Link((-4, 0, 0), (1, 3, 0))]
+    navmesh = navmesh_of(FLOOR, DECK, links=ladder)
+    navmesh.update(Layout(obstacles=[box((-4 - half, -4 + half), (0, 2.5), (-half, half))], links=ladder))
+    assert navmesh.find_path((-9, 0, 0), UPSTAIRS).status == "partial"
+    navmesh.update(Layout(links=ladder))
+    assert navmesh.find_path((-9, 0, 0), UPSTAIRS).status == "complete"
+
+
+def metres_in(area, path):
+    along = np.linspace(path.points[:-1], path.points[1:], 200)
+    is_inside = ((along > np.add(area.low, 0.2)) & (along < np.add(area.high, -0.2)))[..., ::2].all(axis=2)
+    return is_inside.mean(axis=0) @ np.linalg.norm(np.diff(path.points, axis=0), axis=1)
+
+
+@pytest.mark.parametrize(("cost", "is_crossed"), [(1, True), (1.2, True), (3, False), (1000, False)])
+def test_a_dear_area_is_crossed_only_if_the_way_round_costs_more(cost, is_crossed):
+    mud = box((-2, 2), (0, 1), (-6, 6))
+    path = navmesh_of(FLOOR, areas=[Area(mud, cost)]).find_path((-8, 0, 1), (8, 0, 1))
+    assert path.status == "complete"
+    assert metres_in(mud, path) == pytest.approx(3.6 if is_crossed else 0, abs=0.3)
+
+
+def test_paths_do_not_cut_the_corners_of_a_dear_area():
+    mud = Box((-5, 0, -3), (4, 1, 7))
+    navmesh = navmesh_of(FLOOR, areas=[Area(mud, 50)])
+    points = navmesh.random_points(600, 0)
+    points = points[((points < mud.low) | (points > mud.high))[:, ::2].any(axis=1)]
+    assert max(metres_in(mud, path) for path in navmesh.find_paths(points, points[::-1])) < 0.3
+
+
+def test_a_cheap_road_is_worth_a_detour():
+    road = box((-16, 16), (0, 1), (4, 6))
+    path = navmesh_of(FLOOR, areas=[Area(road, 0.2)]).find_path((-15, 0, 0), (15, 0, 0))
+    assert path.points[:, 2].max() > 3.8
+
+
+def test_an_obstacle_blocks_the_way_until_it_is_removed():
+    navmesh = two_rooms()
+    navmesh.set_door(1, is_open=False, locked=True)
+    navmesh.update(Layout(obstacles=[box((-1, 0), (0, 2), (-1.5, 1.5))], doors=navmesh.layout.doors))
+    assert navmesh.find_path(WEST, EAST).status == "partial"
+    navmesh.update(Layout(doors=navmesh.layout.doors))
+    assert navmesh.find_path(WEST, EAST).length == pytest.approx(10)
+
+
+def test_polygons_away_from_a_change_keep_their_ids():
+    navmesh = NavMesh(building(40))
+    ids, (_, [before]) = navmesh.polygon_ids, navmesh.locate([(35, 0, 39)])
+    navmesh.update(Layout(obstacles=[box((1, 2), (0, 1), (1, 2))]))
+    _, [after] = navmesh.locate([(35, 0, 39)])
+    assert navmesh.remap[before] == after and navmesh.polygon_ids[after] == ids[before]
+    assert np.isin(ids, navmesh.polygon_ids).tolist() == (navmesh.remap != NONE).tolist()
+
+
+def shuffle_walls(navmesh, times):
+    rng = np.random.default_rng(0)
+    walls = [None] * 6
+    for turn in range(times):
+        low = rng.uniform(0, (50, 0, 50))
+        walls[turn % 6] = Box(low, np.add(low, (0.5, 2, 9)), rng.uniform(0, 180))
+        navmesh.update(Layout(obstacles=list(filter(None, walls))))
+
+
+def test_many_updates_leave_paths_as_good_as_a_fresh_bake():
+    navmesh = NavMesh(building(60))
+    shuffle_walls(navmesh, 100)
+    fresh = NavMesh(building(60), layout=navmesh.layout)
+    starts, goals = fresh.random_points(1000, 1), fresh.random_points(1000, 2)
+    paths, expected = navmesh.find_paths(starts, goals), fresh.find_paths(starts, goals)
+    assert (paths.complete == expected.complete).all()
+    assert paths.lengths.mean() == pytest.approx(expected.lengths.mean(), rel=0.005)
+    work = [sum(map(nodes_reached, [each] * 200, starts, goals)) for each in (navmesh, fresh)]
+    assert work[0] < 1.5 * work[1]
+
+
+def test_a_shortcut_is_used_as_soon_as_it_opens():
+    barrier = [box((28, 29), (0, 2), (z, z + 10)) for z in range(0, 50, 10)]
+    navmesh = NavMesh(building(60), layout=Layout(obstacles=barrier))
+    navmesh.update(Layout(obstacles=barrier[1:]))
+    starts, goals = np.linspace((1, 0, 1), (1, 0, 30), 30), np.linspace((59, 0, 30), (59, 0, 1), 30)
+    expected = NavMesh(building(60), layout=navmesh.layout).find_paths(starts, goals).lengths
+    assert (navmesh.find_paths(starts, goals).lengths < expected * 1.05).all()
+
+
+@pytest.mark.parametrize("clone", [copy.copy, lambda navmesh: pickle.loads(pickle.dumps(navmesh))])
+def test_a_copy_carries_on_identically(clone):
+    navmesh = NavMesh(building(60))
+    shuffle_walls(navmesh, 3)
+    starts, goals = navmesh.random_points(300, 1), navmesh.random_points(300, 2)
+    twin = clone(navmesh)
+    for each in (navmesh, twin):
+        shuffle_walls(each, 5)
+    assert (twin.find_paths(starts, goals).lengths == navmesh.find_paths(starts, goals).lengths).all()
+
+
+def test_a_copy_is_independent_and_can_be_restored():
+    navmesh = two_rooms()
+    saved = copy.copy(navmesh)
+    for _ in range(2):
+        navmesh.set_door(0, is_open=False, locked=True)
+        navmesh.update(Layout(obstacles=[box((2, 3), (0, 2), (-1, 1))], doors=navmesh.layout.doors))
+        assert navmesh.find_path(WEST, EAST).length > 28
+        assert saved.find_path(WEST, EAST).length == pytest.approx(10)
+        navmesh.restore(saved)
+        assert navmesh.version == 0
+        assert navmesh.find_path(WEST, EAST).length == pytest.approx(10)
+
+
+def test_a_rebake_keeps_the_layout_and_the_doors():
+    navmesh = two_rooms()
+    navmesh.set_door(0, is_open=False, locked=True)
+    ids = navmesh.polygon_ids
+    navmesh.rebake(FLOOR.mesh())
+    assert 10.1 < navmesh.find_path(WEST, EAST).length < 11
+    assert not np.isin(ids, navmesh.polygon_ids).any()
