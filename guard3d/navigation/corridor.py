@@ -14,7 +14,7 @@ CORNER = np.dtype([("x", "f8"), ("z", "f8"), ("row", "i8"), ("distance", "f8")])
 
 Point = tuple[float, float]
 
-_TOUCH = 1e-9  # metres squared; a string that brushes a corner by less than this does not bend at it
+TOUCH = 1e-7  # metres squared; a string that brushes a corner by less than this does not bend at it
 
 
 @inlined_helper
@@ -53,11 +53,11 @@ def next_corner(
         if row < last:
             edge = edges[corridor[row].exit]
             new_left, new_right = (edge.end_x, edge.end_z), (edge.start_x, edge.start_z)
-        if turn(apex, left, new_right) > _TOUCH:
+        if turn(apex, left, new_right) > TOUCH:
             return left[0], left[1], left_row
-        if turn(apex, right, new_left) < -_TOUCH:
+        if turn(apex, right, new_left) < -TOUCH:
             return right[0], right[1], right_row
-        if turn(apex, new_right, new_left) <= _TOUCH and _is_between(apex, new_left, new_right):
+        if turn(apex, new_right, new_left) <= TOUCH and _is_between(apex, new_left, new_right):
             left = right = apex  # standing on the edge, where it narrows nothing
             continue
         if turn(apex, left, new_left) <= 0:
@@ -69,4 +69,4 @@ def next_corner(
 
 @inlined_helper
 def _is_between(point: Point, a: Point, b: Point) -> bool:
-    return (a[0] - point[0]) * (b[0] - point[0]) + (a[1] - point[1]) * (b[1] - point[1]) <= _TOUCH
+    return (a[0] - point[0]) * (b[0] - point[0]) + (a[1] - point[1]) * (b[1] - point[1]) <= TOUCH

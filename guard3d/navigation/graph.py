@@ -47,15 +47,17 @@ class Graph(NamedTuple):
     portals: Records  # by polygon
     links: Records
     landmarks: Records  # one for each node: its distance from each landmark
-    least_cost: float  # of any metre
+    least_cost: float  # of a metre of floor; searches count in such metres
+    best_rate: float  # the least that a metre nearer the goal can cost, in those: below 1 with a cheap link
 
 
 def build_graph(mesh: PolygonMesh, zones: Records, links: Records) -> Graph:
     """The graph with no regions marked and no landmarks placed."""
     walks = np.count_nonzero(mesh.edges["neighbour"] != NONE)
     places, portals = np.empty(len(mesh.polygons), PLACE), np.empty(walks + len(links), PORTAL)
-    least_cost = float(min(zones["cost"].min(), links["cost"].min(initial=1.0)))
-    graph = Graph(places, portals, links, np.empty(walks // 2 + len(links), LANDMARKS), least_cost)
+    landmarks, least_cost = np.empty(walks // 2 + len(links), LANDMARKS), float(zones["cost"].min())
+    best_rate = float(links["cost"].min(initial=least_cost)) / least_cost
+    graph = Graph(places, portals, links, landmarks, least_cost, best_rate)
     by_start = np.argsort(links["start_polygon"], kind="stable")
     _list_portals(mesh.polygons, mesh.edges, by_start, np.full(len(mesh.edges) + len(links), NONE), graph)
     return graph

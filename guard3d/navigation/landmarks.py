@@ -5,12 +5,11 @@ They are measured with every door open and every link two-way, so they hold what
 
 import numpy as np
 
-from guard3d._jit import direct_kernel, inlined_helper
-from guard3d.checks import Bools, Ints, Record, Records
-from guard3d.navigation.corridor import Point
+from guard3d._jit import direct_kernel
+from guard3d.checks import Bools, Ints, Records
 from guard3d.navigation.graph import LANDMARK_COUNT, Graph, with_regions
 from guard3d.navigation.polygons import NONE
-from guard3d.navigation.views import length, middle_of
+from guard3d.navigation.views import middle_of
 from guard3d.navigation.wavefront import SURVEY, Quest, Scratch, spread, start_label
 
 _UNKNOWN = np.float32(1e30)  # stays on an island made by an update, until its turn comes
@@ -123,16 +122,3 @@ def _survey(graph: Graph, zones: Records, scratch: Scratch, landmark: int, porta
         label = scratch.labels[index]
         distances = graph.landmarks[label.node].distance
         distances[landmark] = min(distances[landmark], label.cost)
-
-
-@inlined_helper
-def measure_goal(graph: Graph, polygon: int, goal: Point, into: Record) -> None:
-    """Estimate each landmark's distance to a point from the portals round it."""
-    for landmark in range(LANDMARK_COUNT):
-        into.distance[landmark] = _UNKNOWN
-    for way in range(graph.places[polygon].first_portal, graph.places[polygon].end_portal):
-        portal = graph.portals[way]
-        node = graph.portals[portal.back].node  # a link's own node lies at its far end
-        row, gap = graph.landmarks[node], np.float32(length(middle_of(portal), goal))
-        for landmark in range(LANDMARK_COUNT):
-            into.distance[landmark] = min(into.distance[landmark], row.distance[landmark] + gap)

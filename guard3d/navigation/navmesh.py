@@ -215,7 +215,7 @@ class NavMesh:
         graph = with_regions(build_graph(mesh, zones, links), zones)
         pathfinder = Pathfinder(graph)
         ids = np.arange(len(mesh.polygons)) + (0 if remap is None else self.mesh_version + 1 << 32)
-        if remap is None or layout.areas != self.layout.areas or graph.least_cost != self.graph.least_cost:
+        if remap is None or layout.areas != self.layout.areas:
             place_landmarks(graph, zones, pathfinder.scratch)
         else:
             carry_landmarks(self.graph, remap, graph, zones, pathfinder.scratch, self.mesh_version)

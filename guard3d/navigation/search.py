@@ -5,8 +5,8 @@ import numpy as np
 from guard3d._jit import inlined_helper
 from guard3d.checks import Records, Vector
 from guard3d.navigation.corridor import link_of, next_corner, walk_end
+from guard3d.navigation.estimates import take_aim
 from guard3d.navigation.graph import Graph, mark_reachable
-from guard3d.navigation.landmarks import measure_goal
 from guard3d.navigation.locating import ANY_STOREY, Locator, nearest_floor
 from guard3d.navigation.mending import pass_on_other_side
 from guard3d.navigation.polygons import NONE
@@ -41,7 +41,7 @@ def find_corridor(
     start_label(scratch.labels[0], graph, start_polygon, (start[0], start[2]), 0.0)
     arrival = NONE
     if end_polygon != NONE:
-        measure_goal(graph, end_polygon, (end[0], end[2]), scratch.found[0].goal)
+        take_aim(graph, (start[0], start[2]), end_polygon, (end[0], end[2]), scratch.found[0].aim)
         quest = Quest(ROUTE, end_polygon, (end[0], end[2]), 0, 0.0, 0.0)
         arrival = spread(surface.zones, graph, scratch, 1, quest)
         work += scratch.found[0].labels * 2 // 3  # a node expanded labels about one and a half

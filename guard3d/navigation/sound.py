@@ -80,6 +80,8 @@ def _walk_to(graph: Graph, scratch: Scratch, polygon: int, floor: Vector) -> flo
         while index != NONE:
             label = scratch.labels[index]
             if label.polygon == polygon:
-                least = min(least, cost_beyond(view_of(label), graph.portals[label.portal], (floor[0], floor[2])))
+                least = min(
+                    least, cost_beyond(view_of(label), graph.portals[label.portal], (floor[0], floor[2]))
+                )
             index = np.int64(label.rival)
     return least

@@ -8,7 +8,7 @@ import math
 
 from guard3d._jit import helper, inlined_helper
 from guard3d.checks import Record
-from guard3d.navigation.corridor import Point, turn
+from guard3d.navigation.corridor import TOUCH, Point, turn
 
 View = tuple[float, Point, Point, Point]  # the cost as far as the apex, the apex, and the cone's two sides
 
@@ -35,8 +35,8 @@ def look_through(view: View, entry: Record, left: Point, right: Point) -> View:
     spent, apex, old_left, old_right = view
     # Choices between values and not branches where it can be, since a processor cannot foresee these.
     for _ in range(2):  # round the side of the cone, and then perhaps round the end of the entry
-        is_past_left = turn(apex, old_left, right) > 0
-        if not is_past_left | (turn(apex, old_right, left) < 0):
+        is_past_left = turn(apex, old_left, right) > TOUCH
+        if not is_past_left | (turn(apex, old_right, left) < -TOUCH):
             break
         corner = _either(is_past_left, old_left, old_right)
         spent, apex, (old_left, old_right) = spent + length(apex, corner), corner, ends_of(entry)
@@ -58,7 +58,9 @@ def cost_beyond(view: View, entry: Record, point: Point) -> float:
 def cost_to(view: View, point: Point) -> float:
     """The cost of the whole way to a point on the portal that the view has just passed through."""
     spent, apex, left, right = view
-    corner = _either(turn(apex, left, point) > 0, left, _either(turn(apex, right, point) < 0, right, apex))
+    corner = _either(
+        turn(apex, left, point) > TOUCH, left, _either(turn(apex, right, point) < -TOUCH, right, apex)
+    )
     return spent + length(apex, corner) + length(corner, point)
 
 

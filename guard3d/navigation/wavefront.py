@@ -7,7 +7,8 @@ import numpy as np
 from guard3d._jit import helper, inlined_helper
 from guard3d.checks import Bools, Ints, Record, Records
 from guard3d.navigation.corridor import CORNER, STEP, Point, link_of, turn
-from guard3d.navigation.graph import LANDMARK_COUNT, LANDMARKS, Graph
+from guard3d.navigation.estimates import AIM, estimate_rest
+from guard3d.navigation.graph import Graph
 from guard3d.navigation.heap import EMPTY, Heap, item_of, pack, push, swap_least
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.surface import LOCKED, OPEN
@@ -18,9 +19,6 @@ ROUTE = 0  # toward a goal: not through locked doors, nor the wrong way along li
 SURVEY = 1  # to wherever it betters one landmark's distances: through every door, both ways along links
 SOUND = 2  # out to a limit: through every door, along no link, and with no costs
 
-_GREED = 1.04  # trusting the estimate this much more spares most of the search, for routes a hair longer
-_SHORT_ROUTE = 10.0  # metres
-_GOAL_DOUBT = 2.0  # metres by which the goal's distances from the landmarks may be out
 _SLACK = 0.5  # metres; a smaller gain is not worth a second label, nor carrying on across the whole level
 
 # One way of reaching a portal. A long portal may have several, each the best to some part of it.
@@ -40,7 +38,7 @@ LABEL = np.dtype(
     align=True,
 )
 
-FOUND = np.dtype([("labels", "i8"), ("corners", "i8"), ("length", "f8"), ("goal", LANDMARKS)], align=True)
+FOUND = np.dtype([("labels", "i8"), ("corners", "i8"), ("length", "f8"), ("aim", AIM)], align=True)
 
 
 class Scratch(NamedTuple):
@@ -162,17 +160,13 @@ def _try_portal(
             return NONE
         spent += quest.door_loss
     view = spent, apex, left, right
-    priority = cost = cost_to(view, middle)
-
+    cost = cost_to(view, middle)
     if is_goal:
         surcharge = (zones[beyond.zone].cost / graph.least_cost - 1) * length(middle, quest.goal)
-        priority = cost = cost_beyond(view, portal, quest.goal) + surcharge
-    elif quest.purpose == ROUTE:
-        priority = _outlook(graph, portal, middle, cost, quest.goal, scratch.found[0].goal)
-    elif quest.purpose == SURVEY:
-        if cost + _SLACK >= graph.landmarks[portal.node].distance[quest.landmark]:
-            return NONE
-    elif cost - portal.width / 2 > quest.limit:
+        cost = cost_beyond(view, portal, quest.goal) + surcharge
+    if quest.purpose == SURVEY and cost + _SLACK >= graph.landmarks[portal.node].distance[quest.landmark]:
+        return NONE
+    if quest.purpose == SOUND and cost - portal.width / 2 > quest.limit:
         return NONE
 
     rival = find_label(scratch, count, portal.node)
@@ -186,7 +180,9 @@ def _try_portal(
     new.cost, new.node, new.portal, new.polygon = cost, portal.node, way, portal.beyond
     new.parent, new.rival, new.is_done = parent, rival, False
     new.next_way, new.way_count = portal.back + 1, ways_on
-    return priority
+    if is_goal or quest.purpose != ROUTE:
+        return cost
+    return max(cost + estimate_rest(graph, scratch.found[0].aim, portal, middle, quest.goal), 0.0)
 
 
 @inlined_helper
@@ -214,31 +210,6 @@ def _set_view(label: Record, view: View) -> None:
     label.apex_x, label.apex_z = view[1]
     label.left_x, label.left_z = view[2]
     label.right_x, label.right_z = view[3]
-
-
-@inlined_helper
-def _outlook(
-    graph: Graph, portal: Record, middle: Point, cost: float, goal: Point, goal_row: Record
-) -> float:
-    """What the whole route will cost by this portal.
-
-    It is reckoned by way of the middle, which may add up to the portal's width. A metre too many shows on
-    a short route and not on a long one, so the shorter the route, the more doubt is allowed for.
-    """
-    estimate = length(middle, goal)
-    care = _SHORT_ROUTE / max(cost + estimate, _SHORT_ROUTE)
-    if portal.exit >= 0:
-        estimate = max(estimate, _bound(graph.landmarks[portal.node], goal_row) - care * _GOAL_DOUBT)
-    return max(cost + _GREED * estimate - (0.1 + 0.9 * care) * portal.width, 0.0)
-
-
-@inlined_helper
-def _bound(here: Record, goal: Record) -> float:
-    """No way between two places is shorter than the difference in their distances from a landmark."""
-    a = b = c = d = np.float32(0)  # four running maxima, so that none waits for another
-    for landmark in range(LANDMARK_COUNT):
-        a, b, c, d = b, c, d, max(a, abs(here.distance[landmark] - goal.distance[landmark]))
-    return max(max(a, b), max(c, d))
 
 
 @helper
