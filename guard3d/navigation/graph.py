@@ -8,8 +8,8 @@ import numpy as np
 from guard3d._jit import direct_kernel, helper
 from guard3d.checks import Bools, Ints, Record, Records
 from guard3d.navigation.corridor import link_of
-from guard3d.navigation.polygons import NONE, PolygonMesh
-from guard3d.navigation.surface import LOCKED
+from guard3d.navigation.polygons import NONE
+from guard3d.navigation.surface import LOCKED, Surface, copy_records
 
 LANDMARK_COUNT = 16
 
@@ -51,15 +51,17 @@ class Graph(NamedTuple):
     best_rate: float  # the least that a metre nearer the goal can cost, in those: below 1 with a cheap link
 
 
-def build_graph(mesh: PolygonMesh, zones: Records, links: Records) -> Graph:
+def build_graph(surface: Surface, links: Records) -> Graph:
     """The graph with no regions marked and no landmarks placed."""
-    walks = np.count_nonzero(mesh.edges["neighbour"] != NONE)
-    places, portals = np.empty(len(mesh.polygons), PLACE), np.empty(walks + len(links), PORTAL)
-    landmarks, least_cost = np.empty(walks // 2 + len(links), LANDMARKS), float(zones["cost"].min())
+    walks = np.count_nonzero(surface.edges["neighbour"] != NONE)
+    places, portals = np.empty(len(surface.polygons), PLACE), np.empty(walks + len(links), PORTAL)
+    landmarks, least_cost = np.empty(walks // 2 + len(links), LANDMARKS), float(surface.zones["cost"].min())
     best_rate = float(links["cost"].min(initial=least_cost)) / least_cost
     graph = Graph(places, portals, links, landmarks, least_cost, best_rate)
     by_start = np.argsort(links["start_polygon"], kind="stable")
-    _list_portals(mesh.polygons, mesh.edges, by_start, np.full(len(mesh.edges) + len(links), NONE), graph)
+    _list_portals(
+        surface.polygons, surface.edges, by_start, np.full(len(surface.edges) + len(links), NONE), graph
+    )
     return graph
 
 
@@ -108,7 +110,7 @@ def _set_ends(portal: Record, left_x: float, left_z: float, right_x: float, righ
 
 def with_regions(graph: Graph, zones: Records, heed_barriers: bool = True) -> Graph:
     """The graph with its regions marked anew. Locked doors and one-way links are the barriers."""
-    places = graph.places.view(np.int32).copy().view(PLACE)  # records copy field by field, far slower
+    places = copy_records(graph.places)
     places["region"] = NONE
     graph = graph._replace(places=places)
     _flood_regions(graph, zones, heed_barriers, np.empty(len(places), np.int32))

@@ -9,7 +9,7 @@ from guard3d._jit import direct_kernel, helper, inlined_helper
 from guard3d.checks import Bools, Floats, Ints, Record, Records, Vector
 from guard3d.geometry.vectors import flat_distance, load_row, store_row
 from guard3d.navigation.buckets import BOUNDS, Buckets, bucket_of, cell_of, fill_buckets
-from guard3d.navigation.polygons import NONE, PolygonMesh, side_of
+from guard3d.navigation.polygons import NONE, side_of
 from guard3d.navigation.settings import BakeSettings
 from guard3d.navigation.surface import Surface, height_at, zone_of
 from guard3d.navigation.walking import is_beyond, nearest_on_edge
@@ -32,9 +32,9 @@ class Locator(NamedTuple):
     stray_limit: float  # no path starts from a point farther than this from the floor
 
 
-def build_locator(mesh: PolygonMesh, walls: Walls, settings: BakeSettings) -> Locator:
-    bounds = np.empty(len(mesh.polygons), BOUNDS)
-    _measure_bounds(mesh.polygons, mesh.edges, bounds)
+def build_locator(surface: Surface, walls: Walls, settings: BakeSettings) -> Locator:
+    bounds = np.empty(len(surface.polygons), BOUNDS)
+    _measure_bounds(surface.polygons, surface.edges, bounds)
     buckets, everywhere = (
         fill_buckets(np.arange(len(bounds), dtype=np.int32), bounds),
         np.ones(len(bounds), bool),

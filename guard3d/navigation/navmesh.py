@@ -19,7 +19,7 @@ from guard3d.checks import (
     is_batch,
 )
 from guard3d.errors import Guard3DError
-from guard3d.geometry.mesh import TriangleMesh
+from guard3d.geometry.mesh import TriangleMesh, as_mesh
 from guard3d.navigation.bake.baker import Baker
 from guard3d.navigation.graph import Graph, build_graph, with_regions
 from guard3d.navigation.landmarks import carry_landmarks, place_landmarks
@@ -31,7 +31,7 @@ from guard3d.navigation.polygons import NONE, PolygonMesh
 from guard3d.navigation.sampling import floor_triangles, random_points
 from guard3d.navigation.settings import BakeSettings
 from guard3d.navigation.sound import measure_walks
-from guard3d.navigation.surface import CLOSED, LOCKED, OPEN, Surface, zone_boxes, zone_table
+from guard3d.navigation.surface import CLOSED, LOCKED, OPEN, Surface, build_surface, zone_boxes
 from guard3d.navigation.walking import slide
 from guard3d.navigation.walls import Walls, blocks_of, fixed_walls
 from guard3d.navigation.wavefront import Scratch, new_scratch
@@ -52,12 +52,8 @@ class NavMesh:
         self, mesh: TriangleMesh, settings: BakeSettings | None = None, layout: Layout = _BARE
     ) -> None:
         self.settings = BakeSettings() if settings is None else settings
-        for name, value, kind in (
-            ("mesh", mesh, TriangleMesh),
-            ("settings", self.settings, BakeSettings),
-            ("layout", layout, Layout),
-        ):
-            _require(name, value, kind)
+        _require("settings", self.settings, BakeSettings)
+        _require("layout", layout, Layout)
         self.version = 0  # counts the changes that can break or better a path
         self.mesh_version = 0  # counts those that change polygons or links
         self.layout = _BARE
@@ -66,7 +62,7 @@ class NavMesh:
 
     @property
     def mesh(self) -> PolygonMesh:
-        return self._baker.mesh
+        return PolygonMesh(self.surface.polygons, self.surface.edges, self.surface.heights)
 
     def snap(self, point: Any) -> Floats:
         """The nearest floor to a point, or to each of (n, 3), however far off that is.
@@ -173,7 +169,6 @@ class NavMesh:
 
     def rebake(self, mesh: TriangleMesh) -> None:
         """Take on new fixed triangles. The layout and the doors' states stay."""
-        _require("mesh", mesh, TriangleMesh)
         self._bake(mesh, self.layout, np.full(len(self.mesh.polygons), NONE, np.int32))
 
     def restore(self, saved: "NavMesh") -> None:
@@ -199,22 +194,24 @@ class NavMesh:
         return f"<NavMesh: {len(self.mesh.polygons):,} polygons>"
 
     def _bake(self, mesh: TriangleMesh, layout: Layout, remap: Ints | None) -> None:
+        _require("mesh", mesh, TriangleMesh)
+        mesh = as_mesh(*mesh)
         baker = Baker(mesh, self.settings, layout.obstacles, zone_boxes(layout, self.settings.agent_radius))
         self._adopt(baker, layout, fixed_walls(mesh, self.settings.max_slope), remap)
 
     def _adopt(self, baker: Baker, layout: Layout, walls: Walls, remap: Ints | None) -> None:
         """Build the tables for a baked mesh, and only then, when nothing can fail, take them on."""
-        mesh = baker.mesh
         doors = np.zeros(len(layout.doors), DOOR)
         doors[: len(self.doors)] = self.doors[: len(doors)]
-        zones = zone_table(layout)
-        zones["state"][len(layout.areas) : -1] = np.where(doors["is_open"], OPEN, CLOSED + doors["locked"])
-        surface = Surface(mesh.polygons, mesh.edges, mesh.heights, zones)
-        locator = build_locator(mesh, walls._replace(blocks=blocks_of(layout)), self.settings)
+        surface = build_surface(
+            baker.mesh, layout, np.where(doors["is_open"], OPEN, CLOSED + doors["locked"])
+        )
+        zones = surface.zones
+        locator = build_locator(surface, walls._replace(blocks=blocks_of(layout)), self.settings)
         links = place_links(surface, locator, layout.links, self.layout.links)
-        graph = with_regions(build_graph(mesh, zones, links), zones)
+        graph = with_regions(build_graph(surface, links), zones)
         pathfinder = Pathfinder(graph)
-        ids = np.arange(len(mesh.polygons)) + (0 if remap is None else self.mesh_version + 1 << 32)
+        ids = np.arange(len(surface.polygons)) + (0 if remap is None else self.mesh_version + 1 << 32)
         if remap is None or layout.areas != self.layout.areas:
             place_landmarks(graph, zones, pathfinder.scratch)
         else:

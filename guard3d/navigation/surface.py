@@ -1,14 +1,15 @@
 """The floor as kernels see it: the baked polygons, and what the doors and cost areas on them do."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from guard3d._jit import inlined_helper
-from guard3d.checks import Record, Records
+from guard3d.checks import Ints, Record, Records
 from guard3d.geometry.shapes import Box
 from guard3d.navigation.layout import Layout
-from guard3d.navigation.polygons import NONE, floor_height
+from guard3d.navigation.polygons import NONE, PolygonMesh, floor_height
 
 # A zone's state. Queries name the worst one that they pass through. Floor that is no door is always OPEN.
 OPEN, CLOSED, LOCKED = 0, 1, 2
@@ -34,14 +35,37 @@ def zone_of(surface: Surface, polygon: int) -> Record:
 
 
 def zone_boxes(layout: Layout, agent_radius: float) -> list[Box]:
-    """The floor of each zone. A door's reaches a radius beyond it, as the gap round a wall does."""
-    return [area.box for area in layout.areas] + [door.grown(agent_radius) for door in layout.doors]
+    """The floor of each zone, for the baker, with whom a later box wins.
+
+    A door's reaches a radius beyond it, as the gap round a wall does. Two leaves side by side would then
+    take floor from one another, so each door comes again at the end, to claim what lies squarely before it.
+    """
+    grown = [door.grown(agent_radius) for door in layout.doors]
+    return [area.box for area in layout.areas] + grown + [_sill(door, agent_radius) for door in layout.doors]
 
 
-def zone_table(layout: Layout) -> Records:
-    """The zones of a layout, with every door open."""
-    zones = np.zeros(len(layout.areas) + len(layout.doors) + 1, ZONE)
+def build_surface(mesh: PolygonMesh, layout: Layout, states: Ints) -> Surface:
+    """The surface of a mesh baked with `zone_boxes`, with its doors in the given states."""
+    areas, doors = len(layout.areas), len(layout.doors)
+    zones = np.zeros(areas + doors + 1, ZONE)
     zones["cost"], zones["door"] = 1.0, NONE
-    zones["cost"][: len(layout.areas)] = [area.cost for area in layout.areas]
-    zones["door"][len(layout.areas) : -1] = np.arange(len(layout.doors))
-    return zones
+    zones["cost"][:areas] = [area.cost for area in layout.areas]
+    zones["door"][areas:-1], zones["state"][areas:-1] = np.arange(doors), states
+    polygons = mesh.polygons
+    if doors:
+        polygons = copy_records(polygons)
+        polygons["zone"] -= doors * (polygons["zone"] >= areas + doors)
+    return Surface(polygons, mesh.edges, mesh.heights, zones)
+
+
+def copy_records(records: Records) -> Records:
+    """Many times faster than `copy`, which goes field by field."""
+    return records.view(np.uint8).copy().view(records.dtype)
+
+
+@lru_cache(maxsize=1 << 14)
+def _sill(door: Box, agent_radius: float) -> Box:
+    """The door made thicker by a radius on each face, and no wider."""
+    margin = np.zeros(3)
+    margin[0 if door.size[0] < door.size[2] else 2] = agent_radius
+    return Box(door.low - margin, door.high + margin, door.yaw)

@@ -31,10 +31,7 @@ class Walls(NamedTuple):
 
 def fixed_walls(mesh: TriangleMesh, max_slope: float) -> Walls:
     """The walls of a level with nothing added to it."""
-    vertices, triangles = (
-        np.array(mesh.vertices, float, order="C"),
-        np.array(mesh.triangles, np.int32, order="C"),
-    )
+    vertices, triangles = mesh
     steep, bounds = np.empty(len(triangles), np.int32), np.empty(len(triangles), BOUNDS)
     count = _find_steep(vertices, triangles, math.tan(math.radians(max_slope + 1)), steep, bounds)
     return Walls(vertices, triangles, fill_buckets(steep[:count], bounds[:count]), np.empty(0, BLOCK))

@@ -70,6 +70,7 @@ def test_other_wrong_arguments_are_refused_and_change_nothing(navmesh):
         (navmesh.rebake, None),
         (navmesh.restore, None),
         (NavMesh, [FLOOR]),
+        (NavMesh, FLOOR.mesh()._replace(vertices=np.zeros((3, 3)))),
         (NavMesh, FLOOR.mesh(), {}),
         (Layout, [None]),
         (Layout, FLOOR),

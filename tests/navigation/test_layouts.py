@@ -3,13 +3,16 @@ import pickle
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import shortest_path
 
 from benchmarks.levels import building
 from guard3d import Box, Guard3DError
 from guard3d.navigation.layout import Area, Layout, Link
 from guard3d.navigation.navmesh import NavMesh
 from guard3d.navigation.polygons import NONE
-from tests.navigation.floors import DECK, EAST, WEST, navmesh_of, nodes_reached, two_rooms
+from guard3d.navigation.surface import LOCKED
+from tests.navigation.floors import DECK, EAST, WEST, navmesh_of, nodes_reached, random_level, two_rooms
 from tests.support import FLOOR, box
 
 GROUND, UPSTAIRS = (-5, 0, 0), (5, 3, 0)
@@ -193,3 +196,43 @@ def test_a_rebake_keeps_the_layout_and_the_doors():
     navmesh.rebake(FLOOR.mesh())
     assert 10.1 < navmesh.find_path(WEST, EAST).length < 11
     assert not np.isin(ids, navmesh.polygon_ids).any()
+
+
+def random_layout(navmesh, rng):
+    def boxes(most):
+        lows = rng.uniform((-12, 0, -12), (10, 0, 10), (rng.integers(most), 3))
+        return [Box(low, low + rng.uniform((0.05, 1, 1), (3, 3, 8)), rng.choice([0, 35])) for low in lows]
+
+    ends = navmesh.random_points(2 * rng.integers(6), rng).reshape(-1, 2, 3)
+    links = [
+        Link(start, end, rng.choice(["drop", "jump"]).item(), cost=rng.choice([0.1, 1, 9]))
+        for start, end in ends
+    ]
+    areas = [Area(area, rng.choice([0.01, 0.5, 3, 1000])) for area in boxes(4)]
+    return Layout(obstacles=boxes(3), areas=areas, doors=boxes(8), links=links)
+
+
+def reachable_polygons(navmesh):
+    """Polygon by polygon, from the edges and links alone."""
+    polygons, edges, links = navmesh.mesh.polygons, navmesh.mesh.edges, navmesh.graph.links
+    shared, links = edges[edges["neighbour"] != NONE], links[~links["is_wrong_way"]]
+    ways = np.zeros((len(polygons),) * 2, bool)
+    ways[edges["neighbour"][shared["twin"]], shared["neighbour"]] = True
+    ways[links["start_polygon"], links["end_polygon"]] = True
+    ways[:, navmesh.surface.zones["state"][polygons["zone"]] == LOCKED] = False
+    return np.isfinite(shortest_path(csr_array(ways), unweighted=True))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_in_random_layouts_a_path_is_complete_exactly_when_there_is_a_way(seed):
+    navmesh, rng = random_level(seed).navmesh, np.random.default_rng(seed)
+    bare = copy.copy(navmesh)
+    for _ in range(3):
+        navmesh.update(random_layout(bare, rng))
+        for door in range(len(navmesh.doors)):
+            navmesh.set_door(door, is_open=rng.random() < 0.3, locked=rng.random() < 0.6)
+        (starts, froms), (goals, tos) = (navmesh.locate(navmesh.random_points(150, rng)) for _ in range(2))
+        paths = navmesh.find_paths(starts, goals)
+        assert (paths.complete == reachable_polygons(navmesh)[froms, tos]).all()
+        ends = np.array([path.points[-1] for path in paths])
+        assert (np.isclose(ends, goals).all(axis=1) == paths.complete).all()

@@ -37,6 +37,15 @@ def test_a_closed_door_stops_a_step_and_an_open_one_does_not():
     assert navmesh.move(WEST, (10, 0, 0)).tolist() == list(EAST)
 
 
+@pytest.mark.parametrize("open_leaf", [0, 1])
+def test_the_closed_leaf_of_a_double_door_stops_a_step_right_up_to_its_edge(open_leaf):
+    navmesh = navmesh_of(FLOOR, doors=[box((0, 0.1), (0, 2), span) for span in ((-1.5, 0), (0, 1.5))])
+    navmesh.set_door(open_leaf, is_open=True, locked=False)
+    side = 1 if open_leaf else -1
+    assert navmesh.move((-1, 0, side * 0.7), (2, 0, 0))[0] == 1
+    assert navmesh.move((-1, 0, side * -0.17), (2, 0, 0))[0] < 0
+
+
 def test_a_door_that_closes_on_someone_leaves_them_on_their_own_side():
     navmesh = two_rooms()
     assert navmesh.move((0.08, 0, 0), (1, 0, 0))[0] < 0
