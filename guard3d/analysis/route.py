@@ -112,7 +112,7 @@ class Follower:
 
     def __init__(self, game: Game, route: GhostRoute) -> None:
         assert game.scene.spec.player is not None
-        self._game, self._route, self._began = game, route, game.world.time
+        self._game, self.route, self._began = game, route, game.world.time
         self._player = PlayerConfig(**game.scene.spec.player.given(PlayerConfig))
         self._links_ahead = list(route.links)
         self._on_link_until = 0.0
@@ -133,7 +133,7 @@ class Follower:
         takes_link = bool(self._links_ahead) and time >= self._links_ahead[0][0]
         if takes_link:
             time, self._on_link_until = self._links_ahead.pop(0)
-        _, (x, _, z), crouching = self._route.at(time)
+        _, (x, _, z), crouching = self.route.at(time)
         here = world.targets[0].position
         stride = (self._player.crouch_speed if crouching else self._player.walk_speed) * world.dt
         gap = (x - here[0], z - here[2])

@@ -14,6 +14,7 @@ from guard3d.inspector.clock import LONGEST_FRAME, Clock
 from guard3d.scene.controls import Controls
 from guard3d.scene.game import Game
 from guard3d.scene.scene import Scene
+from guard3d.viewer.findings import FINDINGS_KEYS, Findings
 from guard3d.viewer.hud import Hud, within_reach
 from guard3d.viewer.keyboard import CAMERA_KEYS, PLAYER_KEYS, Keyboard
 from guard3d.viewer.stage import Stage
@@ -67,6 +68,7 @@ class Demo:
             self.app = open_app(f"guard3d: {scene.title}", size, offscreen)
             self.root, self.font = core_root(self.app.render, URSINA), load_font()
             self.stage, self.hud = self._show(self.game)
+            self.findings = Findings(self.game, self.root)
         finally:
             gc.freeze()
             gc.enable()
@@ -75,6 +77,8 @@ class Demo:
         self.on_frame: list[Callable[[float], object]] = []  # called with each frame's simulated seconds
         self.keyboard = Keyboard(self.app, self.stage)
         self.keyboard.actions["r"] = lambda: self.game.restart()
+        self.keyboard.actions["h"] = lambda: self.findings.toggle_heat()
+        self.keyboard.actions["g"] = lambda: self.findings.toggle_ghost()
         self.keyboard.actions["escape"] = lambda: self.inspector.ask_to_quit(self.quit)
         self.app.exitFunc, self.app.finalizeExit = self.quit, lambda: None  # so that `run` returns
 
@@ -109,6 +113,7 @@ class Demo:
         """All the work of a frame that took `dt` seconds, short of rendering it."""
         dt, clock, tick_dt = min(dt, LONGEST_FRAME), self.clock, self.game.world.dt
         self.keyboard.move_camera(dt)
+        self.findings.update()
         ticks = clock.ticks_for(dt, tick_dt)
         for tick in range(ticks):
             if tick == ticks - 1:
@@ -135,19 +140,19 @@ class Demo:
         self.app.step()
 
     def _tick(self, controls: Controls | None) -> None:
-        self.inspector.log(self.game.step(controls))
+        self.inspector.log(self.game.step(self.findings.steer(controls)))
 
     def _draw(self, dt: float, blend: float, real_dt: float) -> None:
         covered = self.inspector.panel_width
         self.stage.update(dt, blend, covered, real_dt)
         for callback in self.on_frame:
             callback(dt)
-        self.hud.hint = "Paused" if self.clock.paused else within_reach(self.game)
+        self.hud.hint = "Paused" if self.clock.paused else self.findings.hint or within_reach(self.game)
         self.hud.update(dt, covered)
 
     def _show(self, game: Game) -> tuple[Stage, Hud]:
         keys = [*(PLAYER_KEYS if game.player else [("WASD", "pan")]), *CAMERA_KEYS]
-        keys += [("R", "restart"), ("F1", "inspector")]
+        keys += [("R", "restart"), *FINDINGS_KEYS, ("F1", "inspector")]
         return Stage(self.app, self.root, game, self.font), Hud(self.app.win, game, self.font, keys)
 
     def _reload(self, scene: Scene) -> None:
@@ -155,7 +160,9 @@ class Demo:
         self.game, old_camera = scene.build_game(), self.stage.camera
         self.stage.destroy()
         self.hud.destroy()
+        self.findings.destroy()
         self.stage, self.hud = self._show(self.game)
+        self.findings = Findings(self.game, self.root)
         self.keyboard.stage, camera = self.stage, self.stage.camera
         camera.yaw, camera.pitch, camera.zoom = old_camera.yaw, old_camera.pitch, old_camera.zoom
         self.inspector.set_world(self.game.world, self.game.apply)
