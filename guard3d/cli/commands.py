@@ -8,6 +8,7 @@ from guard3d.cli.analyze import analyze
 from guard3d.cli.check import check
 from guard3d.cli.new import new
 from guard3d.cli.play import play
+from guard3d.cli.replay import replay
 from guard3d.cli.simulate import simulate
 
 app = typer.Typer(
@@ -17,7 +18,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for command in play, simulate, check, analyze, new:
+for command in play, simulate, check, analyze, replay, new:
     app.command()(command)
 
 

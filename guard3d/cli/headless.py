@@ -5,16 +5,8 @@ from typing import Any
 
 from guard3d.cli.terminal import say
 from guard3d.scene.game import Game, Notice
+from guard3d.scene.news import who_and_what
 from guard3d.world.events import Event
-
-_PLAYER_NEWS = {
-    "shard": "takes a shard",
-    "unlocked": "holds every shard: the door opens",
-    "won": "wins",
-    "caught": "is caught: the alert is full",
-    "dead": "is dead",
-    "restart": "starts again",
-}
 
 
 def run_headless(game: Game, seconds: float, as_json: bool) -> None:
@@ -26,18 +18,18 @@ def run_headless(game: Game, seconds: float, as_json: bool) -> None:
             if as_json:
                 print(json.dumps(happening.as_dict()))
             else:
-                say(_describe(happening.as_dict()))
+                say(describe(happening.as_dict()))
     if not as_json:
         say(_summary(game, count))
 
 
-def _describe(event: dict[str, Any]) -> str:
+def describe(event: dict[str, Any]) -> str:
     """An event's JSON object as a line for people."""
     kind = event["kind"]
     if event["guard"] is None:
-        who, what = "player", _PLAYER_NEWS[kind]
+        who, what = who_and_what(event)
     elif kind == "transition":
-        who, what = event["guard"], f"{event['from']} -> {event['to']}  ({event['rule']})"
+        who, what = event["guard"], f"{event.get('from')} -> {event.get('to')}  ({event.get('rule')})"
     else:
         who, what = event["guard"], f"{kind} {event.get('target') or ''}".strip()
     return f"{event['time']:8.2f} s  {who:<12} {what}"

@@ -2,12 +2,17 @@
 
 import gc
 import os
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from guard3d.cli.terminal import note
+
+if TYPE_CHECKING:
+    from guard3d.recording.recorder import Recorder
 
 DEFAULT_SECONDS = 60.0
 
@@ -18,8 +23,13 @@ def simulate_scene(name: str, seconds: float, as_json: bool = False, record: Pat
         from guard3d.cli.headless import run_headless
         from guard3d.scene.loading import load_scene
 
-    with compiling():
-        run_headless(load_scene(name).build_game(), seconds, as_json)
+    with _recording(record) as recorder, compiling():
+        game = load_scene(name).build_game()
+        if recorder is not None:
+            recorder.follow(game)
+            recorder.check_room(seconds)
+            recorder.on_stop = note
+        run_headless(game, seconds, as_json)
 
 
 def play_scene(
@@ -32,18 +42,45 @@ def play_scene(
         scene = load_scene(name)
 
     cause = "No display found"
-    if screenshot is not None or sys.platform in ("win32", "darwin") or os.environ.get("DISPLAY"):
+    if screenshot is not None or may_have_display():
         with _importing():
             from guard3d.viewer.play import NoDisplay, play
 
         try:
-            with compiling(draws=True):
-                play(scene, screenshot=screenshot, seconds=seconds, record=record)
+            with _recording(record) as recorder, compiling(draws=True):
+                play(scene, screenshot=screenshot, seconds=seconds, recorder=recorder)
             return
         except NoDisplay as error:
             cause = f"No display to use ({error})"
     note(f"{cause}: running {scene.name} headless, with the scripted player.")
     simulate_scene(name, DEFAULT_SECONDS if seconds is None else seconds, record=record)
+
+
+def may_have_display() -> bool:
+    return sys.platform in ("win32", "darwin") or bool(os.environ.get("DISPLAY"))
+
+
+@contextmanager
+def _recording(path: Path | None) -> Iterator["Recorder | None"]:
+    """A recorder, if one is wanted. Being told to end, or losing the terminal, keeps what it has."""
+    if path is None:
+        yield None
+        return
+    from guard3d.recording.recorder import Recorder
+
+    recorder = Recorder(path)
+    endings = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
+    endings = [each for each in endings if signal.getsignal(each) == signal.SIG_DFL]  # not under nohup
+    try:
+        with recorder:
+            for each in endings:
+                signal.signal(each, lambda number, _: sys.exit(128 + number))
+            yield recorder
+    finally:
+        for each in endings:
+            signal.signal(each, signal.SIG_DFL)
+        if recorder.path != path:
+            note(f"{path} is left as it was: this run is recorded in {recorder.path}.")
 
 
 @contextmanager

@@ -2,13 +2,14 @@
 
 from collections import deque
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from imgui_bundle import imgui
 
 from guard3d.draw.palette import state_colour
 from guard3d.inspector import widgets
 from guard3d.inspector.widgets import DIM, Rgba, em, plain
+from guard3d.scene.news import who_and_what
 from guard3d.world.events import Event
 from guard3d.world.guard import Guard
 
@@ -32,11 +33,11 @@ class EventLog:
         for event in events:
             if event.kind != "waypoint" or event.guard is selected:
                 self.forget_after(event.time)
-                self.lines.appendleft(_describe(event))
+                self.lines.appendleft(line_for(event.as_dict()))
 
     def forget_after(self, time: float) -> None:
-        """When a replay or a restored game goes back, what came later has not happened yet."""
-        while self.lines and self.lines[0].time > time:
+        """When a restored game goes back, what came later has not happened yet."""
+        while self.lines and self.lines[0].time > time + 1e-6:  # a line's time is rounded
             self.lines.popleft()
 
     def draw(self, selected: Guard) -> None:
@@ -60,12 +61,14 @@ class EventLog:
                 widgets.tooltip(words)
 
 
-def _describe(event: Event) -> Line:
-    if event.to_state is not None:
-        words = f"{event.from_state} » {event.to_state}  ({event.rule})"
-        return Line(event.time, event.guard.name, words, (*state_colour(event.to_state), 1.0))
-    if event.waypoint is not None:
-        return Line(event.time, event.guard.name, f"reached waypoint {event.waypoint + 1}", DIM)
-    return Line(
-        event.time, event.guard.name, f"{event.kind} {event.target.name if event.target else ''}", None
-    )
+def line_for(event: dict[str, Any]) -> Line:
+    """The line for an event's JSON object, live or recorded."""
+    time, kind, guard = event["time"], event["kind"], event["guard"]
+    if guard is None:
+        return Line(time, *who_and_what(event), None)
+    if kind == "transition":
+        words = f"{event.get('from')} » {event.get('to')}  ({event.get('rule')})"
+        return Line(time, guard, words, (*state_colour(str(event.get("to"))), 1.0))
+    if kind == "waypoint":
+        return Line(time, guard, f"reached waypoint {event['waypoint'] + 1}", DIM)
+    return Line(time, guard, f"{kind} {event.get('target', '')}", None)

@@ -11,6 +11,7 @@ from panda3d.core import NodePath
 from guard3d.draw.overlays import USUAL_OVERLAYS, Overlays
 from guard3d.inspector.clock import Clock
 from guard3d.inspector.editor import Editor
+from guard3d.inspector.event_log import Line
 from guard3d.inspector.gui import Gui
 from guard3d.inspector.handles import Handles
 from guard3d.inspector.input_gate import NOWHERE, InputGate, Pixel
@@ -130,6 +131,11 @@ class Inspector:
         """Add what `world.step` returned to the event log."""
         self._panel.log.add(events, self.editor.guard)
 
+    def show_log(self, lines: Iterable[Line]) -> None:
+        """Replace the event log with these lines, oldest first."""
+        self._panel.log.lines.clear()
+        self._panel.log.lines.extendleft(lines)
+
     def set_world(self, world: World, apply: Apply | None = None) -> None:
         """Inspect another world. The selection follows the guard's name; undo starts afresh."""
         self._handles.let_go()
@@ -144,6 +150,10 @@ class Inspector:
     def add_panel(self, title: str, draw: Callable[[], object]) -> None:
         """Add a section near the top of the panel. `draw` fills it by calling `imgui_bundle.imgui`."""
         self._panel.sections.append((title, draw))
+
+    def add_strip(self, height: float, draw: Callable[[], object]) -> None:
+        """Add a strip along the bottom of the view, `height` font heights high, for `draw` to fill."""
+        self._panel.strip = height, draw
 
     def ask_to_quit(self, quit: Callable[[], object]) -> None:
         """Call `quit` now or, if there are unsaved edits, once the user has said what to do with them."""

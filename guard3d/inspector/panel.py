@@ -49,6 +49,7 @@ class Panel:
         self._guard_list = GuardList()
         self.log = EventLog()
         self.sections: list[tuple[str, Callable[[], object]]] = []
+        self.strip: tuple[float, Callable[[], object]] | None = None
 
     @property
     def width(self) -> int:
@@ -66,10 +67,21 @@ class Panel:
             self._fill(watch, overlays)
         self._gui.claim_window()
         imgui.end()
+        if self.strip is not None:
+            self._draw_strip(*self.strip)
         self._keeper.draw_notice(width - self.width, height)
         self._keeper.draw_question()
         if not imgui.is_any_item_active() and not self._handles.is_dragging:
             editor.end_gesture()
+
+    def _draw_strip(self, strip_height: float, draw: Callable[[], object]) -> None:
+        width, height = self._gui.size
+        imgui.set_next_window_pos((0, height - em(strip_height)))
+        imgui.set_next_window_size((width - self.width, em(strip_height)))
+        if imgui.begin("Strip", None, _FIXED | imgui.WindowFlags_.no_scrollbar)[0]:
+            draw()
+        self._gui.claim_window()
+        imgui.end()
 
     def _can_rest(self, watch: Watch | None) -> bool:
         """Whether the last frame's panel will do. Left alone, its numbers change no faster than one reads."""

@@ -100,6 +100,7 @@ class Game:
             self._body.step(self._controls_in_force(controls))
         events = self.world.step()
         if self._body is not None and self.outcome is None:
+            self.attempt_time += self.world.dt
             self._judge(self._body, events)
         for listener in self.listeners:
             listener.stepped(controls, events)
@@ -130,6 +131,7 @@ class Game:
 
     def _clear_score(self) -> None:
         self.alert = 0.0
+        self.attempt_time = 0.0  # seconds that this attempt has lasted, or took
         self.held = np.zeros(len(self._shards), bool)
         self.outcome: str | None = None
         self._restart_tick: int | None = None

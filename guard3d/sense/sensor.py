@@ -1,7 +1,7 @@
 """A guard's senses on their own, for code that has no `World`."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -48,6 +48,10 @@ class Sighting:
 
     def __bool__(self) -> bool:
         return self.seen
+
+    def if_hidden(self) -> "Sighting":
+        """The same look at a target in a locker, which the level knows nothing of."""
+        return replace(self, reason="blocked", blocked_at=self.head) if self.seen else self
 
 
 class VisionSensor:

@@ -37,7 +37,6 @@ class Hud:
         self._screen = Screen(window, font)
         self._layout = NodePath()
         self._health, self._flash = game.health, 0.0
-        self._attempt, self._started = game.attempts, game.world.time
         self._wording: tuple | None = None
 
     def update(self, dt: float, covered: int = 0) -> None:
@@ -45,8 +44,6 @@ class Hud:
         game = self.game
         if self._screen.fit(LEAST_WIDTH, LEAST_HEIGHT, covered):
             self._build()
-        if game.attempts != self._attempt:
-            self._attempt, self._started = game.attempts, game.world.time
         self._flash = max((1.0 if game.health < self._health else self._flash) - 2 * dt, 0.0)
         self._health = game.health
         self._vignette.set_alpha_scale(danger := max(self._flash, 0.6 * game.alert / FULL_ALERT))
@@ -81,7 +78,7 @@ class Hud:
         self._banner.show() if game.outcome else self._banner.hide()
         if game.outcome:
             self._headline.text, detail, self._headline.text_color = _ENDINGS[game.outcome]
-            self._detail.text = detail.format(attempts=game.attempts, seconds=game.world.time - self._started)
+            self._detail.text = detail.format(attempts=game.attempts, seconds=game.attempt_time)
 
     def _build(self) -> None:
         game, screen = self.game, self._screen

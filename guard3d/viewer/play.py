@@ -30,6 +30,7 @@ from guard3d.viewer.window import (
 
 if TYPE_CHECKING:
     from guard3d.inspector.inspector import Inspector
+    from guard3d.recording.recorder import Recorder
 
 __all__ = ["Demo", "NoDisplay", "play"]
 
@@ -39,7 +40,10 @@ LAYOUT_FRAMES = 3  # the inspector sizes its panels from the frame before
 
 
 def play(
-    scene: Scene, screenshot: Path | None = None, seconds: float | None = None, record: Path | None = None
+    scene: Scene,
+    screenshot: Path | None = None,
+    seconds: float | None = None,
+    recorder: "Recorder | None" = None,
 ) -> None:
     """Play a scene in a window until it is closed, or for `seconds`.
 
@@ -49,6 +53,9 @@ def play(
         check_picture_path(Path(screenshot))
     demo = Demo(scene, PICTURE_SIZE if screenshot else WINDOW_SIZE, offscreen=screenshot is not None)
     try:
+        if recorder is not None:
+            demo.record_with(recorder)
+            recorder.check_room(seconds or 0)
         if screenshot is None:
             demo.run(seconds)
         else:
@@ -74,6 +81,7 @@ class Demo:
             gc.enable()
         self.clock = Clock()
         self.is_running = True
+        self._recorder: Recorder | None = None
         self.on_frame: list[Callable[[float], object]] = []  # called with each frame's simulated seconds
         self.keyboard = Keyboard(self.app, self.stage)
         self.keyboard.actions["r"] = lambda: self.game.restart()
@@ -105,6 +113,12 @@ class Demo:
             self.frame(now - before)
             self.app.step()
             before = now
+
+    def record_with(self, recorder: "Recorder") -> None:
+        """Call it before the first tick."""
+        self._recorder = recorder
+        recorder.on_stop = lambda problem: self.inspector.editor.tell(problem, is_error=True)
+        recorder.follow(self.game)
 
     def quit(self) -> None:
         self.is_running = False
@@ -158,6 +172,8 @@ class Demo:
     def _reload(self, scene: Scene) -> None:
         """The scene's file has changed. If it cannot be built, this raises and the old game runs on."""
         self.game, old_camera = scene.build_game(), self.stage.camera
+        if self._recorder is not None:
+            self._recorder.follow(self.game)
         self.stage.destroy()
         self.hud.destroy()
         self.findings.destroy()

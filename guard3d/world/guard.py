@@ -1,6 +1,5 @@
 """One guard, as users see it."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -75,9 +74,7 @@ class Guard(Handle, Thinker):
         if not isinstance(target, Target):
             return sensor.look(self.position, self.facing, target, crouching)
         sighting = sensor.look(self.position, self.facing, target.position, target.crouching)
-        if sighting.seen and target.hidden:  # by the locker, which the level knows nothing of
-            return replace(sighting, reason="blocked", blocked_at=sighting.head)
-        return sighting
+        return sighting.if_hidden() if target.hidden else sighting
 
     @property
     def target(self) -> Target | None:

@@ -1,0 +1,1 @@
+"""Recording a game to one file, reading it back, and simulating it again."""

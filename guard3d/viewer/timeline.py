@@ -1,0 +1,139 @@
+"""The strip along the bottom of a replay: buttons, a bar to scrub, and marks where things happened."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from imgui_bundle import imgui
+
+from guard3d.inspector import widgets
+from guard3d.inspector.clock import Clock
+from guard3d.inspector.event_log import Line, line_for
+from guard3d.inspector.widgets import ACCENT, BAD, DIM, GOOD, WARNING, WHITE, em, icon, packed, plain
+from guard3d.recording.recording import Recording
+
+HEIGHT = 5.6  # font heights
+_KEYS = "Space: play    Left, Right: one tick (Shift: a second)    Up, Down: marks    Right drag: orbit"
+_SNAP = 0.3  # font heights from a mark within which a click goes to it
+_COLOURS = {
+    **dict.fromkeys(("attack", "caught", "dead"), BAD),
+    **dict.fromkeys(("shard", "unlocked", "won"), GOOD),
+    **dict.fromkeys(("edit", "restart", "scene"), ACCENT),
+    "spotted": WARNING,
+}
+
+
+class Mark(NamedTuple):
+    tick: int
+    line: Line
+    is_news: bool  # of the player or the scene, and so drawn above the guards' changes of state
+
+
+class Timeline:
+    """`seek` is called with the tick that is asked for, and the guard that it concerns, if one."""
+
+    def __init__(self, recording: Recording, clock: Clock, seek: Callable[[int, str | None], object]) -> None:
+        self._recording, self._clock, self._seek = recording, clock, seek
+        self.tick = 0
+        self.bar = (0.0, 0.0, 0.0)  # left, right and middle, in pixels
+        self.ticks: list[int] = []  # with `lines`, every event but the waypoints
+        self.lines: list[Line] = []
+        self._marks: list[Mark] = []
+        for event in recording.events():
+            if event["kind"] != "waypoint":
+                self._add(event)
+        self._mark_ticks = [mark.tick for mark in self._marks]
+        self._strokes: tuple[float, dict[tuple[int, bool], int]] = 0.0, {}
+
+    def _add(self, event: dict[str, Any]) -> None:
+        kind, line = event["kind"], line_for(event)
+        self.ticks.append(event["tick"])
+        self.lines.append(line)
+        if kind == "transition":
+            self._marks.append(Mark(event["tick"], line, False))
+        elif kind in _COLOURS:
+            self._marks.append(Mark(event["tick"], line._replace(colour=_COLOURS[kind]), True))
+
+    def play_or_pause(self) -> None:
+        if self._clock.paused and self.tick == self._recording.last_tick:
+            self._seek(0, None)
+        self._clock.paused = not self._clock.paused
+
+    def go_to(self, tick: int, guard: str | None = None) -> None:
+        self._clock.paused = True
+        self._seek(min(max(tick, 0), self._recording.last_tick), guard)
+
+    def skip(self, way: int) -> None:
+        """Go to the next mark, or with -1 to the one before; past the last, to the end."""
+        ticks = self._mark_ticks
+        place = bisect_right(ticks, self.tick) if way > 0 else bisect_left(ticks, self.tick) - 1
+        if 0 <= place < len(ticks):
+            self.go_to(ticks[place], self._marks[place].line.guard)
+        else:
+            self.go_to(way * self._recording.last_tick)
+
+    def draw(self) -> None:
+        self._draw_bar()
+        self._draw_buttons()
+
+    def _draw_buttons(self) -> None:
+        recording, paused = self._recording, self._clock.paused
+        for title, help, action in (
+            ("BACKWARD_FAST", "The mark before (Up).", lambda: self.skip(-1)),
+            ("BACKWARD_STEP", "One tick back (Left).", lambda: self.go_to(self.tick - 1)),
+            ("PLAY" if paused else "PAUSE", "Play or pause (Space).", self.play_or_pause),
+            ("FORWARD_STEP", "One tick on (Right).", lambda: self.go_to(self.tick + 1)),
+            ("FORWARD_FAST", "The next mark (Down).", lambda: self.skip(1)),
+        ):
+            if widgets.button(f"{icon(title)}###{help}", help, width=em(2.1)):
+                action()
+            imgui.same_line()
+        now = recording.take_of(self.tick).time_of(self.tick)
+        widgets.text(f"  {now:.2f} of {recording.seconds:.2f} s")
+        imgui.same_line(em(22))
+        widgets.text(widgets.shortened(_KEYS), DIM)
+
+    def _draw_bar(self) -> None:
+        (left, top), width = imgui.get_cursor_screen_pos(), max(imgui.get_content_region_avail().x, 1)
+        middle, canvas = top + em(1.3), imgui.get_window_draw_list()
+        self.bar = left, left + width, middle
+        per_tick = width / max(self._recording.last_tick, 1)
+        imgui.invisible_button("bar", (width, em(2.6)))
+        if imgui.is_item_active() or imgui.is_item_hovered():
+            self._follow_pointer((imgui.get_mouse_pos().x - left) / per_tick, em(_SNAP) / per_tick)
+        x = left + self.tick * per_tick
+        canvas.add_rect_filled(
+            (left, middle - em(0.15)), (left + width, middle + em(0.15)), packed(WHITE, 0.2)
+        )
+        canvas.add_rect_filled((left, middle - em(0.15)), (x, middle + em(0.15)), packed(ACCENT))
+        near, far, thickness = em(0.3), em(1.1), em(0.14)
+        for (offset, is_news), colour in self._strokes_for(per_tick).items():
+            low, high = (middle - far, middle - near) if is_news else (middle + near, middle + far)
+            canvas.add_rect_filled((left + offset, low), (left + offset + thickness, high), colour)
+        canvas.add_line((x, top), (x, top + em(2.6)), packed(WHITE), em(0.1))
+        canvas.add_circle_filled((x, middle), em(0.4), packed(WHITE))
+
+    def _follow_pointer(self, tick: float, reach: float) -> None:
+        ticks = self._mark_ticks
+        near = self._marks[bisect_left(ticks, tick - reach) : bisect_right(ticks, tick + reach)]
+        if imgui.is_item_active():
+            if near and not imgui.is_mouse_dragging(imgui.MouseButton_.left):
+                mark = min(near, key=lambda mark: abs(mark.tick - tick))
+                self.go_to(mark.tick, mark.line.guard)
+            else:
+                self.go_to(round(tick))
+        elif near:
+            lines = [
+                plain(f"{mark.line.time:.2f}  {mark.line.guard}  {mark.line.words}") for mark in near[:8]
+            ]
+            widgets.show_tooltip("\n".join(lines + [f"and {len(near) - 8:,} more"] * (len(near) > 8)))
+
+    def _strokes_for(self, per_tick: float) -> dict[tuple[int, bool], int]:
+        """A crowd has more marks than the bar has pixels, and the last in each place stands for them."""
+        if self._strokes[0] != per_tick:
+            strokes = {
+                (round(mark.tick * per_tick / 2) * 2, mark.is_news): packed(mark.line.colour or WHITE)
+                for mark in self._marks
+            }
+            self._strokes = per_tick, strokes
+        return self._strokes[1]
