@@ -7,6 +7,11 @@ __version__ = "0.1.0"
 
 # Each name is imported on first use, so that `guard3d --help` does not wait for numba.
 _NAMES = {
+    "analysis.coverage": ["measure_coverage"],
+    "analysis.ghost": ["find_ghost"],
+    "analysis.problems": ["check"],
+    "analysis.report": ["analyze"],
+    "analysis.sweeps": ["vary"],
     "config": ["GuardConfig"],
     "decide.brain": ["Brain"],
     "decide.brains": ["CLASSIC", "STEALTH"],
@@ -17,6 +22,8 @@ _NAMES = {
     "level.level": ["Level"],
     "mind": ["Go", "Pace"],
     "navigation.settings": ["BakeSettings"],
+    "recording.recorder": ["record"],
+    "recording.recording": ["Recording", "load_recording"],
     "scene.controls": ["Controls"],
     "scene.game": ["Game"],
     "scene.loading": ["load_scene"],
@@ -32,6 +39,11 @@ _MODULE_OF = {name: module for module, names in _NAMES.items() for name in names
 __all__ = sorted(_MODULE_OF)
 
 if TYPE_CHECKING:
+    from guard3d.analysis.coverage import measure_coverage as measure_coverage
+    from guard3d.analysis.ghost import find_ghost as find_ghost
+    from guard3d.analysis.problems import check as check
+    from guard3d.analysis.report import analyze as analyze
+    from guard3d.analysis.sweeps import vary as vary
     from guard3d.config import GuardConfig as GuardConfig
     from guard3d.decide.brain import Brain as Brain
     from guard3d.decide.brains import CLASSIC as CLASSIC
@@ -45,6 +57,9 @@ if TYPE_CHECKING:
     from guard3d.mind import Go as Go
     from guard3d.mind import Pace as Pace
     from guard3d.navigation.settings import BakeSettings as BakeSettings
+    from guard3d.recording.recorder import record as record
+    from guard3d.recording.recording import Recording as Recording
+    from guard3d.recording.recording import load_recording as load_recording
     from guard3d.scene.controls import Controls as Controls
     from guard3d.scene.game import Game as Game
     from guard3d.scene.loading import load_scene as load_scene

@@ -23,6 +23,7 @@ Kind = TypeVar("Kind")
 
 MAX_COORDINATE = 1e7  # metres; a float64 still resolves 2 nm out there
 _NUMBERS = (float, int, np.floating, np.integer)
+_NOT_POINTS = (bytes, dict, set)  # though three numbers may be unpacked from them
 _shown_as: ContextVar[Callable[[Any], Iterable[float]]] = ContextVar("shown_as", default=tuple)
 
 
@@ -51,7 +52,7 @@ def as_point(value: Any, name: str) -> Vector:
     try:
         x, y, z = value.tolist() if type(value) is np.ndarray else value
         if abs(x) <= MAX_COORDINATE and abs(y) <= MAX_COORDINATE and abs(z) <= MAX_COORDINATE:
-            if not isinstance(value, bytes | dict | set):
+            if not isinstance(value, _NOT_POINTS):
                 return float(x), float(y), float(z)
         else:
             raise _out_of_bounds(name, (x, y, z))
