@@ -4,11 +4,9 @@ from importlib.util import find_spec
 from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from guard3d.checks import Bools, Ints
-
-Singles = NDArray[np.float32]
+from guard3d.geometry.embree import Embree, Singles
 
 
 class RayEngine(Protocol):
@@ -21,22 +19,6 @@ class RayEngine(Protocol):
 
     def reach(self, origins: Singles, directions: Singles, lengths: Singles) -> Singles:
         """How far each ray gets, up to its length."""
-
-
-class Embree:
-    def __init__(self, vertices: Singles, triangles: Ints) -> None:
-        from embreex import mesh_construction, rtcore_scene
-
-        self._scene = rtcore_scene.EmbreeScene(robust=True)  # or rays slip between triangles at shared edges
-        if len(triangles):
-            mesh_construction.TriangleMesh(self._scene, vertices, triangles)
-        self._no_hit = np.array(-1, np.int32)  # numpy compares with an array faster than with a number
-
-    def misses(self, origins: Singles, directions: Singles, lengths: Singles) -> Bools:
-        return self._scene.run(origins, directions, lengths, "OCCLUDED") == self._no_hit
-
-    def reach(self, origins: Singles, directions: Singles, lengths: Singles) -> Singles:
-        return self._scene.run(origins, directions, lengths.copy(), "DISTANCE")
 
 
 class Bullet:

@@ -10,20 +10,22 @@ import numpy as np
 
 from guard3d._jit import helper, kernel
 from guard3d.checks import Bools, Floats, Vector
+from guard3d.geometry.embree import Singles
 from guard3d.geometry.mesh import TriangleMesh, middle_of
-from guard3d.geometry.ray_engines import RayEngine, Singles, best_engine
+from guard3d.geometry.ray_engines import RayEngine, best_engine
 from guard3d.geometry.vectors import add, dot, load, load_row, scale, store_row, subtract
 
 TOUCHING = 2e-5  # metres: a surface this near an end of a line only touches it
 _TOUCHING_PER_METRE = 2e-6  # float32 is coarser away from the centre, so the gap must grow with it
 _SKY = 1e12  # above every level
+_SAMPLE = 2000  # triangles that are enough to find the middle of a level
 
 
 class TriangleRays:
     """Lines are given as two C-contiguous float64 (n, 3) arrays, and are not checked."""
 
     def __init__(self, mesh: TriangleMesh, engine: type[RayEngine] | None = None) -> None:
-        self._centre = middle_of(mesh.vertices[mesh.triangles[:, 0]])
+        self._centre = middle_of(mesh.vertices[mesh.triangles[:: len(mesh.triangles) // _SAMPLE + 1, 0]])
         vertices = (mesh.vertices - self._centre).astype(np.float32)
         self._engine = (engine or best_engine())(vertices, mesh.triangles)
 

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from benchmarks.levels import building_boxes
 from guard3d.geometry.box_tree import BoxTree
+from guard3d.geometry.embree import Embree
 from guard3d.geometry.mesh import as_mesh, join
-from guard3d.geometry.ray_engines import Bullet, Embree
+from guard3d.geometry.ray_engines import Bullet
 from guard3d.geometry.rays import TriangleRays
 from guard3d.geometry.shapes import Box
 from tests.geometry import reference
