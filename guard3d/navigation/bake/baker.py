@@ -6,16 +6,18 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from typing import NamedTuple, TypeVar
 
-from guard3d.checks import Ints, Records
+import numpy as np
+
+from guard3d.checks import Ints
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.shapes import Box
-from guard3d.navigation.bake.binning import Block, Place, bin_faces, block_under, check_tile_count
-from guard3d.navigation.bake.faces import DOWN, describe_faces
+from guard3d.navigation.bake.binning import EMPTY_BIN, Block, Place, bin_faces, block_under, check_tile_count
+from guard3d.navigation.bake.faces import summarise
 from guard3d.navigation.bake.grid import Grid
-from guard3d.navigation.bake.solids import solid_bases
+from guard3d.navigation.bake.solids import mark_solids
 from guard3d.navigation.bake.stitching import stitch
-from guard3d.navigation.bake.tile import Tile, bake_tile
-from guard3d.navigation.bake.tile_set import NO_TILES, join_records
+from guard3d.navigation.bake.tile import Part, Tile, bake_tile
+from guard3d.navigation.bake.tile_set import NO_TILES
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.settings import BakeSettings
 
@@ -26,7 +28,7 @@ _MAX_THREADS = 8
 class _Obstacle(NamedTuple):
     block: Block
     rank: tuple  # orders obstacles by shape, so that their order in the list changes nothing
-    faces: Records
+    part: Part
 
 
 class _Zone(NamedTuple):
@@ -54,13 +56,13 @@ class Baker:
         zones: Sequence[Box] = (),
     ) -> None:
         self._grid = grid = Grid.of(settings)
-        self._faces = faces = describe_faces(mesh, grid)
-        self._bins = bin_faces(faces, grid)
-        faces["solid_base"] = solid_bases(mesh, faces["facing"] == DOWN, grid.headroom, grid.tolerance)
+        self._source = summarise(mesh, grid)
+        self._bins = bin_faces(self._source, grid)
+        mark_solids(self._source, grid.headroom, grid.tolerance)
         self._obstacles: dict[Box, _Obstacle] = {}
         self._zones: dict[Box, _Zone] = {}
         self._tiles = NO_TILES
-        self._rebake(obstacles, zones, set(self._bins.ranges))
+        self._rebake(obstacles, zones, set(self._bins))
 
     def update(self, obstacles: Sequence[Box], zones: Sequence[Box]) -> Ints:
         """Take the full new lists. Returns old polygon -> new polygon, NONE where it was rebaked."""
@@ -82,7 +84,7 @@ class Baker:
         if numbers:
             tiles, changed = tiles.renumbered(numbers), changed | _reordered(self._zones, zones)
         if changed:
-            occupied = {*self._bins.ranges, *tiles.places}
+            occupied = {*self._bins, *tiles.places}
             for box in changed:
                 stale.update(_places_in((zones.get(box) or self._zones[box]).block, occupied))
 
@@ -93,36 +95,40 @@ class Baker:
 
     def _bake(self, places: set[Place], obstacles: list[_Obstacle], zones: list[_Zone]) -> dict[Place, Tile]:
         obstacles_at, zones_at = _by_place(obstacles, places), _by_place(zones, places)
+        depths = self._source.summaries["depth"]
 
         def bake(place: Place) -> Tile:
-            indices = self._bins.faces_at(place)
-            faces = self._faces.take(indices[self._faces["depth"][indices].argsort(kind="stable")])
-            if place in obstacles_at:
-                ranked = sorted(obstacles_at[place], key=lambda obstacle: obstacle.rank)
-                faces = join_records([faces, *(obstacle.faces for obstacle in ranked)])
+            indices, voxels, _ = self._bins.get(place, EMPTY_BIN)
+            highest_first = indices.take(depths[indices].argsort(kind="stable"))
+            ranked = sorted(obstacles_at.get(place, ()), key=lambda obstacle: obstacle.rank)
+            parts = [Part(self._source, highest_first, voxels), *(obstacle.part for obstacle in ranked)]
             numbered = [(zone.number, zone.box) for zone in zones_at.get(place, ())]
-            return bake_tile(place, faces, numbered, self._grid)
+            return bake_tile(place, parts, numbered, self._grid)
 
         baked: dict[Place, Tile] = {}
-        detailed = [place for place in places if len(self._bins.faces_at(place)) >= _FACES_WORTH_A_THREAD]
+        detailed = [
+            place for place in places if len(self._bins.get(place, EMPTY_BIN).faces) >= _FACES_WORTH_A_THREAD
+        ]
         if (threads := min(len(detailed), os.cpu_count() or 1, _MAX_THREADS)) > 1:
             with ThreadPoolExecutor(threads) as pool:
                 baked.update(zip(detailed, pool.map(bake, detailed), strict=True))
 
         models: dict[bytes, Place] = {}  # open ground bakes the same wherever the same faces cover it
         for place in places - baked.keys():
-            model = place
-            if place in self._bins.plains and place not in obstacles_at and place not in zones_at:
-                model = models.setdefault(self._bins.faces_at(place).tobytes(), place)
+            model, seen = place, self._bins.get(place, EMPTY_BIN)
+            if seen.is_plain and place not in obstacles_at and place not in zones_at:
+                model = models.setdefault(seen.faces.tobytes(), place)
             baked[place] = bake(place) if model == place else baked[model].moved(model, place)
         return baked
 
     def _new_obstacle(self, box: Box) -> _Obstacle:
         block = rows, columns = block_under(box, self._grid)
         check_tile_count(len(rows) * len(columns), self._grid)
-        faces = describe_faces(box.mesh(), self._grid)
-        faces["solid_base"] = box.low[1]
-        return _Obstacle(block, (box.low, box.high, box.yaw), faces)
+        source = summarise(box.mesh(), self._grid)
+        source.summaries["solid_base"] = box.low[1]
+        voxels = np.minimum(source.summaries["voxels"], self._grid.width**2)
+        part = Part(source, np.flatnonzero(voxels).astype(np.int32), int(voxels.sum()))
+        return _Obstacle(block, (box.low, box.high, box.yaw), part)
 
     def _numbered_zone(self, box: Box, number: int) -> _Zone:
         known = self._zones.get(box) or _Zone(block_under(box, self._grid), number, box)

@@ -1,17 +1,26 @@
 """Which faces each tile sees, and the limits on how much there may be to bake."""
 
 import math
-from itertools import compress, pairwise
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from guard3d._jit import kernel
+from guard3d._jit import direct_kernel, inlined_helper
 from guard3d.checks import Ints, Records
 from guard3d.errors import Guard3DError
 from guard3d.geometry.shapes import Box
-from guard3d.navigation.bake.faces import covered_range, slice_face, x_range
-from guard3d.navigation.bake.grid import TILE, Grid
+from guard3d.navigation.bake.faces import (
+    FACE,
+    Source,
+    corners_of,
+    covered_range,
+    describe_face,
+    slice_face,
+    x_range,
+)
+from guard3d.navigation.bake.grid import SCATTER, TILE, Grid
+from guard3d.navigation.polygons import NONE
 
 MAX_TILES = 200_000
 MAX_VOXELS = 1_000_000_000
@@ -21,44 +30,56 @@ _MAX_EXTRA_ENTRIES = 4_000_000  # beyond two tiles a face
 Place = tuple[int, int]  # a tile's row (along z) and column (along x)
 Block = tuple[range, range]  # rows and columns
 
-_ENTRY = np.dtype([("row", "i4"), ("column", "i4"), ("face", "i4"), ("is_plain", "?")], align=True)
+# A slot in the hash table of tiles.
+_SLOT = np.dtype(
+    [
+        ("row", "i4"),
+        ("column", "i4"),
+        ("count", "i4"),  # of faces; 0 in a free slot
+        ("end", "i4"),  # of those listed so far
+        ("voxels", "f4"),
+        ("is_uneven", "?"),
+    ],
+    align=True,
+)
+_FIRST_TABLE = 1 << 10  # slots
+_ROUNDING = 1e-6  # cells
 
 
-class Bins(NamedTuple):
-    """Only tiles that see a face are listed, so empty space costs nothing."""
+class Bin(NamedTuple):
+    """What one tile sees."""
 
-    faces: Ints  # tile by tile
-    ranges: dict[Place, tuple[int, int]]  # of `faces`
-    plains: set[Place]  # tiles whose faces are all level, and each cover the whole of it
-
-    def faces_at(self, place: Place) -> Ints:
-        start, end = self.ranges.get(place, (0, 0))
-        return self.faces[start:end]
+    faces: Ints
+    voxels: int  # about how many they make in it
+    is_plain: bool  # its faces are all level, and each covers the whole of it
 
 
-def bin_faces(faces: Records, grid: Grid) -> Bins:
-    """Sort faces into tiles. Refuses more than can be baked."""
-    entries = np.empty(2 * len(faces), _ENTRY)
-    limit = len(entries) + _MAX_EXTRA_ENTRIES
-    if (
-        faces["voxels"].sum() > MAX_VOXELS
-        or (count := _list_entries(faces, grid.margin, limit, entries)) > limit
-    ):
+EMPTY_BIN = Bin(np.empty(0, np.int32), 0, False)
+
+
+def bin_faces(source: Source, grid: Grid) -> dict[Place, Bin]:
+    """Sort faces into the tiles that see any, so empty space costs nothing. Refuses too much to bake."""
+    if source.summaries["voxels"].sum() > MAX_VOXELS:
         raise _too_large(f"{MAX_VOXELS:,} voxels", grid)
-    if count > len(entries):
-        entries = np.empty(count, _ENTRY)
-        _list_entries(faces, grid.margin, limit, entries)
-    entries = entries[:count]
+    limit = 2 * len(source.triangles) + _MAX_EXTRA_ENTRIES
+    enter = partial(_enter_faces, source, grid.cell_size, grid.margin, limit, np.empty(1, FACE))
+    table = np.zeros(_FIRST_TABLE, _SLOT)
+    while (count := enter(table, EMPTY_BIN.faces)) == NONE:
+        check_tile_count(len(table) // 2, grid)
+        table = np.zeros(8 * len(table), _SLOT)
+    if count > limit:
+        raise _too_large(f"{MAX_VOXELS:,} voxels", grid)
+    used = np.flatnonzero(table["count"])
+    check_tile_count(len(used), grid)
+    check_tile_voxels(table["voxels"].max(), grid)
 
-    keys = (entries["row"].astype(np.int64) << 32) + entries["column"]
-    order = np.argsort(keys, kind="stable")
-    entries = entries.take(order)
-    starts = np.flatnonzero(np.diff(keys[order], prepend=-(2**62)))
-    check_tile_count(len(starts), grid)
-    places = list(zip(entries["row"][starts].tolist(), entries["column"][starts].tolist(), strict=True))
-    ranges = dict(zip(places, pairwise([*starts.tolist(), count]), strict=True))
-    plains = set(compress(places, np.logical_and.reduceat(entries["is_plain"], starts)))
-    return Bins(entries["face"].copy(), ranges, plains)
+    table["end"] = table["count"].cumsum() - table["count"]
+    faces = np.empty(count, np.int32)
+    enter(table, faces)
+    return {
+        (row, column): Bin(faces[end - count : end], int(voxels), not is_uneven)
+        for row, column, count, end, voxels, is_uneven in table.take(used).tolist()
+    }
 
 
 def block_under(box: Box, grid: Grid) -> Block:
@@ -78,12 +99,9 @@ def check_tile_count(count: int, grid: Grid) -> None:
         raise _too_large(f"{MAX_TILES:,} tiles of {TILE} by {TILE} cells", grid)
 
 
-def estimate_tile_voxels(faces: Records, grid: Grid) -> int:
-    """About the most voxels that faces can make in one tile. Refuses too many."""
-    count = int(np.minimum(faces["voxels"], grid.width**2).sum())
+def check_tile_voxels(count: float, grid: Grid) -> None:
     if count > MAX_TILE_VOXELS:
         raise _too_large(f"{MAX_TILE_VOXELS:,} voxels in one tile", grid)
-    return count
 
 
 def _too_large(limit: str, grid: Grid) -> Guard3DError:
@@ -93,27 +111,62 @@ def _too_large(limit: str, grid: Grid) -> Guard3DError:
     )
 
 
-@kernel
-def _list_entries(faces: Records, margin: int, limit: int, entries: Records) -> int:
-    """Fill as many entries as fit. Returns how many there are, counting to just past `limit`."""
-    count = 0
-    for index in range(len(faces)):
-        face = faces[index]
-        if face.voxels == 0:
+@direct_kernel
+def _enter_faces(
+    source: Source, cell: float, margin: int, limit: int, spare: Records, table: Records, faces: Ints
+) -> int:
+    """Count each tile's faces or, given room for them, list them.
+
+    Returns the number of entries, counting to just past `limit`, or NONE if the table is over half full.
+    """
+    count, tiles, width, face, scale = 0, 0, TILE + 2 * margin, spare[0], 1 / cell
+    for index in range(len(source.triangles)):
+        voxels = min(source.summaries[index].voxels, width * width)
+        if voxels == 0:
             continue
-        is_level = face.ay == face.by and face.ay == face.cy
-        for row in range(math.floor((face.az - margin) / TILE), math.floor((face.cz + margin) / TILE) + 1):
-            corners = slice_face(face, float(row * TILE - margin), float((row + 1) * TILE + margin))
-            west, east = x_range(corners)
-            covered_from, covered_to = covered_range(corners, TILE + 2.0 * margin)
-            for column in range(math.floor((west - margin) / TILE), math.floor((east + margin) / TILE) + 1):
-                if count < len(entries):
-                    entry, left = entries[count], column * TILE - margin
-                    entry.row, entry.column, entry.face = row, column, index
-                    entry.is_plain = (
-                        is_level and covered_from < left and left + TILE + 2 * margin < covered_to
-                    )
+        a, b, c = corners_of(source, index)
+        west, east = min(a[0], b[0], c[0]) * scale, max(a[0], b[0], c[0]) * scale
+        north, south = min(a[2], b[2], c[2]) * scale, max(a[2], b[2], c[2]) * scale
+        # The bounding box is close enough for a small face. A large one is cut into rows of tiles.
+        is_large = max(east - west, south - north) > TILE
+        if is_large:
+            describe_face(source, index, cell, face)
+        for row in range(_tile_at(north - margin - _ROUNDING), _tile_at(south + margin + _ROUNDING) + 1):
+            level_from, level_to = np.inf, -np.inf
+            if is_large:
+                near = float(row * TILE - margin)
+                if face.cz < near or face.az >= near + width:
+                    continue
+                corners = slice_face(face, near, near + width)
+                west, east = x_range(corners)
+                if a[1] == b[1] and a[1] == c[1]:
+                    level_from, level_to = covered_range(corners, float(width))
+            for column in range(_tile_at(west - margin - _ROUNDING), _tile_at(east + margin + _ROUNDING) + 1):
+                slot, left = table[_find_slot(table, row, column)], column * TILE - margin
                 count += 1
-                if count > limit:
-                    return count
+                if len(faces):
+                    faces[slot.end] = index
+                    slot.end += 1
+                    continue
+                tiles += slot.count == 0
+                slot.row, slot.column = row, column
+                slot.count += 1
+                slot.voxels += voxels
+                slot.is_uneven |= not (level_from < left and left + width < level_to)
+                if count > limit or 2 * tiles > len(table):
+                    return count if count > limit else NONE
     return count
+
+
+@inlined_helper
+def _tile_at(cells: float) -> int:
+    return math.floor(cells * (1 / TILE))
+
+
+@inlined_helper
+def _find_slot(table: Records, row: int, column: int) -> int:
+    """The slot that a tile is in, or a free one."""
+    index = (row * SCATTER[0] + column * SCATTER[1] >> 32) & (len(table) - 1)
+    while table[index].count and (table[index].row != row or table[index].column != column):
+        index = (index + 1) & (len(table) - 1)
+    return index

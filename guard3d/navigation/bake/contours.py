@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from guard3d._jit import helper, inlined_helper, kernel
+from guard3d._jit import direct_kernel, helper, inlined_helper
 from guard3d.checks import Ints, Record, Records
 from guard3d.navigation.bake.erosion import ERODED, IN_MARGIN, rectangle_of, squared_distance
 from guard3d.navigation.polygons import NONE
@@ -32,7 +32,7 @@ _START_X = (1, 1, 0, 0)  # of a cell's sides
 _START_Z = (0, 1, 1, 0)
 
 
-@kernel
+@direct_kernel
 def trace_contours(
     spots: Records,
     links: Ints,

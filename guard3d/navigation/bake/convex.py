@@ -6,7 +6,7 @@ polygon or joins a hole to its rim, by the same change of pointers, so holes nee
 
 import numpy as np
 
-from guard3d._jit import helper, inlined_helper, kernel
+from guard3d._jit import direct_kernel, helper, inlined_helper
 from guard3d.checks import Ints, Records
 from guard3d.navigation.bake.contours import Point, start_of, turn
 from guard3d.navigation.polygons import NONE
@@ -19,7 +19,7 @@ _MENDS_BOTH_ENDS = 0.15
 _LEAVES_A_NOTCH = 30.0
 
 
-@kernel
+@direct_kernel
 def cut_regions(segments: Records, corners: Ints, count: int, used: int, region_segments: Ints) -> int:
     """Add cuts from `segments[used]` on, append them to `corners[:count]`, and return the new count."""
     first, total = 0, count
@@ -127,7 +127,7 @@ def _remove_if_needless(segments: Records, index: int) -> bool:
     return True
 
 
-@kernel
+@direct_kernel
 def list_polygons(
     segments: Records,
     corners: Ints,

@@ -6,9 +6,10 @@ doorway one cell wider than the agent stays open wherever it falls on the grid.
 
 import numpy as np
 
-from guard3d._jit import helper, inlined_helper, kernel
+from guard3d._jit import direct_kernel, helper, inlined_helper
 from guard3d.checks import Bools, Ints, Record, Records
 from guard3d.navigation.bake.grid import EAST, NORTH, SOUTH, STEP_X, STEP_Z, WEST
+from guard3d.navigation.bake.voxels import Columns
 from guard3d.navigation.polygons import NONE
 
 # The ground plan of whatever stops a step from one spot.
@@ -17,27 +18,29 @@ BARRIER = np.dtype([("west", "f4"), ("east", "f4"), ("north", "f4"), ("south", "
 # A spot's region, where it is in none. NONE stands for one that is yet to be chosen.
 ERODED, IN_MARGIN = -2, -3
 
+_FEW_VOXELS = 8
+
 Rectangle = tuple[float, float, float, float]  # west, east, north, south
 
 
-@kernel
+@direct_kernel
 def find_barriers(
     spots: Records,
-    first_spot: Ints,
     links: Ints,
-    voxels: Records,
-    lowest: Ints,
+    columns: Columns,
     width: int,
     climb: float,
     headroom: float,
     barriers: Records,
 ) -> None:
     """Erode each spot that lacks a link, and give it the nearest barrier beside it, under its own index."""
+    voxels, first_voxel = columns
     for index in range(len(spots)):
         if min(links[index, EAST], links[index, SOUTH], links[index, WEST], links[index, NORTH]) != NONE:
             continue
         spot = spots[index]
-        footing = _plan(voxels, spot.footing, spot.floor - climb, spot.floor)
+        end = first_voxel[spot.z * width + spot.x + 1]
+        footing = _plan(voxels, spot.footing, end, spot.floor - climb, spot.floor)
         for side in range(4):
             if links[index, side] != NONE:
                 continue
@@ -47,13 +50,9 @@ def find_barriers(
             # A ledge starts where the footing ends, within this cell. A wall stands somewhere in the next.
             found, is_ledge = _beyond(footing, spot, side)
             if not is_ledge:
-                column = z * width + x
-                start = lowest[column]
-                for beside in range(first_spot[column], first_spot[column + 1]):
-                    if spots[beside].floor > spot.floor:
-                        break
-                    start = spots[beside].footing  # passes over the storeys below
-                wall = _plan(voxels, start, spot.floor + climb, spot.floor + headroom)
+                start, end = first_voxel[z * width + x], first_voxel[z * width + x + 1]
+                start = _pass_below(voxels, start, end, spot.floor + climb)
+                wall = _plan(voxels, start, end, spot.floor + climb, spot.floor + headroom)
                 found = wall if wall[0] <= wall[1] else found
             room = squared_distance(found, spot.x + 0.5, spot.z + 0.5)
             if room < spot.room:
@@ -62,16 +61,25 @@ def find_barriers(
                 spot.barrier, spot.room, spot.region = index, room, ERODED
 
 
-@helper
-def _plan(voxels: Records, index: int, low: float, high: float) -> Rectangle:
+@inlined_helper
+def _pass_below(voxels: Records, start: int, end: int, height: float) -> int:
+    """Bisect a column, to pass over most of the voxels at its foot that all end below a height."""
+    while end - start > _FEW_VOXELS:
+        middle = (start + end) // 2
+        start, end = (middle, end) if voxels[voxels[middle].link].top < height else (start, middle)
+    return start
+
+
+@inlined_helper
+def _plan(voxels: Records, index: int, end: int, low: float, high: float) -> Rectangle:
     """The bounds of a column's voxels that reach between two heights; inside out if there are none."""
     west, east, north, south = np.inf, -np.inf, np.inf, -np.inf
-    while index != NONE and voxels[index].bottom <= high:
+    while index < end and voxels[index].bottom <= high:
         voxel = voxels[index]
         if voxel.top >= low:
             west, east = min(west, voxel.west), max(east, voxel.east)
             north, south = min(north, voxel.north), max(south, voxel.south)
-        index = voxel.above
+        index += 1
     return west, east, north, south
 
 
@@ -90,7 +98,7 @@ def _beyond(footing: Rectangle, spot: Record, side: int) -> tuple[Rectangle, boo
     return (west, east, north, south), west < east and north < south
 
 
-@kernel
+@direct_kernel
 def erode(
     spots: Records, links: Ints, barriers: Records, radius: float, queue: Ints, is_queued: Bools
 ) -> None:

@@ -1,68 +1,119 @@
 """Source triangles, prepared for cutting into rows of cells or of tiles."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from guard3d._jit import helper, kernel
+from guard3d._jit import direct_kernel, helper, inlined_helper
 from guard3d.checks import Floats, Ints, Record, Records, Vector
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.vectors import load_row, subtract
 from guard3d.navigation.bake.grid import Grid
+from guard3d.navigation.polygons import NONE
 
-FACE = np.dtype(
+# What is kept of each triangle for the whole level. Fresh memory costs more than working the rest out again.
+SUMMARY = np.dtype(
     [
-        *((corner + axis, "f8") for corner in "abc" for axis in "xyz"),  # in order of z
-        ("slope_x", "f8"),  # metres a cell; 0 for an upright face
-        ("slope_z", "f8"),
         ("solid_base", "f8"),  # the bottom of the solid that it bounds; infinite if it bounds none
         ("voxels", "f4"),  # about how many it makes; 0 if it has no area, and is ignored
         ("depth", "i2"),  # of its lowest corner, roughly; 16 bits sort in linear time, and may wrap
         ("facing", "i1"),
         ("is_walkable", "?"),
-    ],
-    align=True,
+    ]
 )
 UP, UPRIGHT, DOWN = 1, 0, -1
 
+# A triangle in the tile that is being baked.
+FACE = np.dtype(
+    [
+        *((corner + axis, "f8") for corner in "abc" for axis in "xyz"),  # in order of z
+        ("slope_x", "f8"),  # metres a cell; 0 for an upright face
+        ("slope_z", "f8"),
+        ("solid_base", "f8"),
+        ("footing", "i4"),  # where `find_footings` last listed it
+        ("facing", "i1"),
+        ("is_walkable", "?"),
+    ],
+    align=True,
+)
+
+Corners = tuple[Vector, Vector, Vector]
 Slice = tuple[Vector, Vector, Vector, Vector, Vector]
 
 
-def describe_faces(mesh: TriangleMesh, grid: Grid) -> Records:
-    """A face for each triangle, bounding no solid."""
-    faces = np.zeros(len(mesh.triangles), FACE)
-    vertices = np.require(mesh.vertices, np.float64, ("C", "W"))
-    triangles = np.require(mesh.triangles, np.int32, ("C", "W"))
-    _describe(vertices, triangles, grid.cell_size, grid.min_normal_y, faces)
-    return faces
+class Source(NamedTuple):
+    """The triangles of a level or of an obstacle."""
+
+    vertices: Floats
+    triangles: Ints
+    summaries: Records
 
 
-@kernel
-def _describe(vertices: Floats, triangles: Ints, cell: float, min_normal_y: float, faces: Records) -> None:
-    for index in range(len(faces)):
-        face = faces[index]
-        a = load_row(vertices, triangles[index, 0])
-        b = load_row(vertices, triangles[index, 1])
-        c = load_row(vertices, triangles[index, 2])
-        (ux, uy, uz), (vx, vy, vz) = subtract(b, a), subtract(c, a)
-        x, y, z = uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
+def summarise(mesh: TriangleMesh, grid: Grid) -> Source:
+    """A copy of a mesh, with each triangle bounding no solid."""
+    source = Source(
+        np.array(mesh.vertices, np.float64, order="C"),
+        np.array(mesh.triangles, np.int32, order="C"),
+        np.empty(len(mesh.triangles), SUMMARY),
+    )
+    _summarise(source, grid.cell_size, grid.min_normal_y)
+    return source
+
+
+@direct_kernel
+def _summarise(source: Source, cell: float, min_normal_y: float) -> None:
+    for index in range(len(source.triangles)):
+        summary = source.summaries[index]
+        a, b, c = corners_of(source, index)
+        x, y, z = _normal(a, b, c)
         length = math.sqrt(x * x + y * y + z * z)
-        if length > 1e-14:
-            face.voxels = 1 + (abs(y) / cell + abs(ux) + abs(uz) + abs(vx) + abs(vz)) / cell / 2
-        face.is_walkable = y > 0 and y >= min_normal_y * length
-        face.solid_base, face.depth = np.inf, math.floor(-32 * min(a[1], b[1], c[1]))
-        if abs(y) > 1e-5 * length:
-            face.facing = UP if y > 0 else DOWN
-            face.slope_x, face.slope_z = -x / y * cell, -z / y * cell
-        if a[2] > b[2]:
-            a, b = b, a
-        if b[2] > c[2]:
-            b, c = c, b
-        if a[2] > b[2]:
-            a, b = b, a
-        face.ax, face.ay, face.az = a[0] / cell, a[1], a[2] / cell
-        face.bx, face.by, face.bz = b[0] / cell, b[1], b[2] / cell
-        face.cx, face.cy, face.cz = c[0] / cell, c[1], c[2] / cell
+        girth = abs(b[0] - a[0]) + abs(b[2] - a[2]) + abs(c[0] - a[0]) + abs(c[2] - a[2])
+        summary.voxels = 1 + (abs(y) / cell + girth) / cell / 2 if length > 1e-14 else 0
+        summary.solid_base, summary.depth = np.inf, math.floor(-32 * min(a[1], b[1], c[1]))
+        summary.facing = UP * (y > 1e-5 * length) + DOWN * (y < -1e-5 * length)
+        summary.is_walkable = (y > 0) & (y >= min_normal_y * length)
+
+
+@direct_kernel
+def describe_faces(source: Source, indices: Ints, cell: float, faces: Records) -> None:
+    """Fill in a face for each of some triangles."""
+    for place in range(len(indices)):
+        describe_face(source, indices[place], cell, faces[place])
+
+
+@inlined_helper
+def describe_face(source: Source, index: int, cell: float, face: Record) -> None:
+    summary = source.summaries[index]
+    face.solid_base, face.facing, face.is_walkable = summary.solid_base, summary.facing, summary.is_walkable
+    a, b, c = corners_of(source, index)
+    x, y, z = _normal(a, b, c)
+    face.slope_x, face.slope_z = (0.0, 0.0) if face.facing == UPRIGHT else (-x / y * cell, -z / y * cell)
+    if a[2] > b[2]:
+        a, b = b, a
+    if b[2] > c[2]:
+        b, c = c, b
+    if a[2] > b[2]:
+        a, b = b, a
+    face.ax, face.ay, face.az = a[0] / cell, a[1], a[2] / cell
+    face.bx, face.by, face.bz = b[0] / cell, b[1], b[2] / cell
+    face.cx, face.cy, face.cz = c[0] / cell, c[1], c[2] / cell
+    face.footing = NONE
+
+
+@inlined_helper
+def corners_of(source: Source, index: int) -> Corners:
+    return (
+        load_row(source.vertices, source.triangles[index, 0]),
+        load_row(source.vertices, source.triangles[index, 1]),
+        load_row(source.vertices, source.triangles[index, 2]),
+    )
+
+
+@helper
+def _normal(a: Vector, b: Vector, c: Vector) -> Vector:
+    (ux, uy, uz), (vx, vy, vz) = subtract(b, a), subtract(c, a)
+    return uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
 
 
 @helper

@@ -7,6 +7,8 @@ origin, so far-off geometry changes nothing nearby. Each is baked with a margin 
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from guard3d.errors import Guard3DError
 from guard3d.navigation.settings import BakeSettings
 
@@ -17,6 +19,9 @@ MAX_RADIUS = 64  # cells
 EAST, SOUTH, WEST, NORTH = range(4)
 STEP_X = (1, 0, -1, 0)
 STEP_Z = (0, 1, 0, -1)
+
+# Large odd factors for hashing: they scatter whole numbers over all 64 bits.
+SCATTER = np.int64(0x5851F42D4C957F2D), np.int64(0x2545F4914F6CDD1D), np.int64(0x27BB2EE687B0B0FD)
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ class Grid:
             )
         tolerance = min(settings.cell_height, settings.agent_height) / 100
         return cls(
-            cell_size=settings.cell_size,
+            cell_size=float(settings.cell_size),
             tolerance=tolerance,
             # A step as high as the agent would lead to two floors at once.
             climb=min(settings.max_climb, 0.9 * settings.agent_height) + tolerance,

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d._jit import helper, inlined_helper, kernel
+from guard3d._jit import direct_kernel, helper, inlined_helper
 from guard3d.checks import Ints, Record, Records
 from guard3d.navigation.bake.faces import UP, UPRIGHT, height_at
+from guard3d.navigation.bake.voxels import Columns
 from guard3d.navigation.bake.walkable import is_within_a_step
 from guard3d.navigation.polygons import NONE, side_of
 
@@ -27,7 +28,7 @@ class Ground(NamedTuple):
 
     spots: Records
     first_spot: Ints
-    voxels: Records
+    columns: Columns
     faces: Records
     left: int
     near: int
@@ -35,7 +36,7 @@ class Ground(NamedTuple):
     climb: float
 
 
-@kernel
+@direct_kernel
 def find_footings(
     polygons: Records,
     polygon_regions: Ints,
@@ -151,35 +152,29 @@ def _add_footings(
     ground: Ground, spot: int, footings: Records, first: int, count: int, span: Span
 ) -> tuple[int, Span]:
     """List the faces that a spot stands on, and widen the span to take them in."""
-    floor, index = ground.spots[spot].floor, ground.spots[spot].footing
-    depth = ground.climb + ground.spots[spot].rise
+    (voxels, first_voxel), standing = ground.columns, ground.spots[spot]
+    floor, depth = standing.floor, ground.climb + standing.rise
     low, seen, high = span[0], np.inf, span[2]
-    while index != NONE and ground.voxels[index].bottom <= floor:
-        voxel = ground.voxels[index]
-        index = voxel.above
-        facing = ground.faces[voxel.face].facing
+    for index in range(standing.footing, first_voxel[standing.z * ground.width + standing.x + 1]):
+        voxel = voxels[index]
+        if voxel.bottom > floor:
+            break
+        face = ground.faces[voxel.face]
         # A face that is wound the wrong way still carries feet where it is uppermost.
-        if facing == UPRIGHT or voxel.top < (floor - depth if facing == UP else floor):
+        if face.facing == UPRIGHT or voxel.top < (floor - depth if face.facing == UP else floor):
             continue
         # Voxels come lowest first, so one that fills the cell hides those before it.
         fills_cell = voxel.east - voxel.west == 1 and voxel.south - voxel.north == 1
         seen = voxel.bottom if fills_cell else min(seen, voxel.bottom)
         low, high = min(low, voxel.bottom), max(high, voxel.top)
-        if count < len(footings) and not _is_listed(footings, first, count, voxel.face):
-            footings[count].face = voxel.face
+        is_listed = first <= face.footing < count and footings[face.footing].face == voxel.face
+        if count < len(footings) and not is_listed:
+            footings[count].face, face.footing = voxel.face, count
             count += 1
     return count, (low, min(span[1], seen), high)
 
 
-@inlined_helper
-def _is_listed(footings: Records, first: int, end: int, face: int) -> bool:
-    for index in range(end - 1, first - 1, -1):
-        if footings[index].face == face:
-            return True
-    return False
-
-
-@kernel
+@direct_kernel
 def write_facets(
     polygons: Records, footings: Records, faces: Records, cell_size: float, facets: Records
 ) -> int:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from guard3d._jit import helper, inlined_helper, kernel
+from guard3d._jit import direct_kernel, helper, inlined_helper
 from guard3d.checks import Ints, Record, Records
 from guard3d.geometry.shapes import Box
 from guard3d.navigation.bake.erosion import ERODED, IN_MARGIN
@@ -37,7 +37,7 @@ def describe_zones(zones: Sequence[tuple[int, Box]], left: int, near: int, grid:
     return described
 
 
-@kernel
+@direct_kernel
 def grow_regions(
     spots: Records, links: Ints, zones: Records, margin: int, claims: Ints, members: Ints, regions: Records
 ) -> int:

@@ -6,7 +6,7 @@ corner. So outlines never cross, and nothing that was connected comes apart.
 
 import math
 
-from guard3d._jit import helper, inlined_helper, kernel
+from guard3d._jit import direct_kernel, helper, inlined_helper
 from guard3d.checks import Ints, Records
 from guard3d.navigation.bake.contours import GATE, WALL, Point, is_same, start_of, turn
 from guard3d.navigation.polygons import NONE
@@ -14,7 +14,7 @@ from guard3d.navigation.polygons import NONE
 _TOLERANCES = (0.5, 0.75, 0.9, 1.05, 1.3)  # cells; one pass for each
 
 
-@kernel
+@direct_kernel
 def simplify_contours(
     segments: Records, regions: Records, headroom: float, corners: Ints, nearby: Ints
 ) -> int:

@@ -5,19 +5,28 @@ is inside one when more of the solid faces above it look up than down. Other sur
 space below them, except that a ceiling within a solid makes a room in it.
 """
 
-import numpy as np
-from numpy.typing import NDArray
+import math
 
-from guard3d._jit import kernel
-from guard3d.checks import Bools, Floats, Ints, Records
-from guard3d.geometry.mesh import TriangleMesh
+import numpy as np
+
+from guard3d._jit import direct_kernel, inlined_helper
+from guard3d.checks import Floats, Ints, Records
 from guard3d.geometry.vectors import load_row
+from guard3d.navigation.bake.faces import DOWN, Source
+from guard3d.navigation.bake.grid import SCATTER
 from guard3d.navigation.polygons import NONE
 
 _WELD = 1e-4  # metres; files repeat a corner for each face, sometimes with rounding
-# Large odd factors scatter whole numbers over all 64 bits, so that different sums all but never collide.
-_SCATTER = np.array([0x5851F42D4C957F2D, 0x2545F4914F6CDD1D, 0x27BB2EE687B0B0FD])
 
+# Where the sides of triangles meet. Side 3 * t + c runs from corner c of triangle t to the next.
+_EDGE = np.dtype(
+    [
+        ("side", "i4"),  # the first that lies on it
+        ("next", "i4"),  # in its bucket of the hash table
+        ("uses", "i4"),
+        ("balance", "i4"),  # 0 if it is closed: sides run along it as often one way as the other
+    ]
+)
 _SURFACE = np.dtype(
     [
         ("low", "f8", 3),
@@ -25,40 +34,33 @@ _SURFACE = np.dtype(
         ("rim_top", "f8"),  # the highest point of its open edges
         ("volume", "f8"),  # signed, down to its lowest point, so that a missing bottom changes nothing
         ("plan_area", "f8"),
+        ("net_area", "f8"),  # of what faces up, less what faces down
     ]
 )
 
 
-def solid_bases(mesh: TriangleMesh, faces_down: Bools, headroom: float, tolerance: float) -> Floats:
-    """For each triangle, the height of the bottom of the solid that it bounds; infinite if it bounds none."""
-    bases = np.full(len(mesh.triangles), np.inf)
-    welded = _first_equal(np.rint(mesh.vertices / _WELD).astype(np.int64) @ _SCATTER)
-    triangles = welded.take(mesh.triangles)
-    a, b, c = triangles.T
-    rest = np.flatnonzero((a != b) & (b != c) & (c != a))
+def mark_solids(source: Source, headroom: float, tolerance: float) -> None:
+    """Set the `solid_base` of each triangle that bounds a solid."""
+    bases = source.summaries["solid_base"]
+    rest, triangles = _weld(source.vertices, source.triangles)
     roomy: list[tuple[Floats, Floats]] = []  # the bounds of solids that could hold a room
     # A solid that shares an edge with an open surface shows only once such junctions are cut.
     for cut_junctions in (False, True):
-        if not len(rest):
-            return bases
-        surface, surfaces, has_junctions = _find_surfaces(
-            mesh.vertices, triangles.take(rest, axis=0), cut_junctions
-        )
+        surface, surfaces, has_junctions = _find_surfaces(source.vertices, triangles, cut_junctions)
         low, high = surfaces["low"], surfaces["high"]
         is_closed = surfaces["rim_top"] <= low[:, 1] + tolerance
         is_solid = is_closed & (surfaces["volume"] > tolerance * surfaces["plan_area"])
-        is_roomy = is_solid & (high - low >= headroom).all(axis=1)
-        roomy += zip(low[is_roomy] - tolerance, high[is_roomy] + tolerance, strict=True)
-        bases[rest] = np.where(is_solid, low[:, 1], np.inf)[surface]
-        is_left = ~is_solid[surface]
-        rest, surface = rest[is_left], surface[is_left]
-        if not has_junctions:
+        if is_solid.any():
+            is_roomy = is_solid & (high - low >= headroom).all(axis=1)
+            roomy += zip(low[is_roomy] - tolerance, high[is_roomy] + tolerance, strict=True)
+            bases[rest] = np.where(is_solid, low[:, 1], np.inf).take(surface)
+            left = np.flatnonzero(~is_solid.take(surface))
+            rest, surface, triangles = rest.take(left), surface.take(left), triangles.take(left, axis=0)
+        if not has_junctions or not len(rest):
             break
 
-    is_ceiling = faces_down[rest]
-    if is_ceiling.any():
+    if roomy and (is_ceiling := source.summaries["facing"][rest] == DOWN).any():
         bases[rest[is_ceiling]] = _enclosing_bases(low, high, roomy)[surface[is_ceiling]] + tolerance
-    return bases
 
 
 def _enclosing_bases(lows: Floats, highs: Floats, solids: list[tuple[Floats, Floats]]) -> Floats:
@@ -72,53 +74,97 @@ def _enclosing_bases(lows: Floats, highs: Floats, solids: list[tuple[Floats, Flo
     return bases
 
 
+def _weld(vertices: Floats, triangles: Ints) -> tuple[Ints, Ints]:
+    """The triangles with three distinct corners, and those corners, each as the first vertex at its place."""
+    kept, welded = np.empty(len(triangles), np.int32), np.empty_like(triangles)
+    keys, firsts = np.empty(len(vertices), np.int64), np.empty(len(vertices), np.int32)
+    count = _weld_corners(vertices, triangles, _hash_table(2 * len(vertices)), keys, firsts, kept, welded)
+    return kept[:count], welded[:count]
+
+
 def _find_surfaces(vertices: Floats, triangles: Ints, cut_junctions: bool) -> tuple[Ints, Records, bool]:
     """The surface that each triangle is in, the surfaces, and whether three triangles meet at any edge."""
-    starts, ends = triangles.ravel(), triangles.take((1, 2, 0), axis=1).ravel()
-    keys = np.minimum(starts, ends) * _SCATTER[0] + np.maximum(starts, ends) * _SCATTER[1]
-    partners, direction = _first_equal(keys), np.sign(ends - starts)
-    # An edge is closed when a surface runs along it as often one way as the other.
-    is_open = (np.bincount(partners, direction) != 0).take(partners)
-    is_junction = np.bincount(partners) > 2
+    surface, edge_of = np.zeros(len(triangles), np.int32), np.empty(triangles.size, np.int32)
+    room = np.empty(triangles.size, _EDGE)
+    edges = room[: _find_edges(triangles, surface, _hash_table(len(triangles)), edge_of, room)]
+    has_junctions = edges["uses"].max(initial=0) > 2
+    surfaces = np.zeros(_label_surfaces(edges, edge_of, cut_junctions, surface), _SURFACE)
     if cut_junctions:
-        junctions = np.flatnonzero(is_junction.take(partners))
-        partners[junctions] = junctions
-
-    surface = np.arange(len(triangles), dtype=np.int32)
-    surfaces = np.zeros(_label_groups(partners // 3, surface), _SURFACE)
-    if cut_junctions:
-        uses = _first_equal(keys[junctions] + surface[junctions // 3] * _SCATTER[2])
-        is_open[junctions] = (np.bincount(uses, direction[junctions]) != 0)[uses]
-
+        edges = room[: _find_edges(triangles, surface, _hash_table(len(triangles)), edge_of, room)]
     surfaces["low"], surfaces["high"], surfaces["rim_top"] = np.inf, -np.inf, -np.inf
-    _measure(vertices, triangles, surface, is_open, surfaces)
-    return surface, surfaces, bool(is_junction.any())
+    _measure(vertices, triangles, surface, edges, surfaces)
+    return surface, surfaces, has_junctions
 
 
-def _first_equal(keys: NDArray[np.int64]) -> Ints:
-    """For each scattered key, where it first occurs. Several times quicker than the sort in `np.unique`."""
-    bits = (2 * len(keys) + 1).bit_length()
-    firsts = np.empty(len(keys), np.int32)
-    _look_up(keys, 64 - bits, np.full(1 << bits, NONE, np.int32), firsts)
-    return firsts
+def _hash_table(least_size: int) -> Ints:
+    return np.full(1 << least_size.bit_length(), NONE, np.int32)
 
 
-@kernel
-def _look_up(keys: NDArray[np.int64], shift: int, table: Ints, firsts: Ints) -> None:
-    for index in range(len(keys)):
-        slot = (keys[index] >> shift) & (len(table) - 1)
+@direct_kernel
+def _weld_corners(
+    vertices: Floats, triangles: Ints, table: Ints, keys: Ints, firsts: Ints, kept: Ints, welded: Ints
+) -> int:
+    for index in range(len(vertices)):
+        keys[index] = 0
+        for axis in range(3):  # different sums all but never collide
+            keys[index] += math.floor(vertices[index, axis] * (1 / _WELD) + 0.5) * SCATTER[axis]
+    for index in range(len(vertices)):
+        slot = (keys[index] >> 32) & (len(table) - 1)
         while table[slot] != NONE and keys[table[slot]] != keys[index]:
             slot = (slot + 1) & (len(table) - 1)
         if table[slot] == NONE:
             table[slot] = index
         firsts[index] = table[slot]
+    count = 0
+    for index in range(len(triangles)):
+        a, b, c = firsts[triangles[index, 0]], firsts[triangles[index, 1]], firsts[triangles[index, 2]]
+        kept[count], welded[count, 0], welded[count, 1], welded[count, 2] = index, a, b, c
+        count += a != b and b != c and c != a
+    return count
 
 
-@kernel
-def _label_groups(neighbours: Ints, labels: Ints) -> int:
-    """Union-find over triangles' neighbours. Turns labels 0, 1, 2... into groups, and returns how many."""
-    for side in range(len(neighbours)):
-        a, b = side // 3, neighbours[side]
+@direct_kernel
+def _find_edges(triangles: Ints, groups: Ints, table: Ints, edge_of: Ints, edges: Records) -> int:
+    """Gather the sides that join the same vertices, within a group of triangles. Returns the edges used."""
+    count = 0
+    for side in range(len(edge_of)):
+        start, end = _ends(triangles, side)
+        low, high, group = min(start, end), max(start, end), groups[side // 3]
+        # Neighbours in a mesh get neighbouring buckets, which spares most trips to memory.
+        bucket = (low + ((high - low) * SCATTER[0] + group * SCATTER[1] >> 32)) & (len(table) - 1)
+        index = table[bucket]
+        while index != NONE:
+            a, b = _ends(triangles, edges[index].side)
+            if min(a, b) == low and max(a, b) == high and groups[edges[index].side // 3] == group:
+                break
+            index = edges[index].next
+        if index == NONE:
+            edge, index = edges[count], count
+            edge.side, edge.next, edge.uses, edge.balance = side, table[bucket], 0, 0
+            table[bucket] = count
+            count += 1
+        edge_of[side] = index
+        edges[index].uses += 1
+        edges[index].balance += 1 if start < end else -1
+    return count
+
+
+@inlined_helper
+def _ends(triangles: Ints, side: int) -> tuple[int, int]:
+    triangle, corner = divmod(side, 3)
+    return triangles[triangle, corner], triangles[triangle, 0 if corner == 2 else corner + 1]
+
+
+@direct_kernel
+def _label_surfaces(edges: Records, edge_of: Ints, cut_junctions: bool, labels: Ints) -> int:
+    """Union-find over the triangles that share edges. Returns the number of surfaces."""
+    for index in range(len(labels)):
+        labels[index] = index
+    for side in range(len(edge_of)):
+        edge = edges[edge_of[side]]
+        if cut_junctions and edge.uses > 2:
+            continue
+        a, b = side // 3, edge.side // 3
         while labels[a] != labels[b]:
             if labels[a] < labels[b]:
                 a, b = b, a
@@ -135,27 +181,27 @@ def _label_groups(neighbours: Ints, labels: Ints) -> int:
     return count
 
 
-@kernel
-def _measure(vertices: Floats, triangles: Ints, labels: Ints, is_open: Bools, surfaces: Records) -> None:
+@direct_kernel
+def _measure(vertices: Floats, triangles: Ints, labels: Ints, edges: Records, surfaces: Records) -> None:
     for index in range(len(triangles)):
         surface = surfaces[labels[index]]
+        a = ax, ay, az = load_row(vertices, triangles[index, 0])
+        b = bx, by, bz = load_row(vertices, triangles[index, 1])
+        c = cx, cy, cz = load_row(vertices, triangles[index, 2])
         for axis in range(3):
-            a, b, c = (
-                vertices[triangles[index, 0], axis],
-                vertices[triangles[index, 1], axis],
-                vertices[triangles[index, 2], axis],
-            )
-            surface.low[axis] = min(surface.low[axis], a, b, c)
-            surface.high[axis] = max(surface.high[axis], a, b, c)
-        for corner in range(3):
-            if is_open[3 * index + corner]:
-                start, end = triangles[index, corner], triangles[index, (corner + 1) % 3]
-                surface.rim_top = max(surface.rim_top, vertices[start, 1], vertices[end, 1])
-    for index in range(len(triangles)):
-        surface = surfaces[labels[index]]
-        ax, ay, az = load_row(vertices, triangles[index, 0])
-        bx, by, bz = load_row(vertices, triangles[index, 1])
-        cx, cy, cz = load_row(vertices, triangles[index, 2])
+            surface.low[axis] = min(surface.low[axis], min(a[axis], b[axis], c[axis]))
+            surface.high[axis] = max(surface.high[axis], max(a[axis], b[axis], c[axis]))
         area = ((bz - az) * (cx - ax) - (bx - ax) * (cz - az)) / 2
-        surface.volume += area * ((ay + by + cy) / 3 - surface.low[1])
+        surface.net_area += area
         surface.plan_area += abs(area)
+        surface.volume += area * (ay + by + cy) / 3
+    for index in range(len(surfaces)):
+        surface = surfaces[index]
+        surface.volume -= surface.net_area * surface.low[1]
+    for index in range(len(edges)):
+        if edges[index].balance != 0:
+            surface, (start, end) = (
+                surfaces[labels[edges[index].side // 3]],
+                _ends(triangles, edges[index].side),
+            )
+            surface.rim_top = max(surface.rim_top, vertices[start, 1], vertices[end, 1])

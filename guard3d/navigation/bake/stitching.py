@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d._jit import helper, inlined_helper, kernel
+from guard3d._jit import direct_kernel, helper, inlined_helper
 from guard3d.checks import Ints, Record, Records
 from guard3d.navigation.bake.contours import GATE
 from guard3d.navigation.bake.grid import EAST, NORTH, SOUTH, STEP_X, STEP_Z, WEST, Grid
@@ -55,7 +55,7 @@ def stitch(tiles: TileSet, grid: Grid) -> PolygonMesh:
     return PolygonMesh(quilt.polygons, edges[:count], facets)
 
 
-@kernel
+@direct_kernel
 def _gather(quilt: _Quilt) -> int:
     """Make the polygons' indices count through the whole mesh, and list the gates. Returns their number."""
     count = 0
@@ -82,7 +82,7 @@ def _border_of(gate: Record) -> int:
     return NORTH if gate.end_x > gate.start_x else SOUTH
 
 
-@kernel
+@direct_kernel
 def _write_edges(quilt: _Quilt, edge_of_side: Ints, edges: Records) -> int:
     """An edge is a wall until the later of it and its twin is written. Returns the number of edges."""
     count = 0

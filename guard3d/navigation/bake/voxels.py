@@ -5,10 +5,11 @@ so steps are measured exactly and the thinnest wall keeps its place.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from guard3d._jit import helper, inlined_helper, kernel
+from guard3d._jit import direct_kernel, helper, inlined_helper
 from guard3d.checks import Ints, Record, Records, Vector
 from guard3d.navigation.bake.faces import Slice, covered_range, height_at, slice_face
 from guard3d.navigation.polygons import NONE
@@ -22,31 +23,52 @@ VOXEL = np.dtype(
         ("north", "f4"),
         ("south", "f4"),
         ("face", "i4"),
-        ("above", "i4"),  # the column's next voxel, in order of bottoms
+        ("link", "i4"),  # until sorted, the one cut before it in its column; then the highest up to it
     ],
     align=True,
 )
+ORDER = np.dtype([("bottom", "f8"), ("voxel", "i8")])
 
-_BAND = 8  # rows that are cut together, so that the voxels of a column lie near one another in memory
+Bounds = tuple[Vector, Vector]
+_NOTHING = (np.inf, np.inf, np.inf), (-np.inf, -np.inf, -np.inf)
 
 
-@kernel
-def cut_voxels(faces: Records, left: int, near: int, width: int, lowest: Ints, voxels: Records) -> int:
-    """Chain each column's voxels from `lowest`. Returns their number, or NONE if they do not fit."""
-    for column in range(width * width):
-        lowest[column] = NONE
-    count = 0
-    for band in range(near, near + width, _BAND):
-        band_end = min(band + _BAND, near + width)
+class Columns(NamedTuple):
+    """A column's voxels are voxels[first_voxel[column] : first_voxel[column + 1]], in order of bottoms."""
+
+    voxels: Records
+    first_voxel: Ints
+
+
+@direct_kernel
+def cut_voxels(
+    faces: Records,
+    left: int,
+    near: int,
+    width: int,
+    rows: int,
+    loose: Records,
+    latest: Ints,
+    order: Records,
+    columns: Columns,
+) -> bool:
+    """Fill the columns, `rows` at a time so that they are sorted while in the cache. False if out of room."""
+    total = 0
+    for start in range(0, width, rows):
+        end, count = min(start + rows, width), 0
+        for column in range(start * width, end * width):
+            latest[column] = NONE
         for index in range(len(faces)):
             face = faces[index]
-            if face.cz < band or face.az >= band_end or face.voxels == 0:
-                continue
-            if count + _BAND * width > len(voxels):
-                return NONE
-            for z in range(max(math.floor(face.az), band), min(math.floor(face.cz) + 1, band_end)):
-                count = _cut_row(face, index, z, left, near, width, lowest, voxels, count)
-    return count
+            for z in range(max(math.floor(face.az), near + start), min(math.floor(face.cz) + 1, near + end)):
+                if total + count + width > min(len(loose), len(columns.voxels)):
+                    return False
+                count = _cut_row(face, index, z, left, near, width, latest, loose, count)
+        for column in range(start * width, end * width):
+            columns.first_voxel[column] = total
+            total = _stack(loose, latest[column], order, columns.voxels, total)
+    columns.first_voxel[width * width] = total
+    return True
 
 
 @inlined_helper
@@ -57,8 +79,8 @@ def _cut_row(
     left: int,
     near: int,
     width: int,
-    lowest: Ints,
-    voxels: Records,
+    latest: Ints,
+    loose: Records,
     count: int,
 ) -> int:
     corners = slice_face(face, float(z), z + 1.0)
@@ -66,6 +88,7 @@ def _cut_row(
     first, last = math.floor(whole[0][0]), math.floor(whole[1][0])
     covered_from, covered_to = covered_range(corners, 1.0)
     rise = (abs(face.slope_x) + abs(face.slope_z)) / 2
+    section, section_x = _NOTHING, first  # each section bounds the cells on both sides of it
     for x in range(max(first, left), min(last + 1, left + width)):
         if covered_from <= x and x + 1 <= covered_to:
             y = height_at(face, x + 0.5, z + 0.5)
@@ -73,57 +96,81 @@ def _cut_row(
         elif first == last:
             low, high = whole
         else:
-            low, high = _bounds_between(corners, float(x), x + 1.0)
-        voxel = voxels[count]
+            bounds = section if section_x == x else _section(corners, float(x))
+            section, section_x = _NOTHING if x == last else _section(corners, x + 1.0), x + 1
+            bounds = _joined(bounds, section)
+            for corner in corners:
+                bounds = _joined(
+                    bounds, (corner, corner) if (x <= corner[0]) & (corner[0] <= x + 1) else _NOTHING
+                )
+            low, high = bounds
+        voxel, column = loose[count], (z - near) * width + x - left
         voxel.west, voxel.bottom, voxel.north = low[0] - left, low[1], low[2] - near
         voxel.east, voxel.top, voxel.south = high[0] - left, high[1], high[2] - near
-        voxel.face = index
-        _insert(voxels, count, lowest, (z - near) * width + x - left)
+        voxel.face, voxel.link, latest[column] = index, latest[column], count
         count += 1
     return count
 
 
 @helper
-def _bounds(corners: Slice) -> tuple[Vector, Vector]:
+def _bounds(corners: Slice) -> Bounds:
     bounds = corners[0], corners[0]
     for corner in corners:
-        bounds = _including(bounds, corner)
+        bounds = _joined(bounds, (corner, corner))
     return bounds
 
 
 @inlined_helper
-def _bounds_between(corners: Slice, west: float, east: float) -> tuple[Vector, Vector]:
-    bounds = (np.inf, np.inf, np.inf), (-np.inf, -np.inf, -np.inf)
-    a = corners[4]
+def _section(corners: Slice, x: float) -> Bounds:
+    """The bounds of where a slice crosses a line of the grid."""
+    bounds, a = _NOTHING, corners[4]
     for b in corners:
-        if west <= b[0] <= east:
-            bounds = _including(bounds, b)
-        for x in (west, east):
-            if (a[0] < x) != (b[0] < x):
-                share = (x - a[0]) / (b[0] - a[0])
-                bounds = _including(bounds, (x, a[1] + share * (b[1] - a[1]), a[2] + share * (b[2] - a[2])))
+        if (a[0] < x) != (b[0] < x):
+            share = (x - a[0]) / (b[0] - a[0])
+            point = x, a[1] + share * (b[1] - a[1]), a[2] + share * (b[2] - a[2])
+            bounds = _joined(bounds, (point, point))
         a = b
     return bounds
 
 
 @helper
-def _including(bounds: tuple[Vector, Vector], point: Vector) -> tuple[Vector, Vector]:
-    (low, high), (x, y, z) = bounds, point
-    return (min(low[0], x), min(low[1], y), min(low[2], z)), (
-        max(high[0], x),
-        max(high[1], y),
-        max(high[2], z),
-    )
+def _joined(one: Bounds, other: Bounds) -> Bounds:
+    (a, b), (c, d) = one, other
+    low = min(a[0], c[0]), min(a[1], c[1]), min(a[2], c[2])
+    return low, (max(b[0], d[0]), max(b[1], d[1]), max(b[2], d[2]))
 
 
 @inlined_helper
-def _insert(voxels: Records, index: int, lowest: Ints, column: int) -> None:
-    """Faces come highest first, so this seldom has to search."""
-    below, above = NONE, lowest[column]
-    while above != NONE and voxels[above].bottom < voxels[index].bottom:
-        below, above = above, voxels[above].above
-    voxels[index].above = above
-    if below == NONE:
-        lowest[column] = index
-    else:
-        voxels[below].above = index
+def _stack(loose: Records, index: int, order: Records, voxels: Records, first: int) -> int:
+    """Copy a chain of loose voxels to `voxels[first:]`, lowest first. Returns where they end."""
+    count = 0
+    while index != NONE:
+        order[count].bottom, order[count].voxel = loose[index].bottom, index
+        count, index = count + 1, loose[index].link
+    _sort(order, count)
+    highest, top = first, -np.inf
+    for place in range(first, first + count):
+        voxels[place] = loose[order[place - first].voxel]
+        if voxels[place].top > top:
+            highest, top = place, voxels[place].top
+        voxels[place].link = highest
+    return first + count
+
+
+@inlined_helper
+def _sort(order: Records, count: int) -> None:
+    """Shell's sort. Faces are cut highest first, so most chains are all but in order."""
+    gap = 1
+    while 20 * gap < count:
+        gap = 3 * gap + 1
+    while gap:
+        for start in range(gap, count):
+            bottom, voxel, place = order[start].bottom, order[start].voxel, start
+            while place >= gap:
+                other = order[place - gap]
+                if (other.bottom < bottom) | ((other.bottom == bottom) & (other.voxel > voxel)):
+                    break
+                order[place] = other
+                place -= gap
+            order[place].bottom, order[place].voxel = bottom, voxel
+        gap //= 3
