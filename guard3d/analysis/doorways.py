@@ -4,6 +4,8 @@ The level is baked again for an agent of no width. Where one step on that floor 
 real one, there is a gap. A gap counts as a doorway if walls stand on both sides, up to head height.
 """
 
+import math
+
 import numpy as np
 
 from guard3d.analysis.errands import walks, with_open_doors
@@ -18,6 +20,7 @@ from guard3d.world.world import World
 LONG_WAY_ROUND = 10.0  # metres; what can be walked round sooner is furniture
 LEAST_ROOM = 1.0  # square metres of floor; less than this behind a gap is a nook
 LONGEST_GAP = 3.0  # metres from the middle of a gap to real floor
+MOST_CELLS = 2_000_000  # in the second bake, which is finer than the first where that allows
 _SAME_GAP = 1.0  # metres
 _ANGLES = np.linspace(0, np.pi, 36, endpoint=False)
 _ACROSS = np.stack([np.sin(_ANGLES), np.zeros(len(_ANGLES)), np.cos(_ANGLES)], axis=1)
@@ -31,7 +34,9 @@ def narrow_doorways(world: World) -> list[tuple[Vector, float]]:
         return []
     boxes = [each.box.mesh() for each in level.obstacles if each.material != "foliage"]
     solid = join([TriangleMesh(level.vertices, level.triangles), level.glass, *boxes])
-    walls = Level(solid, settings.replace(agent_radius=0))
+    areas = areas_by_polygon(navmesh)
+    cell_size = min(settings.cell_size, max(settings.agent_radius / 6, math.sqrt(areas.sum() / MOST_CELLS)))
+    walls = Level(solid, settings.replace(agent_radius=0, cell_size=max(cell_size, 0.01)))
     grid = walls.navmesh.floor_grid(choose_spacing(floor, None))
 
     # Each sample near a wall stands for the real floor that is nearest to it.
@@ -44,7 +49,7 @@ def narrow_doorways(world: World) -> list[tuple[Vector, float]]:
     )
     has_home &= walls.line_of_sight(grid.points + knee, homes + knee)
     regions = navmesh.graph.places["region"]
-    has_home &= np.bincount(regions, areas_by_polygon(navmesh))[regions[polygons]] >= LEAST_ROOM
+    has_home &= np.bincount(regions, areas)[regions[polygons]] >= LEAST_ROOM
 
     here, slot = np.nonzero(grid.neighbours != NONE)
     there = grid.neighbours[here, slot]

@@ -68,7 +68,7 @@ def _read_values(options: list[str]) -> dict[str, list[float | str]]:
     values: dict[str, list[float | str]] = {}
     for option in options:
         name, _, listed = (part.strip() for part in option.partition("="))
-        if not listed:
+        if not listed.strip(", "):
             raise Guard3DError(
                 f"--vary takes a field and its values, as in field_of_view=60,90, not {option!r}"
             )

@@ -48,7 +48,7 @@ class Findings:
 
     def __init__(self, game: Game, root: NodePath) -> None:
         self._game, self._heat, self._line = game, Heat(root, "watched floor"), Lines(root, "ghost", 3, 0.35)
-        self._heat.node.set_bin("fixed", -1)  # under the cones
+        self._heat.node.set_bin("background", 4)  # over the scenery, under the cones
         self._heat.node.set_alpha_scale(0.8)
         self._edits: list[Edit] = []
         self._tasks: dict[str, _Task] = {}  # by what they find; finished ones hold until the next edit
