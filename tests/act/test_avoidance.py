@@ -178,7 +178,7 @@ def test_chasers_do_not_plug_the_doorway_in_front_of_the_target(doorway):
 
 
 def test_chasers_with_no_room_wait_their_turn_calmly(field):
-    world, walk = chase(field, [(-8 - x, 0, z) for x in range(6) for z in range(-3, 3)], (0, 0, 0), 14)
+    world, walk = chase(field, [(-8 - x, 0, z) for x in range(6) for z in range(-3, 3)], (0, 0, 0), 20)
     assert list(world.states).count("attack") >= 6
     assert walk.nearest > OVERLAP
     assert distance(world.positions, (0, 0, 0)).min() > RADIUS

@@ -3,7 +3,7 @@
 import math
 
 from guard3d._jit import helper, inlined_helper
-from guard3d.act.crowd.plane import QUARTER_TURN, across, along, length, tangent
+from guard3d.act.crowd.plane import across, along, length, scaled, tangent
 from guard3d.act.crowd.ranks import borrowed, can_move_up, has_taken_goal, ignores, is_throng
 from guard3d.checks import Record, Records
 
@@ -19,46 +19,42 @@ _STAND_BACK = 0.2  # seconds before one that was walking tries again
 def keep_apart(walkers: Records, walker: Record, velocity: complex, speed: float, common: Record) -> complex:
     """The velocity less whatever would run into a neighbour or stand in the way of a higher rank."""
     radius, pressing, rank = common.radius, walker.wanted, walker.own_rank
-    nearest = math.inf
+    reach, nearest, unhindered = 2 * radius + 2 * speed * _CLOSING_TIME, math.inf, velocity
     for place in range(walker.neighbour_count - 1, -1, -1):  # the nearest has the last word
         other = walkers[walker.neighbours[place]]
         offset = other.at - walker.at
         squared = along(offset, offset)
         nearest = min(nearest, squared)
-        if _is_no_bother(velocity, other, offset, radius) or squared == 0 or ignores(walker, other, radius):
+        if not 0 < squared < reach * reach or ignores(walker, other, radius):
             continue
         distance = math.sqrt(squared)
-        toward = offset * (1 / distance)
+        toward = scaled(offset, 1 / distance)
         allowed, push = (distance - 2 * radius) * (1 / _CLOSING_TIME), -along(other.pressing, toward)
-        if push > max(allowed - along(velocity, toward), 0.0) and _gives_way(walker, other, common):
+        # In a pack these are coin tosses, so `&` makes one branch of what `and` would make three.
+        is_pressed = (push > max(allowed - along(velocity, toward), 0.0)) & (other.rank > walker.rank)
+        if is_pressed & _is_in_line(offset, other.pressing, radius) and _gives_way(walker, other, common):
             rank = max(rank, borrowed(other.rank))
             if walker.is_settled and has_taken_goal(walker, other, radius):
                 velocity = pressing = _move_up(walker, other, common)
                 continue
             allowed -= push
-            velocity += (
-                other.pressing * QUARTER_TURN * math.copysign(_SIDESTEP, across(offset, other.pressing))
-            )
-            pressing -= toward * max(along(pressing, toward) - allowed, 0.0)
+            sidestep = math.copysign(_SIDESTEP, across(offset, other.pressing))
+            velocity += other.pressing * complex(0, sidestep)
+            pressing -= scaled(toward, max(along(pressing, toward) - allowed, 0.0))
             if walker.is_settled or along(other.pressing, walker.heading) < 0:
                 walker.rest_until = common.time + (_STAY_ASIDE if walker.is_settled else _STAND_BACK)
-        elif allowed > 0 or walker.is_impatient:
-            allowed += max(along(other.velocity, toward), 0.0)
-        excess = along(velocity, toward) - allowed
-        if excess > 1e-3:
-            velocity -= toward * excess
-            walker.has_strayed = True
+        else:
+            allowed += max(along(other.velocity, toward), 0.0) * ((allowed > 0) | walker.is_impatient)
+        velocity -= scaled(toward, max(along(velocity, toward) - allowed, 0.0))
     walker.pressing, walker.rank = pressing, rank
+    walker.has_strayed |= velocity != unhindered
     walker.is_close = nearest < (_CORE * radius + 1.5 * speed * common.dt) ** 2
     return velocity
 
 
 @inlined_helper
-def _is_no_bother(velocity: complex, other: Record, offset: complex, radius: float) -> bool:
-    """A quick test, with no square root, that the gap between two will outlast the closing time."""
-    spare = along(offset, offset) - (2 * radius) ** 2  # at most twice the gap times the distance
-    retreat = min(max(along(other.velocity, offset), 0.0), along(other.pressing, offset))
-    return max(along(velocity, offset) - retreat, 0.0) * (2 * _CLOSING_TIME) < spare
+def _is_in_line(offset: complex, pressing: complex, radius: float) -> bool:
+    return across(pressing, offset) ** 2 <= (2 * radius) ** 2 * along(pressing, pressing)
 
 
 @inlined_helper
@@ -66,23 +62,16 @@ def would_collide(walkers: Records, walker: Record, at: complex, radius: float) 
     """Whether a step to `at` enters a neighbour's core, as one can that a wall has turned aside."""
     for place in range(walker.neighbour_count):
         other = walkers[walker.neighbours[place]]
-        after = along(other.at - at, other.at - at)
-        if after < (_CORE * radius) ** 2:
-            is_closing = after < along(other.at - walker.at, other.at - walker.at)
-            if is_closing and not ignores(walker, other, radius):
-                return True
+        before, after = along(other.at - walker.at, other.at - walker.at), along(other.at - at, other.at - at)
+        if after < min(before, (_CORE * radius) ** 2) and not ignores(walker, other, radius):
+            return True
     return False
 
 
 @inlined_helper
 def _gives_way(walker: Record, other: Record, common: Record) -> bool:
-    if other.rank <= walker.rank:
-        return False
     if is_throng(walker, other) and not walker.is_standing:
         return False  # they are in one queue
-    miss, line = across(other.pressing, walker.at - other.at), along(other.pressing, other.pressing)
-    if miss * miss > (2 * common.radius) ** 2 * line:
-        return False
     if walker.is_settled and has_taken_goal(walker, other, common.radius):
         return other.barge_until > common.time and can_move_up(walker, other)
     return True

@@ -3,7 +3,7 @@
 import math
 
 from guard3d._jit import helper, inlined_helper
-from guard3d.act.crowd.plane import QUARTER_TURN, across, along, length, limited
+from guard3d.act.crowd.plane import across, along, length, limited
 from guard3d.act.crowd.standing import CLEARANCE, go_back_if_clear, go_round_standing
 from guard3d.checks import Record, Records
 
@@ -50,11 +50,11 @@ def _swerve(walker: Record, other: Record, radius: float) -> complex:
     offset, closing = other.at - walker.at, walker.wanted - other.velocity
     approach, squared = along(offset, closing), along(closing, closing)
     miss, clearance = across(closing, offset), CLEARANCE * radius
-    if approach <= 0 or approach > _HORIZON * squared or miss * miss > clearance * clearance * squared:
+    if min(approach, _HORIZON * squared - approach, clearance * clearance * squared - miss * miss) <= 0:
         return 0j
     inverse = 1 / math.sqrt(squared)
     miss *= inverse
     side = -1.0 if miss > 0.05 * radius else 1.0  # head on, both take the same side
     time = max(approach * inverse * inverse, _SOONEST)
     share = _COURTESY if walker.rank > other.rank else 1.0
-    return closing * QUARTER_TURN * (share * side * inverse * (clearance + side * miss) / time)
+    return closing * complex(0, share * side * inverse * (clearance + side * miss) / time)

@@ -15,6 +15,7 @@ from guard3d.navigation.surface import CLOSED, Surface, height_at, zone_of
 from guard3d.navigation.walking import slide
 
 _STEADINESS = 0.25  # how much the path counts toward the facing, beside the velocity
+_CREEP = 0.01  # m/s; a body that wants to stand is not moved by less
 _GRIP = 20.0  # per second; how fast a skid dies away, so that corners need no braking
 
 
@@ -37,7 +38,7 @@ def move_bodies(
         velocity = limited(velocity, body.speed)
         walker.velocity = 0j
         store(body.velocity, (0.0, 0.0, 0.0))
-        if velocity != 0:
+        if velocity != 0 and (walker.wanted != 0 or along(velocity, velocity) > _CREEP**2):
             _step(body, walkers, walker, corridors[index], surface, velocity * common.dt, common)
 
 

@@ -26,10 +26,16 @@ def length(vector: complex) -> float:
 
 
 @helper
+def scaled(vector: complex, factor: float) -> complex:
+    """For inner loops: `*` would multiply by the factor's imaginary zero as well."""
+    return complex(vector.real * factor, vector.imag * factor)
+
+
+@helper
 def limited(vector: complex, limit: float) -> complex:
     """The vector, shortened to `limit` if it is longer."""
     squared = vector.real * vector.real + vector.imag * vector.imag
-    return vector * (limit / math.sqrt(squared)) if squared > limit * limit else vector
+    return scaled(vector, limit / math.sqrt(squared)) if squared > limit * limit else vector
 
 
 @helper

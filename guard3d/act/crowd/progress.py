@@ -59,7 +59,15 @@ def _watch_for_stall(body: Record, walker: Record, common: Record) -> None:
         return
     if walker.rest_until <= common.time:  # to wait its turn is not to be stuck
         walker.stalled += common.dt
-    if walker.stalled > STUCK_TIME:
+    if walker.stalled > STUCK_TIME / 2 and _is_beside_goal(walker, common.radius):
+        walker.is_settled, walker.is_crowded_out = True, True
+    elif walker.stalled > STUCK_TIME:
         walker.became_stuck |= not walker.is_stuck
         walker.anchor, walker.stalled, walker.is_stuck = walker.at, 0.0, True
         walker.request = max(walker.request, BETTER_PATH)
+
+
+@inlined_helper
+def _is_beside_goal(walker: Record, radius: float) -> bool:
+    is_last_stretch = walker.corner_side == 0 and walker.stop_row == walker.row_count - 1
+    return is_last_stretch and not walker.is_cut_short and walker.to_corner < 2 * radius

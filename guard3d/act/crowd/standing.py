@@ -22,7 +22,7 @@ def go_round_standing(body: Record, walker: Record, walkers: Records, common: Re
     """Turn, always the same way, until no standing body is ahead. Where that fails, ask them to move."""
     _reconsider_side(walker, common.time)
     radius, direction, is_searching = common.radius, walker.heading, False
-    look_ahead = min(_LOOK_AHEAD * radius, walker.to_corner + (radius if walker.corner_side else 0.0))
+    look_ahead = min(_LOOK_AHEAD * radius, walker.to_corner + 2 * radius)
     # A single spot has no room to look for. On a ring, a lap would find any.
     lap = 2 * math.pi * (walker.stop_distance + 3 * radius) if walker.stop_distance else 0.0
     for _ in range(3):  # turning from one can bring another into the way
@@ -40,6 +40,8 @@ def go_round_standing(body: Record, walker: Record, walkers: Records, common: Re
                     return
                 continue
             is_searching |= is_taken
+            if along(direction, offset) > walker.to_corner + radius * abs(walker.corner_side):
+                continue  # the path stops or turns first
             if ignores(walker, other, radius) or _asks_to_move(walker, other, is_taken, direction, common):
                 continue
             if walker.round_side == 0:

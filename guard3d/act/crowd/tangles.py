@@ -6,13 +6,15 @@ The longer two have overlapped, the more parting them comes before all else.
 import math
 
 from guard3d._jit import helper
-from guard3d.act.crowd.plane import along
+from guard3d.act.crowd.plane import along, length
 from guard3d.act.crowd.ranks import ignores
 from guard3d.checks import Record, Records
 
 # Distances between centres, in radii. The gap between them makes each parting a real one.
 _TANGLED = 1.55
 _CLEAR = 1.9
+_HOPELESS = 5  # with no room to part for this many walks through, the errand gets another try
+_WALKING_PACE = 2.0  # m/s
 _GOLDEN_ANGLE = 2.399963  # its multiples spread evenly round a circle
 
 
@@ -24,6 +26,7 @@ def weigh_tangles(bodies: Records, walkers: Records, common: Record) -> None:
         if not (walker.is_close or walker.is_tangled):
             continue
         walker.urge, walker.is_tangled = 0j, False
+        pace = max(length(walker.gait), min(bodies[index].speed, _WALKING_PACE))
         for place in range(walker.neighbour_count):
             other = walkers[walker.neighbours[place]]
             away = walker.at - other.at
@@ -36,7 +39,10 @@ def weigh_tangles(bodies: Records, walkers: Records, common: Record) -> None:
             if squared == 0:
                 away, squared = complex(math.cos(index * _GOLDEN_ANGLE), math.sin(index * _GOLDEN_ANGLE)), 1.0
             # For one that is squeezing past, it outweighs the errand by the time it should be through.
-            weight = (walker.tangle_times[place] * bodies[index].speed / (2 * common.radius)) ** 4
+            overdue = walker.tangle_times[place] * pace / (2 * common.radius)
+            if overdue > _HOPELESS:
+                walker.tangle_times[place] = common.dt
+            weight = overdue**4
             if not ignores(walker, other, common.radius):
                 weight += 1.0 if walker.is_standing else 0.5
-            walker.urge += away * (bodies[index].speed * weight / math.sqrt(squared))
+            walker.urge += away * (pace * weight / math.sqrt(squared))
