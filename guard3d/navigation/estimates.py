@@ -25,8 +25,8 @@ AIM = np.dtype(
 
 
 @inlined_helper
-def take_aim(graph: Graph, start: Point, polygon: int, goal: Point, aim: Record) -> None:
-    """Bracket each landmark's distance to a goal, from the portals round it.
+def take_aim(graph: Graph, start: Point, polygon: int, cost: float, goal: Point, aim: Record) -> None:
+    """Bracket each landmark's distance to a goal, from the portals of its polygon, whose cost is given.
 
     A metre too many shows on a short route and not on a long one. So on a short one estimates allow for
     all that they may be out by, and on a long one for little of it.
@@ -36,7 +36,7 @@ def take_aim(graph: Graph, start: Point, polygon: int, goal: Point, aim: Record)
     for way in range(graph.places[polygon].first_portal, graph.places[polygon].end_portal):
         portal = graph.portals[way]
         row = graph.landmarks[graph.portals[portal.back].node]  # a link's own node lies at its far end
-        gap = np.float32(length(middle_of(portal), goal))
+        gap = np.float32(length(middle_of(portal), goal) * cost)
         slack = gap if portal.exit >= 0 else np.float32(math.inf)  # and it is measured only along the link
         for landmark in range(LANDMARK_COUNT):
             aim.distance[landmark] = min(aim.distance[landmark], row.distance[landmark] + gap)
@@ -54,7 +54,7 @@ def take_aim(graph: Graph, start: Point, polygon: int, goal: Point, aim: Record)
 @inlined_helper
 def estimate_rest(graph: Graph, aim: Record, portal: Record, middle: Point, goal: Point) -> float:
     """The cost from the middle of a portal to the goal."""
-    rest = length(middle, goal) * graph.best_rate
+    rest = length(middle, goal) * graph.least_cost
     if portal.exit >= 0:
         # No way between two places is shorter than the difference in their distances from a landmark.
         here = graph.landmarks[portal.node]

@@ -47,17 +47,15 @@ class Graph(NamedTuple):
     portals: Records  # by polygon
     links: Records
     landmarks: Records  # one for each node: its distance from each landmark
-    least_cost: float  # of a metre of floor; searches count in such metres
-    best_rate: float  # the least that a metre nearer the goal can cost, in those: below 1 with a cheap link
+    least_cost: float  # of any metre, on the floor or along a link
 
 
 def build_graph(surface: Surface, links: Records) -> Graph:
     """The graph with no regions marked and no landmarks placed."""
     walks = np.count_nonzero(surface.edges["neighbour"] != NONE)
     places, portals = np.empty(len(surface.polygons), PLACE), np.empty(walks + len(links), PORTAL)
-    landmarks, least_cost = np.empty(walks // 2 + len(links), LANDMARKS), float(surface.zones["cost"].min())
-    best_rate = float(links["cost"].min(initial=least_cost)) / least_cost
-    graph = Graph(places, portals, links, landmarks, least_cost, best_rate)
+    least_cost = float(links["cost"].min(initial=surface.zones["cost"].min()))
+    graph = Graph(places, portals, links, np.empty(walks // 2 + len(links), LANDMARKS), least_cost)
     by_start = np.argsort(links["start_polygon"], kind="stable")
     _list_portals(
         surface.polygons, surface.edges, by_start, np.full(len(surface.edges) + len(links), NONE), graph

@@ -10,7 +10,7 @@ from guard3d.navigation.graph import Graph, mark_reachable
 from guard3d.navigation.locating import ANY_STOREY, Locator, nearest_floor
 from guard3d.navigation.mending import pass_on_other_side
 from guard3d.navigation.polygons import NONE
-from guard3d.navigation.surface import CLOSED, Surface
+from guard3d.navigation.surface import CLOSED, Surface, zone_of
 from guard3d.navigation.views import length
 from guard3d.navigation.wavefront import ROUTE, Quest, Scratch, spread, start_label
 
@@ -41,7 +41,8 @@ def find_corridor(
     start_label(scratch.labels[0], graph, start_polygon, (start[0], start[2]), 0.0)
     arrival = NONE
     if end_polygon != NONE:
-        take_aim(graph, (start[0], start[2]), end_polygon, (end[0], end[2]), scratch.found[0].aim)
+        cost = zone_of(surface, end_polygon).cost
+        take_aim(graph, (start[0], start[2]), end_polygon, cost, (end[0], end[2]), scratch.found[0].aim)
         quest = Quest(ROUTE, end_polygon, (end[0], end[2]), 0, 0.0, 0.0)
         arrival = spread(surface.zones, graph, scratch, 1, quest)
         work += scratch.found[0].labels * 2 // 3  # a node expanded labels about one and a half

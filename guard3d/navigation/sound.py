@@ -11,7 +11,7 @@ from guard3d.navigation.graph import Graph
 from guard3d.navigation.locating import Locator, locate
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.surface import LOCKED, OPEN, Surface, zone_of
-from guard3d.navigation.views import cost_beyond
+from guard3d.navigation.views import length, look_through
 from guard3d.navigation.walking import trace
 from guard3d.navigation.wavefront import (
     SOUND,
@@ -74,14 +74,13 @@ def _step_onto_floor(surface: Surface, locator: Locator, point: Vector) -> tuple
 
 @helper
 def _walk_to(graph: Graph, scratch: Scratch, polygon: int, floor: Vector) -> float:
-    least = math.inf
+    least, point = math.inf, (floor[0], floor[2])
     for way in range(graph.places[polygon].first_portal, graph.places[polygon].end_portal):
         index = find_label(scratch, scratch.found[0].labels, graph.portals[way].node)
         while index != NONE:
             label = scratch.labels[index]
             if label.polygon == polygon:
-                least = min(
-                    least, cost_beyond(view_of(label), graph.portals[label.portal], (floor[0], floor[2]))
-                )
+                spent, apex, _, _ = look_through(view_of(label), graph.portals[label.portal], point, point)
+                least = min(least, spent + length(apex, point))
             index = np.int64(label.rival)
     return least

@@ -47,13 +47,6 @@ def look_through(view: View, entry: Record, left: Point, right: Point) -> View:
     return spent, apex, left, right
 
 
-@helper
-def cost_beyond(view: View, entry: Record, point: Point) -> float:
-    """The cost of the whole way to a point in the polygon beyond the portal `entry`."""
-    spent, apex, _, _ = look_through(view, entry, point, point)
-    return spent + length(apex, point)
-
-
 @inlined_helper
 def cost_to(view: View, point: Point) -> float:
     """The cost of the whole way to a point on the portal that the view has just passed through."""
@@ -62,6 +55,31 @@ def cost_to(view: View, point: Point) -> float:
         turn(apex, left, point) > TOUCH, left, _either(turn(apex, right, point) < -TOUCH, right, apex)
     )
     return spent + length(apex, corner) + length(corner, point)
+
+
+@helper
+def cross_zone(
+    cost: float, view: View, entry: Record, is_walked_into: bool, left: Point, right: Point
+) -> View:
+    """`look_through` for a polygon whose metres each count as `cost`.
+
+    Where the string will cross it is not known yet, so the reckoning is a gloomy one: a path may miss a
+    small saving, but is not lured into mud or onto a scrap of road.
+    """
+    way_in = middle_of(entry) if is_walked_into else view[1]
+    way_out = (left[0] + right[0]) / 2, (left[1] + right[1]) / 2
+    metres, so_far = length(way_in, way_out), cost_to(view, way_in)
+    if cost < 1:
+        return so_far + cost * metres, way_out, way_out, way_out
+    if is_walked_into:
+        entry_left, entry_right = ends_of(entry)
+        before, after = (
+            abs(turn(entry_left, entry_right, view[1])),
+            abs(turn(entry_left, entry_right, way_out)),
+        )
+        metres = max(metres, length(view[1], way_out) * after / (before + after + 1e-12))
+    spent, apex, left, right = look_through(view, entry, left, right)
+    return spent + (cost - 1) * metres, apex, left, right
 
 
 @inlined_helper

@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d._jit import helper, inlined_helper
+from guard3d._jit import inlined_helper
 from guard3d.checks import Bools, Ints, Record, Records
-from guard3d.navigation.corridor import CORNER, STEP, Point, link_of, turn
+from guard3d.navigation.corridor import CORNER, STEP, Point, link_of
 from guard3d.navigation.estimates import AIM, estimate_rest
 from guard3d.navigation.graph import Graph
 from guard3d.navigation.heap import EMPTY, Heap, item_of, pack, push, swap_least
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.surface import LOCKED, OPEN
-from guard3d.navigation.views import View, cost_beyond, cost_to, ends_of, length, look_through, middle_of
+from guard3d.navigation.views import View, cost_to, cross_zone, ends_of, length, look_through, middle_of
 
 # What a search is for.
 ROUTE = 0  # toward a goal: not through locked doors, nor the wrong way along links
@@ -143,17 +143,20 @@ def _try_portal(
     if quest.purpose == ROUTE and ways_on == 0 and not is_goal:
         return NONE
 
-    left, right = ends_of(portal)
     # A first label has no entry, but it sees all round, so none is looked at.
-    spent, apex, left, right = look_through(view_of(label), graph.portals[label.portal], left, right)
-    middle = middle_of(portal)
-    if quest.purpose != SOUND and zones[zone].cost != graph.least_cost:
-        spent += (zones[zone].cost / graph.least_cost - 1) * _length_inside(label, graph.portals, middle)
+    entry, middle, (left, right) = graph.portals[label.portal], middle_of(portal), ends_of(portal)
+    if quest.purpose == SOUND or zones[zone].cost == 1:
+        spent, apex, left, right = look_through(view_of(label), entry, left, right)
+    else:
+        is_walked_into = label.portal != NONE and entry.exit >= 0
+        spent, apex, left, right = cross_zone(
+            zones[zone].cost, view_of(label), entry, is_walked_into, left, right
+        )
     if portal.exit < NONE:
         link = graph.links[link_of(portal.exit)]
         if quest.purpose == SOUND or (quest.purpose == ROUTE and link.is_wrong_way):
             return NONE
-        spent += length(apex, middle) + link.length * link.cost / graph.least_cost
+        spent += length(apex, middle) + link.length * link.cost
         apex = left = right = middle = link.end[0], link.end[2]
     if beyond.zone != zone and zones[beyond.zone].state != OPEN:
         if quest.purpose == ROUTE and zones[beyond.zone].state == LOCKED:
@@ -162,8 +165,8 @@ def _try_portal(
     view = spent, apex, left, right
     cost = cost_to(view, middle)
     if is_goal:
-        surcharge = (zones[beyond.zone].cost / graph.least_cost - 1) * length(middle, quest.goal)
-        cost = cost_beyond(view, portal, quest.goal) + surcharge
+        last = cross_zone(zones[beyond.zone].cost, view, portal, portal.exit >= 0, quest.goal, quest.goal)
+        cost = last[0] + length(last[1], quest.goal)
     if quest.purpose == SURVEY and cost + _SLACK >= graph.landmarks[portal.node].distance[quest.landmark]:
         return NONE
     if quest.purpose == SOUND and cost - portal.width / 2 > quest.limit:
@@ -187,8 +190,8 @@ def _try_portal(
 
 @inlined_helper
 def _is_outdone(labels: Records, rival: int, portal: Record, view: View, cost: float, is_goal: bool) -> bool:
-    """Whether one of a portal's labels is as good all along it. Waiting ones that are no better retire."""
-    left, right = ends_of(portal)
+    """Whether a label of the portal is as good all along it. If none is, one that is beaten retires."""
+    (left, right), beaten = ends_of(portal), NONE
     while rival != NONE:
         other = labels[rival]
         gain = loss = 0.0
@@ -197,10 +200,12 @@ def _is_outdone(labels: Records, rival: int, portal: Record, view: View, cost: f
             at_right = cost_to(view_of(other), right) - cost_to(view, right)
             gain, loss = max(at_left, at_right), -min(at_left, at_right)
         if cost < other.cost and not other.is_done:
-            other.is_done = loss <= _SLACK
+            beaten = rival if loss <= _SLACK else beaten
         elif max(gain, other.cost - cost) <= _SLACK:
             return True
         rival = np.int64(other.rival)
+    if beaten != NONE:  # only now, or the portal could be left with no label to go on from
+        labels[beaten].is_done = True
     return False
 
 
@@ -210,14 +215,3 @@ def _set_view(label: Record, view: View) -> None:
     label.apex_x, label.apex_z = view[1]
     label.left_x, label.left_z = view[2]
     label.right_x, label.right_z = view[3]
-
-
-@helper
-def _length_inside(label: Record, portals: Records, point: Point) -> float:
-    """How much of the line from a label's apex to a point lies in the label's polygon."""
-    apex = label.apex_x, label.apex_z
-    if label.portal == NONE or portals[label.portal].exit < NONE:
-        return length(apex, point)
-    left, right = ends_of(portals[label.portal])
-    before, after = abs(turn(left, right, apex)), abs(turn(left, right, point))
-    return length(apex, point) * (after + 1e-12) / (before + after + 1e-12)

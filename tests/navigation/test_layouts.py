@@ -236,3 +236,38 @@ def test_in_random_layouts_a_path_is_complete_exactly_when_there_is_a_way(seed):
         assert (paths.complete == reachable_polygons(navmesh)[froms, tos]).all()
         ends = np.array([path.points[-1] for path in paths])
         assert (np.isclose(ends, goals).all(axis=1) == paths.complete).all()
+
+
+def test_a_dear_area_beside_a_wall_is_avoided_by_the_nearer_end_of_the_wall():
+    floor, wall = box((-10, 10), (1, 2), (-20, 0)), box((-3, 3), (2, 5), (-10.2, -10))
+    navmesh = navmesh_of(floor, wall, areas=[Area(box((0, 6), (1, 3), (-12, -8)), 50)])
+    assert navmesh.find_path((0.5, 2, -5), (0.5, 2, -15)).length < 13
+
+
+@pytest.mark.parametrize("cost", [0.3, 1.5, 4, 1000])
+@pytest.mark.parametrize("seed", range(3))
+def test_no_path_costs_much_more_than_ignoring_the_areas_or_keeping_out_of_them(seed, cost):
+    rng = np.random.default_rng(seed)
+    lows, yaws = rng.uniform((-18, 0, -18), (12, 0, 12), (10, 3)), rng.uniform(0, 180, 10)
+    sizes = np.vstack(
+        [rng.uniform((0.2, 3, 2), (0.4, 3, 9), (6, 3)), rng.uniform((1, 3, 3), (6, 3, 9), (4, 3))]
+    )
+    boxes = list(map(Box, lows, lows + sizes, yaws))
+    navmesh = navmesh_of(FLOOR, *boxes[:6], areas=[Area(area, cost) for area in boxes[6:]])
+    ignoring, avoiding = navmesh_of(FLOOR, *boxes[:6]), navmesh_of(FLOOR, *boxes)
+
+    def cost_of(path):
+        along = np.linspace(path.points[:-1], path.points[1:], 100).reshape(-1, 3)
+        nudges = 0.01 * np.array([(1, 0, 1.3), (-1, 0, -1.3), (1.3, 0, -1), (-1.3, 0, 1)])  # a rim is free
+        zones = [navmesh.mesh.polygons["zone"][navmesh.locate(along + nudge)[1]] for nudge in nudges]
+        rates = navmesh.surface.zones["cost"][np.array(zones)].min(axis=0).reshape(100, -1).mean(axis=0)
+        return rates @ np.linalg.norm(np.diff(path.points, axis=0), axis=1)
+
+    points = avoiding.random_points(100, rng)
+    for start, goal in points[points[:, 1] == 0][:60].reshape(-1, 2, 3):
+        others = [
+            path
+            for other in (ignoring, avoiding)
+            if (path := other.find_path(start, goal)).status == "complete"
+        ]
+        assert cost_of(navmesh.find_path(start, goal)) < 1.15 * min(map(cost_of, others)) + 0.5

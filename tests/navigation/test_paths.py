@@ -218,3 +218,13 @@ def test_what_detour_connects_is_connected_and_no_longer(name):
     assert paths.complete.mean() >= 0.98
     assert paths.lengths[paths.complete].mean() <= lengths[paths.complete].mean() * 1.0001
     assert is_clear(level, *segments(paths), lift=0.5).all()
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_search_always_finds_a_goal_in_its_own_region(seed):
+    navmesh = random_level(seed).navmesh
+    starts, goals = random_pairs(navmesh, 10_000)
+    start_regions, goal_regions = (
+        navmesh.graph.places["region"][navmesh.locate(ends)[1]] for ends in (starts, goals)
+    )
+    assert (navmesh.find_paths(starts, goals).complete == (start_regions == goal_regions)).all()
