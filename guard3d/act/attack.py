@@ -30,6 +30,7 @@ def strike(mind: Record, duty: Record, body: Record, config: Record, tick: int, 
     return False
 
 
+@helper
 def windup_progress(duties: Records, configs: Records, tick_rate: float) -> Floats:
     """How far along its wind-up each guard is, from 0 to 1."""
     ticks = np.maximum(configs["attack_windup"] * tick_rate, 1)

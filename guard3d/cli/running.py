@@ -28,7 +28,6 @@ def simulate_scene(name: str, seconds: float, as_json: bool = False, record: Pat
         if recorder is not None:
             recorder.follow(game)
             recorder.check_room(seconds)
-            recorder.on_stop = note
         run_headless(game, seconds, as_json)
 
 

@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -24,6 +25,7 @@ MAX_JSON_BYTES, MAX_MEMBER_BYTES = 64 * 2**20, 384 * 2**20  # the larger has roo
 
 # The first member is empty. Its name stands at a fixed place, and tells even a cut-off recording as one.
 _MARK, _MARK_AT = "guard3d-recording", 30
+_ENDING_BYTES, _BYTES_TO_LIST = 2**17, 128  # kept free: a zip cannot be read without its list of members
 _ZIP_FAULTS = BadZipFile, EOFError, zlib.error, RuntimeError, ValueError, OSError, OverflowError
 _adapter = cache(TypeAdapter)
 
@@ -146,6 +148,9 @@ class Draft:
                 raise Guard3DError(f"{self.path}: {name} would be over {_most_bytes(name) >> 20} MiB")
         self._bytes += size
         with self._naming_faults():
+            ending = _ENDING_BYTES + _BYTES_TO_LIST * len(self._zip.infolist())
+            if shutil.disk_usage(self._file.parent).free < size + ending:
+                raise Guard3DError(f"{self.path}: the disk is full")
             for name, content in members.items():
                 self._write(name, content)
 

@@ -26,10 +26,8 @@ WIDTH = sum(count for count, _ in COLUMNS.values())
 
 class Shot(NamedTuple):
     survey: Survey
-    controls: Controls | None
+    tick: Values
     happenings: list[Values]
-    player: Values | None
-    score: Values
     noises: list[Noise]
     switches: Values
 
@@ -57,15 +55,16 @@ class Camera:
         happenings, self.asked = self.asked, []
         if events or game.notices:
             happenings += [each.as_dict() for each in (*events, *game.notices)]
-        score = {
+        tick = {
+            "controls": controls and vars(controls),
+            "player": self._player(),
             "alert": game.alert,
             "held": game.held.tolist(),
             "outcome": game.outcome,
             "attempts": game.attempts,
             "attempt_time": game.attempt_time,
         }
-        survey = self._surveyor.survey()
-        return Shot(survey, controls, happenings, self._player(), score, self._noises(), self._level())
+        return Shot(self._surveyor.survey(), tick, happenings, self._noises(), self._level())
 
     def _player(self) -> Values | None:
         game, player = self.game, self.game.player
@@ -111,7 +110,6 @@ class Developer:
         self._first_tick, self._first_time, self._tick_rate = first_tick, first_time, tick_rate
         self.tick = first_tick  # that of the next shot
         self._profiles: list[Profile] | None = None
-        self._states = 0
 
     @property
     def time(self) -> float:
@@ -138,21 +136,22 @@ class Developer:
         change: Values = {"tick": self.tick, "assignments": _assignments(before, survey.profiles)}
         if (names := [profile.name for profile in survey.profiles]) != list(before):
             change["names"] = names
-        if len(states := [state.name for state in survey.tables.state_of_row]) != self._states or (
-            "names" in change  # the game may be adding a brain's rows as they are read here
-        ):
-            change["states"] = states
+        if any(each["key"] == "brain" for each in change["assignments"]):
+            change["states"] = [state.name for state in survey.tables.state_of_row.copy()]
             change["rules"] = [asdict(rule) for _, rule in survey.tables.rule_of_row.copy()]
-        self._profiles, self._states = survey.profiles, len(states)
+        self._profiles = survey.profiles
         return change
 
 
 def _tick(shot: Shot) -> Values:
-    player, controls = shot.player, shot.controls
-    if player is not None:
-        player = player | {key: _rounded(player[key]) for key in ("position", "facing", "velocity")}
-    tick = {"controls": controls and vars(controls), "player": player, **shot.score}
-    tick["alert"], tick["attempt_time"] = round(tick["alert"], 2), round(tick["attempt_time"], 2)
+    tick = shot.tick
+    tick["alert"], tick["attempt_time"] = (
+        round(tick["alert"] * 100) / 100,
+        round(tick["attempt_time"] * 100) / 100,
+    )
+    if (player := tick["player"]) is not None:
+        for key in "position", "facing", "velocity":
+            player[key] = _rounded(player[key])
     if shot.noises:
         tick["noises"] = [
             {"position": _rounded(each.position), "loudness": each.loudness} for each in shot.noises

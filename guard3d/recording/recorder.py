@@ -95,18 +95,15 @@ class Recorder:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: object) -> None:
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
         """A run that failed takes no earlier recording's place: it is kept beside it."""
-        writer, has_failed = self._writer, isinstance(error, Exception)
-        try:
-            self._let_go()
-            self._thread.shutdown()
-            self._wait()
-            has_run = writer.ticks > 1 or (writer.ticks == 1 and error is None)
-            if has_run:
-                self.path = writer.publish(replace=not (has_failed or writer.has_failed))
-        finally:
-            writer.draft.discard()
+        writer = self._writer
+        self._let_go()
+        self._wait()
+        has_run = writer.ticks > (error is not None)
+        replace = not (isinstance(error, Exception) or writer.has_failed)
+        with self._thread:
+            self.path = self._thread.submit(writer.finish, has_run, replace).result()
         if self._problem is not None and error is None:
             kept = f"the first {writer.seconds:,.1f} s are kept in {self.path}" if has_run else "none is kept"
             raise Guard3DError(f"{self._problem}; {kept}")
@@ -149,7 +146,7 @@ class Recorder:
         try:
             if self._job is not None:
                 self._job.result()
-        except Guard3DError as error:
+        except Exception as error:  # whatever it was, the blocks before it are kept
             self._writer.has_failed = True
             self._stop(str(error))
         self._job = None
@@ -165,7 +162,7 @@ class _Writer:
     """The part that runs in the other thread. Its counts cover only what is safely written."""
 
     def __init__(self, draft: Draft) -> None:
-        self.draft = draft
+        self._draft = draft
         self.ticks, self.seconds, self.has_failed = 0, 0.0, False
         self._takes: list[dict[str, Any]] = []
         self._blocks = 0
@@ -175,7 +172,7 @@ class _Writer:
         members = {f"{folder}/scene.toml": scene.text.encode()}
         for number, mesh in enumerate(scene.geometry.meshes):
             members[f"{folder}/{number}.vertices"], members[f"{folder}/{number}.triangles"] = pack_mesh(mesh)
-        self.draft.add(members)
+        self._draft.add(members)
         began = self.seconds + 1 / self._takes[-1]["tick_rate"] if self._takes else 0.0
         self._developer = Developer(self.ticks, began, tick_rate)
         geometry = {"meshes": len(scene.geometry.meshes), "routes": scene.geometry.routes}
@@ -186,17 +183,27 @@ class _Writer:
     def write_block(self, shots: list[Shot]) -> None:
         block, folder, take = self._developer.develop(shots), f"blocks/{self._blocks}", self._takes[-1]
         parts = {"ticks": block.ticks, "events": block.happenings, "cast": block.cast_changes}
-        members = {f"{folder}/{name}.json": to_json(values) for name, values in parts.items() if values}
-        self.draft.add(members | {f"{folder}/guards.zst": pack_guards(block.guards)})
+        members = {f"{folder}/{name}.json": _as_json(values) for name, values in parts.items() if values}
+        self._draft.add(members | {f"{folder}/guards.zst": pack_guards(block.guards)})
         take["blocks"].append({"ticks": len(shots), "guards": block.guards.shape[1]})
         self.ticks, self.seconds = self._developer.tick, self._developer.time - 1 / take["tick_rate"]
         self._blocks += 1
 
-    def publish(self, replace: bool) -> Path:
+    def finish(self, keep: bool, replace: bool) -> Path:
+        try:
+            return self._draft.publish(self._manifest(), replace) if keep else self._draft.path
+        finally:
+            self._draft.discard()
+
+    def _manifest(self) -> schema.Manifest:
         columns = [{"name": name, "count": count, "step": step} for name, (count, step) in COLUMNS.items()]
         takes = [take for take in self._takes if take["blocks"]]
-        manifest = {"written_by": f"guard3d {__version__}", "columns": columns, "takes": takes}
-        return self.draft.publish(schema.Manifest.model_validate(manifest), replace)
+        values = {"written_by": f"guard3d {__version__}", "columns": columns, "takes": takes}
+        return schema.Manifest.model_validate(values)
+
+
+def _as_json(values: Any) -> bytes:
+    return to_json(values, fallback=lambda value: value.tolist())  # an edit may hold numpy's numbers
 
 
 def _check_is_fresh(game: Game) -> None:

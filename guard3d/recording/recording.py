@@ -92,6 +92,9 @@ class Recording:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._archive.close()
 
     def at(self, seconds: float) -> Moment:

@@ -159,7 +159,7 @@ def _values(guard: RecordedGuard) -> Values:
     values = {name: getattr(guard, name) for name in _GUARD_VALUES}
     values["last_rule"] = guard.last_rule and str(guard.last_rule)
     return {
-        name: value.round(4).tolist() if isinstance(value, np.ndarray) else value
+        name: np.round(value, 4).tolist() if isinstance(value, np.ndarray | float) else value
         for name, value in values.items()
     }
 

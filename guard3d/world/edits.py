@@ -16,7 +16,7 @@ from guard3d.decide.brain import Brain
 from guard3d.decide.brains import BRAINS, CLASSIC
 from guard3d.errors import Guard3DError
 from guard3d.world.guard import Guard
-from guard3d.world.route import Route, Waypoint
+from guard3d.world.route import Route, Waypoint, as_route
 from guard3d.world.world import World
 
 Item = TypeVar("Item")
@@ -237,7 +237,7 @@ _WRITERS: dict[str, Callable[[Any], Any]] = {
     "brain": lambda brain: brain.name,
     "config": asdict,
     "edits": lambda edits: [edit.as_dict() for edit in edits],
-    "route": lambda route: [asdict(waypoint) for waypoint in route],
+    "route": lambda route: [asdict(waypoint) for waypoint in as_route(route)],
 }
 _READERS: dict[str, Callable[[Any], Any]] = {
     "brain": lambda name: BRAINS[as_choice(name, "brain", BRAINS)],

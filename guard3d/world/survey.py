@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d._jit import helper, kernel
+from guard3d._jit import direct_kernel, helper
+from guard3d.act.attack import windup_progress
 from guard3d.act.body import WALKING
 from guard3d.checks import Floats, Records
 from guard3d.decide.tables import Tables
 from guard3d.world.roster import Profile
 from guard3d.world.world import World
 
-MILLIMETRE, FACING_STEP, COARSE_STEP = 0.001, 0.0001, 0.01
+MILLIMETRE, FACING_STEP, COARSE_STEP = 0.001, 0.001, 0.01
 FACTS_PER_WORD = 32
 _MOST = 2.0**31 - 1
 
@@ -54,18 +55,19 @@ class Surveyor:
         if roster.profiles != self._profiles:
             self._profiles = roster.profiles.copy()
         readings = np.empty(len(self._profiles), READING)
-        rows = roster.crowd.bodies, roster.minds.rows, roster.duties.rows
-        read_guards(*rows, world.awareness, world.attack_progress, self._origin, readings)
+        rows = roster.crowd.bodies, roster.minds.rows, roster.duties.rows, roster.configs.rows
+        read_guards(*rows, world.awareness, roster.tables.tick_rate, self._origin, readings)
         return Survey(readings, self._profiles, roster.tables)
 
 
-@kernel
+@direct_kernel
 def read_guards(
     bodies: Records,
     minds: Records,
     duties: Records,
+    configs: Records,
     awareness: Floats,
-    attack_progress: Floats,
+    tick_rate: float,
     origin: Floats,
     readings: Records,
 ) -> None:
@@ -84,7 +86,8 @@ def read_guards(
         reading.state, reading.rule = mind.state, mind.rule
         reading.facts[0], reading.facts[1] = mind.facts, mind.facts >> FACTS_PER_WORD
         reading.awareness = steps(awareness[guard], COARSE_STEP)
-        reading.attack_progress = steps(attack_progress[guard], COARSE_STEP)
+        progress = windup_progress(duties[guard], configs[guard], tick_rate)
+        reading.attack_progress = steps(progress, COARSE_STEP)
         reading.ticks_unsensed, reading.waypoint = mind.unsensed_ticks, duties[guard].waypoint
         reading.has_last_known, reading.has_goal = mind.knows, has_goal
 
