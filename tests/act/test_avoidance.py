@@ -183,3 +183,26 @@ def test_chasers_with_no_room_wait_their_turn_calmly(field):
     assert walk.nearest > OVERLAP
     assert distance(world.positions, (0, 0, 0)).min() > RADIUS
     assert walk.rests_for(1)
+
+
+@pytest.mark.parametrize("statue_at", [-0.3, 0, 0.3, 0.7])
+def test_stops_beside_a_goal_that_an_immovable_guard_covers(field, statue_at):
+    world = World(field)
+    world.add_guard([(statue_at, 0, 0.05)], walk_speed=0)
+    guard = send(world, (-3, 0, 0), (0, 0, 0))
+    walk = Walk(world, 5)
+    assert (walk.count("waypoint", guard), walk.count("stuck")) == (1, 0)
+    assert walk.nearest > OVERLAP
+
+
+def test_a_pack_after_a_running_target_never_becomes_a_heap(doorway):
+    world = World(doorway)
+    world.add_guards([[(-3 - x, 0, z)] for x in range(10) for z in range(-6, 6)])
+    world.set_config_values("hearing_range", 100)
+    target = world.add_target((4, 0, 0))
+    for _ in range(1200):
+        target.position = (4 + 2 * np.cos(world.time), 0, 2 * np.sin(world.time))
+        target.make_noise(1)
+        world.step()
+        assert pdist(world.positions).min() > RADIUS
+    assert (world.positions[:, 0] > 0).sum() > 25

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from guard3d import BakeSettings, Level, World
+from guard3d import Level, World
 from guard3d.geometry.mesh import join
-from tests.act.walks import RADIUS, Walk, distance, gap_to, level_with, send
+from tests.act.walks import RADIUS, SETTINGS, Walk, distance, gap_to, level_with, send
 from tests.support import FLOOR, box
 
 WALL = box((4, 6), (0, 3), (-20, 0))
@@ -19,7 +19,7 @@ def corner():
 
 @pytest.fixture(scope="module")
 def deck():
-    return Level(DECK, BakeSettings(agent_radius=RADIUS))
+    return Level(DECK, SETTINGS)
 
 
 def test_rounds_a_corner_without_cutting_it_or_sticking(corner):
@@ -99,7 +99,7 @@ def test_guards_on_different_floors_do_not_push_one_another(deck):
 
 def test_keeps_still_at_the_edge_when_the_target_cannot_be_reached():
     """N2"""
-    world = World(level_with(box((7, 15), (-0.2, 0), (-5, 5)), floor=box((-10, 4), (-0.2, 0), (-5, 5))))
+    world = World(Level.from_boxes([box(x, (-0.2, 0), (-5, 5)) for x in ((-10, 4), (7, 15))], SETTINGS))
     guard = world.add_guard([(0, 0, 0)], facing=(1, 0, 0))
     world.add_target((10, 0, 0))
     walk = Walk(world, 10)
@@ -130,7 +130,7 @@ def test_arrives_again_when_sent_to_where_it_stands(corner):
 
 def test_walks_a_path_too_long_to_hold_at_once():
     baffles = [box((x, x + 0.2), (0, 2), (0, 2) if x % 4 else (1.5, 3.5)) for x in range(2, 500, 2)]
-    world = World(level_with(*baffles, floor=box((0, 502), (-0.2, 0), (0, 3.5))), tick_rate=30)
+    world = World(Level.from_boxes([*baffles, box((0, 502), (-0.2, 0), (0, 3.5))], SETTINGS), tick_rate=30)
     guard = send(world, (1, 0, 1), (501, 0, 1), walk_speed=8, acceleration=100)
     walk = Walk(world, 150)
     assert distance(guard.position, (501, 0, 1)) < 1e-3

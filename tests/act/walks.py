@@ -1,16 +1,17 @@
 """Small levels, and watching guards walk on them."""
 
+from functools import partial
+
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from guard3d import BakeSettings, Level
-from tests.support import FLOOR, box
+from guard3d import BakeSettings
+from tests import support
+from tests.support import box
 
 RADIUS = 0.4
-
-
-def level_with(*boxes, floor=FLOOR):
-    return Level.from_boxes([floor, *boxes], settings=BakeSettings(agent_radius=RADIUS))
+SETTINGS = BakeSettings(agent_radius=RADIUS)
+level_with = partial(support.level_with, agent_radius=RADIUS)
 
 
 def wall_with_gaps(*gaps, thickness=0.3):

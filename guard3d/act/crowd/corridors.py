@@ -7,14 +7,14 @@ from guard3d.checks import Ints, Record, Records
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.surface import LOCKED, Surface, zone_of
 
-_ROWS_AHEAD = 8
+ROWS_AHEAD = 8  # no step takes a body farther along its corridor
 
 
 @helper
 def rejoin_corridor(walker: Record, corridor: Records, surface: Surface) -> None:
     """Find the body's new polygon in its corridor, or else put it in front of a row that it borders."""
     walker.needs_corner = True
-    last = min(walker.row + _ROWS_AHEAD, walker.stop_row)
+    last = min(walker.row + ROWS_AHEAD, walker.stop_row)
     for row in range(walker.row, last + 1):
         if corridor[row].polygon == walker.polygon:
             walker.row = row

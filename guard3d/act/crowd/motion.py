@@ -4,7 +4,7 @@ import math
 
 from guard3d._jit import helper, inlined_helper
 from guard3d.act.crowd.contact import keep_apart, would_collide
-from guard3d.act.crowd.corridors import rejoin_corridor
+from guard3d.act.crowd.corridors import ROWS_AHEAD, rejoin_corridor
 from guard3d.act.crowd.following import CORNER_GAP
 from guard3d.act.crowd.links import travel_link
 from guard3d.act.crowd.plane import across, along, length, limited
@@ -12,7 +12,7 @@ from guard3d.checks import Record, Records
 from guard3d.geometry.vectors import load, store
 from guard3d.navigation.polygons import NONE, side_of
 from guard3d.navigation.surface import CLOSED, Surface, height_at, zone_of
-from guard3d.navigation.walking import slide
+from guard3d.navigation.walking import nearest_on_edge, slide
 
 _STEADINESS = 0.25  # how much the path counts toward the facing, beside the velocity
 _CREEP = 0.01  # m/s; a body that wants to stand is not moved by less
@@ -76,13 +76,15 @@ def _step(
     if _is_inside(surface, polygon, at):  # as nearly every step is
         position = at.real, height_at(surface, polygon, at.real, at.imag), at.imag
     else:
-        polygon, position, wall = slide(surface, polygon, load(body.position), stride.real, stride.imag)
-        at = complex(position[0], position[2])
+        for share in (1.0, 0.5):  # slipping round a corner can make a full stride a hair too long
+            dx, dz = stride.real * share, stride.imag * share
+            polygon, position, wall = slide(surface, walker.polygon, load(body.position), dx, dz)
+            at = complex(position[0], position[2])
+            if length(at - walker.at) <= body.speed * common.dt * (1 + 1e-12) + 1e-10:
+                break
         if wall != NONE:
             walker.is_scraping, walker.has_strayed = True, True
             _knock(walker, corridor, surface, surface.edges[wall].neighbour)
-        if length(at - walker.at) > body.speed * common.dt + 1e-9:  # slipping round a corner can add a hair
-            return
     if walker.is_close and not walker.is_tangled and would_collide(walkers, walker, at, common.radius):
         return
     per_second = 1 / common.dt
@@ -107,12 +109,16 @@ def _is_inside(surface: Surface, polygon: int, at: complex) -> bool:
 @helper
 def _knock(walker: Record, corridor: Records, surface: Surface, beyond: int) -> None:
     """Ask for the closed door that it has met to be opened, if its path goes that way."""
-    if beyond == NONE or not walker.has_path or zone_of(surface, beyond).state != CLOSED:
-        return
-    door = zone_of(surface, beyond).door
-    for row in range(walker.row, min(walker.row + 8, walker.row_count)):
-        if zone_of(surface, corridor[row].polygon).door == door:
-            walker.door = door
+    met = NONE if beyond == NONE else zone_of(surface, beyond).door
+    for row in range(
+        walker.row + 1, min(walker.row + ROWS_AHEAD, walker.stop_row) + 1 if walker.has_path else 0
+    ):
+        zone = zone_of(surface, corridor[row].polygon)
+        if zone.state == CLOSED and zone.door != zone_of(surface, walker.polygon).door:
+            # At the very end of a door, it is the jamb that it meets.
+            x, z = nearest_on_edge(surface.edges[corridor[row - 1].exit], walker.at.real, walker.at.imag)
+            if zone.door == met or length(complex(x, z) - walker.at) < CORNER_GAP:
+                walker.door = zone.door
 
 
 @helper

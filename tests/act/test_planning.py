@@ -1,0 +1,62 @@
+"""The budget for finding paths, seen from the crowd itself."""
+
+import numpy as np
+import pytest
+
+from benchmarks.soak import connected_points, plain_building
+from guard3d.act.body import NO_PATH, WALKING
+from guard3d.act.crowd.crowd import BASE_BUDGET, BUDGET_PER_BODY, Crowd
+from tests.act.walks import level_with, wall_with_gaps
+
+
+@pytest.fixture(scope="module")
+def building():
+    return plain_building(60)
+
+
+def crowd_on(level, starts, goals):
+    crowd = Crowd(level.navmesh, 1 / 60)
+    crowd.add(np.array(starts, float), np.tile((1.0, 0, 0), (len(starts), 1)))
+    bodies = crowd.bodies
+    bodies["goal"], bodies["has_goal"], bodies["speed"], bodies["acceleration"] = goals, True, 2, 10
+    return crowd
+
+
+def work_of_step(crowd):
+    before = crowd.planning_work
+    crowd.step()
+    return crowd.planning_work - before
+
+
+def test_a_rush_of_orders_is_spread_over_ticks(building):
+    crowd = crowd_on(building, *connected_points(building, 1000, np.random.default_rng(0)).reshape(2, -1, 3))
+    work, budget = [work_of_step(crowd) for _ in range(60)], BASE_BUDGET + 500 * BUDGET_PER_BODY
+    assert sum(work) > 5 * budget
+    assert max(work) < 1.5 * budget
+    assert all(len(crowd.path(index)) for index in range(500) if crowd.bodies["progress"][index] == WALKING)
+
+
+def test_bodies_that_ask_every_tick_do_not_starve_the_last(building):
+    rng = np.random.default_rng(1)
+    points = connected_points(building, 1000, rng)
+    crowd = crowd_on(building, points[:500], points[500:])
+    for _ in range(60):
+        crowd.bodies["goal"][:-1] = rng.permutation(points)[:499]
+        assert work_of_step(crowd) > BASE_BUDGET
+    assert np.linalg.norm(crowd.bodies["position"][-1] - points[499]) > 0.5
+
+
+def test_a_goal_that_cannot_be_reached_is_searched_for_once():
+    """N2"""
+    crowd = crowd_on(level_with(*wall_with_gaps()), [(-3, 0, 0)], (3, 0, 0))
+    work = [work_of_step(crowd) for _ in range(300)]
+    assert np.count_nonzero(work) == 1
+    assert crowd.bodies["progress"][0] == NO_PATH
+
+
+def test_a_far_goal_that_creeps_is_seldom_planned_for():
+    crowd, plans = crowd_on(level_with(), [(-19, 0, 0)], (19, 0, 0)), 0
+    for _ in range(300):
+        crowd.bodies["goal"][0, 2] += 0.02
+        plans += work_of_step(crowd) > 0
+    assert 2 <= plans <= 5
