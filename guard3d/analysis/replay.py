@@ -5,6 +5,8 @@ import math
 import numpy as np
 
 from guard3d.analysis.route import Follower, GhostRoute
+from guard3d.checks import as_point
+from guard3d.scene.reach import ARM, distance_to_box
 from guard3d.scene.scene import Scene
 from guard3d.sense.hearing import CROUCHING, WALKING
 from guard3d.world.events import Event
@@ -29,17 +31,22 @@ def replay_in_world(scene: Scene, route: GhostRoute) -> float | None:
 
 
 def replay_in_game(scene: Scene, route: GhostRoute) -> tuple[float | None, dict[int, int]]:
-    """Have the player walk the route and win. Also gives the tick at which each closed door opened."""
+    """Have the player walk the route and win. Also gives the tick after which it opened each door."""
     game = scene.build_game()
     world, follower = game.world, Follower(game, route)
-    was_open, version = world.level.navmesh.doors["is_open"].copy(), world.level.sight_version
+    level, player = world.level, world.targets[0]
+    was_open, version = level.navmesh.doors["is_open"].copy(), level.sight_version
     openings: dict[int, int] = {}
     while game.outcome is None and world.time < route.duration + GRACE:
         events = game.step(follower.next_controls())
-        if version != (version := world.level.sight_version):
-            for door in np.flatnonzero(world.level.navmesh.doors["is_open"] & ~was_open).tolist():
-                openings.setdefault(door, world.tick - 1)
-        astray = math.dist(world.targets[0].position[::2], route.at(world.time).position[::2]) > ASTRAY
+        if version != (version := level.sight_version):
+            for door in np.flatnonzero(level.navmesh.doors["is_open"] & ~was_open).tolist():
+                was_open[door] = True
+                if distance_to_box(level.doors[door].box, as_point(player.position, "position")) <= ARM:
+                    openings[door] = world.tick - 1  # the player moves before the guards do
+                elif level.doors[door] == game.vault:
+                    openings[door] = world.tick
+        astray = math.dist(player.position[::2], route.at(world.time).position[::2]) > ASTRAY
         if _is_noticed(events) or (astray and not follower.is_on_link):
             return world.time, openings
     return (None if game.outcome == "won" else route.duration), openings
