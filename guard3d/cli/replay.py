@@ -44,7 +44,7 @@ def replay(
 
 def _verify(recording: "Recording") -> None:
     if difference := recording.first_difference():
-        say(f"{recording.path}: {difference}")
+        say(f"{recording.path}: {difference} (recorded by {recording.written_by})")
         raise typer.Exit(DIFFERS)
     say(f"{recording.path}: verified: {recording.last_tick:,} ticks ({recording.seconds:g} s), all the same")
 

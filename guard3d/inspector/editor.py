@@ -72,6 +72,13 @@ class Editor:
     def select_named(self, name: str | None) -> None:
         self.select(next((guard for guard in self.world.guards if guard.name == name), None))
 
+    def select_nearest(self) -> None:
+        """Select the guard nearest the first target."""
+        world = self.world
+        if world.guards and world.targets:
+            distances = np.linalg.norm(world.positions - world.targets[0].position, axis=1)
+            self.select(world.guards[distances.argmin()])
+
     def tell(self, words: str, is_error: bool = False) -> None:
         self.notice = Notice(words, is_error, time.monotonic())
 

@@ -5,7 +5,7 @@ import os
 import secrets
 import shutil
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -27,7 +27,7 @@ MAX_JSON_BYTES, MAX_MEMBER_BYTES = 64 * 2**20, 384 * 2**20  # the larger has roo
 _MARK, _MARK_AT = "guard3d-recording", 30
 _ENDING_BYTES, _BYTES_TO_LIST = 2**17, 128  # kept free: a zip cannot be read without its list of members
 _ZIP_FAULTS = BadZipFile, EOFError, zlib.error, RuntimeError, ValueError, OSError, OverflowError
-_adapter = cache(TypeAdapter)
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def is_recording(path: Path) -> bool:

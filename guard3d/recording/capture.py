@@ -54,7 +54,8 @@ class Camera:
         game = self.game
         happenings, self.asked = self.asked, []
         if events or game.notices:
-            happenings += [each.as_dict() for each in (*events, *game.notices)]
+            happenings += [event.as_dict() for event in events]
+            happenings += [notice.as_dict() for notice in game.notices]
         tick = {
             "controls": controls and vars(controls),
             "player": self._player(),
@@ -62,7 +63,6 @@ class Camera:
             "held": game.held.tolist(),
             "outcome": game.outcome,
             "attempts": game.attempts,
-            "attempt_time": game.attempt_time,
         }
         return Shot(self._surveyor.survey(), tick, happenings, self._noises(), self._level())
 
@@ -145,10 +145,7 @@ class Developer:
 
 def _tick(shot: Shot) -> Values:
     tick = shot.tick
-    tick["alert"], tick["attempt_time"] = (
-        round(tick["alert"] * 100) / 100,
-        round(tick["attempt_time"] * 100) / 100,
-    )
+    tick["alert"] = round(tick["alert"] * 100) / 100
     if (player := tick["player"]) is not None:
         for key in "position", "facing", "velocity":
             player[key] = _rounded(player[key])

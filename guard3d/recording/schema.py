@@ -90,7 +90,6 @@ class Tick(Part):
     held: list[bool]
     outcome: Literal["won", "caught", "dead"] | None
     attempts: Count
-    attempt_time: Number
     noises: list[Noise] = []
     switches: Switches | None = None  # in a block's first tick, and when they change
 

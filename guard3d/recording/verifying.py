@@ -15,10 +15,11 @@ from guard3d.recording.moment import Cast, Columns, Moment, RecordedGuard
 from guard3d.recording.recording import Recording, Take
 from guard3d.scene.controls import Controls
 from guard3d.world.edits import edit_from_dict
-from guard3d.world.survey import COLUMNS
+from guard3d.world.survey import COARSE_STEP, COLUMNS, MILLIMETRE
 
 # A last bit that differs between two machines may tip the rounding by one step.
-_SLACK = defaultdict(lambda: 0.0015, dict.fromkeys(("speed", "awareness", "attack_progress", "alert"), 0.015))
+_SLACK, _COARSE_SLACK = 1.5 * MILLIMETRE, 1.5 * COARSE_STEP
+_COARSE = "speed", "awareness", "attack_progress", "alert"
 _GUARD_VALUES = (
     *("state", "last_rule", "facts", "position", "facing", "speed", "awareness", "attack_progress"),
     *("waypoint", "last_known_position", "goal", "time_unsensed"),
@@ -82,9 +83,10 @@ class _Rerun:
         game, happened = self._camera.game, []
         if recorded.tick > self._take.first_tick:
             for event in filter(_is_input, events):
-                game.restart() if event["kind"] == "restart" else game.apply(
-                    edit_from_dict(event.get("edit"))
-                )
+                if event["kind"] == "restart":
+                    game.restart()
+                else:
+                    game.apply(edit_from_dict(event.get("edit")))
             happened = game.step(_controls(recorded.game.controls))
         block = self._developer.develop([self._camera.shoot(None, happened)])
         for change in block.cast_changes:
@@ -92,9 +94,8 @@ class _Rerun:
         tick = schema.Tick.model_validate(block.ticks[0])
         assert tick.switches is not None  # as in the first tick of any block
         measures = recorded.tick_rate, block.guards[0], self._columns, self._camera.origin
-        return Moment(
-            recorded.tick, recorded.time, tick, tick.switches, self._cast, *measures
-        ), block.happenings
+        moment = Moment(recorded.tick, recorded.time, tick, tick.switches, self._cast, *measures)
+        return moment, block.happenings
 
     def _mismatches(
         self, old: Moment, new: Moment, old_events: list[Values], new_events: list[Values]
@@ -104,13 +105,13 @@ class _Rerun:
             yield from _cast_mismatches(old.cast, new.cast)
             self._compared, self._means_the_same = (old.cast, new.cast), _means_the_same(old, new)
         if old.player != new.player:
-            yield from _compare("player", *(each.player and each.player.model_dump() for each in (old, new)))
+            yield from _compare("player", old.player and vars(old.player), new.player and vars(new.player))
         rows: Any = range(len(old.numbers))
         if self._means_the_same:
             rows = (old.numbers != new.numbers).any(axis=1).nonzero()[0]
         for row in rows:
-            guards = RecordedGuard(old, row), RecordedGuard(new, row)
-            yield from _compare(f"guard {guards[0].name!r}", *map(_values, guards))
+            was, now = RecordedGuard(old, row), RecordedGuard(new, row)
+            yield from _compare(f"guard {was.name!r}", _values(was), _values(now))
         for old_event, new_event in zip_longest(old_events, new_events):
             if old_event != new_event and next(_compare("", old_event, new_event), None):
                 yield "an event", old_event, new_event
@@ -172,7 +173,8 @@ def _compare(what: str, old: Any, new: Any, key: str = "") -> Iterator[Mismatch]
     elif isinstance(old, list | tuple) and isinstance(new, list | tuple) and len(old) == len(new):
         if any(next(_compare(what, was, now, key), None) for was, now in zip(old, new, strict=True)):
             yield what, old, new
-    elif old != new and not (
-        isinstance(old, float) and isinstance(new, float) and abs(old - new) < _SLACK[key]
-    ):
+    elif isinstance(old, float) and isinstance(new, float):
+        if abs(old - new) > (_COARSE_SLACK if key in _COARSE else _SLACK):
+            yield what, old, new
+    elif old != new:
         yield what, old, new

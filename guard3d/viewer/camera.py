@@ -37,6 +37,9 @@ class OrbitCamera:
         self._placed: tuple | None = None
         self._fitted: _Fit | None = None
 
+    def turn_like(self, other: "OrbitCamera") -> None:
+        self.yaw, self.pitch, self.zoom = other.yaw, other.pitch, other.zoom
+
     def orbit(self, yaw: float, pitch: float = 0.0) -> None:
         self.yaw += yaw
         self.pitch = min(max(self.pitch + pitch, LOWEST_PITCH), HIGHEST_PITCH)

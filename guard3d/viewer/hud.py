@@ -34,6 +34,7 @@ class Hud:
     def __init__(self, window: Any, game: Game, font: TextFont, controls: Sequence[tuple[str, str]]) -> None:
         self.game, self._controls = game, controls
         self.hint = ""  # a line over the controls
+        self.is_discreet = False  # whether to leave the view clear, with no banner and no red rim
         self._screen = Screen(window, font)
         self._layout = NodePath()
         self._health, self._flash = game.health, 0.0
@@ -47,7 +48,7 @@ class Hud:
         self._flash = max((1.0 if game.health < self._health else self._flash) - 2 * dt, 0.0)
         self._health = game.health
         self._vignette.set_alpha_scale(danger := max(self._flash, 0.6 * game.alert / FULL_ALERT))
-        self._vignette.show() if danger else self._vignette.hide()
+        self._vignette.show() if danger and not self.is_discreet else self._vignette.hide()
         self._update_bars()
         if self._wording != (wording := (game.outcome, game.held.tobytes(), self.hint)):
             self._wording = wording
@@ -75,8 +76,11 @@ class Hud:
         self._aim.text, self._hint.text = aim_of(game), self.hint
         for shard, is_held in zip(self._shards, game.held, strict=False):
             shard.set_color_scale((*SHARD_COLOUR, 1) if is_held else (0.45, 0.52, 0.6, 0.5))
-        self._banner.show() if game.outcome else self._banner.hide()
-        if game.outcome:
+        self._banner.hide()
+        if game.outcome and self.is_discreet:
+            self._aim.text = _ENDINGS[game.outcome][0]
+        elif game.outcome:
+            self._banner.show()
             self._headline.text, detail, self._headline.text_color = _ENDINGS[game.outcome]
             self._detail.text = detail.format(attempts=game.attempts, seconds=game.attempt_time)
 

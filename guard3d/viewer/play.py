@@ -7,8 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from guard3d.draw.axes import URSINA, core_root
 from guard3d.inspector.clock import LONGEST_FRAME, Clock
 from guard3d.scene.controls import Controls
@@ -145,9 +143,7 @@ class Demo:
                 self._draw(1.0, 1.0, 1.0)  # so that an old blow does not flash as if it were new
             elif ticks_left < POSED_TICKS:
                 self._draw(world.dt, 1.0, world.dt)
-        if world.guards and self.game.player is not None:
-            distances = np.linalg.norm(world.positions - self.game.player.position, axis=1)
-            self.inspector.selected = world.guards[distances.argmin()]
+        self.inspector.editor.select_nearest()
         for _ in range(LAYOUT_FRAMES):
             self._draw(0.0, 1.0, LONGEST_FRAME)
             self.inspector.update()
@@ -179,7 +175,7 @@ class Demo:
         self.findings.destroy()
         self.stage, self.hud = self._show(self.game)
         self.findings = Findings(self.game, self.root)
-        self.keyboard.stage, camera = self.stage, self.stage.camera
-        camera.yaw, camera.pitch, camera.zoom = old_camera.yaw, old_camera.pitch, old_camera.zoom
+        self.keyboard.stage = self.stage
+        self.stage.camera.turn_like(old_camera)
         self.inspector.set_world(self.game.world, self.game.apply)
         self._draw(0.0, 1.0, 0.0)

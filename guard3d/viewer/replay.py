@@ -4,8 +4,6 @@ import time
 from bisect import bisect_right
 from pathlib import Path
 
-import numpy as np
-
 from guard3d.draw.axes import URSINA, core_root
 from guard3d.inspector.clock import LONGEST_FRAME, Clock
 from guard3d.inspector.event_log import MOST_LINES
@@ -41,7 +39,7 @@ def replay(recording: Recording, screenshot: Path | None = None, seconds: float 
         if seconds is not None or screenshot is not None:
             viewer.timeline.go_to(recording.tick_at(seconds or 0))
             viewer.frame(0)
-            viewer.select_nearest()
+            viewer.inspector.editor.select_nearest()
         if screenshot is None:
             viewer.run()
         else:
@@ -94,7 +92,7 @@ class Replay:
         tick = self.timeline.tick = min(tick + clock.ticks_for(dt, tick_dt), last)
         clock.paused |= tick == last
         if tick != shown:
-            self._show(max(tick - 1, 0))
+            self._show(max(tick - 1, self.recording.take_of(tick).first_tick))
             self.stage.before_tick()
             self._show(tick)
         if guard in self.game.world.moment.cast.rows:
@@ -107,13 +105,6 @@ class Replay:
         self.hud.update(passed, self.inspector.panel_width)
         self.inspector.update()
 
-    def select_nearest(self) -> None:
-        """Select the guard nearest the player."""
-        world = self.game.as_game().world
-        if world.guards and world.targets:
-            distances = np.linalg.norm(world.positions - world.targets[0].position, axis=1)
-            self.inspector.selected = world.guards[distances.argmin()]
-
     def _ask_for(self, tick: int, guard: str | None) -> None:
         """It is shown in the next frame: the inspector may be in the middle of drawing this one."""
         self._asked, self.timeline.tick = (tick, guard), tick
@@ -124,8 +115,8 @@ class Replay:
             self.stage.destroy()
             self.hud.destroy()
             self._set_stage()
-            self.keyboard.stage, camera = self.stage, self.stage.camera
-            camera.yaw, camera.pitch, camera.zoom = old_camera.yaw, old_camera.pitch, old_camera.zoom
+            self.keyboard.stage = self.stage
+            self.stage.camera.turn_like(old_camera)
             self.inspector.set_world(self.game.as_game().world)
             self._logged = -1
         self.game.show(tick)
@@ -134,6 +125,7 @@ class Replay:
         game = self.game.as_game()
         self.stage = Stage(self.app, self.root, game, self.font)
         self.hud = Hud(self.app.win, game, self.font, [("Space", "play"), ("F1", "timeline and inspector")])
+        self.hud.is_discreet = True
 
     def _update_log(self, tick: int) -> None:
         if (count := bisect_right(self.timeline.ticks, tick)) != self._logged:
@@ -157,6 +149,6 @@ class Replay:
             "down arrow": lambda: timeline.skip(1),
             "home": lambda: timeline.go_to(0),
             "end": lambda: timeline.go_to(self.recording.last_tick),
-            "r": lambda: (timeline.go_to(0), timeline.play_or_pause()),
+            "r": timeline.play_again,
             "escape": self.quit,
         }

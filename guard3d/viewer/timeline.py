@@ -56,8 +56,13 @@ class Timeline:
 
     def play_or_pause(self) -> None:
         if self._clock.paused and self.tick == self._recording.last_tick:
-            self._seek(0, None)
-        self._clock.paused = not self._clock.paused
+            self.play_again()
+        else:
+            self._clock.paused = not self._clock.paused
+
+    def play_again(self) -> None:
+        self._seek(0, None)
+        self._clock.paused = False
 
     def go_to(self, tick: int, guard: str | None = None) -> None:
         self._clock.paused = True

@@ -23,10 +23,11 @@ class ShownGame:
     def __init__(self, recording: Recording, take: Take) -> None:
         self.take, self.scene = take, recording.scene(take.number)
         self._recording = recording
-        heist, goal, player = self.scene.spec.heist, self.scene.spec.goal, self.scene.spec.player
+        spec = self.scene.spec
+        heist, player = spec.heist, spec.player
         self.has_alert = heist is not None and heist.alert
         self.shards = np.array(heist.shards if heist else []).reshape(-1, 3)
-        self.goal, self.goal_radius = (goal.position, goal.radius) if goal else (None, 0.0)
+        self.goal, self.goal_radius = (spec.goal.position, spec.goal.radius) if spec.goal else (None, 0.0)
         self.max_health = player.health if player else 0.0
         self.world = ShownWorld(self.scene.build_level(), 1 / take.entry.tick_rate)
         self.player = ShownPlayer(self.world) if player else None
@@ -41,7 +42,6 @@ class ShownGame:
                 f"{self._recording.path}: the recording is damaged: tick {tick} is not its scene's"
             )
         self.alert, self.held, self.outcome = game.alert, np.array(game.held, bool), game.outcome
-        self.attempts, self.attempt_time = game.attempts, game.attempt_time
         self.health, self.player_link = (player.health, player.link) if player else (0.0, None)
         self.player_facing = player.facing if player else (0.0, 0.0, 1.0)
         self.player_velocity = player.velocity if player else (0.0, 0.0, 0.0)

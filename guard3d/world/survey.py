@@ -87,7 +87,7 @@ def read_guards(
         reading.facts[0], reading.facts[1] = mind.facts, mind.facts >> FACTS_PER_WORD
         reading.awareness = steps(awareness[guard], COARSE_STEP)
         progress = windup_progress(duties[guard], configs[guard], tick_rate)
-        reading.attack_progress = steps(progress, COARSE_STEP)
+        reading.attack_progress = steps(float(progress), COARSE_STEP)
         reading.ticks_unsensed, reading.waypoint = mind.unsensed_ticks, duties[guard].waypoint
         reading.has_last_known, reading.has_goal = mind.knows, has_goal
 
