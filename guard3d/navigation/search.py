@@ -4,17 +4,20 @@ import numpy as np
 
 from guard3d._jit import inlined_helper
 from guard3d.checks import Records, Vector
+from guard3d.geometry.vectors import flat_distance
 from guard3d.navigation.corridor import link_of, next_corner, walk_end
 from guard3d.navigation.estimates import take_aim
 from guard3d.navigation.graph import Graph, mark_reachable
 from guard3d.navigation.locating import ANY_STOREY, Locator, nearest_floor
 from guard3d.navigation.mending import pass_on_other_side
 from guard3d.navigation.polygons import NONE
-from guard3d.navigation.surface import CLOSED, Surface, zone_of
+from guard3d.navigation.surface import CLOSED, LOCKED, Surface, zone_of
 from guard3d.navigation.views import length
+from guard3d.navigation.walking import leave
 from guard3d.navigation.wavefront import ROUTE, Quest, Scratch, spread, start_label
 
-_POLYGONS_PER_WORK = 16  # marking this many takes about as long as expanding one node
+# Work is counted in nodes expanded. One takes as long as marking or walking through this many polygons.
+_POLYGONS_PER_WORK, _STEPS_PER_WORK = 16, 2
 
 
 @inlined_helper
@@ -38,6 +41,13 @@ def find_corridor(
         if not scratch.reachable[goal_polygon]:
             end_polygon, end = nearest_floor(surface, locator, goal, CLOSED, scratch.reachable, ANY_STOREY)
 
+    count = _walk_straight(surface, graph, scratch.corridor, start_polygon, start, end_polygon, end)
+    if count:
+        distance = flat_distance(start, end)
+        _add_corner(scratch.corners, 0, end[0], end[2], count - 1, distance)
+        scratch.found[0].labels, scratch.found[0].corners, scratch.found[0].length = 0, 1, distance
+        return count, end, end_polygon == goal_polygon, work + count // _STEPS_PER_WORK
+
     start_label(scratch.labels[0], graph, start_polygon, (start[0], start[2]), 0.0)
     arrival = NONE
     if end_polygon != NONE:
@@ -51,6 +61,34 @@ def find_corridor(
     count = _trace_back(graph, scratch, arrival)
     count = _pull_string(surface, graph, scratch, count, start, end)
     return count, end, end_polygon == goal_polygon, work
+
+
+@inlined_helper
+def _walk_straight(
+    surface: Surface,
+    graph: Graph,
+    corridor: Records,
+    polygon: int,
+    start: Vector,
+    end_polygon: int,
+    end: Vector,
+) -> int:
+    """If nothing can beat the straight line to the end, write its corridor and give its length. Else 0."""
+    if graph.least_cost < 1:
+        return 0
+    for row in range(len(graph.places)):
+        zone = zone_of(surface, polygon)
+        if zone.cost != 1 or zone.state == LOCKED:
+            break
+        if polygon == end_polygon:
+            corridor[row].polygon, corridor[row].exit = polygon, NONE
+            return row + 1
+        exit, _ = leave(surface, polygon, start[0], start[2], end[0], end[2])
+        if exit == NONE or surface.edges[exit].neighbour == NONE:
+            break
+        corridor[row].polygon, corridor[row].exit = polygon, exit
+        polygon = np.int64(surface.edges[exit].neighbour)
+    return 0
 
 
 @inlined_helper

@@ -26,7 +26,7 @@ def is_beyond(edge: Record, x: float, z: float) -> bool:
     return side_of(edge, x, z) < -HAIR * (abs(edge.end_x - edge.start_x) + abs(edge.end_z - edge.start_z))
 
 
-@helper
+@inlined_helper
 def leave(surface: Surface, polygon: int, x0: float, z0: float, x1: float, z1: float) -> tuple[int, float]:
     """The edge by which a line leaves a polygon, and how far along (0 to 1). NONE if it ends inside."""
     first = surface.polygons[polygon].first_edge

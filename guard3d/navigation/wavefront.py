@@ -63,7 +63,7 @@ class Quest(NamedTuple):
 
 
 def new_scratch(graph: Graph) -> Scratch:
-    most = 3 * len(graph.portals) + 64
+    most = 3 * len(graph.portals) + len(graph.places) + 64
     return Scratch(
         np.empty(most, LABEL),
         np.zeros(len(graph.landmarks), np.int32),
