@@ -10,7 +10,7 @@ from guard3d.navigation.corridor import Point
 from guard3d.navigation.graph import LANDMARK_COUNT, Graph
 from guard3d.navigation.views import length, middle_of
 
-_GREED = 1.06  # trusting an estimate this much more spares most of the search, for routes a hair longer
+_GREED = 1.1  # trusting an estimate this much more spares most of the search, for routes a hair longer
 _SHORT_ROUTE = 8.0  # metres
 
 AIM = np.dtype(

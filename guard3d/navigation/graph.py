@@ -8,8 +8,9 @@ import numpy as np
 from guard3d._jit import direct_kernel, helper
 from guard3d.checks import Bools, Ints, Record, Records
 from guard3d.navigation.corridor import link_of
-from guard3d.navigation.polygons import NONE
+from guard3d.navigation.polygons import NONE, side_of
 from guard3d.navigation.surface import LOCKED, Surface, copy_records
+from guard3d.navigation.views import length
 
 LANDMARK_COUNT = 16
 
@@ -48,6 +49,7 @@ class Graph(NamedTuple):
     links: Records
     landmarks: Records  # one for each node: its distance from each landmark
     least_cost: float  # of any metre, on the floor or along a link
+    free_path: float  # the mean length of a straight walk from wall to wall
 
 
 def build_graph(surface: Surface, links: Records) -> Graph:
@@ -55,12 +57,27 @@ def build_graph(surface: Surface, links: Records) -> Graph:
     walks = np.count_nonzero(surface.edges["neighbour"] != NONE)
     places, portals = np.empty(len(surface.polygons), PLACE), np.empty(walks + len(links), PORTAL)
     least_cost = float(links["cost"].min(initial=surface.zones["cost"].min()))
-    graph = Graph(places, portals, links, np.empty(walks // 2 + len(links), LANDMARKS), least_cost)
+    graph = Graph(places, portals, links, np.empty(walks // 2 + len(links), LANDMARKS), least_cost, 0.0)
     by_start = np.argsort(links["start_polygon"], kind="stable")
     _list_portals(
         surface.polygons, surface.edges, by_start, np.full(len(surface.edges) + len(links), NONE), graph
     )
-    return graph
+    return graph._replace(free_path=_mean_free_path(surface.polygons, surface.edges))
+
+
+@direct_kernel
+def _mean_free_path(polygons: Records, edges: Records) -> float:
+    """By Cauchy's formula: pi times the area, over the length of the outline."""
+    area, outline = 0.0, 1e-9
+    for polygon in polygons:
+        hub = edges[polygon.first_edge]
+        for index in range(polygon.first_edge, polygon.first_edge + polygon.edge_count):
+            edge = edges[index]
+            area += side_of(edge, hub.start_x, hub.start_z) / 2
+            outline += (edge.neighbour == NONE) * length(
+                (edge.start_x, edge.start_z), (edge.end_x, edge.end_z)
+            )
+    return math.pi * area / outline
 
 
 @direct_kernel
@@ -103,7 +120,7 @@ def _list_portals(
 @helper
 def _set_ends(portal: Record, left_x: float, left_z: float, right_x: float, right_z: float) -> None:
     portal.left_x, portal.left_z, portal.right_x, portal.right_z = left_x, left_z, right_x, right_z
-    portal.width = math.sqrt((left_x - right_x) ** 2 + (left_z - right_z) ** 2)
+    portal.width = length((left_x, left_z), (right_x, right_z))
 
 
 def with_regions(graph: Graph, zones: Records, heed_barriers: bool = True) -> Graph:

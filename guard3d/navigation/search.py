@@ -74,7 +74,7 @@ def _walk_straight(
     end: Vector,
 ) -> int:
     """If nothing can beat the straight line to the end, write its corridor and give its length. Else 0."""
-    if graph.least_cost < 1:
+    if graph.least_cost < 1 or flat_distance(start, end) > 2.5 * graph.free_path:  # seldom clear so far
         return 0
     for row in range(len(graph.places)):
         zone = zone_of(surface, polygon)
