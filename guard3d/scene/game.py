@@ -78,7 +78,7 @@ class Game:
 
     @property
     def player_link(self) -> str | None:
-        """ "ladder", "drop" or "jump" while the player is on one."""
+        """The kind of link that the player is on: "ladder", "drop", "jump" or None."""
         return self._body.link_kind if self._body else None
 
     @property
