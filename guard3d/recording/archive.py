@@ -3,10 +3,9 @@
 import json
 import os
 import secrets
-import shutil
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -25,7 +24,7 @@ MAX_JSON_BYTES, MAX_MEMBER_BYTES = 64 * 2**20, 384 * 2**20  # the larger has roo
 
 # The first member is empty. Its name stands at a fixed place, and tells even a cut-off recording as one.
 _MARK, _MARK_AT = "guard3d-recording", 30
-_ENDING_BYTES, _BYTES_TO_LIST = 2**17, 128  # kept free: a zip cannot be read without its list of members
+_ENDING_BYTES, _BYTES_TO_LIST = 2**16, 128  # for the manifest, and for each member in the zip's list
 _ZIP_FAULTS = BadZipFile, EOFError, zlib.error, RuntimeError, ValueError, OSError, OverflowError
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
@@ -136,7 +135,8 @@ class Draft:
             if self._target.exists() and not os.access(path, os.W_OK):
                 raise Guard3DError(f"{path} is read-only: choose another name")
             self._file = self._target.with_name(f".guard3d-{secrets.token_hex(4)}.part")
-            self._zip = ZipFile(self._file, "x")
+            self._stream = self._file.open("xb")
+            self._zip = ZipFile(self._stream, "w")
         self._write(_MARK, b"")
 
     def add(self, members: dict[str, bytes]) -> None:
@@ -148,9 +148,7 @@ class Draft:
                 raise Guard3DError(f"{self.path}: {name} would be over {_most_bytes(name) >> 20} MiB")
         self._bytes += size
         with self._naming_faults():
-            ending = _ENDING_BYTES + _BYTES_TO_LIST * len(self._zip.infolist())
-            if shutil.disk_usage(self._file.parent).free < size + ending:
-                raise Guard3DError(f"{self.path}: the disk is full")
+            self._claim_room(size)
             for name, content in members.items():
                 self._write(name, content)
 
@@ -159,16 +157,24 @@ class Draft:
         with self._naming_faults():
             self._write(MANIFEST, json.dumps(manifest.model_dump()).encode())
             self._zip.close()
-            with self._file.open("r+b") as file:
-                os.fsync(file.fileno())
+            with self._stream as stream:
+                stream.truncate()
+                os.fsync(stream.fileno())
             target = self._target if replace and self._may_replace() else create_beside(self._target, b"")
             os.replace(self._file, target)
         return self.path if target == self._target else target
 
     def discard(self) -> None:
-        with suppress(OSError):
+        with suppress(OSError), closing(self._stream):
             self._zip.close()
         self._file.unlink(missing_ok=True)
+
+    def _claim_room(self, size: int) -> None:
+        """Pad the file ahead of the writing, so that a disk which fills up has left room to finish it."""
+        self._stream.flush()
+        wanted = self._stream.tell() + size + _ENDING_BYTES + _BYTES_TO_LIST * len(self._zip.infolist())
+        with self._file.open("ab") as padding:
+            padding.write(bytes(max(wanted - padding.tell(), 0)))
 
     def _may_replace(self) -> bool:
         target = self._target

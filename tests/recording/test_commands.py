@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from panda3d.core import PNMImage
 
-from guard3d.recording.recording import load_recording
+from guard3d import load_recording, load_scene
 from tests.recording.support import EDIT_TICK, FIXTURE, YARD, rewrite
 from tests.windows import PATIENCE, environment, need_opengl, open_window, run_python
 
@@ -82,6 +82,34 @@ def test_a_run_that_is_told_to_end_keeps_its_recording(tmp_path, ending):
     assert process.returncode == 128 + ending and os.listdir(tmp_path) == ["a"]
     with load_recording(tmp_path / "a") as recording:
         assert recording.at(recording.seconds).time >= float(lines[-1].split()[0]) - 0.01
+
+
+def test_a_full_disk_keeps_what_was_written_and_the_earlier_recording(chase, tmp_path):
+    resource = pytest.importorskip("resource", reason="needs a limit on the size of files")
+    whole = chase.read_bytes()
+    load_scene("courtyard").build_game().step()  # so that no kernel is cached under the limit
+    finished = subprocess.run(
+        [
+            sys.executable,
+            "-B",
+            "-m",
+            "guard3d",
+            "simulate",
+            "courtyard",
+            "--seconds",
+            "200",
+            "--record",
+            chase,
+        ],
+        env=environment(),
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000)),
+    )
+    assert finished.returncode == 2 and "too large; the first" in finished.stderr
+    with load_recording(tmp_path / "chase-2.g3d") as recording:
+        assert 20 < recording.seconds < 200 and recording.first_difference() is None
+    assert chase.read_bytes() == whole
 
 
 def test_the_format_1_recording_is_drawn(tmp_path):

@@ -2,7 +2,6 @@
 
 import pickle
 import shutil
-from types import SimpleNamespace
 from zipfile import ZIP_BZIP2, ZipFile
 
 import numpy as np
@@ -192,11 +191,3 @@ def test_at_the_limit_the_game_goes_on_and_what_was_recorded_is_kept(tmp_path, m
         for _ in range(200):
             game.step()
     assert told == [121] and game.world.tick == 200 and ticks_in(tmp_path / "a") == 120
-
-
-def test_a_full_disk_keeps_what_was_written_and_the_earlier_recording(chase, tmp_path, monkeypatch):
-    free = iter([10**9, 10**9, 1000])  # before the scene, and before each block
-    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=next(free)))
-    with pytest.raises(Guard3DError, match=r"disk is full.*kept in .*chase-2"):
-        play(chase, 1000)
-    assert (ticks_in(chase), ticks_in(tmp_path / "chase-2.g3d")) == (360, 299)
