@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from guard3d.checks import Floats
+from guard3d.checks import Bools, Floats
 from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.navigation.settings import BakeSettings
@@ -30,10 +30,14 @@ def floor_problem(mesh: TriangleMesh, settings: BakeSettings, scale: float, up: 
     problems = []
     if _is_giant(faces, settings.agent_height):
         problems.append(f"is built for giants (if it is in centimetres, set scale={scale / 100:g})")
-    elif faces.size.max() < settings.agent_height:
-        problems.append(f"is smaller than a guard (raise scale, which is {scale:g})")
-    if _lies_on_its_side(faces, settings.agent_height):
+        faces = _Faces(mesh, 0.01)  # which way is up is judged at the size that it was meant to have
+    elif _is_miniature(faces, settings.agent_height):
+        problems.append(f"is too small for a guard (raise scale, which is {scale:g})")
+        faces = _Faces(mesh, 100)
+    if _lies_on_its_side(faces, settings.agent_height) or _stands_on_its_side(faces, up):
         problems.append(f"stands on its edge (set {other_up})")
+    elif _floor_faces_down(faces):
+        problems.append("has a floor whose faces point down (flip its normals)")
     elif not (faces.normals[:, _Y] >= math.cos(math.radians(settings.max_slope)) - 1e-6).any():
         problems.append(f"has no face that points up (set {other_up}, or flip its normals)")
     if not problems:
@@ -42,9 +46,9 @@ def floor_problem(mesh: TriangleMesh, settings: BakeSettings, scale: float, up: 
 
 
 class _Faces:
-    def __init__(self, mesh: TriangleMesh) -> None:
+    def __init__(self, mesh: TriangleMesh, scale: float = 1) -> None:
         stride = len(mesh.triangles) // 200_000 + 1  # a sample tells as much
-        a, b, c = mesh.vertices[mesh.triangles.T]
+        a, b, c = (mesh.vertices * scale)[mesh.triangles.T]
         crossed = np.cross(b - a, c - a)
         areas = np.sqrt(np.einsum("ij,ij->i", crossed, crossed)) / 2
         is_large = areas > stride * areas.sum() / max(len(areas), 1)
@@ -53,10 +57,10 @@ class _Faces:
         corners = np.array([a[kept], b[kept], c[kept]])
         self.areas, self.normals = weights[kept], crossed[kept] / (2 * areas[kept, None])
         self.lows, self.highs = corners.min(axis=0), corners.max(axis=0)
-        ends = [
+        self.ends = [
             (self.quantile(self.lows[:, k], 0.02), self.quantile(self.highs[:, k], 0.98)) for k in range(3)
         ]
-        self.size = np.array([high - low for low, high in ends])
+        self.size = np.array([high - low for low, high in self.ends])
 
     def quantile(self, values: Floats, share: float, among: np.ndarray | slice = slice(None)) -> float:
         if not len(values[among]):
@@ -70,6 +74,18 @@ class _Faces:
         floors = self.areas * (self.normals[:, axis] > 0.7)
         return float(max(floors[is_low].sum(), floors.sum() / 2))
 
+    def walls(self, axis: int) -> Bools:
+        """The faces that would be upright if this axis were up."""
+        return np.abs(self.normals[:, axis]) < 0.05
+
+    def reach(self, axis: int) -> tuple[float, float]:
+        """If this axis were up, the shares of wall that reach the model's bottom, and its top."""
+        walls = self.areas * self.walls(axis)
+        low, high = self.ends[axis]
+        reaching = self.lows[:, axis] < low + _SLAB, self.highs[:, axis] > high - _SLAB
+        bottom, top = (float(walls @ each / (walls.sum() or 1)) for each in reaching)
+        return bottom, top
+
 
 def _lies_on_its_side(faces: _Faces, agent_height: float) -> bool:
     """Far more ground faces z than y, and it is not just the wall of a tower, a corridor or a rampart."""
@@ -80,13 +96,47 @@ def _lies_on_its_side(faces: _Faces, agent_height: float) -> bool:
         return True
     width, height, depth = faces.size
     is_corridor = height < 4 * agent_height and depth > 2 * _SLAB and 4 * y > width * depth
-    return z > 2.5 * y and z > 1.5 * x and not is_corridor
+    is_askew = faces.areas[np.abs(faces.normals[:, _Z]) > 0.999].sum() < z / 2  # as walls are, and no floor
+    return z > 2.5 * y and z > 1.5 * x and not is_corridor and not is_askew
+
+
+def _stands_on_its_side(faces: _Faces, up: str) -> bool:
+    """Its walls start from one plane across z, as a house's do from the ground, even if it has no floor."""
+    foot, head = faces.reach(_Z)[:: 1 if up == "y" else -1]  # a needless up="z" turns y into -z
+    return (
+        foot > max(0.3, 4 * head)
+        and foot > 2 * max(faces.reach(_X)[0], faces.reach(_Y)[0])
+        and faces.ground(_Z) > faces.ground(_Y) / 2
+    )
+
+
+def _floor_faces_down(faces: _Faces) -> bool:
+    """Far more faces down than up, and it lies too low to be a ceiling."""
+    slopes, heights = faces.normals[:, _Y], faces.lows[:, _Y]
+    if faces.areas @ np.maximum(-slopes, 0) <= 3 * faces.areas @ np.maximum(slopes, 0):
+        return False
+    is_down = slopes < -0.7
+    if not is_down.any() or is_down.all():
+        return bool(is_down.any())
+    return faces.quantile(heights, 0.5, is_down) <= faces.quantile(heights, 0.5, ~is_down) + _SLAB
+
+
+def _is_miniature(faces: _Faces, agent_height: float) -> bool:
+    """All of it is smaller than a guard, or it is a few steps wide and full of walls below the ankle."""
+    return bool(
+        faces.size.max() < agent_height
+        or (
+            faces.size.max() < 10 * agent_height
+            and faces.size[_Y] < agent_height / 20
+            and faces.areas[faces.walls(_Y)].sum() > faces.areas.sum() / 4
+        )
+    )
 
 
 def _is_giant(faces: _Faces, agent_height: float) -> bool:
     """It is very wide, its walls tower over a guard, and little of it is of a guard's size."""
     spans = faces.highs - faces.lows
-    is_wall = np.abs(faces.normals[:, _Y]) < 0.05
+    is_wall = faces.walls(_Y)
     return bool(
         faces.size.max() > 150 * agent_height
         and faces.areas[is_wall].sum() > 0.01 * faces.areas.sum()

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -30,6 +31,11 @@ SOUND_LEVELS = {
     "a plain": [box((0, 2000), (-1, 0), (0, 2000)), box((5, 9), (0, 3), (5, 9))],
     "a stray far below": [*building_boxes(20), box((0, 1), (-100_000, -99_999), (0, 1))],
     "a plinth": [*building_boxes(20), box((0, 20), (-30, -0.2), (0, 20))],
+    "a yard open at one end": [
+        box((0, 6), (-0.2, 0), (0, 6)),
+        box((0, 6), (0, 4), (0, 0.2)),
+        *(box((at, at + 0.2), (0, 4), (0, 3)) for at in (0, 5.8)),
+    ],
 }
 
 
@@ -43,9 +49,54 @@ def saved(folder, mesh):
     return folder / "level.obj"
 
 
+def turned(mesh, degrees):
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    return TriangleMesh(mesh.vertices @ [(cos, 0, sin), (0, 1, 0), (-sin, 0, cos)], mesh.triangles)
+
+
+def sheet(height, faces_up):
+    corners = [(0, height, 0), (20, height, 0), (20, height, 20), (0, height, 20)]
+    return as_mesh(corners[::-1] if faces_up else corners, QUAD)
+
+
+def assert_only_wrong_exports_are_refused(mesh):
+    for degrees in (0, 30, 90, 180, 270):
+        level = turned(mesh, degrees)
+        check_floor(level, SETTINGS)
+        for units, up, advice in ((1, "z", 'up="z"'), (100, "y", "scale=0.01"), (0.01, "y", "raise scale")):
+            with pytest.raises(Guard3DError, match=advice):
+                check_floor(exported(level, units, up), SETTINGS)
+
+
 @pytest.mark.parametrize("name", SOUND_LEVELS)
-def test_sound_levels_of_odd_shapes_pass_the_floor_check(name):
-    check_floor(join(each.mesh() for each in SOUND_LEVELS[name]), SETTINGS)
+def test_sound_levels_of_odd_shapes_pass_the_floor_check_whichever_way_they_face(name):
+    mesh = join(each.mesh() for each in SOUND_LEVELS[name])
+    for degrees in (0, 5, 30, 90, 180):
+        check_floor(turned(mesh, degrees), SETTINGS)
+
+
+def test_a_keep_with_no_ground_is_known_by_how_its_walls_stand():
+    path = Path(__file__).parents[2] / "models/keep.obj"
+    assert_only_wrong_exports_are_refused(read_model(path))
+    with pytest.raises(Guard3DError, match='up="y"'):
+        Level.load(path, up="z")
+
+
+def test_a_shrunken_building_is_refused_though_a_guard_could_stand_on_it():
+    with pytest.raises(Guard3DError, match="raise scale"):
+        check_floor(exported(building(300), units=0.01), SETTINGS)
+
+
+def test_the_up_axis_is_not_blamed_for_a_wrong_unit():
+    with pytest.raises(Guard3DError, match=r"scale=0.01\); if it is right"):
+        check_floor(exported(join(each.mesh() for each in SOUND_LEVELS["a tall corridor"]), 100), SETTINGS)
+
+
+def test_a_floor_that_faces_down_is_named_but_a_ceiling_is_not():
+    walls = [each.mesh() for each in building_boxes(20)[1:]]
+    with pytest.raises(Guard3DError, match="floor whose faces point down"):
+        check_floor(join([sheet(0, faces_up=False), *walls]), SETTINGS)
+    check_floor(join([sheet(3, faces_up=False), *walls]), SETTINGS)
 
 
 @pytest.mark.parametrize(
@@ -110,8 +161,5 @@ def test_options_for_the_other_kind_of_file_are_refused_and_not_ignored():
 
 @needs_shared
 @pytest.mark.parametrize(("name", "scale"), OUTSIDE_LEVELS.items())
-def test_outside_levels_pass_as_they_are_and_not_in_centimetres(name, scale):
-    mesh = read_model(SHARED / "data/levels" / name, scale)
-    check_floor(mesh, SETTINGS)
-    with pytest.raises(Guard3DError, match="scale"):
-        check_floor(exported(mesh, units=100), SETTINGS)
+def test_outside_levels_pass_as_they_are_and_not_with_another_axis_or_unit(name, scale):
+    assert_only_wrong_exports_are_refused(read_model(SHARED / "data/levels" / name, scale))
