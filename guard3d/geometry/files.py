@@ -1,8 +1,10 @@
 """What the readers of level files share."""
 
+import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from reprlib import repr as brief
 
@@ -31,7 +33,17 @@ def check_file(path: Path, most_bytes: int) -> None:
         if file.read(len(_LFS_POINTER)) == _LFS_POINTER:
             raise Guard3DError("it is only a Git LFS pointer; fetch the real file with `git lfs pull`")
     if size > most_bytes:
-        raise Guard3DError(f"the file is {size / 1e6:,.0f} MB, over the limit of {most_bytes / 1e6:,.0f} MB")
+        raise Guard3DError(
+            f"the file is {math.ceil(size / 1e6):,} MB, over the limit of {most_bytes / 1e6:,.0f} MB; "
+            "leave out what guards do not need"
+        )
+
+
+@contextmanager
+def mapped(path: Path) -> Iterator[mmap]:
+    """A file's bytes, of which only those that are looked at are read."""
+    with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as data:
+        yield data
 
 
 @contextmanager

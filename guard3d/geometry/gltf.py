@@ -2,12 +2,14 @@
 
 import json
 import shutil
+from mmap import mmap
 from pathlib import Path
 from reprlib import repr as brief
 from typing import Any
 from urllib.parse import unquote
 
 from guard3d.errors import Guard3DError
+from guard3d.geometry.files import mapped
 from guard3d.geometry.mesh import MAX_TRIANGLES, check_triangle_count
 
 Document = dict[str, Any]
@@ -28,7 +30,8 @@ _ADVICE = {
 
 def copy_gltf_geometry(path: Path, copy: Path) -> int:
     """Write the copy as .gltf, with its buffers beside it, and return how many triangles it should give."""
-    document, embedded = _unpack(path)
+    with mapped(path) as data:
+        document, embedded_at = _unpack(data)
     _check_features(document)
     meshes = [_solid_primitives(mesh, document) for mesh in document.get("meshes", ())]
     counts = [sum(_triangle_count(primitive, document) for primitive in mesh) for mesh in meshes]
@@ -41,7 +44,7 @@ def copy_gltf_geometry(path: Path, copy: Path) -> int:
             node.pop("mesh", None)
     check_triangle_count(total)
     buffers = [
-        _copy_buffer(buffer, embedded, path.parent, copy.with_name(f"{index}.bin"))
+        _copy_buffer(buffer, path, embedded_at, copy.with_name(f"{index}.bin"))
         for index, buffer in enumerate(document.get("buffers", ()))
     ]
     geometry = {
@@ -58,17 +61,16 @@ def copy_gltf_geometry(path: Path, copy: Path) -> int:
     return total
 
 
-def _unpack(path: Path) -> tuple[Document, memoryview]:
-    """The JSON and, from a GLB file, the binary chunk."""
-    data = path.read_bytes()
-    if not data.startswith(b"glTF"):
-        return _parse(data), memoryview(b"")
+def _unpack(data: mmap) -> tuple[Document, int]:
+    """The JSON, and where a GLB file's binary chunk starts."""
+    if data[:4] != b"glTF":
+        return _parse(data[:]), len(data)
     version, length, text_length = (int.from_bytes(data[at : at + 4], "little") for at in (4, 8, 12))
     if version == 1:
         raise Guard3DError("it is glTF 1; export as glTF 2.0")
     if len(data) < max(length, 20):
         raise Guard3DError(f"the file is cut short: it ends after {len(data):,} bytes")
-    return _parse(data[20 : 20 + text_length].rstrip(b"\0")), memoryview(data)[28 + text_length :]
+    return _parse(data[20 : 20 + text_length].rstrip(b"\0")), 28 + text_length
 
 
 def _parse(text: bytes) -> Document:
@@ -148,17 +150,18 @@ def _descendants(nodes: list[Document], roots: list[int]) -> list[Document]:
     return [nodes[index] for index in found]
 
 
-def _copy_buffer(buffer: Document, embedded: memoryview, folder: Path, copy: Path) -> Document:
+def _copy_buffer(buffer: Document, model: Path, embedded_at: int, copy: Path) -> Document:
     uri, length = buffer.get("uri", ""), buffer["byteLength"]
     if uri.startswith("data:"):
         return {"uri": uri, "byteLength": length}
     if uri:
-        source = folder / unquote(uri).replace("\\", "/")
+        source = model.parent / unquote(uri).replace("\\", "/")
         if not source.is_file():
             raise Guard3DError(f"its geometry is in {unquote(uri)!r}, which is missing")
         shutil.copyfile(source, copy)
     else:
-        copy.write_bytes(embedded)
+        with mapped(model) as data:
+            copy.write_bytes(data[embedded_at:])
     if copy.stat().st_size < length:
         raise Guard3DError(f"{repr(unquote(uri)) if uri else 'the file'} is cut short")
     return {"uri": copy.name, "byteLength": length}

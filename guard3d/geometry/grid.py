@@ -72,7 +72,9 @@ def _rows(text: str) -> list[str]:
     if not isinstance(text, str):
         raise Guard3DError(f"the grid must be text, not {brief(text)}")
     if len(text) > 4 * MAX_CELLS or max(text.count("\n"), text.count("\r")) > MAX_ROWS:
-        raise Guard3DError(f"the grid is over the limit of {MAX_CELLS:,} cells or {MAX_ROWS:,} rows")
+        raise Guard3DError(
+            f"the grid is over the limit of {MAX_CELLS:,} cells or {MAX_ROWS:,} rows; use fewer, larger cells"
+        )
     lines = text.removeprefix("\ufeff").replace("\xa0", " ").rstrip().splitlines()
     rows = [line.rstrip() for line in lines]
     drawn = [row for row in rows if row]

@@ -43,7 +43,9 @@ def as_mesh(vertices: Any, triangles: Any) -> TriangleMesh:
         raise Guard3DError(f"triangles must be rows of three whole vertex numbers, not {got}")
     check_triangle_count(len(indices))
     if isinstance(vertices, np.ndarray) and vertices.size > 9 * MAX_TRIANGLES:
-        raise Guard3DError(f"{len(vertices):,} vertices is over the limit of {3 * MAX_TRIANGLES:,}")
+        raise Guard3DError(
+            f"{len(vertices):,} vertices is over the limit of {3 * MAX_TRIANGLES:,}; use simpler geometry"
+        )
     points = as_points(vertices, "vertices").copy()
     if indices.size and not (indices.min() >= 0 and indices.max() < len(points)):
         row = int(np.argmax(((indices < 0) | (indices >= len(points))).any(axis=1)))

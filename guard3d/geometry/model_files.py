@@ -14,7 +14,8 @@ import numpy as np
 from guard3d.checks import Floats, as_choice, as_number
 from guard3d.errors import Guard3DError
 from guard3d.geometry import assimp_worker
-from guard3d.geometry.files import FilePath, as_path, check_file, reading
+from guard3d.geometry.fbx_collada import check_collada, check_fbx
+from guard3d.geometry.files import FilePath, as_path, check_file, mapped, reading
 from guard3d.geometry.gltf import copy_gltf_geometry
 from guard3d.geometry.mesh import TriangleMesh, as_mesh, check_triangle_count, join
 from guard3d.geometry.obj import copy_obj_geometry
@@ -23,7 +24,7 @@ from guard3d.geometry.stl_ply import check_ply, check_stl
 MODEL_SUFFIXES = (".obj", ".glb", ".gltf", ".fbx", ".dae", ".stl", ".ply")
 MAX_MODEL_BYTES = 500_000_000
 
-_CHECKS = {".stl": check_stl, ".ply": check_ply}
+_CHECKS = {".stl": check_stl, ".ply": check_ply, ".fbx": check_fbx, ".dae": check_collada}
 _TO_Y_UP = {"y": np.eye(3), "z": np.array([(1.0, 0, 0), (0, 0, 1), (0, -1, 0)])}
 
 
@@ -58,8 +59,8 @@ def _read(path: Path, folder: Path) -> TriangleMesh:
                 f"the file is damaged: only {len(mesh.triangles):,} of {declared:,} triangles are whole"
             )
         return mesh
-    if suffix in _CHECKS:
-        _CHECKS[suffix](path.read_bytes())
+    with mapped(path) as data:
+        _CHECKS[suffix](data)
     shutil.copyfile(path, copy)
     return _flatten(*_run_assimp(copy))
 

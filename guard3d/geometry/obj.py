@@ -18,15 +18,17 @@ _NUMBER = rb"[-+]?(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?\d++)?"
 _BAD_VERTEX = re.compile(rb"\nv(?!(?: +%s){3}[ \n])(?: .*|$)" % _NUMBER, re.MULTILINE)
 _BAD_FACE = re.compile(rb"\nf(?!(?: +-?[1-9]\d{0,8}(?:/[-\d/]*+)?+){3,}+ *\n)(?: .*|$)", re.MULTILINE)
 _NEAR = 500  # float32 holds smaller coordinates to 0.02 mm
+_BLOCK = 1 << 18  # bytes
 _SPACES = bytes.maketrans(b"\r\t", b"\n ")
 
 
 def copy_obj_geometry(path: Path, copy: Path) -> Floats:
     """Write the copy, and return the point that its vertices are measured from."""
+    check_triangle_count(_triangle_count(path))
     data = path.read_bytes()
-    check_triangle_count(data.count(b"\nf "))  # a lower bound, known at once
     text = _plain_lines(data)
-    check_triangle_count(_triangle_count(text))
+    if not data.endswith((b"\n", b"\r")) and _is_unfinished(text):
+        raise Guard3DError("the file seems cut short; if it is whole, end its last line with a line break")
     _refuse(_BAD_VERTEX.search(text), text, "a vertex needs three numbers, with a point for decimals")
     _refuse(_BAD_FACE.search(text), text, "a face needs three or more vertex numbers, which start at 1")
     vertices = re.findall(rb"\nv +(\S+ +\S+ +\S+)", text)
@@ -56,11 +58,33 @@ def _plain_lines(data: bytes) -> bytes:
     return re.sub(rb"(?m)^[vf] (?:.*\\ *\n)++.*", _joined, text) + b"\n"
 
 
-def _triangle_count(text: bytes) -> int:
-    faces = re.findall(rb"\nf( .*)", text)
-    is_space = np.frombuffer(b"".join(faces), np.uint8) == ord(" ")
-    corners = np.count_nonzero(is_space[:-1] & ~is_space[1:])
-    return int(corners) - 2 * len(faces)
+def _triangle_count(path: Path) -> int:
+    """Counted a block at a time, so that a file past the limit is never held in memory."""
+    count = 0
+    with path.open("rb") as file:
+        while block := file.read(_BLOCK) + file.readline():
+            if b"f" in block:
+                text = np.frombuffer(b"\n%s\n\n" % block, np.uint8)
+                starts = np.flatnonzero(text[:-1] == ord("\n"))
+                is_face = text[starts[:-1] + 1] == ord("f")
+                gaps = np.flatnonzero((text[:-1] == ord(" ")) & (text[1:] > ord(" ")))
+                count += int((np.diff(np.searchsorted(gaps, starts))[is_face] - 2).sum())
+    return count
+
+
+def _is_unfinished(text: bytes) -> bool:
+    """OBJ has no end mark, but a cut leaves half a corner, or a last vertex, UV or normal unused."""
+    last_line = text.rstrip().rpartition(b"\n")[2].split()
+    if b"\nf " not in text or not last_line:
+        return False
+    if last_line[0] == b"f" and len({corner.rstrip(b"/").count(b"/") for corner in last_line[1:]}) > 1:
+        return True
+    for slashes, keyword in enumerate((b"\nv ", b"\nvt ", b"\nvn ")):
+        if count := text.count(keyword):
+            use = rb"\n[flp](?: .*)? %s(?:%d|-1)[/\s]" % (rb"[-\d]*/" * slashes, count)
+            if not re.search(use, text):
+                return True
+    return False
 
 
 def _joined(lines: re.Match[bytes]) -> bytes:

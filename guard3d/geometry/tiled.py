@@ -159,7 +159,9 @@ class _Map:
         """Compressed layers are tiny, so the size of the file does not bound the work."""
         self._cells_read += sum(abs(int(block["width"]) * int(block["height"])) for block in blocks)
         if self._cells_read > MAX_CELLS_IN_ALL_LAYERS:
-            raise Guard3DError(f"its layers are over the limit of {MAX_CELLS_IN_ALL_LAYERS:,} cells in all")
+            raise Guard3DError(
+                f"its layers are over the limit of {MAX_CELLS_IN_ALL_LAYERS:,} cells in all; merge some"
+            )
 
     def _drawn_corners(self, layer: _Layer) -> Iterator[Floats]:
         cells, corner = self._cells(layer)

@@ -178,6 +178,40 @@ def test_a_file_that_is_cut_short_is_refused(read, name, share):
         read(name, FILES[name][: int(share * len(FILES[name]))])
 
 
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "v 9 9 9.1",
+        "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 9 10 11",
+        "vn 0 1 0\nvn 1 0 0\nf 1//1 2//1 3//1",
+        "vt 0 0\nf 1/1 2/1 3/1 4",
+    ],
+    ids=["among vertices", "a vertex unused", "a normal unused", "within a corner"],
+)
+def test_an_obj_file_that_stops_in_mid_line_with_work_left_is_refused(read, ending):
+    with pytest.raises(Guard3DError, match="cut short; if it is whole, end its last line"):
+        read("a.obj", OBJ + ending)
+    assert len(read("a.obj", OBJ + ending + "\n").triangles) >= 12
+
+
+QUADS = 2_500_001
+
+
+@pytest.mark.parametrize(
+    ("name", "make"),
+    [
+        ("a.obj", lambda: "f 1 2 3 4 \r\n" * QUADS),
+        ("a.dae", lambda: f"<vcount>{'4 ' * QUADS}</vcount>\n<p></p><vcount>9 9</vcount><v>"),
+        ("a.dae", lambda: f'<triangles material="stone" count="{QUADS}">' * 2),
+        ("a.fbx", lambda: f"PolygonVertexIndex: *{4 * QUADS} {{ a: {'0,1,2,-4,' * QUADS} }}"),
+        ("a.fbx", lambda: models.fbx_corners(np.tile(np.int32([0, 1, 2, -4]), QUADS))),
+    ],
+)
+def test_too_many_triangles_are_counted_without_reading_the_model(read, name, make):
+    with pytest.raises(Guard3DError, match="5,000,002 triangles is over the limit"):
+        read(name, make())
+
+
 def test_a_crash_in_the_reader_is_a_refusal(read, tmp_path, monkeypatch):
     (tmp_path / "crash.py").write_text("import os; os._exit(139)")
     monkeypatch.setattr(model_files.assimp_worker, "__file__", str(tmp_path / "crash.py"))
