@@ -67,7 +67,7 @@ class Coverage:
     @cached_property
     def longest_safe(self) -> Floats:
         """For each point, its longest safe window in seconds."""
-        run, longest = np.zeros((2, len(self.points)), np.int32)
+        run, longest = np.zeros(len(self.points)), np.zeros(len(self.points))
         for watched in self.watched:
             run += 1
             run *= ~watched

@@ -26,8 +26,11 @@ class Forecast:
         self._patrols, self._watched = Patrols(scene, step, openings), Watched(points)
         self._last_bodies: Records | None = None
 
-    def mark(self, danger: np.ndarray, end: int) -> None:
-        """Add to `danger` (steps, points) the rows up to `end` that have not been marked yet."""
+    def mark(self, danger: np.ndarray, end: int, low: Floats, high: Floats) -> None:
+        """Add to `danger` (steps, points) the rows up to `end` that have not been marked yet.
+
+        The ghost will stay between the corners `low` and `high`, so guards far from there are passed over.
+        """
         level, watched = self._patrols.level, self._watched
         elbow_room = 2 * level.settings.agent_radius
         for first, bodies in self._patrols.run_to(end):
@@ -35,7 +38,10 @@ class Forecast:
             self._last_bodies = bodies[-1:]
             swept, cones = _swept(before, bodies, self._patrols.configs)
             rows = danger[first:]
-            for guard, config in enumerate(self._patrols.configs.view(np.recarray)):
+            gaps = np.linalg.norm(swept["position"] - swept["position"].clip(low, high), axis=-1)
+            matters = (gaps <= cones["sight_range"] + cones["hearing_range"] + elbow_room).any(axis=0)
+            for guard in np.flatnonzero(matters):
+                config = self._patrols.configs.view(np.recarray)[guard]
                 body, cone = swept[:, guard].copy(), cones[:, guard].copy()
                 rows[watched.seen(level, body, cone, crouching=False)] |= SEEN_STANDING
                 rows[watched.seen(level, body, cone, crouching=True)] |= SEEN_CROUCHED

@@ -73,15 +73,15 @@ def longest_lap(world: World) -> float:
 def errands_of(game: Game, start: Floats) -> list[Errand]:
     """The shards as the scene lists them, and then the goal."""
     navmesh, radius = game.world.level.navmesh, game.rules.pickup_radius
-    wanted = [(f"shard {number}", shard, radius, navmesh) for number, shard in enumerate(game.shards, 1)]
+    shards = [as_point(shard, "shard") for shard in game.shards]
+    wanted = [(f"shard {number}", shard, radius, navmesh) for number, shard in enumerate(shards, 1)]
     if game.goal is not None:
         wanted.append(("the goal", game.goal, game.goal_radius, after_the_heist(game)))
     errands = []
-    for name, point, radius, navmesh in wanted:
+    for name, position, radius, navmesh in wanted:
         rings = np.concatenate([[(0, 0, 0)], *(_RING * radius * share for share in (0.5, 0.8, 0.99))])
-        spots = navmesh.snap(point + np.concatenate([rings, rings - _PEDESTAL]))
+        spots = navmesh.snap(np.concatenate([rings, rings - _PEDESTAL]) + position)
         spots = spots[np.isfinite(walks(navmesh, start, spots))]
-        position = as_point(point, name)
         by_distance = sorted(map(tuple, spots.tolist()), key=lambda spot: math.dist(spot, position))
         spot = next((spot for spot in by_distance if game.touches(spot, position, radius)), None)
         errands.append(Errand(name, position, radius, spot))

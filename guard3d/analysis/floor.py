@@ -10,7 +10,7 @@ from guard3d.analysis.errands import walks, with_open_doors
 from guard3d.checks import Bools, Floats, as_number
 from guard3d.errors import Guard3DError
 from guard3d.navigation.navmesh import NavMesh
-from guard3d.navigation.sampling import floor_triangles
+from guard3d.navigation.sampling import floor_triangles, plan_areas
 from guard3d.world.world import World
 
 SPACING = 0.5  # metres, on floors up to USUAL_SAMPLES large; larger ones are sampled more coarsely
@@ -48,8 +48,7 @@ def used_floor(world: World) -> Floor:
 
 def areas_by_polygon(navmesh: NavMesh) -> Floats:
     corners, owners = floor_triangles(navmesh.surface)
-    areas = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, 1] / 2
-    return np.bincount(owners, areas, len(navmesh.mesh.polygons))
+    return np.bincount(owners, plan_areas(corners), len(navmesh.mesh.polygons))
 
 
 def choose_spacing(floor: Floor, spacing: Any) -> float:

@@ -40,6 +40,14 @@ class Ghost:
     def __bool__(self) -> bool:
         return self.route is not None
 
+    @property
+    def explanation(self) -> str:
+        """The reason, and what was searched."""
+        if self.spacing is None:
+            return self.reason
+        resolution = f"{self.spacing:g} m and {self.step:.2f} s"
+        return f"{self.reason} (searched a span of {self.seconds:.0f} s, at a resolution of {resolution})"
+
     def as_dict(self) -> dict[str, Any]:
         search = {"spacing": self.spacing, "step": self.step, "seconds": self.seconds}
         return {
@@ -105,7 +113,7 @@ class _Hunt:
             if place == NONE:
                 is_cornered = step < len(self._danger)
                 cornered = f"every way tried is noticed within {step * ways.step:.1f} s"
-                return None, cornered if is_cornered else "no unnoticed way got to the end in that time"
+                return None, cornered if is_cornered else "no way tried gets to the end unnoticed"
             way = trace_back(ways.moves, self._danger, self._reached, step, place, ways.last_stage)
             route = route_along(ways.start, way, ways.points, ways.step)
             self._progress("trying the route on the guards", step / len(self._danger))
@@ -127,17 +135,18 @@ class _Hunt:
         reached[0, ways.start] = 1
         while (first := self._filled) < len(danger):
             self._progress("searching for a ghost route", first / len(danger))
-            end = min(first + STRETCH, len(danger))
+            lately = ways.points[reached[max(first - longest_move, 0) : max(first, 1)].any(axis=0)]
+            if not len(lately):
+                return 1 + int(np.flatnonzero(reached[:first].any(axis=1))[-1]), NONE
+            end, spare = min(first + STRETCH, len(danger)), (STRETCH + longest_move) * ways.stride
             for forecast in self._forecasts:
-                forecast.mark(danger, end)
+                forecast.mark(danger, end, lately.min(axis=0) - spare, lately.max(axis=0) + spare)
             reached[max(first, 1) : end] = 0
             step, place = spread(ways.moves, danger, reached, first, end, ways.is_goal, ways.last_stage)
             if place != NONE:
                 self._filled = step
                 return step, place
             self._filled = end
-            if not reached[max(end - longest_move, 0) : end].any():
-                return 1 + int(np.flatnonzero(reached[:end].any(axis=1))[-1]), NONE
         return len(danger), NONE
 
     def _foresee(self, openings: dict[int, int]) -> None:

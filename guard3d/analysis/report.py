@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from guard3d.analysis.coverage import Coverage, measure_coverage
-from guard3d.analysis.errands import errands_of
+from guard3d.analysis.errands import Errand, errands_of
 from guard3d.analysis.floor import Progress, quietly
 from guard3d.analysis.ghost import Ghost, find_ghost
 from guard3d.analysis.route import GhostRoute
@@ -78,14 +78,13 @@ def analyze(
     """Measure the watched floor and look for a ghost route, over `seconds` and at `spacing` if given."""
     scene = as_scene(scene)
     coverage = measure_coverage(scene, seconds, spacing, progress=progress)
-    game, spots = scene.build_game(), []
+    game, errands = scene.build_game(), []
     if game.player is not None:
         start = as_point(game.player.position, "position")
-        spots = [("the start", start, start)]
-        spots += [(each.name, each.position, each.spot) for each in errands_of(game, game.player.position)]
+        errands = [Errand("the start", start, 0.0, start), *errands_of(game, game.player.position)]
     places = [
         Place(name, position, coverage.share_at(spot), coverage.safe_windows(spot))
-        for name, position, spot in spots
+        for name, position, _, spot in errands
         if spot is not None
     ]
     return Analysis(scene, coverage, find_ghost(scene, seconds, spacing, progress), places)

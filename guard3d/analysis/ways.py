@@ -15,7 +15,7 @@ from guard3d.checks import Floats, Records, as_point
 from guard3d.navigation.polygons import NONE
 from guard3d.scene.game import Game
 from guard3d.scene.player import LINK_SPEEDS
-from guard3d.scene.reach import crossings_from
+from guard3d.scene.reach import crossings_from, link_corner
 from guard3d.scene.settings import PlayerConfig
 
 MAX_SHARDS = 63
@@ -48,6 +48,7 @@ class Ways:
     ) -> None:
         self._game, self._player, self._navmesh = game, player, after_the_heist(game)
         self.step = step_for(player, spacing)
+        self.stride = max(player.walk_speed, player.crouch_speed) * self.step  # the most that a step covers
         self._grid = grid = game.world.level.navmesh.floor_grid(spacing)
         kept = np.flatnonzero(floor.is_used[grid.polygons])
         self._place_of = np.full(len(grid.points) + 1, NONE)  # the last entry leads from NONE to NONE
@@ -99,10 +100,9 @@ class Ways:
             near = as_point(navmesh.snap(end), "link")
             if self._place_of[self._grid.nearest([near])[0]] == NONE:
                 continue
-            # As for the player: the use key takes the nearest link, up and over or over and down.
-            for crossing in crossings_from(level, near)[:1]:
+            for crossing in crossings_from(level, near)[:1]:  # the use key takes the nearest
                 far = as_point(navmesh.snap(crossing.far), "link")
-                corner = (near[0], far[1], near[2]) if far[1] > near[1] else (far[0], near[1], far[2])
+                corner = link_corner(near, far)
                 speed = min(LINK_SPEEDS[crossing.kind], EFFORT * max(self._player.walk_speed, SLOWEST))
                 between = [
                     point

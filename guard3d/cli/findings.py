@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from guard3d.analysis.ghost import Ghost
 from guard3d.analysis.report import Analysis
 from guard3d.analysis.sweeps import Variant, describe
 from guard3d.checks import format_point
@@ -34,7 +33,7 @@ def analysis_lines(analysis: Analysis) -> Iterator[str]:
         )
         yield "Replayed on the real guards, it was never seen or heard."
     else:
-        yield f"No ghost route found: {_why(analysis.ghost)}."
+        yield f"No ghost route found: {analysis.ghost.explanation}."
         if analysis.ghost.spacing is not None:
             yield _NOT_PROOF
 
@@ -42,19 +41,14 @@ def analysis_lines(analysis: Analysis) -> Iterator[str]:
 def sweep_lines(variants: Sequence[Variant]) -> Iterator[str]:
     rows = [(*variants[0].settings, "Watched", "Never watched", "Ghost time")]
     for each in variants:
-        time = f"none found: {_why(each.ghost)}" if each.ghost_time is None else f"{each.ghost_time:.1f} s"
+        time = (
+            f"none found: {each.ghost.explanation}" if each.ghost_time is None else f"{each.ghost_time:.1f} s"
+        )
         shares = f"{each.watched_share:.1%}", f"{each.never_watched_share:.1%}"
         rows.append((*map(describe, each.settings.values()), *shares, time))
     yield from _table(rows)
     if any(not each.ghost and each.ghost.spacing is not None for each in variants):
         yield _NOT_PROOF
-
-
-def _why(ghost: Ghost) -> str:
-    if ghost.spacing is None:
-        return ghost.reason
-    resolution = f"{ghost.spacing:g} m and {ghost.step:.2f} s"
-    return f"{ghost.reason} (searched a span of {ghost.seconds:.0f} s, at a resolution of {resolution})"
 
 
 def _windows(windows: list[tuple[float, float]], share: float) -> str:

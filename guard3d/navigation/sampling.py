@@ -21,7 +21,7 @@ def floor_triangles(surface: Surface) -> tuple[Floats, Ints]:
     corners = np.zeros((len(edges), 3, 3))
     for column, axis in ((0, "x"), (2, "z")):
         corners[:, :, column].T[:] = hubs[f"start_{axis}"], edges[f"end_{axis}"], edges[f"start_{axis}"]
-    has_area = _areas(corners) > 1e-8
+    has_area = plan_areas(corners) > 1e-8
     corners, owners = corners[has_area], owners[has_area]
     settle(surface, np.repeat(owners, 3), corners.reshape(-1, 3))
     return corners, owners
@@ -29,7 +29,7 @@ def floor_triangles(surface: Surface) -> tuple[Floats, Ints]:
 
 def random_points(surface: Surface, count: int, rng: np.random.Generator) -> Floats:
     corners, owners = floor_triangles(surface)
-    areas = _areas(corners)
+    areas = plan_areas(corners)
     chosen = rng.choice(len(corners), count, p=areas / areas.sum())
     points = np.einsum("nc,nca->na", rng.dirichlet((1, 1, 1), count), corners[chosen], order="C")
     settle(surface, owners[chosen], points)
@@ -43,6 +43,6 @@ def settle(surface: Surface, polygons: Ints, points: Floats) -> None:
         store_row(points, row, nearest_in(surface, np.int64(polygons[row]), points[row, 0], points[row, 2]))
 
 
-def _areas(corners: Floats) -> Floats:
+def plan_areas(corners: Floats) -> Floats:
     """On the ground plan."""
     return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, 1] / 2

@@ -5,7 +5,15 @@ import math
 from guard3d.checks import Vector
 from guard3d.geometry.vectors import add, flat_distance, lifted, scale, subtract
 from guard3d.scene.controls import Controls
-from guard3d.scene.reach import ARM, Crossing, crossings_from, distance_to_box, door_within, lamp_within
+from guard3d.scene.reach import (
+    ARM,
+    Crossing,
+    crossings_from,
+    distance_to_box,
+    door_within,
+    lamp_within,
+    link_corner,
+)
 from guard3d.scene.settings import PlayerConfig
 from guard3d.sense.hearing import CROUCHING, SPRINTING, WALKING
 from guard3d.sense.vision import STANDING_HEAD
@@ -107,9 +115,7 @@ class Player:
 
     def _start_link(self, position: Vector, crossing: Crossing) -> None:
         x, y, z = self.world.level.navmesh.snap(crossing.far).tolist()
-        # Up and then over, or over and then down: never through the edge of the upper floor.
-        corner = (position[0], y, position[2]) if y > position[1] else (x, position[1], z)
-        self.link_kind, self._link_ahead = crossing.kind, [corner, (x, y, z)]
+        self.link_kind, self._link_ahead = crossing.kind, [link_corner(position, (x, y, z)), (x, y, z)]
         if (across := flat_distance(position, (x, y, z))) > 0.01:
             self.facing = (x - position[0]) / across, 0.0, (z - position[2]) / across
 

@@ -65,3 +65,8 @@ def crossings_from(level: Level, feet: Vector) -> list[Crossing]:
         if flat_distance(feet, crossing.near) <= LINK_REACH and abs(feet[1] - crossing.near[1]) <= _SAME_FLOOR
     ]
     return sorted(here, key=lambda crossing: flat_distance(feet, crossing.near))
+
+
+def link_corner(near: Vector, far: Vector) -> Vector:
+    """A link leads up and then over, or over and then down: never through the edge of the upper floor."""
+    return (near[0], far[1], near[2]) if far[1] > near[1] else (far[0], near[1], far[2])

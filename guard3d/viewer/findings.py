@@ -123,6 +123,8 @@ class Findings:
 
         if ghost.route is None:
             self._news = f"No ghost route found: {ghost.reason}."
+            if ghost.spacing is not None:
+                self._news = f"No ghost route found in {ghost.seconds:.0f} s, at {ghost.spacing:g} m spacing."
             return
         self._game.restart()
         self.follower = Follower(self._game, ghost.route)

@@ -27,7 +27,9 @@ def test_the_floor_is_watched_exactly_when_a_guard_in_a_real_world_would_see_it(
 def test_a_post_watches_its_sector_always_and_the_rest_never():
     coverage = measure_coverage(scene_of(guard([15, 0, 15], more="sight_range = 10"), width=30, depth=30), 2)
     assert coverage.area == pytest.approx(29.4**2, rel=0.02)
-    assert coverage.watched_share == pytest.approx(np.pi * 100 / 4 / 30**2, rel=0.07)  # samples lie on both edges
+    assert coverage.watched_share == pytest.approx(
+        np.pi * 100 / 4 / 30**2, rel=0.07
+    )  # samples lie on both edges
     assert coverage.always_watched_share == pytest.approx(1 - coverage.never_watched_share)
     assert len(coverage.never_watched) == (coverage.longest_safe == 2).sum()
 
