@@ -1,0 +1,54 @@
+import re
+from pathlib import Path
+
+from guard3d import checks
+from guard3d.analysis import floor, sweeps, ways
+from guard3d.cli import options
+from guard3d.decide import brain
+from guard3d.geometry import grid, mesh, model_files, tiled, tiled_documents
+from guard3d.level import contents
+from guard3d.navigation import navmesh, patches
+from guard3d.navigation.bake import binning
+from guard3d.navigation.bake.grid import MAX_RADIUS
+from guard3d.recording import archive, schema
+from guard3d.scene import loading, values
+from guard3d.world import population, roster, world
+
+PAGE = (Path(__file__).parents[1] / "docs/limits.md").read_text(encoding="utf-8")
+LIMITS = {
+    "Triangles in a mesh": mesh.MAX_TRIANGLES,
+    "Model file": model_files.MAX_MODEL_BYTES / 1e6,
+    "Coordinates": checks.MAX_COORDINATE,
+    "Cells in a grid or Tiled map": grid.MAX_CELLS,
+    "Rows in a grid": grid.MAX_ROWS,
+    "Cells in all of a map's wall layers": tiled.MAX_CELLS_IN_ALL_LAYERS,
+    "Tiled file": tiled_documents.MAX_MAP_BYTES / 1e6,
+    "XML tags in a Tiled file": tiled_documents.MAX_XML_TAGS,
+    "Voxels in a bake": binning.MAX_VOXELS,
+    "Tiles in a bake": binning.MAX_TILES,
+    "Voxels in one tile": binning.MAX_TILE_VOXELS,
+    "`agent_radius`": MAX_RADIUS,
+    "Boxes": contents.MAX_PARTS,
+    "Points from one `random_points` call": navmesh.MAX_RANDOM_POINTS,
+    "Pieces of floor in a `floor_grid`": patches.MAX_FRAGMENTS,
+    "Guards in a world": roster.MAX_GUARDS,
+    "Targets in a world": population.MAX_TARGETS,
+    "A brain's own facts": brain.MOST_OWN_FACTS,
+    "Seconds in one `world.run`": world.LONGEST_RUN,
+    "`--seconds`": options.MAX_SECONDS,
+    "Scene file": loading.MAX_SCENE_BYTES / 1e6,
+    "Characters in a name in a scene": values.MAX_NAME_LENGTH,
+    "Ticks in a recording": schema.MAX_TICKS,
+    "Guards \N{MULTIPLICATION SIGN} ticks in a recording": schema.MAX_GUARD_TICKS,
+    "Recording": archive.MAX_BYTES / 2**30,
+    "Floor samples in an analysis": floor.MAX_SAMPLES,
+    "Floor samples \N{MULTIPLICATION SIGN} moments in an analysis": floor.MAX_CELLS,
+    "Seconds in an analysis": floor.MAX_SECONDS,
+    "Shards on a ghost route": ways.MAX_SHARDS,
+    "Combinations in a sweep": sweeps.MAX_VARIANTS,
+}
+
+
+def test_the_page_states_the_limits_that_the_code_enforces():
+    rows = re.findall(r"^\| ([^,(|]+)[^|]*\| ([\d,]+) \|", PAGE, re.MULTILINE)
+    assert {what.strip(): int(limit.replace(",", "")) for what, limit in rows} == LIMITS
