@@ -1,6 +1,6 @@
 """Paths against Detour and pynavmesh, and what the other navmesh queries and changes cost."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.util import find_spec
 from itertools import count
@@ -58,16 +58,27 @@ def _against_peers(name: str, mesh: TriangleMesh, pairs: int, is_small: bool) ->
     )
     yield Row(f"Pairs connected, {name} (Detour)", f"{paths.complete.mean():.1%}", "100%")
     if is_small and find_spec("pathfinder"):
-        ends = list(zip(map(tuple, starts[:100].tolist()), map(tuple, goals[:100].tolist()), strict=True))
-        ours, theirs = (
-            best_time(lambda find=find: [find(*pair) for pair in ends], 3) / len(ends)
-            for find in (navmesh.find_path, _pynavmesh(peer))
+        ends = list(zip(map(tuple, starts[:300].tolist()), map(tuple, goals[:300].tolist()), strict=True))
+        search_path = _pynavmesh(peer)
+        ends = [pair for pair in ends if search_path(*pair)]
+        theirs = _time_each(search_path, ends)
+        yield versus(f"One find_path, {name} (pynavmesh)", _time_each(navmesh.find_path, ends), theirs)
+        ours = _time_each(lambda start, goal: navmesh.find_path(start, goal).points, ends)
+        yield versus(
+            f"One find_path and its points on the floor, {name} (pynavmesh, corners only)", ours, theirs
         )
-        yield versus(f"One find_path, {name} (pynavmesh)", ours, theirs)
 
 
-def _pynavmesh(peer: Recast):
-    """Its search, on Recast's polygons: its own baker takes minutes on these levels."""
+def _time_each(call: Callable[..., object], arguments: list[tuple]) -> float:
+    def run() -> None:
+        for each in arguments:
+            call(*each)
+
+    return best_time(run) / len(arguments)
+
+
+def _pynavmesh(peer: Recast) -> Callable[..., list]:
+    """Its search, on Recast's polygons, so that it is spared its own baker."""
     from pathfinder import PathFinder
 
     vertices, corners = np.unique(peer.polygons().reshape(-1, 3), axis=0, return_inverse=True)
@@ -109,8 +120,6 @@ def _other_calls(size: int) -> Iterator[Row]:
         ),
     }
     for work, call in calls.items():
-        yield Row(
-            f"{work}, {where}", duration(best_time(lambda call=call: list(map(call, range(100)))) / 100)
-        )
+        yield Row(f"{work}, {where}", duration(_time_each(call, [(turn,) for turn in range(100)])))
     spacings = iter((1.0, 1.001, 1.002))  # a grid is kept, so each run needs its own
     yield Row(f"floor_grid, 1 m, {where}", duration(best_time(lambda: navmesh.floor_grid(next(spacings)), 3)))

@@ -36,7 +36,7 @@ def _lay(
         there, there_row = target, last
         if next_row != NONE:
             there, there_row = (
-                (x, height_at(surface, np.int64(corridor[next_row].polygon), x, z), z),
+                (x, height_at(surface, corridor[next_row].polygon, x, z), z),
                 next_row,
             )
         if flat_distance(here, there) > 0:
@@ -62,7 +62,7 @@ def _drape(
     anchor = previous = 0.0, start[1]
     least_slope, most_slope = -math.inf, math.inf
     for row in range(first, last + 1):
-        polygon, entered = np.int64(corridor[row].polygon), previous[0]
+        polygon, entered = corridor[row].polygon, previous[0]
         left = _crossing(surface.edges[corridor[row].exit], start, end, entered) if row < last else 1.0
         is_even = surface.polygons[polygon].high - surface.polygons[polygon].low < _MOST_BELOW
         looks = 1 if is_even else 1 + int((left - entered) * length / _STRIDE)
@@ -72,11 +72,7 @@ def _drape(
             x, z = start[0] + share * dx, start[2] + share * dz
             y = height_at(surface, polygon, x, z)
             if to_go == 0:  # where two polygons meet in a step, pass over the higher
-                y = (
-                    max(y, height_at(surface, np.int64(corridor[row + 1].polygon), x, z))
-                    if row < last
-                    else end[1]
-                )
+                y = max(y, height_at(surface, corridor[row + 1].polygon, x, z)) if row < last else end[1]
             run = share - anchor[0] + 1e-9
             if not least_slope * run <= y - anchor[1] <= most_slope * run:
                 anchor = previous

@@ -129,7 +129,7 @@ def _trace_pairs(
         for way in range(2):
             here, there = pairs[row, way], pairs[row, 1 - way]
             start, x, z = load_row(points, here), points[there, 0], points[there, 2]
-            reached, _, blocker = trace(surface, np.int64(polygons[here]), start, x, z, OPEN)
+            reached, _, blocker = trace(surface, polygons[here], start, x, z, OPEN)
             if blocker == NONE and reached == polygons[there]:
                 is_straight[row] = True
                 break

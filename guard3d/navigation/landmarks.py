@@ -111,7 +111,7 @@ def _choose(
 
 
 @direct_kernel
-def _survey(graph: Graph, zones: Records, scratch: Scratch, landmark: int, portals: Ints) -> None:
+def _survey(graph: Graph, zones: Records, scratch: Scratch, landmark: int, portals: np.ndarray) -> None:
     """Spread one landmark's distances inward from the given portals, as far as they are improvements."""
     for index in range(len(portals)):
         portal = graph.portals[portals[index]]

@@ -85,7 +85,7 @@ def locate(surface: Surface, locator: Locator, point: Vector, worst: int) -> tup
     buckets = locator.buckets
     bucket = bucket_of(buckets, cell_of(buckets, x), cell_of(buckets, z))
     for entry in range(buckets.table[bucket], buckets.table[bucket + 1]):
-        polygon = np.int64(buckets.table[entry])
+        polygon = buckets.table[entry]
         box = locator.bounds[polygon]
         if (box.low_x < x) & (x < box.high_x) & (box.low_z < z) & (z < box.high_z) and _is_well_inside(
             surface, polygon, x, z
@@ -146,7 +146,7 @@ def nearest_floor(
                 bucket = bucket_of(buckets, column + cell % columns, row + cell // columns)
                 first, end = buckets.table[bucket], buckets.table[bucket + 1]
             for entry in range(first, end):
-                polygon = entry if is_whole else np.int64(buckets.table[entry])
+                polygon = entry if is_whole else buckets.table[entry]
                 gap = _gap_squared(locator.bounds[polygon], x, z)
                 if gap >= least or not allowed[polygon]:
                     continue

@@ -48,6 +48,12 @@ _BARE = Layout()
 class NavMesh:
     """Where an agent can stand in a level, and the ways between such places."""
 
+    # The tables that kernels read. A change replaces them, so they are never to be kept from tick to tick.
+    surface: Surface
+    locator: Locator
+    graph: Graph
+    polygon_ids: np.ndarray  # a polygon keeps its own until it is rebaked
+
     def __init__(
         self, mesh: TriangleMesh, settings: BakeSettings | None = None, layout: Layout = _BARE
     ) -> None:
@@ -99,7 +105,7 @@ class NavMesh:
         return paths
 
     def move(self, position: Any, displacement: Any) -> Floats:
-        """Where a step from `position` ends, sliding along walls and closed doors. Its y is ignored."""
+        """Where a step ends, sliding along walls and closed doors. The step's own y is ignored."""
         position, (dx, _, dz) = as_point(position, "position"), as_point(displacement, "displacement")
         polygon, moved = _move(self.surface, self.locator, position, dx, dz)
         if polygon == NONE:
@@ -200,18 +206,20 @@ class NavMesh:
         self._adopt(baker, layout, fixed_walls(mesh, self.settings.max_slope), remap)
 
     def _adopt(self, baker: Baker, layout: Layout, walls: Walls, remap: Ints | None) -> None:
-        """Build the tables for a baked mesh, and only then, when nothing can fail, take them on."""
+        """Build the tables for a baked mesh, and only then, when nothing can fail, take them on.
+
+        `remap` gives each old polygon's new number, or NONE. It is None for the first bake.
+        """
         doors = np.zeros(len(layout.doors), DOOR)
         doors[: len(self.doors)] = self.doors[: len(doors)]
-        surface = build_surface(
-            baker.mesh, layout, np.where(doors["is_open"], OPEN, CLOSED + doors["locked"])
-        )
+        states = np.select([doors["is_open"], doors["locked"]], [OPEN, LOCKED], CLOSED)
+        surface = build_surface(baker.mesh, layout, states)
         zones = surface.zones
         locator = build_locator(surface, walls._replace(blocks=blocks_of(layout)), self.settings)
         links = place_links(surface, locator, layout.links, self.layout.links)
         graph = with_regions(build_graph(surface, links), zones)
         pathfinder = Pathfinder(graph)
-        ids = np.arange(len(surface.polygons)) + (0 if remap is None else self.mesh_version + 1 << 32)
+        ids = np.arange(len(surface.polygons)) + (0 if remap is None else (self.mesh_version + 1) << 32)
         if remap is None or layout.areas != self.layout.areas:
             place_landmarks(graph, zones, pathfinder.scratch)
         else:
@@ -222,11 +230,7 @@ class NavMesh:
             self.mesh_version += 1
 
         self._baker, self.layout, self.doors = baker, layout, doors
-        self.surface: Surface = surface
-        self.locator: Locator = locator
-        self.graph: Graph = graph
-        self.polygon_ids: np.ndarray = ids  # a polygon keeps its own until it is rebaked
-        self.remap = np.empty(0, np.int32) if remap is None else remap  # old polygon to new, last update
+        self.surface, self.locator, self.graph, self.polygon_ids = surface, locator, graph, ids
         self._idle = [pathfinder]
         self._grids: dict[float, FloorGrid] = {}
 

@@ -40,7 +40,7 @@ def random_points(surface: Surface, count: int, rng: np.random.Generator) -> Flo
 def settle(surface: Surface, polygons: Ints, points: Floats) -> None:
     """Move each point to the nearest floor in its polygon."""
     for row in range(len(points)):
-        store_row(points, row, nearest_in(surface, np.int64(polygons[row]), points[row, 0], points[row, 2]))
+        store_row(points, row, nearest_in(surface, polygons[row], points[row, 0], points[row, 2]))
 
 
 def plan_areas(corners: Floats) -> Floats:

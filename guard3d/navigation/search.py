@@ -1,10 +1,9 @@
 """From two places on the floor to the corridor between them and the corners of its path."""
 
-import numpy as np
 
 from guard3d._jit import inlined_helper
 from guard3d.checks import Records, Vector
-from guard3d.geometry.vectors import flat_distance
+from guard3d.geometry.vectors import flat_distance, load
 from guard3d.navigation.corridor import link_of, next_corner, walk_end
 from guard3d.navigation.estimates import take_aim
 from guard3d.navigation.graph import Graph, mark_reachable
@@ -34,7 +33,7 @@ def find_corridor(
     """Fill `scratch.corridor` and `scratch.corners`. Gives the steps, the end, whether that is the goal,
     and the work done, in nodes expanded. With no way to the goal, the end is the nearest place with one.
     """
-    start_polygon, end_polygon, end, work = np.int64(start_polygon), np.int64(goal_polygon), goal, 1
+    end_polygon, end, work = goal_polygon, goal, 1
     if graph.places[start_polygon].region != graph.places[goal_polygon].region:
         mark_reachable(graph, surface.zones, start_polygon, scratch.reachable)
         work += len(graph.places) // _POLYGONS_PER_WORK
@@ -87,12 +86,13 @@ def _walk_straight(
         if exit == NONE or surface.edges[exit].neighbour == NONE:
             break
         corridor[row].polygon, corridor[row].exit = polygon, exit
-        polygon = np.int64(surface.edges[exit].neighbour)
+        polygon = surface.edges[exit].neighbour
     return 0
 
 
 @inlined_helper
 def _trace_back(graph: Graph, scratch: Scratch, arrival: int) -> int:
+    """Write the corridor that leads to a label, and give its length."""
     count, index = 0, arrival
     while index != NONE:
         count, index = count + 1, scratch.labels[index].parent
@@ -117,8 +117,7 @@ def _pull_string(
     while True:
         target = end
         if last < count - 1:
-            link = graph.links[link_of(corridor[last].exit)]
-            target = link.start[0], link.start[1], link.start[2]
+            target = load(graph.links[link_of(corridor[last].exit)].start)
         row, apex = first_row, start
         if found > walk_first:
             row, apex = corners[found - 1].row, (corners[found - 1].x, 0.0, corners[found - 1].z)
@@ -144,7 +143,7 @@ def _pull_string(
                 scratch.found[0].corners, scratch.found[0].length = found, corners[found - 1].distance
                 return count
             link = graph.links[link_of(corridor[last].exit)]
-            start, first_row = (link.end[0], link.end[1], link.end[2]), last + 1
+            start, first_row = load(link.end), last + 1
             found = walk_first = _add_corner(corners, found, start[0], start[2], first_row, link.length)
             last = walk_end(corridor, first_row, count)
 

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from guard3d._jit import direct_kernel, helper
 from guard3d.checks import Floats, Vector
 from guard3d.geometry.vectors import distance_squared, flat_distance, load_row
@@ -82,5 +80,5 @@ def _walk_to(graph: Graph, scratch: Scratch, polygon: int, floor: Vector) -> flo
             if label.polygon == polygon:
                 spent, apex, _, _ = look_through(view_of(label), graph.portals[label.portal], point, point)
                 least = min(least, spent + length(apex, point))
-            index = np.int64(label.rival)
+            index = label.rival
     return least

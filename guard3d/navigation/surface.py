@@ -66,6 +66,6 @@ def copy_records(records: Records) -> Records:
 @lru_cache(maxsize=1 << 14)
 def _sill(door: Box, agent_radius: float) -> Box:
     """The door made thicker by a radius on each face, and no wider."""
-    margin = np.zeros(3)
-    margin[0 if door.size[0] < door.size[2] else 2] = agent_radius
-    return Box(door.low - margin, door.high + margin, door.yaw)
+    (x0, y0, z0), (x1, y1, z1) = door.low, door.high
+    dx, dz = (agent_radius, 0.0) if x1 - x0 < z1 - z0 else (0.0, agent_radius)
+    return Box((x0 - dx, y0, z0 - dz), (x1 + dx, y1, z1 + dz), door.yaw)

@@ -88,7 +88,7 @@ def start_label(label: Record, graph: Graph, polygon: int, point: Point, cost: f
 @inlined_helper
 def find_label(scratch: Scratch, count: int, node: int) -> int:
     """A node's latest label among the first `count`, or NONE."""
-    index = np.int64(scratch.label_of[node])
+    index = scratch.label_of[node]
     return index if index < count and scratch.labels[index].node == node else NONE
 
 
@@ -203,7 +203,7 @@ def _is_outdone(labels: Records, rival: int, portal: Record, view: View, cost: f
             beaten = rival if loss <= _SLACK else beaten
         elif max(gain, other.cost - cost) <= _SLACK:
             return True
-        rival = np.int64(other.rival)
+        rival = other.rival
     if beaten != NONE:  # only now, or the portal could be left with no label to go on from
         labels[beaten].is_done = True
     return False

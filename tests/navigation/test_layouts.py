@@ -131,8 +131,8 @@ def test_polygons_away_from_a_change_keep_their_ids():
     ids, (_, [before]) = navmesh.polygon_ids, navmesh.locate([(35, 0, 39)])
     navmesh.update(Layout(obstacles=[box((1, 2), (0, 1), (1, 2))]))
     _, [after] = navmesh.locate([(35, 0, 39)])
-    assert navmesh.remap[before] == after and navmesh.polygon_ids[after] == ids[before]
-    assert np.isin(ids, navmesh.polygon_ids).tolist() == (navmesh.remap != NONE).tolist()
+    assert navmesh.polygon_ids[after] == ids[before]
+    assert navmesh.polygon_ids[navmesh.locate([(0.7, 0, 0.7)])[1]] not in ids
 
 
 def shuffle_walls(navmesh, times):
