@@ -11,6 +11,7 @@ from typing import Any
 from numba.core import compiler, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
+from numba.core.types.misc import unliteral
 from numba.core.typing import templates
 
 
@@ -34,7 +35,7 @@ def register_helper(function: Any, options: dict[str, Any]) -> None:
 
         def generic(self, arguments: Any, _keywords: Any) -> Any:
             return translate(
-                tuple(types.int64 if a == types.int32 else types.unliteral(a) for a in arguments)
+                tuple(types.int64 if a == types.int32 else unliteral(a) for a in arguments)
             )
 
         def get_impl_key(self, signature: Any) -> Any:

@@ -24,7 +24,7 @@ for command in play, simulate, check, analyze, replay, new:
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        from guard3d import __version__
+        from guard3d.version import __version__
 
         print(f"guard3d {__version__}")
         raise typer.Exit

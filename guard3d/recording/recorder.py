@@ -8,7 +8,6 @@ from typing import Any, Self
 
 from pydantic_core import to_json
 
-from guard3d import __version__
 from guard3d.checks import as_instance
 from guard3d.errors import Guard3DError
 from guard3d.recording import schema
@@ -18,6 +17,7 @@ from guard3d.recording.packing import pack_guards, pack_mesh
 from guard3d.scene.controls import Controls
 from guard3d.scene.game import Game
 from guard3d.scene.scene import Scene
+from guard3d.version import __version__
 from guard3d.world.edits import Edit
 from guard3d.world.events import Event
 from guard3d.world.survey import COLUMNS

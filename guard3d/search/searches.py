@@ -61,7 +61,7 @@ class Searches:
 
     def get_ready(self) -> None:
         """Sample the floor and run the kernels once, so that the first search does not stall the game."""
-        ground, first = Ground(self._level), np.zeros(1, np.intp)
+        ground, first = Ground(self._level), np.zeros(1, np.int32)
         origin = as_point(ground.points[0], "origin")
         rows = np.zeros(1, MIND), np.zeros(1, DUTY), np.zeros(1, BODY), np.zeros(1, CONFIG)
         Party(origin, 0.0, 0.0, ground).update(ground, first, ground.nearest([origin]), *rows, 0.0)
@@ -87,7 +87,7 @@ class Searches:
     ) -> None:
         _, duties, bodies, _ = rows
         ground, party_of = self._follow_level(duties), duties["party"].copy()
-        teams = [(party_of == number).nonzero()[0] for number in parties]
+        teams = [(party_of == number).nonzero()[0].astype(np.int32) for number in parties]
         standing_on = ground.nearest(bodies["position"][np.concatenate(teams)])
         for (number, party), members in zip(list(parties.items()), teams, strict=True):
             if len(members):
