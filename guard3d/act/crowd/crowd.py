@@ -68,8 +68,8 @@ class Crowd:
         """Take a body out. Those after it move down by one."""
         count = len(self.bodies)
         for store in self._stores:
-            rows = store.view(np.uint8).reshape(len(store), -1)  # bytes move far faster than records
-            rows[index : count - 1] = rows[index + 1 : count]
+            flat, size = store.view(np.uint8).ravel(), store[0].nbytes  # bytes move far faster than records
+            flat[index * size : (count - 1) * size] = flat[(index + 1) * size : count * size]
         self._use(count - 1)
         self._common["has_new_bodies"] = True
 
