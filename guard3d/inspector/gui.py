@@ -13,6 +13,7 @@ from guard3d.inspector.widgets import ACCENT, DIM
 
 FONT_SIZE = 14.0
 SETTLING_FRAMES = 2  # from ImGui taking an event to its saying whether a box is being typed in
+PARKING_TIME = 0.8  # seconds that a pointer lies still, by when any tooltip has appeared
 
 _COLOURS = {
     "window_bg": (0.105, 0.115, 0.14, 1),
@@ -48,7 +49,7 @@ class Gui:
         self.frames_missed = 0  # counted by whoever sees the window's frames go by
         self.scale = 0.0
         self.typing = False
-        self.has_popup = False
+        self.has_popup = self._is_on_tab = False
         with self.current():
             self.io = imgui.get_io()
             self.io.set_ini_filename("")
@@ -70,7 +71,14 @@ class Gui:
     def is_in_use(self) -> bool:
         """Whether the pointer or the keyboard is at work on a widget. Ask it during a frame."""
         io = self.io
-        return io.want_capture_mouse or io.want_capture_keyboard or self.typing or not self.is_settled
+        is_pointing = io.want_capture_mouse and not self._is_parked()
+        return is_pointing or io.want_capture_keyboard or self.typing or not self.is_settled
+
+    def _is_parked(self) -> bool:
+        """Whether the pointer has been left on the panel, as it is while one plays after tuning."""
+        is_still = self._context.mouse_stationary_timer > PARKING_TIME and not self.io.mouse_wheel
+        # A tab takes a click only if it was hovered in the frame before.
+        return is_still and not self.has_popup and not self._is_on_tab
 
     def unsettle(self) -> None:
         self._unsettled = SETTLING_FRAMES
@@ -112,6 +120,7 @@ class Gui:
             imgui.new_frame()
             draw()
             self.has_popup = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
+            self._is_on_tab = self._context.hovered_id_allow_overlap
             imgui.render()
             self._renderer.draw(imgui.get_draw_data())
         self.typing = self.io.want_text_input

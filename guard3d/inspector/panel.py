@@ -59,6 +59,8 @@ class Panel:
         editor, (width, height) = self._editor, self._gui.size
         imgui.set_next_window_pos((width - self.width, 0))
         imgui.set_next_window_size((self.width, height))
+        if self._gui.is_in_use or not self._gui.io.want_capture_mouse:
+            widgets.forget_tooltip()
         if self._can_rest(watch):
             imgui.internal.set_next_window_refresh_policy(
                 imgui.internal.WindowRefreshFlags_.try_to_avoid_refresh
@@ -71,6 +73,7 @@ class Panel:
             self._draw_strip(*self.strip)
         self._keeper.draw_notice(width - self.width, height)
         self._keeper.draw_question()
+        widgets.draw_tooltip()
         if not imgui.is_any_item_active() and not self._handles.is_dragging:
             editor.end_gesture()
 

@@ -20,6 +20,7 @@ WHITE: Rgba = (1.0, 1.0, 1.0, 1.0)
 _TYPING = imgui.InputTextFlags_.auto_select_all.value
 _HOVER = imgui.HoveredFlags_.for_tooltip | imgui.HoveredFlags_.allow_when_disabled
 _TYPED_NUMBER = re.compile(r"\s*([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?)\s*(.*?)\s*")
+_tooltip: list[str] = []  # the words of the one that is showing, if any
 
 
 def em(count: float) -> float:
@@ -63,21 +64,25 @@ def label(words: str, width: float, colour: Rgba | None = None) -> None:
     imgui.same_line(em(width))
 
 
-def is_pointed_at() -> bool:
-    """Whether the pointer has rested on the last item."""
-    return imgui.is_item_hovered(_HOVER)
-
-
 def tooltip(words: str) -> None:
     """Explain the last item, once the pointer rests on it."""
-    if is_pointed_at():
+    if imgui.is_item_hovered(_HOVER):
         show_tooltip(words)
 
 
 def show_tooltip(words: str) -> None:
-    if imgui.begin_tooltip():
+    _tooltip[:] = [words]
+
+
+def forget_tooltip() -> None:
+    _tooltip.clear()
+
+
+def draw_tooltip() -> None:
+    """Drawn apart from its widget, so that it stays while the panel rests."""
+    if _tooltip and imgui.begin_tooltip():
         imgui.push_text_wrap_pos(em(22))
-        imgui.text_unformatted(words)
+        imgui.text_unformatted(_tooltip[0])
         imgui.pop_text_wrap_pos()
         imgui.end_tooltip()
 

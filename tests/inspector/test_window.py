@@ -103,6 +103,11 @@ def test_tuning_changes_sight_leaks_nothing_and_is_there_after_save_and_restart(
             14.5,
         ]
 
+        user.point_at("##field_of_view")  # and leave it there, until the panel rests under it
+        user.window.wait_until("not inspector._gui.is_in_use")
+        user.do("click", 1)
+        assert user.ask("inspector.selected.field_of_view") < field_of_view
+
         user.click("##walk_speed value", "key", "3", "ctrl+s")
         assert "walk_speed = 3" in path.read_text()
 
