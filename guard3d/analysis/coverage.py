@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from guard3d.analysis.errands import longest_lap
-from guard3d.analysis.floor import Progress, choose_spacing, count_steps, quietly, used_floor
+from guard3d.analysis.floor import Progress, choose_spacing, count_steps, floor_in_play, quietly
 from guard3d.analysis.patrols import Patrols, Watched
 from guard3d.analysis.scenes import as_scene
 from guard3d.checks import Bools, Floats, Ints, as_flag, as_point, format_point
@@ -31,6 +31,7 @@ class Coverage:
     spacing: float  # metres between samples
     step: float  # seconds between moments
     area: float  # of that floor, in square metres
+    area_left_out: float  # of a large floor, far from every patrol and errand
     _grid: FloorGrid = field(kw_only=True)
     _samples: Ints = field(kw_only=True)  # each point's number in the grid
 
@@ -101,8 +102,8 @@ def measure_coverage(
 ) -> Coverage:
     """Run the patrols, and note when a player on each piece of floor would be seen."""
     scene, crouching = as_scene(scene), as_flag(crouching, "crouching")
-    world = scene.build_world()
-    floor = used_floor(world)
+    game = scene.build_game()
+    world, floor = game.world, floor_in_play(game)
     if not floor.area:
         raise Guard3DError(f"{scene.name} has no floor to analyse")
     grid = world.level.navmesh.floor_grid(choose_spacing(floor, spacing))
@@ -117,5 +118,12 @@ def measure_coverage(
             configs = np.full(len(bodies), config)
             watched[first:][points.seen(patrols.level, bodies[:, guard], configs, crouching)] = True
     return Coverage(
-        grid.points[samples], watched, grid.spacing, STEP, floor.area, _grid=grid, _samples=samples
+        grid.points[samples],
+        watched,
+        grid.spacing,
+        STEP,
+        floor.area,
+        floor.whole_area - floor.area,
+        _grid=grid,
+        _samples=samples,
     )

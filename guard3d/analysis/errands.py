@@ -56,6 +56,15 @@ def legs_of(guard: Guard) -> list[tuple[int, int]]:
     return list(itertools.pairwise(order + (order[-2::-1] if guard.route_mode == "back_and_forth" else [0])))
 
 
+def patrol_paths(game: Game) -> list[Floats]:
+    """The corners along each leg of each patrol."""
+    ends = [
+        [guard.route[end].position for end in leg] for guard in game.world.guards for leg in legs_of(guard)
+    ]
+    paths = after_the_heist(game).find_paths(*np.reshape(ends, (-1, 2, 3)).transpose(1, 0, 2))
+    return [path.points for path in paths]
+
+
 def longest_lap(world: World) -> float:
     """About how many seconds the longest patrol takes."""
     laps = [0.0]

@@ -6,15 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from guard3d.analysis.errands import walks, with_open_doors
+from guard3d.analysis.errands import after_the_heist, patrol_paths, walks, with_open_doors
 from guard3d.checks import Bools, Floats, as_number
 from guard3d.errors import Guard3DError
 from guard3d.navigation.navmesh import NavMesh
 from guard3d.navigation.sampling import floor_triangles, plan_areas
+from guard3d.scene.game import Game
 from guard3d.world.world import World
 
 SPACING = 0.5  # metres, on floors up to USUAL_SAMPLES large; larger ones are sampled more coarsely
 USUAL_SAMPLES = 16_000
+SURROUNDINGS = 15.0  # metres out of sight that a large floor keeps round its patrols and errands
 MAX_SAMPLES = 500_000
 MAX_CELLS = 100_000_000  # floor samples times moments; a search keeps 9 bytes for each
 MAX_SECONDS = 7200.0
@@ -31,6 +33,7 @@ class Floor(NamedTuple):
 
     is_used: Bools
     area: float
+    whole_area: float  # before any outskirts were cut off
 
 
 def used_floor(world: World) -> Floor:
@@ -43,7 +46,27 @@ def used_floor(world: World) -> Floor:
     for person in np.unique(regions[navmesh.locate(people)[1]], return_index=True)[1]:
         is_reached = np.isfinite(walks(navmesh, people[person], corners[firsts].mean(axis=1)))
         is_used |= np.isin(regions, names[is_reached])
-    return Floor(is_used, float(areas_by_polygon(navmesh)[is_used].sum()))
+    area = float(areas_by_polygon(navmesh)[is_used].sum())
+    return Floor(is_used, area, area)
+
+
+def floor_in_play(game: Game) -> Floor:
+    """The used floor, less the far reaches of a large one: a ground plane must not coarsen the samples."""
+    floor, navmesh = used_floor(game.world), after_the_heist(game)
+    paths = patrol_paths(game)
+    if game.player is not None:
+        ends = [game.player.position, *game.shards, *([game.goal] if game.goal else [])]
+        paths += [navmesh.find_path(game.player.position, end).points for end in ends]
+    if floor.area <= USUAL_SAMPLES * SPACING**2 or not paths:
+        return floor
+    corners, margin = (
+        np.concatenate(paths),
+        SURROUNDINGS + game.world.config_values("sight_range").max(initial=0),
+    )
+    low, high, bounds = corners.min(axis=0) - margin, corners.max(axis=0) + margin, navmesh.locator.bounds
+    is_used = floor.is_used & (bounds["high_x"] >= low[0]) & (bounds["low_x"] <= high[0])
+    is_used &= (bounds["high_z"] >= low[2]) & (bounds["low_z"] <= high[2])
+    return Floor(is_used, float(areas_by_polygon(navmesh)[is_used].sum()), floor.area)
 
 
 def areas_by_polygon(navmesh: NavMesh) -> Floats:
@@ -51,12 +74,16 @@ def areas_by_polygon(navmesh: NavMesh) -> Floats:
     return np.bincount(owners, plan_areas(corners), len(navmesh.mesh.polygons))
 
 
+def least_spacing(floor: Floor) -> float:
+    return math.ceil(100 * math.sqrt(floor.whole_area / MAX_SAMPLES)) / 100
+
+
 def choose_spacing(floor: Floor, spacing: Any) -> float:
+    least = least_spacing(floor)
     if spacing is None:
-        return max(SPACING, round(math.sqrt(floor.area / USUAL_SAMPLES), 1))
+        return max(SPACING, round(math.sqrt(floor.area / USUAL_SAMPLES), 1), least)
     spacing = as_number(spacing, "spacing", 0.05, 100)
-    if floor.area / spacing**2 > MAX_SAMPLES:
-        least = math.ceil(100 * math.sqrt(floor.area / MAX_SAMPLES)) / 100
+    if spacing < least:
         raise Guard3DError(f"a spacing of {spacing:g} m is too fine for this floor: use {least:g} or more")
     return spacing
 

@@ -8,7 +8,14 @@ import numpy as np
 
 from guard3d.analysis.danger import SEEN_CROUCHED, SEEN_STANDING, Forecast
 from guard3d.analysis.errands import errands_of, longest_lap, shortest_tour
-from guard3d.analysis.floor import Progress, choose_spacing, count_steps, quietly, used_floor
+from guard3d.analysis.floor import (
+    Progress,
+    choose_spacing,
+    count_steps,
+    floor_in_play,
+    least_spacing,
+    quietly,
+)
 from guard3d.analysis.patrols import STRETCH
 from guard3d.analysis.replay import replay_in_game, replay_in_world
 from guard3d.analysis.route import GhostRoute, route_along
@@ -79,7 +86,7 @@ def find_ghost(
     if length == np.inf:
         return Ghost(None, "one-way links allow no order in which to take the shards and finish")
 
-    player, floor = PlayerConfig(**scene.spec.player.given(PlayerConfig)), used_floor(game.world)
+    player, floor = PlayerConfig(**scene.spec.player.given(PlayerConfig)), floor_in_play(game)
     walk = length / max(player.walk_speed, player.crouch_speed, SLOWEST)
     usual = PATIENCE * (walk + longest_lap(game.world))
     usual = round(min(max(usual, SHORTEST_SEARCH), max(LONGEST_SEARCH, 2 * walk)), -1)
@@ -88,7 +95,8 @@ def find_ghost(
         ways = Ways(game, player, floor, each, errands, order)
         steps = count_steps(seconds, usual, ways.step, len(ways.points))
         route, reason = _Hunt(scene, ways, steps, progress).run()
-        if route is not None or spacing is not None or steps * len(ways.points) > CHEAP:
+        is_cheap = steps * len(ways.points) <= CHEAP and each / 2 >= least_spacing(floor)
+        if route is not None or spacing is not None or not is_cheap:
             break
     return Ghost(route, reason, each, round(ways.step, 4), round(steps * ways.step, 1))
 

@@ -13,7 +13,7 @@ from matplotlib.patches import Patch
 from matplotlib.transforms import offset_copy
 
 from guard3d.analysis.coverage import Coverage
-from guard3d.analysis.errands import after_the_heist, legs_of
+from guard3d.analysis.errands import patrol_paths
 from guard3d.analysis.pictures import add_text
 from guard3d.analysis.route import GhostRoute
 from guard3d.analysis.storeys import section, storey_heights, storey_of
@@ -103,16 +103,14 @@ class _Plan:
             self._add_lines(section(mesh, floor + height), label, color=colour, linewidth=width)
 
     def _draw_patrols(self) -> None:
-        guards, navmesh = self._game.world.guards, after_the_heist(self._game)
-        ends = [[guard.route[end].position for end in leg] for guard in guards for leg in legs_of(guard)]
-        paths = navmesh.find_paths(*np.reshape(ends, (-1, 2, 3)).transpose(1, 0, 2))
+        guards = self._game.world.guards
         is_crowd = len(guards) > MOST_NAMES
         style = {
             "color": PATROL,
             "linewidth": 0.5 if is_crowd else 1.1,
             "alpha": min(0.85, 100 / max(len(guards), 1)),
         }
-        self._add_paths([path.points for path in paths], "patrol", **style)
+        self._add_paths(patrol_paths(self._game), "patrol", **style)
         self._add_marks(self._game.world.positions, "guard's start", "^", PATROL, 4 if is_crowd else 8)
         for guard in () if is_crowd else guards:
             self._add_name(guard.position, guard.name[:24], PATROL)

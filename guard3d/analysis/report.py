@@ -59,6 +59,7 @@ class Analysis:
             "places": [place._asdict() for place in self.places],
             "floor": {
                 "area": round(coverage.area, 2),
+                "area_left_out": round(coverage.area_left_out, 2),
                 "spacing": coverage.spacing,
                 "step": coverage.step,
                 "seconds": round(coverage.seconds, 3),

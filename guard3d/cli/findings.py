@@ -19,6 +19,8 @@ def analysis_lines(analysis: Analysis) -> Iterator[str]:
     yield f"  in view at an average moment  {coverage.watched_share:6.1%}"
     yield f"  never watched                 {coverage.never_watched_share:6.1%}"
     yield f"  always watched                {coverage.always_watched_share:6.1%}"
+    if coverage.area_left_out:
+        yield f"  ({coverage.area_left_out:,.0f} more, far from every patrol and errand, are left out)"
     if analysis.places:
         yield ""
         rows = [("Place", "At", "Watched", "Safe windows (s)")]

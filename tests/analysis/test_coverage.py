@@ -56,3 +56,9 @@ def test_floor_that_nobody_can_reach_is_left_out():
     for point in (10, 3, 5), (100, 0, 5):
         with pytest.raises(Guard3DError, match="not on floor"):
             coverage.share_at(point)
+
+
+def test_a_wide_ground_plane_does_not_coarsen_the_samples_where_the_guards_are():
+    coverage = measure_coverage(scene_of(guard([15, 0, 1], [15, 0, 9]), errand(), width=120, depth=120), 1)
+    assert coverage.spacing == 0.5 and 1500 < coverage.area < 4000
+    assert coverage.area + coverage.area_left_out == pytest.approx(120**2, rel=0.02)
