@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d.checks import Bools, Floats, as_points
+from guard3d.checks import Bools, Floats, as_choice, as_points
 from guard3d.errors import Guard3DError
 from guard3d.geometry.files import FilePath, as_path, reading
 from guard3d.geometry.grid import MAX_CELLS, as_cell_size, check_cell_count, floor_mesh, wall_mesh
@@ -131,9 +131,10 @@ class _Map:
         for child in group["layers"]:
             shift = _pair(child, "offsetx", "offsety") / self._pixels
             layer = _Layer(child, (*path, str(child.get("name", ""))), offset + shift)
-            if child["type"] == "group":
+            kind = as_choice(child["type"], "layer type", ("tilelayer", "objectgroup", "group", "imagelayer"))
+            if kind == "group":
                 yield from self._layers_in(*layer)
-            elif child["type"] != "imagelayer":
+            elif kind != "imagelayer":
                 yield layer
 
     def _cells(self, layer: _Layer) -> tuple[Bools, Floats]:

@@ -219,3 +219,11 @@ def test_both_files_of_the_outside_map_give_its_120_wall_cells():
     first, second = (read_tiled(SHARED / f"data/tiled/navmesh_demo.{kind}")[0] for kind in ("tmx", "json"))
     assert np.array_equal(first.vertices, second.vertices)
     assert "".join(plan(first, 30, 30)).count("#") == 120
+
+
+def test_a_layer_of_an_unknown_type_is_refused_and_not_taken_for_empty(tmp_path):
+    size = {"width": 1, "height": 1, "tilewidth": 8, "tileheight": 8}
+    layer = {"type": "TileLayer", "name": "walls", "width": 1, "height": 1, "data": [1]}
+    (tmp_path / "map.tmj").write_text(json.dumps({"orientation": "orthogonal", **size, "layers": [layer]}))
+    with pytest.raises(Guard3DError, match="unknown layer type 'TileLayer'"):
+        read_tiled(tmp_path / "map.tmj")
