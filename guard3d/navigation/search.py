@@ -1,6 +1,5 @@
 """From two places on the floor to the corridor between them and the corners of its path."""
 
-
 from guard3d._jit import inlined_helper
 from guard3d.checks import Records, Vector
 from guard3d.geometry.vectors import flat_distance, load
