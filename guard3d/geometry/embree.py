@@ -59,7 +59,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
 
 # Embree's quick tree takes a fifth of the time to build, and rays take about 40% longer in it. That pays in
 # a finely modelled level, where the careful tree would take longer than baking the floor.
-_MANY_TRIANGLES = 20_000
+_MANY_TRIANGLES = 10_000
 _DENSE = 10  # triangles to a square metre of the ground plan
 
 

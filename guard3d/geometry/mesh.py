@@ -29,6 +29,12 @@ def join(meshes: Iterable[TriangleMesh]) -> TriangleMesh:
     return TriangleMesh(np.concatenate(vertices), np.concatenate(triangles, dtype=np.int32))
 
 
+def merged(meshes: Iterable[TriangleMesh]) -> TriangleMesh:
+    """Like `join`, for reading only: where one mesh has all the triangles, it is not copied."""
+    filled = [mesh for mesh in meshes if len(mesh.triangles)]
+    return filled[0] if len(filled) == 1 else join(filled)
+
+
 def as_mesh(vertices: Any, triangles: Any) -> TriangleMesh:
     """Check a caller's arrays, and copy them so that later writes to them change nothing."""
     try:

@@ -6,7 +6,7 @@ from typing import Any
 from guard3d.checks import Bools, Floats
 from guard3d.errors import Guard3DError
 from guard3d.geometry.box_tree import BoxTree
-from guard3d.geometry.mesh import TriangleMesh, join
+from guard3d.geometry.mesh import TriangleMesh, merged
 from guard3d.geometry.rays import TriangleRays
 
 
@@ -35,7 +35,7 @@ class Blockers:
 
     @cached_property
     def _rays(self) -> TriangleRays:
-        return TriangleRays(join(self.meshes))
+        return TriangleRays(merged(self.meshes))
 
     def __getstate__(self) -> dict[str, Any]:
         return {"meshes": self.meshes, "boxes": self.boxes}  # the ray engine cannot be pickled

@@ -9,7 +9,7 @@ import numpy as np
 
 from guard3d.checks import Floats
 from guard3d.errors import Guard3DError
-from guard3d.geometry.mesh import TriangleMesh, as_mesh, check_triangle_count, join
+from guard3d.geometry.mesh import TriangleMesh, as_mesh, check_triangle_count, join, merged
 
 
 class FixedGeometry:
@@ -22,12 +22,12 @@ class FixedGeometry:
         check_triangle_count(sum(len(mesh.triangles) for mesh in (self.solid, self.glass, self.foliage)))
 
     def to_walk_on(self) -> TriangleMesh:
-        return join([self.solid, self.glass])
+        return merged([self.solid, self.glass])
 
     @cached_property
     def corners(self) -> Floats:
         """The low and high corners of the triangles, or no points if there are none."""
-        vertices, triangles = join([self.solid, self.glass, self.foliage])
+        vertices, triangles = merged([self.solid, self.glass, self.foliage])
         used = vertices[np.bincount(triangles.ravel(), minlength=len(vertices)) > 0]
         return np.array([used.min(axis=0), used.max(axis=0)]) if len(used) else used
 

@@ -218,3 +218,16 @@ def test_millimetres_count_100_km_out_and_beside_a_stray(engine, stray):
 def test_nothing_blocks_nothing_and_no_lines_give_no_answers(engine):
     assert clear(engine, [], (0, 0, 0), (1, 1, 1)).all()
     assert clear(engine, [FLOOR], np.empty((0, 3)), np.empty((0, 3))).shape == (0,)
+
+
+@each_engine
+def test_no_line_slips_between_the_triangles_of_a_finely_modelled_surface(engine):
+    """Embree has another kind of tree for these."""
+    rng, side = np.random.default_rng(0), 90
+    x, z = np.mgrid[0 : 5 : side * 1j, 0 : 5 : side * 1j]
+    points = np.column_stack([x.ravel(), rng.uniform(0, 0.01, x.size), z.ravel()])
+    squares = np.arange(x.size).reshape(x.shape)[:-1, :-1].reshape(-1, 1)
+    mesh = as_mesh(points, (squares + np.array([0, 1, side + 1, 0, side + 1, side])).reshape(-1, 3))
+    aims = points[mesh.triangles[::2, ::2]].mean(axis=1)  # the diagonal of each square
+    eyes = aims + rng.uniform((-2, 2, -2), (2, 4, 2), aims.shape)
+    assert not cast_at_mesh(engine, mesh, eyes, 2 * aims - eyes)[0].any()

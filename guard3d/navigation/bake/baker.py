@@ -14,9 +14,11 @@ from guard3d.geometry.shapes import Box
 from guard3d.navigation.bake.binning import EMPTY_BIN, Block, Place, bin_faces, block_under, check_tile_count
 from guard3d.navigation.bake.faces import summarise
 from guard3d.navigation.bake.grid import Grid
+from guard3d.navigation.bake.ground import Part
+from guard3d.navigation.bake.scratch import trim_scratch
 from guard3d.navigation.bake.solids import mark_solids
 from guard3d.navigation.bake.stitching import stitch
-from guard3d.navigation.bake.tile import Part, Tile, bake_tile
+from guard3d.navigation.bake.tile import Tile, bake_tile
 from guard3d.navigation.bake.tile_set import NO_TILES
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.settings import BakeSettings
@@ -95,13 +97,13 @@ class Baker:
 
     def _bake(self, places: set[Place], obstacles: list[_Obstacle], zones: list[_Zone]) -> dict[Place, Tile]:
         obstacles_at, zones_at = _by_place(obstacles, places), _by_place(zones, places)
-        depths = self._source.summaries["depth"]
+        heights = self._source.summaries["height"]
 
         def bake(place: Place) -> Tile:
             indices, voxels, _ = self._bins.get(place, EMPTY_BIN)
-            highest_first = indices.take(depths[indices].argsort(kind="stable"))
+            lowest_first = indices.take(heights[indices].argsort(kind="stable"))
             ranked = sorted(obstacles_at.get(place, ()), key=lambda obstacle: obstacle.rank)
-            parts = [Part(self._source, highest_first, voxels), *(obstacle.part for obstacle in ranked)]
+            parts = [Part(self._source, lowest_first, voxels), *(obstacle.part for obstacle in ranked)]
             numbered = [(zone.number, zone.box) for zone in zones_at.get(place, ())]
             return bake_tile(place, parts, numbered, self._grid)
 
@@ -119,6 +121,7 @@ class Baker:
             if seen.is_plain and place not in obstacles_at and place not in zones_at:
                 model = models.setdefault(seen.faces.tobytes(), place)
             baked[place] = bake(place) if model == place else baked[model].moved(model, place)
+        trim_scratch()
         return baked
 
     def _new_obstacle(self, box: Box) -> _Obstacle:

@@ -1,7 +1,6 @@
 """Which faces each tile sees, and the limits on how much there may be to bake."""
 
 import math
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,16 +9,9 @@ from guard3d._jit import direct_kernel, inlined_helper
 from guard3d.checks import Ints, Records
 from guard3d.errors import Guard3DError
 from guard3d.geometry.shapes import Box
-from guard3d.navigation.bake.faces import (
-    FACE,
-    Source,
-    corners_of,
-    covered_range,
-    describe_face,
-    slice_face,
-    x_range,
-)
+from guard3d.navigation.bake.faces import FACE, Source, corners_of, describe_face
 from guard3d.navigation.bake.grid import SCATTER, TILE, Grid
+from guard3d.navigation.bake.slicing import covered_range, slice_face, sweep_along_z, x_range
 from guard3d.navigation.polygons import NONE
 
 MAX_TILES = 200_000
@@ -36,12 +28,13 @@ _SLOT = np.dtype(
         ("row", "i4"),
         ("column", "i4"),
         ("count", "i4"),  # of faces; 0 in a free slot
-        ("end", "i4"),  # of those listed so far
+        ("end", "i4"),  # of its run in the list of all tiles' faces
         ("voxels", "f4"),
         ("is_uneven", "?"),
     ],
     align=True,
 )
+_ENTRY = np.dtype([("slot", "i4"), ("face", "i4")])
 _FIRST_TABLE = 1 << 10  # slots
 _ROUNDING = 1e-6  # cells
 
@@ -61,25 +54,36 @@ def bin_faces(source: Source, grid: Grid) -> dict[Place, Bin]:
     """Sort faces into the tiles that see any, so empty space costs nothing. Refuses too much to bake."""
     if source.summaries["voxels"].sum() > MAX_VOXELS:
         raise _too_large(f"{MAX_VOXELS:,} voxels", grid)
-    limit = 2 * len(source.triangles) + _MAX_EXTRA_ENTRIES
-    enter = partial(_enter_faces, source, grid.cell_size, grid.margin, limit, np.empty(1, FACE))
-    table = np.zeros(_FIRST_TABLE, _SLOT)
-    while (count := enter(table, EMPTY_BIN.faces)) == NONE:
-        check_tile_count(len(table) // 2, grid)
-        table = np.zeros(8 * len(table), _SLOT)
-    if count > limit:
-        raise _too_large(f"{MAX_VOXELS:,} voxels", grid)
+    table, entries = _tabulate(source, grid)
     used = np.flatnonzero(table["count"])
     check_tile_count(len(used), grid)
     check_tile_voxels(table["voxels"].max(), grid)
 
     table["end"] = table["count"].cumsum() - table["count"]
-    faces = np.empty(count, np.int32)
-    enter(table, faces)
+    faces = np.empty(len(entries), np.int32)
+    _deal_entries(entries, table, faces)
     return {
         (row, column): Bin(faces[end - count : end], int(voxels), not is_uneven)
         for row, column, count, end, voxels, is_uneven in table.take(used).tolist()
     }
+
+
+def _tabulate(source: Source, grid: Grid) -> tuple[Records, Records]:
+    """The table of tiles, and an entry for each face in each. Tries again when either proves too small."""
+    limit = 2 * len(source.triangles) + _MAX_EXTRA_ENTRIES
+    slots, room = _FIRST_TABLE, 2 * len(source.triangles) + 16 * _FIRST_TABLE
+    while True:
+        table, entries = np.zeros(slots, _SLOT), np.empty(room, _ENTRY)
+        count = _enter_faces(source, grid.cell_size, grid.margin, limit, np.empty(1, FACE), table, entries)
+        if count == NONE:
+            check_tile_count(slots // 2, grid)
+            slots *= 8
+        elif count > limit:
+            raise _too_large(f"{MAX_VOXELS:,} voxels", grid)
+        elif count > room:
+            room = count
+        else:
+            return table, entries[:count]
 
 
 def block_under(box: Box, grid: Grid) -> Block:
@@ -113,9 +117,9 @@ def _too_large(limit: str, grid: Grid) -> Guard3DError:
 
 @direct_kernel
 def _enter_faces(
-    source: Source, cell: float, margin: int, limit: int, spare: Records, table: Records, faces: Ints
+    source: Source, cell: float, margin: int, limit: int, spare: Records, table: Records, entries: Records
 ) -> int:
-    """Count each tile's faces or, given room for them, list them.
+    """Add up what each tile sees, and fill as many entries as fit.
 
     Returns the number of entries, counting to just past `limit`, or NONE if the table is over half full.
     """
@@ -137,17 +141,15 @@ def _enter_faces(
                 near = float(row * TILE - margin)
                 if face.cz < near or face.az >= near + width:
                     continue
-                corners = slice_face(face, near, near + width)
+                corners = slice_face(sweep_along_z(face), near, near + width)
                 west, east = x_range(corners)
                 if a[1] == b[1] and a[1] == c[1]:
                     level_from, level_to = covered_range(corners, float(width))
             for column in range(_tile_at(west - margin - _ROUNDING), _tile_at(east + margin + _ROUNDING) + 1):
-                slot, left = table[_find_slot(table, row, column)], column * TILE - margin
-                count += 1
-                if len(faces):
-                    faces[slot.end] = index
-                    slot.end += 1
-                    continue
+                found, left = _find_slot(table, row, column), column * TILE - margin
+                if count < len(entries):
+                    entries[count].slot, entries[count].face = found, index
+                slot, count = table[found], count + 1
                 tiles += slot.count == 0
                 slot.row, slot.column = row, column
                 slot.count += 1
@@ -156,6 +158,14 @@ def _enter_faces(
                 if count > limit or 2 * tiles > len(table):
                     return count if count > limit else NONE
     return count
+
+
+@direct_kernel
+def _deal_entries(entries: Records, table: Records, faces: Ints) -> None:
+    for index in range(len(entries)):
+        slot = table[entries[index].slot]
+        faces[slot.end] = entries[index].face
+        slot.end += 1
 
 
 @inlined_helper

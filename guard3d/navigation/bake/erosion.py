@@ -18,7 +18,7 @@ BARRIER = np.dtype([("west", "f4"), ("east", "f4"), ("north", "f4"), ("south", "
 # A spot's region, where it is in none. NONE stands for one that is yet to be chosen.
 ERODED, IN_MARGIN = -2, -3
 
-_FEW_VOXELS = 8
+_FEW_PILES = 4
 
 Rectangle = tuple[float, float, float, float]  # west, east, north, south
 
@@ -26,6 +26,8 @@ Rectangle = tuple[float, float, float, float]  # west, east, north, south
 @direct_kernel
 def find_barriers(
     spots: Records,
+    first: int,
+    end: int,
     links: Ints,
     columns: Columns,
     width: int,
@@ -34,13 +36,11 @@ def find_barriers(
     barriers: Records,
 ) -> None:
     """Erode each spot that lacks a link, and give it the nearest barrier beside it, under its own index."""
-    voxels, first_voxel = columns
-    for index in range(len(spots)):
+    for index in range(first, end):
         if min(links[index, EAST], links[index, SOUTH], links[index, WEST], links[index, NORTH]) != NONE:
             continue
         spot = spots[index]
-        end = first_voxel[spot.z * width + spot.x + 1]
-        footing = _plan(voxels, spot.footing, end, spot.floor - climb, spot.floor)
+        footing = _plan(columns, spot.z * width + spot.x, spot.footing, spot.floor - climb, spot.floor)
         for side in range(4):
             if links[index, side] != NONE:
                 continue
@@ -50,9 +50,8 @@ def find_barriers(
             # A ledge starts where the footing ends, within this cell. A wall stands somewhere in the next.
             found, is_ledge = _beyond(footing, spot, side)
             if not is_ledge:
-                start, end = first_voxel[z * width + x], first_voxel[z * width + x + 1]
-                start = _pass_below(voxels, start, end, spot.floor + climb)
-                wall = _plan(voxels, start, end, spot.floor + climb, spot.floor + headroom)
+                column, low = z * width + x, spot.floor + climb
+                wall = _plan(columns, column, _pass_below(columns, column, low), low, spot.floor + headroom)
                 found = wall if wall[0] <= wall[1] else found
             room = squared_distance(found, spot.x + 0.5, spot.z + 0.5)
             if room < spot.room:
@@ -62,24 +61,33 @@ def find_barriers(
 
 
 @inlined_helper
-def _pass_below(voxels: Records, start: int, end: int, height: float) -> int:
-    """Bisect a column, to pass over most of the voxels at its foot that all end below a height."""
-    while end - start > _FEW_VOXELS:
+def _pass_below(columns: Columns, column: int, height: float) -> int:
+    """Bisect a column, to pass over all but a few of the piles at its foot that end below a height."""
+    start, end = 0, np.int64(columns.pile_counts[column])
+    while end - start > _FEW_PILES:
         middle = (start + end) // 2
-        start, end = (middle, end) if voxels[voxels[middle].link].top < height else (start, middle)
+        start, end = (middle, end) if columns.piles[column, middle].top < height else (start, middle)
     return start
 
 
 @inlined_helper
-def _plan(voxels: Records, index: int, end: int, low: float, high: float) -> Rectangle:
-    """The bounds of a column's voxels that reach between two heights; inside out if there are none."""
+def _plan(columns: Columns, column: int, start: int, low: float, high: float) -> Rectangle:
+    """The bounds of the voxels, from a pile up, that reach between two heights; inside out if none do."""
+    piles, pile_counts, voxels = columns
     west, east, north, south = np.inf, -np.inf, np.inf, -np.inf
-    while index < end and voxels[index].bottom <= high:
-        voxel = voxels[index]
-        if voxel.top >= low:
-            west, east = min(west, voxel.west), max(east, voxel.east)
-            north, south = min(north, voxel.north), max(south, voxel.south)
-        index += 1
+    for place in range(start, pile_counts[column]):
+        pile = piles[column, place]
+        if pile.bottom > high:
+            break
+        index = pile.voxel if pile.top >= low else NONE
+        while index != NONE:
+            voxel = voxels[index]
+            if (voxel.top >= low) & (voxel.bottom <= high):
+                west, east = min(west, voxel.west), max(east, voxel.east)
+                north, south = min(north, voxel.north), max(south, voxel.south)
+                if east - west == 1 and south - north == 1:
+                    return west, east, north, south
+            index = voxel.next
     return west, east, north, south
 
 

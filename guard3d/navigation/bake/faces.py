@@ -1,4 +1,4 @@
-"""Source triangles, prepared for cutting into rows of cells or of tiles."""
+"""Source triangles, measured and put in the units of the grid."""
 
 import math
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from guard3d.checks import Floats, Ints, Record, Records, Vector
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.vectors import load_row, subtract
 from guard3d.navigation.bake.grid import Grid
+from guard3d.navigation.bake.slicing import in_order
 from guard3d.navigation.polygons import NONE
 
 # What is kept of each triangle for the whole level. Fresh memory costs more than working the rest out again.
@@ -17,7 +18,7 @@ SUMMARY = np.dtype(
     [
         ("solid_base", "f8"),  # the bottom of the solid that it bounds; infinite if it bounds none
         ("voxels", "f4"),  # about how many it makes; 0 if it has no area, and is ignored
-        ("depth", "i2"),  # of its lowest corner, roughly; 16 bits sort in linear time, and may wrap
+        ("height", "i2"),  # of its lowest corner, in metres; 16 bits sort in linear time, and may wrap
         ("facing", "i1"),
         ("is_walkable", "?"),
     ]
@@ -39,7 +40,6 @@ FACE = np.dtype(
 )
 
 Corners = tuple[Vector, Vector, Vector]
-Slice = tuple[Vector, Vector, Vector, Vector, Vector]
 
 
 class Source(NamedTuple):
@@ -51,10 +51,10 @@ class Source(NamedTuple):
 
 
 def summarise(mesh: TriangleMesh, grid: Grid) -> Source:
-    """A copy of a mesh, with each triangle bounding no solid."""
+    """Each triangle starts as bounding no solid. The mesh is kept, and must not change."""
     source = Source(
-        np.array(mesh.vertices, np.float64, order="C"),
-        np.array(mesh.triangles, np.int32, order="C"),
+        np.require(mesh.vertices, np.float64, ("C", "W")),
+        np.require(mesh.triangles, np.int32, ("C", "W")),
         np.empty(len(mesh.triangles), SUMMARY),
     )
     _summarise(source, grid.cell_size, grid.min_normal_y)
@@ -70,7 +70,7 @@ def _summarise(source: Source, cell: float, min_normal_y: float) -> None:
         length = math.sqrt(x * x + y * y + z * z)
         girth = abs(b[0] - a[0]) + abs(b[2] - a[2]) + abs(c[0] - a[0]) + abs(c[2] - a[2])
         summary.voxels = 1 + (abs(y) / cell + girth) / cell / 2 if length > 1e-14 else 0
-        summary.solid_base, summary.depth = np.inf, math.floor(-32 * min(a[1], b[1], c[1]))
+        summary.solid_base, summary.height = np.inf, math.floor(min(a[1], b[1], c[1]))
         summary.facing = UP * (y > 1e-5 * length) + DOWN * (y < -1e-5 * length)
         summary.is_walkable = (y > 0) & (y >= min_normal_y * length)
 
@@ -89,12 +89,7 @@ def describe_face(source: Source, index: int, cell: float, face: Record) -> None
     a, b, c = corners_of(source, index)
     x, y, z = _normal(a, b, c)
     face.slope_x, face.slope_z = (0.0, 0.0) if face.facing == UPRIGHT else (-x / y * cell, -z / y * cell)
-    if a[2] > b[2]:
-        a, b = b, a
-    if b[2] > c[2]:
-        b, c = c, b
-    if a[2] > b[2]:
-        a, b = b, a
+    a, b, c = in_order(a, b, c)
     face.ax, face.ay, face.az = a[0] / cell, a[1], a[2] / cell
     face.bx, face.by, face.bz = b[0] / cell, b[1], b[2] / cell
     face.cx, face.cy, face.cz = c[0] / cell, c[1], c[2] / cell
@@ -120,42 +115,3 @@ def _normal(a: Vector, b: Vector, c: Vector) -> Vector:
 def height_at(face: Record, x: float, z: float) -> float:
     """The height of the plane of a face that is not upright."""
     return face.ay + face.slope_x * (x - face.ax) + face.slope_z * (z - face.az)
-
-
-@helper
-def slice_face(face: Record, near: float, far: float) -> Slice:
-    """The part of a face from z = near to far, which it must reach, as five corners that may repeat.
-
-    The first two lie on the near side and the last two on the far side.
-    """
-    a, b, c = (face.ax, face.ay, face.az), (face.bx, face.by, face.bz), (face.cx, face.cy, face.cz)
-    near, far = max(near, face.az), min(far, face.cz)
-    near_long = _point_at(a, c, near)
-    far_long = _point_at(c, a, far)
-    near_short = _point_at(b, a if near < face.bz else c, near)
-    far_short = _point_at(b, a if far < face.bz else c, far)
-    return near_long, near_short, b if near < face.bz < far else far_short, far_short, far_long
-
-
-@helper
-def x_range(corners: Slice) -> tuple[float, float]:
-    low, high = np.inf, -np.inf
-    for x, _, _ in corners:
-        low, high = min(low, x), max(high, x)
-    return low, high
-
-
-@helper
-def covered_range(corners: Slice, depth: float) -> tuple[float, float]:
-    """The range of x where a slice fills the `depth` that it was cut to; inside out if there is none."""
-    near_a, near_b, _, far_a, far_b = corners
-    if far_a[2] - near_a[2] < depth:
-        return np.inf, -np.inf
-    west = max(min(near_a[0], near_b[0]), min(far_a[0], far_b[0]))
-    return west, min(max(near_a[0], near_b[0]), max(far_a[0], far_b[0]))
-
-
-@helper
-def _point_at(start: Vector, end: Vector, z: float) -> Vector:
-    share = 0.0 if z == start[2] else (z - start[2]) / (end[2] - start[2])
-    return start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1]), z

@@ -6,6 +6,7 @@ origin, so far-off geometry changes nothing nearby. Each is baked with a margin 
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +23,16 @@ STEP_Z = (0, 1, 0, -1)
 
 # Large odd factors for hashing: they scatter whole numbers over all 64 bits.
 SCATTER = np.int64(0x5851F42D4C957F2D), np.int64(0x2545F4914F6CDD1D), np.int64(0x27BB2EE687B0B0FD)
+
+
+class Strip(NamedTuple):
+    """Some rows of a tile with its margins."""
+
+    left: int  # the corner of the margin, from the world's origin
+    near: int
+    width: int
+    start: int  # rows, from that corner
+    end: int
 
 
 @dataclass(frozen=True)

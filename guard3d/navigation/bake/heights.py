@@ -1,14 +1,13 @@
 """Stage 8: give each polygon that is not level the source triangles under it, for `floor_height`."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from guard3d._jit import direct_kernel, helper, inlined_helper
 from guard3d.checks import Ints, Record, Records
 from guard3d.navigation.bake.faces import UP, UPRIGHT, height_at
-from guard3d.navigation.bake.voxels import Columns
+from guard3d.navigation.bake.ground import Ground
 from guard3d.navigation.bake.walkable import is_within_a_step
 from guard3d.navigation.polygons import NONE, side_of
 
@@ -21,19 +20,6 @@ _APART, _PARTLY, _WHOLLY = range(3)
 
 # A face that is the floor in one patch of one polygon. They come sorted by polygon and patch.
 FOOTING = np.dtype([("polygon", "i4"), ("patch", "i4"), ("face", "i4")])
-
-
-class Ground(NamedTuple):
-    """What the earlier stages found in a tile."""
-
-    spots: Records
-    first_spot: Ints
-    columns: Columns
-    faces: Records
-    left: int
-    near: int
-    width: int
-    climb: float
 
 
 @direct_kernel
@@ -152,26 +138,31 @@ def _add_footings(
     ground: Ground, spot: int, footings: Records, first: int, count: int, span: Span
 ) -> tuple[int, Span]:
     """List the faces that a spot stands on, and widen the span to take them in."""
-    (voxels, first_voxel), standing = ground.columns, ground.spots[spot]
-    floor, depth = standing.floor, ground.climb + standing.rise
-    low, seen, high = span[0], np.inf, span[2]
-    for index in range(standing.footing, first_voxel[standing.z * ground.width + standing.x + 1]):
-        voxel = voxels[index]
-        if voxel.bottom > floor:
+    (piles, pile_counts, voxels), standing = ground.columns, ground.spots[spot]
+    floor, depth, column = (
+        standing.floor,
+        ground.climb + standing.rise,
+        standing.z * ground.width + standing.x,
+    )
+    lowest, cover, high = np.inf, -np.inf, span[2]  # a voxel that fills the cell hides what is under it
+    for place in range(standing.footing, pile_counts[column]):
+        if piles[column, place].bottom > floor:
             break
-        face = ground.faces[voxel.face]
-        # A face that is wound the wrong way still carries feet where it is uppermost.
-        if face.facing == UPRIGHT or voxel.top < (floor - depth if face.facing == UP else floor):
-            continue
-        # Voxels come lowest first, so one that fills the cell hides those before it.
-        fills_cell = voxel.east - voxel.west == 1 and voxel.south - voxel.north == 1
-        seen = voxel.bottom if fills_cell else min(seen, voxel.bottom)
-        low, high = min(low, voxel.bottom), max(high, voxel.top)
-        is_listed = first <= face.footing < count and footings[face.footing].face == voxel.face
-        if count < len(footings) and not is_listed:
-            footings[count].face, face.footing = voxel.face, count
-            count += 1
-    return count, (low, min(span[1], seen), high)
+        index = piles[column, place].voxel
+        while index != NONE:
+            voxel = voxels[index]
+            face, index = ground.faces[voxel.face], voxel.next
+            # A face that is wound the wrong way still carries feet where it is uppermost.
+            if face.facing == UPRIGHT or voxel.top < (floor - depth if face.facing == UP else floor):
+                continue
+            if voxel.east - voxel.west == 1 and voxel.south - voxel.north == 1:
+                cover = max(cover, voxel.bottom)
+            lowest, high = min(lowest, voxel.bottom), max(high, voxel.top)
+            is_listed = first <= face.footing < count and footings[face.footing].face == voxel.face
+            if count < len(footings) and not is_listed:
+                footings[count].face, face.footing = voxel.face, count
+                count += 1
+    return count, (min(span[0], lowest), min(span[1], max(lowest, cover)), high)
 
 
 @direct_kernel
@@ -209,7 +200,7 @@ def _describe_facet(facet: Record, face: Record, corner_x: float, corner_z: floa
     a, b, c = (face.ax, face.az), (face.bx, face.bz), (face.cx, face.cz)
     for side in range(3):
         x, z = b[1] - a[1], a[0] - b[0]
-        length = math.copysign(math.sqrt(x * x + z * z), x * (a[0] - c[0]) + z * (a[1] - c[1]))
-        facet.normal_x[side], facet.normal_z[side] = x / length, z / length
-        facet.offset[side] = (x * (corner_x - a[0]) + z * (corner_z - a[1])) / length * cell_size
+        scale = math.copysign(1 / math.sqrt(x * x + z * z), x * (a[0] - c[0]) + z * (a[1] - c[1]))
+        facet.normal_x[side], facet.normal_z[side] = x * scale, z * scale
+        facet.offset[side] = (x * (corner_x - a[0]) + z * (corner_z - a[1])) * scale * cell_size
         a, b, c = b, c, a

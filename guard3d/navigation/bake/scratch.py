@@ -7,6 +7,8 @@ import numpy as np
 
 from guard3d.checks import Records
 
+BOOL, INT, FOUR_INTS = np.dtype("?"), np.dtype("i4"), np.dtype(("i4", 4))
+
 _LARGEST_KEPT = 32 << 20  # bytes
 
 
@@ -18,10 +20,11 @@ class Scratch:
         """An array of at least this size, holding whatever was last left in it."""
         array = self._arrays.get(name)
         if array is None or len(array) < size:
-            array = np.empty(size + size // 2, dtype)
-            if array.nbytes <= _LARGEST_KEPT:
-                self._arrays[name] = array
+            array = self._arrays[name] = np.empty(size + size // 2, dtype)
         return array
+
+    def trim(self) -> None:
+        self._arrays = {name: array for name, array in self._arrays.items() if array.nbytes <= _LARGEST_KEPT}
 
 
 _idle: list[Scratch] = []
@@ -36,3 +39,9 @@ def borrow_scratch() -> Iterator[Scratch]:
         scratch = Scratch()
     yield scratch
     _idle.append(scratch)
+
+
+def trim_scratch() -> None:
+    """Let go of the large arrays that a bake needed."""
+    for scratch in list(_idle):
+        scratch.trim()

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from guard3d._jit import direct_kernel, inlined_helper
+from guard3d._jit import direct_kernel
 from guard3d.checks import Floats, Ints, Records
 from guard3d.geometry.vectors import load_row
 from guard3d.navigation.bake.faces import DOWN, Source
@@ -18,10 +18,12 @@ from guard3d.navigation.polygons import NONE
 
 _WELD = 1e-4  # metres; files repeat a corner for each face, sometimes with rounding
 
-# Where the sides of triangles meet. Side 3 * t + c runs from corner c of triangle t to the next.
+# Where the sides of triangles meet.
 _EDGE = np.dtype(
     [
-        ("side", "i4"),  # the first that lies on it
+        ("low", "i4"),  # its two vertices
+        ("high", "i4"),
+        ("triangle", "i4"),  # the first with a side on it
         ("next", "i4"),  # in its bucket of the hash table
         ("uses", "i4"),
         ("balance", "i4"),  # 0 if it is closed: sides run along it as often one way as the other
@@ -41,26 +43,32 @@ _SURFACE = np.dtype(
 
 def mark_solids(source: Source, headroom: float, tolerance: float) -> None:
     """Set the `solid_base` of each triangle that bounds a solid."""
-    bases = source.summaries["solid_base"]
-    rest, triangles = _weld(source.vertices, source.triangles)
+    kept, triangles = _weld(source.vertices, source.triangles)
+    surface, edge_of = np.zeros(len(triangles), np.int32), np.zeros(triangles.shape, np.int32)
+    edges = _find_edges(triangles, surface, edge_of)
+    bases, is_left = source.summaries["solid_base"], np.ones(len(triangles), bool)
     roomy: list[tuple[Floats, Floats]] = []  # the bounds of solids that could hold a room
     # A solid that shares an edge with an open surface shows only once such junctions are cut.
     for cut_junctions in (False, True):
-        surface, surfaces, has_junctions = _find_surfaces(source.vertices, triangles, cut_junctions)
+        surfaces = _find_surfaces(source.vertices, triangles, edges, edge_of, cut_junctions, surface)
         low, high = surfaces["low"], surfaces["high"]
         is_closed = surfaces["rim_top"] <= low[:, 1] + tolerance
         is_solid = is_closed & (surfaces["volume"] > tolerance * surfaces["plan_area"])
         if is_solid.any():
-            is_roomy = is_solid & (high - low >= headroom).all(axis=1)
+            found = np.flatnonzero(is_left & is_solid.take(surface))
+            bases[kept[found]], is_left[found] = low[:, 1][surface[found]], False
+            is_roomy = (np.bincount(surface[found], minlength=len(low)) > 0) & (high - low >= headroom).all(
+                axis=1
+            )
             roomy += zip(low[is_roomy] - tolerance, high[is_roomy] + tolerance, strict=True)
-            bases[rest] = np.where(is_solid, low[:, 1], np.inf).take(surface)
-            left = np.flatnonzero(~is_solid.take(surface))
-            rest, surface, triangles = rest.take(left), surface.take(left), triangles.take(left, axis=0)
-        if not has_junctions or not len(rest):
+        if not is_left[edges["triangle"][edges["uses"] > 2]].any():
             break
 
-    if roomy and (is_ceiling := source.summaries["facing"][rest] == DOWN).any():
-        bases[rest[is_ceiling]] = _enclosing_bases(low, high, roomy)[surface[is_ceiling]] + tolerance
+    if roomy and (is_ceiling := is_left & (source.summaries["facing"][kept] == DOWN)).any():
+        ceilings, ceiling_of = np.unique(surface[is_ceiling], return_inverse=True)
+        bases[kept[is_ceiling]] = (
+            _enclosing_bases(low[ceilings], high[ceilings], roomy)[ceiling_of] + tolerance
+        )
 
 
 def _enclosing_bases(lows: Floats, highs: Floats, solids: list[tuple[Floats, Floats]]) -> Floats:
@@ -82,18 +90,24 @@ def _weld(vertices: Floats, triangles: Ints) -> tuple[Ints, Ints]:
     return kept[:count], welded[:count]
 
 
-def _find_surfaces(vertices: Floats, triangles: Ints, cut_junctions: bool) -> tuple[Ints, Records, bool]:
-    """The surface that each triangle is in, the surfaces, and whether three triangles meet at any edge."""
-    surface, edge_of = np.zeros(len(triangles), np.int32), np.empty(triangles.size, np.int32)
-    room = np.empty(triangles.size, _EDGE)
-    edges = room[: _find_edges(triangles, surface, _hash_table(len(triangles)), edge_of, room)]
-    has_junctions = edges["uses"].max(initial=0) > 2
+def _find_edges(triangles: Ints, groups: Ints, edge_of: Ints) -> Records:
+    """Fill in the edge of each side, except where it is NONE. Triangles in different groups share none."""
+    edges = np.empty(triangles.size, _EDGE)
+    return edges[: _gather_sides(triangles, groups, _hash_table(2 * len(triangles)), edge_of, edges)]
+
+
+def _find_surfaces(
+    vertices: Floats, triangles: Ints, edges: Records, edge_of: Ints, cut_junctions: bool, surface: Ints
+) -> Records:
+    """Fill in the surface that each triangle is in, and measure those. Three sides make a junction."""
     surfaces = np.zeros(_label_surfaces(edges, edge_of, cut_junctions, surface), _SURFACE)
-    if cut_junctions:
-        edges = room[: _find_edges(triangles, surface, _hash_table(len(triangles)), edge_of, room)]
     surfaces["low"], surfaces["high"], surfaces["rim_top"] = np.inf, -np.inf, -np.inf
+    if cut_junctions:
+        is_junction = edges["uses"] > 2
+        cut = _find_edges(triangles, surface, np.where(is_junction, 0, NONE).astype(np.int32).take(edge_of))
+        edges = np.concatenate([edges.compress(~is_junction & (edges["balance"] != 0)), cut])
     _measure(vertices, triangles, surface, edges, surfaces)
-    return surface, surfaces, has_junctions
+    return surfaces
 
 
 def _hash_table(least_size: int) -> Ints:
@@ -124,53 +138,49 @@ def _weld_corners(
 
 
 @direct_kernel
-def _find_edges(triangles: Ints, groups: Ints, table: Ints, edge_of: Ints, edges: Records) -> int:
-    """Gather the sides that join the same vertices, within a group of triangles. Returns the edges used."""
+def _gather_sides(triangles: Ints, groups: Ints, table: Ints, edge_of: Ints, edges: Records) -> int:
     count = 0
-    for side in range(len(edge_of)):
-        start, end = _ends(triangles, side)
-        low, high, group = min(start, end), max(start, end), groups[side // 3]
-        # Neighbours in a mesh get neighbouring buckets, which spares most trips to memory.
-        bucket = (low + ((high - low) * SCATTER[0] + group * SCATTER[1] >> 32)) & (len(table) - 1)
-        index = table[bucket]
-        while index != NONE:
-            a, b = _ends(triangles, edges[index].side)
-            if min(a, b) == low and max(a, b) == high and groups[edges[index].side // 3] == group:
-                break
-            index = edges[index].next
-        if index == NONE:
-            edge, index = edges[count], count
-            edge.side, edge.next, edge.uses, edge.balance = side, table[bucket], 0, 0
-            table[bucket] = count
-            count += 1
-        edge_of[side] = index
-        edges[index].uses += 1
-        edges[index].balance += 1 if start < end else -1
+    for triangle in range(len(triangles)):
+        for corner, following in ((0, 1), (1, 2), (2, 0)):
+            if edge_of[triangle, corner] == NONE:
+                continue
+            start, end, group = triangles[triangle, corner], triangles[triangle, following], groups[triangle]
+            low, high = min(start, end), max(start, end)
+            # Neighbours in a mesh get neighbouring buckets, which spares most trips to memory.
+            bucket = (low + ((high - low) * SCATTER[0] + group * SCATTER[1] >> 32)) & (len(table) - 1)
+            index = table[bucket]
+            while index != NONE:
+                edge = edges[index]
+                if edge.low == low and edge.high == high and groups[edge.triangle] == group:
+                    break
+                index = edge.next
+            if index == NONE:
+                edge, index = edges[count], count
+                edge.low, edge.high, edge.triangle, edge.uses, edge.balance = low, high, triangle, 0, 0
+                edge.next, table[bucket] = table[bucket], count
+                count += 1
+            edge_of[triangle, corner] = index
+            edges[index].uses += 1
+            edges[index].balance += 1 if start < end else -1
     return count
-
-
-@inlined_helper
-def _ends(triangles: Ints, side: int) -> tuple[int, int]:
-    triangle, corner = divmod(side, 3)
-    return triangles[triangle, corner], triangles[triangle, 0 if corner == 2 else corner + 1]
 
 
 @direct_kernel
 def _label_surfaces(edges: Records, edge_of: Ints, cut_junctions: bool, labels: Ints) -> int:
     """Union-find over the triangles that share edges. Returns the number of surfaces."""
-    for index in range(len(labels)):
-        labels[index] = index
-    for side in range(len(edge_of)):
-        edge = edges[edge_of[side]]
-        if cut_junctions and edge.uses > 2:
-            continue
-        a, b = side // 3, edge.side // 3
-        while labels[a] != labels[b]:
-            if labels[a] < labels[b]:
-                a, b = b, a
-            parent = labels[a]
-            labels[a] = labels[b]
-            a = parent
+    for triangle in range(len(labels)):
+        labels[triangle] = triangle
+        for corner in range(3):
+            edge = edges[edge_of[triangle, corner]]
+            if cut_junctions and edge.uses > 2:
+                continue
+            a, b = triangle, np.int64(edge.triangle)
+            while labels[a] != labels[b]:
+                if labels[a] < labels[b]:
+                    a, b = b, a
+                parent = labels[a]
+                labels[a] = labels[b]
+                a = parent
     count = 0
     for index in range(len(labels)):
         if labels[index] == index:
@@ -199,9 +209,7 @@ def _measure(vertices: Floats, triangles: Ints, labels: Ints, edges: Records, su
         surface = surfaces[index]
         surface.volume -= surface.net_area * surface.low[1]
     for index in range(len(edges)):
-        if edges[index].balance != 0:
-            surface, (start, end) = (
-                surfaces[labels[edges[index].side // 3]],
-                _ends(triangles, edges[index].side),
-            )
-            surface.rim_top = max(surface.rim_top, vertices[start, 1], vertices[end, 1])
+        edge = edges[index]
+        if edge.balance != 0:
+            surface = surfaces[labels[edge.triangle]]
+            surface.rim_top = max(surface.rim_top, vertices[edge.low, 1], vertices[edge.high, 1])

@@ -1,7 +1,8 @@
 """Stage 1: cut faces into voxels.
 
 A voxel is the bounding box of the part of one face in one column of the grid. It is not rounded to the grid,
-so steps are measured exactly and the thinnest wall keeps its place.
+so steps are measured exactly and the thinnest wall keeps its place. Voxels are never sorted: those that
+start at much the same height share a pile, and most later stages need only the pile's bounds.
 """
 
 import math
@@ -10,8 +11,19 @@ from typing import NamedTuple
 import numpy as np
 
 from guard3d._jit import direct_kernel, helper, inlined_helper
-from guard3d.checks import Ints, Record, Records, Vector
-from guard3d.navigation.bake.faces import Slice, covered_range, height_at, slice_face
+from guard3d.checks import Ints, Record, Records
+from guard3d.navigation.bake.faces import UPRIGHT, height_at
+from guard3d.navigation.bake.grid import Strip
+from guard3d.navigation.bake.slicing import (
+    Sweep,
+    along_long_side,
+    along_short_sides,
+    covered_range,
+    slice_face,
+    sweep_along_x,
+    sweep_along_z,
+    x_range,
+)
 from guard3d.navigation.polygons import NONE
 
 VOXEL = np.dtype(
@@ -23,154 +35,137 @@ VOXEL = np.dtype(
         ("north", "f4"),
         ("south", "f4"),
         ("face", "i4"),
-        ("link", "i4"),  # until sorted, the one cut before it in its column; then the highest up to it
+        ("next", "i4"),  # in its pile
     ],
     align=True,
 )
-ORDER = np.dtype([("bottom", "f8"), ("voxel", "i8")])
 
-Bounds = tuple[Vector, Vector]
-_NOTHING = (np.inf, np.inf, np.inf), (-np.inf, -np.inf, -np.inf)
+# The voxels of one column whose bottoms lie in one band of heights, too thin to hold any headroom.
+PILE = np.dtype(
+    [
+        ("bottom", "f8"),
+        ("top", "f8"),  # `find_spots` raises it to that of any lower pile, so that tops are in order too
+        ("tread", "f8"),  # the top of its highest walkable voxel
+        ("solid_base", "f8"),  # the lowest of the solids that a vertical line may enter in it
+        ("rise", "f4"),  # of the tread's slope, across the cell
+        ("band", "i4"),
+        ("voxel", "i4"),  # the first
+    ],
+    align=True,
+)
+
+NO_ROOM_FOR_PILES, NO_ROOM_FOR_VOXELS = -1, -2
+
+Bounds = tuple[float, float, float, float]  # bottom, top, north, south
+_NOTHING = np.inf, -np.inf, np.inf, -np.inf
 
 
 class Columns(NamedTuple):
-    """A column's voxels are voxels[first_voxel[column] : first_voxel[column + 1]], in order of bottoms."""
+    """What stands in each cell of a tile."""
 
+    piles: Records  # (columns, room), lowest first
+    pile_counts: Ints
     voxels: Records
-    first_voxel: Ints
 
 
 @direct_kernel
-def cut_voxels(
-    faces: Records,
-    left: int,
-    near: int,
-    width: int,
-    rows: int,
-    loose: Records,
-    latest: Ints,
-    order: Records,
-    columns: Columns,
-) -> bool:
-    """Fill the columns, `rows` at a time so that they are sorted while in the cache. False if out of room."""
-    total = 0
-    for start in range(0, width, rows):
-        end, count = min(start + rows, width), 0
-        for column in range(start * width, end * width):
-            latest[column] = NONE
-        for index in range(len(faces)):
-            face = faces[index]
-            for z in range(max(math.floor(face.az), near + start), min(math.floor(face.cz) + 1, near + end)):
-                if total + count + width > min(len(loose), len(columns.voxels)):
-                    return False
-                count = _cut_row(face, index, z, left, near, width, latest, loose, count)
-        for column in range(start * width, end * width):
-            columns.first_voxel[column] = total
-            total = _stack(loose, latest[column], order, columns.voxels, total)
-    columns.first_voxel[width * width] = total
-    return True
+def cut_voxels(faces: Records, strip: Strip, headroom: float, columns: Columns, count: int) -> int:
+    """Fill a strip's columns, from `voxels[count]` on. Returns the new count, or what ran out of room."""
+    for column in range(strip.start * strip.width, strip.end * strip.width):
+        columns.pile_counts[column] = 0
+    start, end, band_scale = strip.near + strip.start, strip.near + strip.end, 1.01 / headroom
+    for index in range(len(faces)):
+        face = faces[index]
+        if face.cz < start or face.az >= end:
+            continue
+        sweeps = sweep_along_z(face), sweep_along_x(face)
+        for z in range(max(math.floor(face.az), start), min(math.floor(face.cz) + 1, end)):
+            if count + strip.width > len(columns.voxels):
+                return NO_ROOM_FOR_VOXELS
+            count = _cut_row(face, index, sweeps, z, strip, band_scale, columns, count)
+            if count == NO_ROOM_FOR_PILES:
+                return count
+    return count
 
 
 @inlined_helper
 def _cut_row(
     face: Record,
     index: int,
+    sweeps: tuple[Sweep, Sweep],
     z: int,
-    left: int,
-    near: int,
-    width: int,
-    latest: Ints,
-    loose: Records,
+    strip: Strip,
+    band_scale: float,
+    columns: Columns,
     count: int,
 ) -> int:
-    corners = slice_face(face, float(z), z + 1.0)
-    whole = _bounds(corners)
-    first, last = math.floor(whole[0][0]), math.floor(whole[1][0])
+    along_z, along_x = sweeps
+    corners = slice_face(along_z, float(z), z + 1.0)
+    (west, east), north, south = x_range(corners), corners[0][2], corners[-1][2]
+    first, last = math.floor(west), math.floor(east)
     covered_from, covered_to = covered_range(corners, 1.0)
-    rise = (abs(face.slope_x) + abs(face.slope_z)) / 2
-    section, section_x = _NOTHING, first  # each section bounds the cells on both sides of it
-    for x in range(max(first, left), min(last + 1, left + width)):
+    rise, is_walkable = abs(face.slope_x) + abs(face.slope_z), face.is_walkable
+    solid_base = np.inf if face.facing == UPRIGHT else face.solid_base
+    section, section_x = _NOTHING, first  # a section bounds the cells on both sides of it
+    for x in range(max(first, strip.left), min(last + 1, strip.left + strip.width)):
         if covered_from <= x and x + 1 <= covered_to:
             y = height_at(face, x + 0.5, z + 0.5)
-            low, high = (float(x), y - rise, float(z)), (x + 1.0, y + rise, z + 1.0)
-        elif first == last:
-            low, high = whole
+            bounds = y - rise / 2, y + rise / 2, north, south
         else:
-            bounds = section if section_x == x else _section(corners, float(x))
-            section, section_x = _NOTHING if x == last else _section(corners, x + 1.0), x + 1
-            bounds = _joined(bounds, section)
-            for corner in corners:
-                bounds = _joined(
-                    bounds, (corner, corner) if (x <= corner[0]) & (corner[0] <= x + 1) else _NOTHING
-                )
-            low, high = bounds
-        voxel, column = loose[count], (z - near) * width + x - left
-        voxel.west, voxel.bottom, voxel.north = low[0] - left, low[1], low[2] - near
-        voxel.east, voxel.top, voxel.south = high[0] - left, high[1], high[2] - near
-        voxel.face, voxel.link, latest[column] = index, latest[column], count
+            bounds = section if section_x == x else _section(along_x, face.slope_z, float(x), north, south)
+            if x < last:
+                section, section_x = _section(along_x, face.slope_z, x + 1.0, north, south), x + 1
+                bounds = _joined(bounds, section)
+            for corner_x, corner_y, corner_z in corners:
+                if math.floor(corner_x) == x:
+                    bounds = _joined(bounds, (corner_y, corner_y, corner_z, corner_z))
+
+        bottom, top = bounds[:2]
+        column = (z - strip.near) * strip.width + x - strip.left
+        place = _place_pile(columns, column, math.floor(bottom * band_scale + 0.5))
+        if place == NO_ROOM_FOR_PILES:
+            return place
+        pile, voxel = columns.piles[column, place], columns.voxels[count]
+        voxel.west, voxel.east = max(west, x) - strip.left, min(east, x + 1) - strip.left
+        voxel.north, voxel.south = bounds[2] - strip.near, bounds[3] - strip.near
+        voxel.bottom, voxel.top, voxel.face, voxel.next, pile.voxel = bottom, top, index, pile.voxel, count
+        pile.bottom, pile.top = min(pile.bottom, bottom), max(pile.top, top)
+        pile.solid_base = min(pile.solid_base, solid_base)
+        if is_walkable and top >= pile.tread:
+            pile.tread, pile.rise = top, rise if top > pile.tread else max(rise, pile.rise)
         count += 1
     return count
 
 
-@helper
-def _bounds(corners: Slice) -> Bounds:
-    bounds = corners[0], corners[0]
-    for corner in corners:
-        bounds = _joined(bounds, (corner, corner))
-    return bounds
-
-
 @inlined_helper
-def _section(corners: Slice, x: float) -> Bounds:
-    """The bounds of where a slice crosses a line of the grid."""
-    bounds, a = _NOTHING, corners[4]
-    for b in corners:
-        if (a[0] < x) != (b[0] < x):
-            share = (x - a[0]) / (b[0] - a[0])
-            point = x, a[1] + share * (b[1] - a[1]), a[2] + share * (b[2] - a[2])
-            bounds = _joined(bounds, (point, point))
-        a = b
-    return bounds
+def _section(along_x: Sweep, slope_z: float, x: float, north: float, south: float) -> Bounds:
+    """The bounds of where a face crosses a line of the grid, within one row."""
+    x = min(max(x, along_x.a[2]), along_x.c[2])  # rounding may have put a slice just past its face
+    (a_z, a_y, _), (b_z, b_y, _) = along_long_side(along_x, x), along_short_sides(along_x, x)
+    near_a, near_b = min(max(a_z, north), south), min(max(b_z, north), south)
+    a_y, b_y = a_y + slope_z * (near_a - a_z), b_y + slope_z * (near_b - b_z)
+    return min(a_y, b_y), max(a_y, b_y), min(near_a, near_b), max(near_a, near_b)
 
 
 @helper
-def _joined(one: Bounds, other: Bounds) -> Bounds:
-    (a, b), (c, d) = one, other
-    low = min(a[0], c[0]), min(a[1], c[1]), min(a[2], c[2])
-    return low, (max(b[0], d[0]), max(b[1], d[1]), max(b[2], d[2]))
+def _joined(a: Bounds, b: Bounds) -> Bounds:
+    return min(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), max(a[3], b[3])
 
 
 @inlined_helper
-def _stack(loose: Records, index: int, order: Records, voxels: Records, first: int) -> int:
-    """Copy a chain of loose voxels to `voxels[first:]`, lowest first. Returns where they end."""
-    count = 0
-    while index != NONE:
-        order[count].bottom, order[count].voxel = loose[index].bottom, index
-        count, index = count + 1, loose[index].link
-    _sort(order, count)
-    highest, top = first, -np.inf
-    for place in range(first, first + count):
-        voxels[place] = loose[order[place - first].voxel]
-        if voxels[place].top > top:
-            highest, top = place, voxels[place].top
-        voxels[place].link = highest
-    return first + count
-
-
-@inlined_helper
-def _sort(order: Records, count: int) -> None:
-    """Shell's sort. Faces are cut highest first, so most chains are all but in order."""
-    gap = 1
-    while 20 * gap < count:
-        gap = 3 * gap + 1
-    while gap:
-        for start in range(gap, count):
-            bottom, voxel, place = order[start].bottom, order[start].voxel, start
-            while place >= gap:
-                other = order[place - gap]
-                if (other.bottom < bottom) | ((other.bottom == bottom) & (other.voxel > voxel)):
-                    break
-                order[place] = other
-                place -= gap
-            order[place].bottom, order[place].voxel = bottom, voxel
-        gap //= 3
+def _place_pile(columns: Columns, column: int, band: int) -> int:
+    """Find or make a column's pile in a band. Faces come lowest first, so this seldom has to search."""
+    piles, count = columns.piles, columns.pile_counts[column]
+    place = np.int64(count)
+    while place > 0 and piles[column, place - 1].band >= band:
+        place -= 1
+        if piles[column, place].band == band:
+            return place
+    if count == piles.shape[1]:
+        return NO_ROOM_FOR_PILES
+    for above in range(count, place, -1):
+        piles[column, above] = piles[column, above - 1]
+    pile, columns.pile_counts[column] = piles[column, place], count + 1
+    pile.bottom, pile.top, pile.tread, pile.solid_base = np.inf, -np.inf, -np.inf, np.inf
+    pile.band, pile.voxel = band, NONE
+    return place

@@ -5,7 +5,7 @@ import numpy as np
 from guard3d._jit import direct_kernel, helper, inlined_helper
 from guard3d.checks import Ints, Record, Records
 from guard3d.navigation.bake.faces import UPRIGHT
-from guard3d.navigation.bake.grid import NORTH, WEST
+from guard3d.navigation.bake.grid import EAST, NORTH, SOUTH, WEST, Strip
 from guard3d.navigation.bake.voxels import Columns
 from guard3d.navigation.polygons import NONE
 
@@ -17,7 +17,7 @@ SPOT = np.dtype(
         ("x", "i2"),  # from the corner of the tile's margin
         ("z", "i2"),
         ("rise", "f4"),  # of its slope, across the cell
-        ("footing", "i4"),  # the column's first voxel that may be within a step of the floor
+        ("footing", "i4"),  # the column's first pile that may be within a step of the floor
         ("zone", "i4"),
         ("region", "i4"),
         ("barrier", "i4"),  # the nearest wall or ledge, if one is near
@@ -34,33 +34,32 @@ _PROBE_X, _PROBE_Z = 0.5 + 2**0.5 / 1000, 0.5 + 7**0.5 / 1000
 def find_spots(
     faces: Records,
     columns: Columns,
-    left: int,
-    near: int,
-    width: int,
+    strip: Strip,
     climb: float,
     headroom: float,
     depths: Ints,
     first_spot: Ints,
     spots: Records,
-) -> int:
+) -> None:
     """A spot has headroom, is at most a step above a walkable face, and is not inside a solid."""
-    (voxels, first_voxel), count = columns, 0
-    for z in range(width):
+    piles, width = columns.piles, strip.width
+    count = np.int64(first_spot[strip.start * width] if strip.start else 0)
+    for z in range(strip.start, strip.end):
         for x in range(width):
-            first_spot[z * width + x] = first = count
-            floor, tread, rise = -np.inf, -np.inf, 0.0
-            footing, end = first_voxel[z * width + x], first_voxel[z * width + x + 1]
-            for index in range(footing, end):
-                voxel, face = voxels[index], faces[voxels[index].face]
-                if count > first and _is_crossed(face, left + x + _PROBE_X, near + z + _PROBE_Z):
-                    below = count - 1
-                    while below >= first and face.solid_base < spots[below].floor + headroom:
-                        depths[below - first] += face.facing
-                        below -= 1
-                floor = max(floor, voxel.top)
-                if face.is_walkable and voxel.top > tread:
-                    tread, rise = voxel.top, abs(face.slope_x) + abs(face.slope_z)
-                ceiling = voxels[index + 1].bottom if index + 1 < end else np.inf
+            column = z * width + x
+            first_spot[column] = first = count
+            floor, tread, rise, footing, end = -np.inf, -np.inf, 0.0, 0, columns.pile_counts[column]
+            for place in range(end):
+                pile = piles[column, place]
+                if count > first and pile.solid_base < spots[count - 1].floor + headroom:
+                    probe = strip.left + x + _PROBE_X, strip.near + z + _PROBE_Z
+                    _count_crossings(
+                        faces, columns.voxels, pile, probe, headroom, spots, first, count, depths
+                    )
+                pile.top = floor = max(floor, pile.top)
+                if pile.tread > tread:
+                    tread, rise = pile.tread, pile.rise
+                ceiling = piles[column, place + 1].bottom if place + 1 < end else np.inf
                 if ceiling - floor >= headroom and floor - tread <= climb:
                     spot, depths[count - first] = spots[count], 0
                     spot.floor, spot.ceiling, spot.x, spot.z, spot.footing = floor, ceiling, x, z, footing
@@ -68,10 +67,32 @@ def find_spots(
                     spot.rise = min(rise, headroom / 2)
                     count += 1
                 if ceiling - floor > climb:
-                    footing = index + 1
+                    footing = place + 1
             count = _drop_buried(spots, depths, first, count)
-    first_spot[width * width] = count
-    return count
+    first_spot[strip.end * width] = count
+
+
+@inlined_helper
+def _count_crossings(
+    faces: Records,
+    voxels: Records,
+    pile: Record,
+    probe: tuple[float, float],
+    headroom: float,
+    spots: Records,
+    first: int,
+    end: int,
+    depths: Ints,
+) -> None:
+    """Add a pile's faces to the depths of the spots below it that their solids reach down to."""
+    index = pile.voxel
+    while index != NONE:
+        face, index = faces[voxels[index].face], voxels[index].next
+        if _is_crossed(face, probe[0], probe[1]):
+            below = end - 1
+            while below >= first and face.solid_base < spots[below].floor + headroom:
+                depths[below - first] += face.facing
+                below -= 1
 
 
 @inlined_helper
@@ -102,44 +123,26 @@ def _drop_buried(spots: Records, depths: Ints, first: int, end: int) -> int:
 
 @direct_kernel
 def link_spots(
-    spots: Records, first_spot: Ints, width: int, climb: float, headroom: float, links: Ints
+    spots: Records, first_spot: Ints, strip: Strip, climb: float, headroom: float, links: Ints
 ) -> None:
     """Set `links[spot, side]` to the spot that an agent steps to on that side, or NONE."""
-    for index in range(len(spots)):
+    width = strip.width
+    for index in range(first_spot[strip.start * width], first_spot[strip.end * width]):
         for side in range(4):
             links[index, side] = NONE
-    for z in range(width):
-        for column in range(z * width, (z + 1) * width):
-            if column > z * width:
-                _link_columns(spots, first_spot, column, column - 1, WEST, climb, headroom, links)
-            if z > 0:
-                _link_columns(spots, first_spot, column, column - width, NORTH, climb, headroom, links)
-
-
-@inlined_helper
-def _link_columns(
-    spots: Records,
-    first_spot: Ints,
-    column: int,
-    beside: int,
-    side: int,
-    climb: float,
-    headroom: float,
-    links: Ints,
-) -> None:
-    """Go up two columns together."""
-    start, end = first_spot[beside], first_spot[beside + 1]
-    for index in range(first_spot[column], first_spot[column + 1]):
-        spot = spots[index]
-        for candidate in range(start, end):
-            other = spots[candidate]
-            if other.ceiling - spot.floor < headroom:
-                start += 1
-            elif spot.ceiling - other.floor < headroom:
-                break
-            elif is_within_a_step(spot, other, climb):
-                links[index, side], links[candidate, (side + 2) % 4] = candidate, index
-                break
+    for side, back, step in ((WEST, EAST, 1), (NORTH, SOUTH, width)):
+        for column in range(max(strip.start * width, step), strip.end * width):
+            start, end = first_spot[column - step], first_spot[column - step + 1]
+            for index in range(first_spot[column], first_spot[column + 1]):  # up both columns together
+                spot = spots[index]
+                while start < end and spots[start].ceiling - spot.floor < headroom:
+                    start += 1
+                beside = start
+                while beside < end and spot.ceiling - spots[beside].floor >= headroom:
+                    if is_within_a_step(spot, spots[beside], climb) and (side == NORTH or spot.x > 0):
+                        links[index, side], links[beside, back] = beside, index
+                        break
+                    beside += 1
 
 
 @helper
