@@ -181,3 +181,26 @@ def test_a_copy_made_in_a_jam_continues_identically():
     copy = pickle.loads(pickle.dumps(world))
     assert (Walk(world, 4).trail == Walk(copy, 4).trail).all()
     assert door.is_open
+
+
+def test_arrives_only_when_it_gets_there_after_a_blockage_is_cleared():
+    world = World(level_with(*wall_with_gaps((-1, 1))))
+    crate, guard = world.level.add_box((-0.5, 0, -1), (1, 2, 1)), send(world, WEST, EAST)
+    assert Walk(world, 6).rests_for(1)
+    crate.remove()
+    while world.time < 20 and distance(guard.position, EAST) > 0.05:
+        assert not guard.facts["arrived"]
+        world.step()
+    assert world.time < 12
+
+
+def test_waits_at_the_foot_of_a_tall_ladder_for_one_coming_down():
+    level = level_with(box((2, 8), (0, 15), (-3, 3)))
+    level.add_link(FOOT, (2.6, 15, 0))
+    world = World(level)
+    send(world, (3, 15, 0), (-3, 0, 4))
+    climber = send(world, (-1, 0, 0), (6, 15, 0))
+    walk = Walk(world, 16)
+    assert distance(climber.position, (6, 15, 0)) < 1e-3
+    assert walk.nearest > 1.5 * RADIUS
+    assert walk.count("stuck") == 0

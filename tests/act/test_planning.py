@@ -60,3 +60,13 @@ def test_a_far_goal_that_creeps_is_seldom_planned_for():
         crowd.bodies["goal"][0, 2] += 0.02
         plans += work_of_step(crowd) > 0
     assert 2 <= plans <= 5
+
+
+def test_a_target_that_paces_out_of_reach_is_not_searched_for_every_tick():
+    """N2"""
+    crowd, plans = crowd_on(level_with(*wall_with_gaps()), [(-1, 0, 0)], (6, 0, 0)), 0
+    crowd.bodies["stop_distance"] = 1.2
+    for tick in range(300):
+        crowd.bodies["goal"][0, 2] = np.sin(tick / 30)
+        plans += work_of_step(crowd) > 0
+    assert plans < 15

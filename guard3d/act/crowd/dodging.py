@@ -20,7 +20,7 @@ def dodge_neighbours(bodies: Records, walkers: Records, common: Record) -> None:
             go_back_if_clear(walkers, index, common)
         else:
             walker.rank = max(walker.rank, walker.own_rank)
-            if walker.rest_until > common.time and not walker.is_impatient:
+            if walker.rest_until > common.time and (walker.stop_distance > 0 or not walker.is_impatient):
                 walker.wanted = 0j
             if walker.neighbour_count > 0 and walker.wanted != 0:
                 _dodge(bodies[index], walker, walkers, common)

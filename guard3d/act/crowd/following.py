@@ -72,8 +72,8 @@ def _find_corner(body: Record, walker: Record, corridor: Records, surface: Surfa
         if not is_new:
             return
         # After a push, the path may bend round a point in open floor.
-        is_cut, growth = pass_on_other_side(surface, corridor, walker.row_count, first, row, (x, z))
-        if not is_cut:
+        is_shortened, growth = pass_on_other_side(surface, corridor, walker.row_count, first, row, (x, z))
+        if not is_shortened:
             return
         walker.row_count += growth
         walker.stop_row += growth

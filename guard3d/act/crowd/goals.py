@@ -41,7 +41,7 @@ def _notice_goal(body: Record, walker: Record, index: int, common: Record) -> No
         lose_path(walker)
     elif (
         moved > _DRIFT**2 * distance
-        or (walker.is_settled and not walker.is_crowded_out)
+        or (walker.is_settled and not is_kept_off(walker))
         or body.stop_distance != walker.stop_distance
         or (common.step + index) % _CATCH_UP_STEPS == 0
     ):
@@ -59,6 +59,12 @@ def _come_to_rest(body: Record, walker: Record, row: Record) -> None:
         row.polygon, row.exit = walker.polygon, NONE
         walker.row, walker.stop_row, walker.row_count = SPARE_ROWS, SPARE_ROWS, SPARE_ROWS + 1
         walker.has_path, walker.needs_corner, walker.is_cut_short = True, True, False
+
+
+@inlined_helper
+def is_kept_off(walker: Record) -> bool:
+    """Whether a settled body is so far short of its goal that a small move of it changes nothing."""
+    return walker.is_crowded_out or (walker.stop_distance > 0 and not walker.reaches_goal)
 
 
 @helper

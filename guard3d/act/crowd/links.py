@@ -12,7 +12,7 @@ from guard3d.navigation.layout import LINK_KINDS
 _JUMP = LINK_KINDS.index("jump")
 _WITHIN_REACH = 0.15  # metres from a link's start
 _WAITING_GAP = 4  # radii; it leaves room for whoever is coming the other way
-_PATIENCE = 2.5  # seconds
+_PATIENCE = 10.0  # seconds; an endless file the other way holds nobody up for longer
 
 
 @helper
@@ -21,7 +21,8 @@ def reach_link(
 ) -> float:
     """Take the link ahead once it is near and nobody is coming along it. Returns the distance to brake in."""
     use = uses[link.index]
-    if use.until > common.time and use.from_polygon != link.start_polygon and walker.stalled < _PATIENCE:
+    if use.until > common.time and use.from_polygon != link.start_polygon and walker.waited < _PATIENCE:
+        walker.waited, walker.stalled, walker.delay = walker.waited + common.dt, 0.0, 0.0
         return max(walker.to_corner - _WAITING_GAP * common.radius, 0.0)
     if walker.to_corner <= _WITHIN_REACH and body.speed > 0:
         start, end = load(link.start), load(link.end)
@@ -34,7 +35,7 @@ def reach_link(
         use.until, use.from_polygon = common.time + way / body.speed, link.start_polygon
         walker.polygon, walker.row = link.end_polygon, walker.stop_row + 1
         walker.stop_row = walk_end(corridor, walker.row, walker.row_count)
-        walker.is_on_link, walker.needs_corner = True, True
+        walker.is_on_link, walker.needs_corner, walker.waited = True, True, 0.0
     return walker.to_corner + _WITHIN_REACH
 
 

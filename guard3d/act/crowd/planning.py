@@ -3,7 +3,7 @@
 from guard3d._jit import direct_kernel, helper
 from guard3d.act.crowd.state import BETTER_PATH, CORRIDOR_ROWS, FIRST_PATH, NO_REQUEST, SPARE_ROWS
 from guard3d.checks import Record, Records
-from guard3d.geometry.vectors import load, store
+from guard3d.geometry.vectors import flat_distance, load, store
 from guard3d.navigation.corridor import walk_end
 from guard3d.navigation.graph import Graph
 from guard3d.navigation.locating import Locator, locate
@@ -57,9 +57,11 @@ def _plan(
     scratch: Scratch,
 ) -> int:
     if walker.has_goal:
+        # Room that was lacking round a goal may be found once the goal has moved on.
+        walker.searched = max(walker.searched - flat_distance(load(walker.goal), load(body.goal)), 0.0)
         store(walker.goal, load(body.goal))
         walker.stop_distance = body.stop_distance
-        if walker.request == BETTER_PATH:
+        if walker.request == BETTER_PATH or not walker.reaches_goal:
             walker.is_settled, walker.is_crowded_out = False, False
     start = load(walker.landing) if walker.is_on_link else load(body.position)
     goal_polygon, goal, is_near = locate(surface, locator, load(walker.goal), CLOSED)
@@ -70,7 +72,7 @@ def _plan(
     for row in range(kept):
         step = corridor[SPARE_ROWS + row]
         step.polygon, step.exit = scratch.corridor[row].polygon, scratch.corridor[row].exit
-    if kept < count:
+    if kept < count:  # any point of the last polygon will do, since it plans again before it gets there
         last = corridor[SPARE_ROWS + kept - 1]
         corner = surface.edges[surface.polygons[last.polygon].first_edge]
         last.exit, end = NONE, (corner.start_x, end[1], corner.start_z)

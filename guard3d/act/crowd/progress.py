@@ -2,6 +2,7 @@
 
 from guard3d._jit import helper, inlined_helper
 from guard3d.act.body import ARRIVED, NO_PATH, RESTING, WALKING
+from guard3d.act.crowd.goals import is_kept_off
 from guard3d.act.crowd.plane import along
 from guard3d.act.crowd.state import BETTER_PATH
 from guard3d.checks import Ints, Record, Records
@@ -10,6 +11,7 @@ from guard3d.navigation.polygons import NONE
 
 PATIENCE = 4.0  # seconds lost before a body squeezes past those that cross its way
 STUCK_TIME = 4.0  # seconds without headway
+_TRY_TIME, _PAUSE = 0.1, 0.3  # seconds
 _HEADWAY = 0.7  # metres
 _HELD_UP = 0.4  # of its speed
 _FORGIVING = 0.4  # seconds of delay forgotten in a second of free walking
@@ -26,12 +28,13 @@ def judge_progress(bodies: Records, walkers: Records, news: Ints, common: Record
             walker.delay = max(walker.delay - _FORGIVING * common.dt, 0.0)
         elif walker.has_path:
             _count_delay(body, walker, common.dt)
+            _pause_if_wedged(walker, common.time)
             _watch_for_stall(body, walker, common)
         walker.is_impatient = walker.delay > PATIENCE or walker.is_stuck
         body.stuck, body.on_link = walker.is_stuck, walker.is_on_link and not walker.is_stepping_out
         if not body.has_goal:
             body.progress = RESTING
-        elif walker.is_settled and (walker.is_crowded_out or load(walker.goal) == load(body.goal)):
+        elif walker.is_settled and (is_kept_off(walker) or load(walker.goal) == load(body.goal)):
             body.progress = ARRIVED if walker.reaches_goal else NO_PATH
         else:
             body.progress = WALKING
@@ -46,6 +49,15 @@ def _count_delay(body: Record, walker: Record, dt: float) -> None:
         walker.delay = min(walker.delay + dt, 1.5 * PATIENCE)
     else:
         walker.delay = max(walker.delay - _FORGIVING * dt, 0.0)
+
+
+@inlined_helper
+def _pause_if_wedged(walker: Record, time: float) -> None:
+    """A chaser deep in a pack waits between tries. Shoving all the time gets no more through a door."""
+    if walker.stop_distance > 0 and walker.is_impatient and walker.is_close and not walker.is_stuck:
+        is_blocked = along(walker.velocity, walker.heading) < 0.1 * along(walker.gait, walker.heading)
+        if is_blocked and time > walker.rest_until + _TRY_TIME:
+            walker.rest_until = time + _PAUSE
 
 
 @inlined_helper

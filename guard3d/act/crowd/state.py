@@ -47,7 +47,7 @@ WALKER = np.dtype(
         ("is_on_link", "?"),  # it is off the mesh, and `polygon` is where it will land
         ("is_stepping_out", "?"),  # its link is the way out from under a crate
         ("has_strayed", "?"),  # it has been turned aside since it found its corner
-        ("is_close", "?"),  # a neighbour is within a stride or two
+        ("is_close", "?"),  # a neighbour is all but overlapping it
         ("is_tangled", "?"),  # it overlaps one
         ("is_scraping", "?"),  # it met a wall in the last step
         ("became_stuck", "?"),
@@ -65,12 +65,13 @@ WALKER = np.dtype(
         ("round_side", "f8"),  # the side on which it is going round standing bodies, or 0
         ("round_until", "f8"),  # the time until which it keeps to that side
         ("barge_until", "f8"),  # the time until which it asks them to move, having found no way round
-        ("rest_until", "f8"),  # the time until which it stays where it was pushed
+        ("rest_until", "f8"),  # the time until which it stays put, having been pushed or blocked
         ("searched", "f8"),  # metres walked looking for room at its goal
         ("delay", "f8"),  # seconds lost lately
         ("anchor", "c16"),  # where it last made headway
         ("stalled", "f8"),  # seconds since then
         # Off the mesh.
+        ("waited", "f8"),  # seconds, for its turn at a link
         ("bend", "f8", 3),
         ("landing", "f8", 3),
     ],
