@@ -27,7 +27,8 @@ class ShownGame:
         heist, player = spec.heist, spec.player
         self.has_alert = heist is not None and heist.alert
         self.shards = np.array(heist.shards if heist else []).reshape(-1, 3)
-        self.goal, self.goal_radius = (spec.goal.position, spec.goal.radius) if spec.goal else (None, 0.0)
+        self.goal = spec.goal.position if spec.goal else None
+        self.goal_radius = spec.goal.radius if spec.goal else 0.0
         self.max_health = player.health if player else 0.0
         self.world = ShownWorld(self.scene.build_level(), 1 / take.entry.tick_rate)
         self.player = ShownPlayer(self.world) if player else None
