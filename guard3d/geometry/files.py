@@ -59,6 +59,8 @@ def reading(path: Path, kind: str) -> Iterator[None]:
         cause = str(error)
     except OSError as error:
         cause = error.strerror or str(error)
+    except MemoryError:
+        cause = "there is too little memory to read it; leave out what guards do not need"
     except KeyError as error:
         cause = f"not a valid {kind}: {error} is missing"
     except (

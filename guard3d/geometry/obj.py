@@ -6,12 +6,14 @@ edges and on some material files, and keeps only float32, which is too coarse fa
 
 import codecs
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from guard3d.checks import Floats
 from guard3d.errors import Guard3DError
+from guard3d.geometry.files import mapped
 from guard3d.geometry.mesh import check_triangle_count, middle_of
 
 _NUMBER = rb"[-+]?(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?\d++)?"
@@ -25,25 +27,45 @@ _SPACES = bytes.maketrans(b"\r\t", b"\n ")
 def copy_obj_geometry(path: Path, copy: Path) -> Floats:
     """Write the copy, and return the point that its vertices are measured from."""
     check_triangle_count(_triangle_count(path))
-    data = path.read_bytes()
-    text = _plain_lines(data)
-    if not data.endswith((b"\n", b"\r")) and _is_unfinished(text):
+    with mapped(path) as data:
+        text, stops_in_a_line = _plain_lines(data[:]), data[-1] not in b"\r\n"
+    if stops_in_a_line and _is_unfinished(text):
         raise Guard3DError("the file seems cut short; if it is whole, end its last line with a line break")
     _refuse(_BAD_VERTEX.search(text), text, "a vertex needs three numbers, with a point for decimals")
     _refuse(_BAD_FACE.search(text), text, "a face needs three or more vertex numbers, which start at 1")
-    vertices = re.findall(rb"\nv +(\S+ +\S+ +\S+)", text)
-    if not vertices or b"\nf " not in text:
+    if b"\nv " not in text or b"\nf " not in text:
         raise Guard3DError("the model has no triangles")
-    points = np.fromstring(b" ".join(vertices), sep=" ").reshape(-1, 3)
+    points = np.concatenate([_points(block) for block in _blocks(text)])
     if not np.abs(points).max() < 1e30:
         raise Guard3DError("a vertex is too far from the origin")
-    origin, lines = np.zeros(3), re.findall(rb"\n([vf] .*)", text)
-    if np.abs(points).max() > _NEAR:
-        origin = middle_of(points)
-        rows = zip(*(points - origin).T.tolist(), strict=True)
-        lines = [line if line.startswith(b"f") else b"v %.9g %.9g %.9g" % next(rows) for line in lines]
-    copy.write_bytes(re.sub(rb"/\S*", b"", b"\n".join([b"o level", *lines, b""])))
+    origin = middle_of(points) if np.abs(points).max() > _NEAR else np.zeros(3)
+    with copy.open("wb") as file:
+        file.write(b"o level\n")
+        file.writelines(_geometry(block, origin) for block in _blocks(text))
     return origin
+
+
+def _blocks(text: bytes) -> Iterator[bytes]:
+    """Runs of whole lines. A list of all the lines of a large file would take gigabytes."""
+    start = 0
+    while start < len(text):
+        stop = text.find(b"\n", start + _BLOCK)
+        stop = len(text) if stop < 0 else stop
+        yield text[start:stop]
+        start = stop
+
+
+def _points(block: bytes) -> Floats:
+    return np.fromstring(b" ".join(re.findall(rb"\nv +(\S+ +\S+ +\S+)", block)), sep=" ").reshape(-1, 3)
+
+
+def _geometry(block: bytes, origin: Floats) -> bytes:
+    """The vertices, measured from `origin`, and the faces without their UVs and normals."""
+    lines = re.findall(rb"\n([vf] .*)", block)
+    if origin.any():
+        rows = zip(*(_points(block) - origin).T.tolist(), strict=True)
+        lines = [line if line.startswith(b"f") else b"v %.9g %.9g %.9g" % next(rows) for line in lines]
+    return re.sub(rb"/\S*", b"", b"\n".join([*lines, b""]))
 
 
 def _plain_lines(data: bytes) -> bytes:

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.levels import SHARED
 from guard3d.errors import Guard3DError
-from guard3d.geometry import model_files
+from guard3d.geometry import model_files, obj
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.model_files import read_model
 from tests.geometry import models
@@ -87,6 +87,19 @@ def test_millimetres_survive_100_km_from_the_origin(read):
     assert_is_box(
         read("a.glb", glb_bytes(*gltf_parts(PILLAR, nodes))), (100_003.001, 0, 1), (100_004.001, 3, 2.5)
     )
+
+
+@pytest.mark.parametrize("shift", [0, 100_000])
+def test_an_obj_file_of_many_blocks_reads_as_one(read, monkeypatch, shift):
+    monkeypatch.setattr(obj, "_BLOCK", 20)
+    mesh = read("a.obj", obj_text(TriangleMesh(PILLAR.vertices + shift, PILLAR.triangles)))
+    assert_is_box(TriangleMesh(mesh.vertices - shift, mesh.triangles))
+
+
+def test_running_out_of_memory_is_a_refusal(read, monkeypatch):
+    monkeypatch.setattr(model_files, "_flatten", lambda *_: bytes(1 << 60))
+    with pytest.raises(Guard3DError, match="too little memory"):
+        read("a.obj", OBJ)
 
 
 def test_nested_nodes_move_turn_and_mirror_a_mesh_which_still_faces_outward(read):
