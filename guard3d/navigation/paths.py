@@ -80,7 +80,6 @@ class Paths:
 
     def __init__(self, surface: Surface, links: Records, steps: Records, results: Records) -> None:
         self._surface, self._links, self._steps, self._results = surface, links, steps.view(np.uint8), results
-        self._result_bytes = results.view(np.uint8)
 
     @property
     def complete(self) -> Bools:
@@ -96,10 +95,8 @@ class Paths:
         return len(self._results)
 
     def __getitem__(self, index: int) -> Path:
-        offset = range(len(self))[operator.index(index)] * _RESULT.itemsize
-        return Path(
-            self._surface, self._links, self._steps, _RESULT_FIELDS.unpack_from(self._result_bytes, offset)
-        )
+        result = _RESULT_FIELDS.unpack(self._results[operator.index(index)].tobytes())
+        return Path(self._surface, self._links, self._steps, result)
 
     def __iter__(self) -> Iterator[Path]:
         return (self[index] for index in range(len(self)))
