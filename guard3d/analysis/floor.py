@@ -71,7 +71,7 @@ def floor_in_play(game: Game) -> Floor:
 
 def areas_by_polygon(navmesh: NavMesh) -> Floats:
     corners, owners = floor_triangles(navmesh.surface)
-    return np.bincount(owners, plan_areas(corners), len(navmesh.mesh.polygons))
+    return np.bincount(owners, plan_areas(corners), len(navmesh.mesh.polygons)).astype(np.float64)
 
 
 def least_spacing(floor: Floor) -> float:
