@@ -1,5 +1,6 @@
 """guard3d new"""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -25,11 +26,15 @@ def new(
 ) -> None:
     """Write a starter scene that runs at once."""
     from guard3d.cli.first_run import compiling
+    from guard3d.geometry.model_files import MODEL_SUFFIXES
+    from guard3d.geometry.tiled import TILED_SUFFIXES
     from guard3d.scene.spec import LevelSpec
     from guard3d.scene.starter import grid_starter, level_starter
 
-    if file.exists():
+    if os.path.lexists(file):
         raise Guard3DError(f"{file} already exists: choose another name")
+    if file.suffix.lower() in MODEL_SUFFIXES + TILED_SUFFIXES:
+        raise Guard3DError(f"{file} is a level's name: end the scene's in .toml, and give a level as --level")
     given = {"scale": scale, "up": up.lower(), "wall_layers": wall_layer or None, "check_floor": check_floor}
     keys = {key: value for key, value in given.items() if value != LevelSpec.model_fields[key].default}
     if level is None and keys:

@@ -12,6 +12,8 @@ from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.navigation.settings import BakeSettings
 
+NO_FLOOR = "no floor has room for a guard; check up and scale"
+
 _X, _Y, _Z = range(3)
 _SLAB = 0.5  # metres: as thick as most floors
 

@@ -11,7 +11,7 @@ from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.model_files import read_model
 from guard3d.geometry.tiled import TILED_SUFFIXES, read_tiled
-from guard3d.level.floor_check import floor_problem
+from guard3d.level.floor_check import NO_FLOOR, floor_problem
 from guard3d.navigation.settings import BakeSettings
 
 
@@ -50,8 +50,7 @@ def read_level_file(
     # A lone wall or prop may be wanted for sight alone, so it is refused only when it is baked.
     if problem and np.ptp(mesh.vertices, axis=0).min() >= settings.agent_height:
         raise Guard3DError(f"{path}: {problem}")
-    no_floor = f"{path}: no floor has room for a guard; check up and scale"
-    return mesh, {}, FloorVerdict(problem and f"{path}: {problem}", no_floor)
+    return mesh, {}, FloorVerdict(problem and f"{path}: {problem}", f"{path}: {NO_FLOOR}")
 
 
 def _refuse_options(path: Path, kind: str, **given_and_default: tuple[Any, Any]) -> None:

@@ -7,8 +7,9 @@ import numpy as np
 from guard3d.checks import as_choice
 from guard3d.decide.brain import Brain
 from guard3d.decide.brains import BRAINS
+from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import join
-from guard3d.level.floor_check import check_floor
+from guard3d.level.floor_check import NO_FLOOR, check_floor
 from guard3d.level.level import Level
 from guard3d.level.specs import MATERIALS
 from guard3d.navigation.settings import BakeSettings
@@ -51,7 +52,9 @@ def build_level(spec: LevelSpec, pieces: Sequence[Piece]) -> Level:
 
 def build_world(spec: SceneSpec, level: Level) -> World:
     with blaming("level"):
-        level.navmesh  # noqa: B018 - baked here, so that no guard is blamed for a level with no floor
+        has_floor = len(level.navmesh.mesh.polygons)  # baked here, so that no guard is blamed for the level
+        if not has_floor and has_model(spec.level) and spec.level.check_floor:
+            raise Guard3DError(NO_FLOOR)
     world = World(level, spec.seed, spec.tick_rate)
     if spec.player is not None:
         with blaming("player"):

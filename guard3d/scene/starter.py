@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from guard3d.checks import Floats
+from guard3d.errors import Guard3DError
 from guard3d.level.level import Level
 from guard3d.scene.parsing import blaming
 from guard3d.scene.routes import random_starts
@@ -17,6 +19,7 @@ from guard3d.world.route import as_route, check_near_floor
 _CANDIDATES = 200
 _PATROL_REACH = 12.0  # metres of walking from the first waypoint
 _PLAYER_REACH = 30.0
+_UNWRITABLE = r'["\\\x00-\x1f\x7f\ud800-\udfff]'  # these need an escape, but in a path a backslash is a slash
 
 _SCENE = """\
 # A guard3d scene. `guard3d play FILE` opens it, and reloads it whenever you save.
@@ -75,13 +78,15 @@ def level_starter(file: Path, model: Path, **keys: Any) -> str:
 
     `keys` are both options of `Level.load` and keys of [level].
     """
-    level = Level.load(model, **keys)
+    level, path = Level.load(model, **keys), _relative(model, file.parent)
+    if re.search(_UNWRITABLE, path):
+        raise Guard3DError(f"{path!r}: a scene cannot name this file; rename it without the odd character")
     patrol, start = _patrol_and_start(level)
     for name, points in level.routes.items():
         with blaming(f"{model}: line {name!r}"):
             check_near_floor(level, [as_route(points)])
     guards = [_guard(name, name) for name in level.routes] or [_guard("sentry", patrol)]
-    lines = [f"mesh = {_quoted(_relative(model, file.parent))}   # relative to this file"]
+    lines = [f"mesh = {_quoted(path)}   # relative to this file"]
     lines += [f"{key} = {_quoted(value)}" for key, value in keys.items()]
     return _fill("\n".join(lines), guards, start, goal=patrol[-1])
 

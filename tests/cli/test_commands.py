@@ -13,8 +13,9 @@ from benchmarks.levels import OUTSIDE_LEVELS, SHARED, building
 from guard3d import __version__
 from guard3d.cli import main
 from guard3d.scene.loading import bundled_scenes, load_scene
+from tests.geometry.models import obj_text
 from tests.scene.support import FLOOR, FORMAT_1, run, write_tiled_map
-from tests.support import needs_shared
+from tests.support import box, needs_shared
 from tests.windows import PATIENCE, ROOT, environment, run_python
 
 RUN = str(ROOT / "run.py")
@@ -73,12 +74,28 @@ def test_with_no_arguments_and_no_display_it_says_so_and_runs_the_courtyard(guar
         (["simulate", "keep", "--seconds", "-1"], "--seconds"),
         (["new", "a.toml", "--level", "gone.obj"], "gone.obj"),
         (["new", "a.toml", "--up", "z"], "need --level"),
+        (["new", "a.obj"], "end the scene's in .toml"),
+        (["new", "a" * 300], "cannot be written"),
     ],
 )
 def test_bad_input_gets_one_line_and_status_2(guard3d, tmp_path, arguments, cause):
     status, out, err = guard3d(*arguments)
     assert (status, out, err.count("\n")) == (2, "", 1) and cause in err
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems forbid such names")
+@pytest.mark.parametrize("name", ['the "keep".obj', "caf\udce9.obj"], ids=["quotes", "not utf-8"])
+def test_new_writes_no_scene_that_could_not_name_its_model(guard3d, tmp_path, name):
+    (tmp_path / name).write_text(obj_text(building(10)))
+    status, _, err = guard3d("new", "a.toml", "--level", name)
+    assert status == 2 and "rename it" in err and not (tmp_path / "a.toml").exists()
+
+
+def test_a_model_with_no_room_for_a_guard_is_blamed_and_not_the_guard(guard3d, tmp_path):
+    (tmp_path / "post.obj").write_text(obj_text(box((0, 0.4), (0, 3), (0, 0.4)).mesh()))
+    (tmp_path / "a.toml").write_text('[level]\nmesh = "post.obj"\n[[guard]]\nroute = [[0, 0, 0]]')
+    assert "level: no floor has room for a guard; check up and scale" in guard3d("simulate", "a.toml")[2]
 
 
 def test_names_stay_plain_text_even_on_an_ascii_console(tmp_path):
