@@ -47,10 +47,6 @@ class Thinker:
         return {name: bool(facts & bit) for name, bit in self.brain.fact_bits.items()}
 
     @property
-    def time_in_state(self) -> float:
-        return int(self._mind["state_ticks"]) / self._tables.tick_rate
-
-    @property
     def time_unsensed(self) -> float:
         """Seconds since the guard last saw, heard or was told anything."""
         return int(self._mind["unsensed_ticks"]) / self._tables.tick_rate

@@ -82,12 +82,6 @@ class Readings:
         return self._simulation.roster.crowd.bodies["velocity"].copy()
 
     @property
-    def last_known_positions(self) -> Floats:
-        """NaN for a guard that has sensed nothing yet."""
-        minds = self._simulation.roster.minds.rows
-        return np.where(minds["knows"][:, None], minds["last_known"], np.nan)
-
-    @property
     def awareness(self) -> Floats:
         return awareness_of(self._simulation.roster.minds.rows)
 
