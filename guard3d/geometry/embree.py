@@ -59,8 +59,8 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
 
 # Embree's quick tree takes a fifth of the time to build, and rays take about 40% longer in it. That pays in
 # a finely modelled level, where the careful tree would take longer than baking the floor.
-_MANY_TRIANGLES = 10_000
-_DENSE = 10  # triangles to a square metre of the ground plan
+_MANY_TRIANGLES = 2000
+_DENSE = 5  # triangles to a square metre of the ground plan
 
 
 class Embree:
@@ -109,7 +109,8 @@ def _is_finely_modelled(vertices: Singles, triangles: Ints) -> bool:
 def _library() -> ctypes.CDLL:
     from embreex import rtcore  # loads Embree and all that it needs
 
-    (path,) = Path(rtcore.__file__).parents[1].glob("embreex*/**/*embree4*")
+    # A wheel bundles the library. A build against the system's reaches it through the extension module.
+    path = next(Path(rtcore.__file__).parents[1].glob("embreex*/**/*embree4*"), rtcore.__file__)
     library = ctypes.CDLL(str(path))
     for name, (result, *arguments) in _SIGNATURES.items():
         function = getattr(library, name)

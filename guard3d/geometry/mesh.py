@@ -72,4 +72,5 @@ def middle_of(points: Floats) -> Floats:
     """A round point amid the given ones, for float32 to measure them from. Strays do not move it."""
     if not len(points):
         return np.zeros(3)
-    return np.round(np.quantile(points, 0.5, axis=0, method="nearest") / 16) * 16
+    half = round((len(points) - 1) / 2)
+    return np.round(np.partition(points, half, axis=0)[half] / 16) * 16

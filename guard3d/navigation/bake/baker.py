@@ -18,7 +18,7 @@ from guard3d.navigation.bake.ground import Part
 from guard3d.navigation.bake.scratch import trim_scratch
 from guard3d.navigation.bake.solids import mark_solids
 from guard3d.navigation.bake.stitching import stitch
-from guard3d.navigation.bake.tile import Tile, bake_tile
+from guard3d.navigation.bake.tile import EMPTY_TILE, Tile, bake_tile
 from guard3d.navigation.bake.tile_set import NO_TILES
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.settings import BakeSettings
@@ -100,7 +100,9 @@ class Baker:
         heights = self._source.summaries["height"]
 
         def bake(place: Place) -> Tile:
-            indices, voxels, _ = self._bins.get(place, EMPTY_BIN)
+            indices, voxels, _, has_floor = self._bins.get(place, EMPTY_BIN)
+            if not has_floor and place not in obstacles_at:
+                return EMPTY_TILE
             lowest_first = indices.take(heights[indices].argsort(kind="stable"))
             ranked = sorted(obstacles_at.get(place, ()), key=lambda obstacle: obstacle.rank)
             parts = [Part(self._source, lowest_first, voxels), *(obstacle.part for obstacle in ranked)]

@@ -31,6 +31,7 @@ _SLOT = np.dtype(
         ("end", "i4"),  # of its run in the list of all tiles' faces
         ("voxels", "f4"),
         ("is_uneven", "?"),
+        ("has_floor", "?"),
     ],
     align=True,
 )
@@ -45,9 +46,10 @@ class Bin(NamedTuple):
     faces: Ints
     voxels: int  # about how many they make in it
     is_plain: bool  # its faces are all level, and each covers the whole of it
+    has_floor: bool  # a walkable face may reach in past its margin
 
 
-EMPTY_BIN = Bin(np.empty(0, np.int32), 0, False)
+EMPTY_BIN = Bin(np.empty(0, np.int32), 0, False, False)
 
 
 def bin_faces(source: Source, grid: Grid) -> dict[Place, Bin]:
@@ -63,8 +65,8 @@ def bin_faces(source: Source, grid: Grid) -> dict[Place, Bin]:
     faces = np.empty(len(entries), np.int32)
     _deal_entries(entries, table, faces)
     return {
-        (row, column): Bin(faces[end - count : end], int(voxels), not is_uneven)
-        for row, column, count, end, voxels, is_uneven in table.take(used).tolist()
+        (row, column): Bin(faces[end - count : end], int(voxels), not is_uneven, has_floor)
+        for row, column, count, end, voxels, is_uneven, has_floor in table.take(used).tolist()
     }
 
 
@@ -155,6 +157,11 @@ def _enter_faces(
                 slot.count += 1
                 slot.voxels += voxels
                 slot.is_uneven |= not (level_from < left and left + width < level_to)
+                slot.has_floor |= (
+                    source.summaries[index].is_walkable
+                    & _reaches(west, east, column)
+                    & _reaches(north, south, row)
+                )
                 if count > limit or 2 * tiles > len(table):
                     return count if count > limit else NONE
     return count
@@ -174,9 +181,14 @@ def _tile_at(cells: float) -> int:
 
 
 @inlined_helper
+def _reaches(start: float, end: float, tile: int) -> bool:
+    return (start - _ROUNDING < (tile + 1) * TILE) & (end + _ROUNDING >= tile * TILE)
+
+
+@inlined_helper
 def _find_slot(table: Records, row: int, column: int) -> int:
     """The slot that a tile is in, or a free one."""
-    index = (row * SCATTER[0] + column * SCATTER[1] >> 32) & (len(table) - 1)
+    index = int(row * SCATTER[0] + column * SCATTER[1] >> 32) & (len(table) - 1)
     while table[index].count and (table[index].row != row or table[index].column != column):
         index = (index + 1) & (len(table) - 1)
     return index

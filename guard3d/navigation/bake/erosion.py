@@ -37,9 +37,14 @@ def find_barriers(
 ) -> None:
     """Erode each spot that lacks a link, and give it the nearest barrier beside it, under its own index."""
     for index in range(first, end):
-        if min(links[index, EAST], links[index, SOUTH], links[index, WEST], links[index, NORTH]) != NONE:
-            continue
         spot = spots[index]
+        if not (
+            (links[index, EAST] == NONE and spot.x < width - 1)
+            or (links[index, SOUTH] == NONE and spot.z < width - 1)
+            or (links[index, WEST] == NONE and spot.x > 0)
+            or (links[index, NORTH] == NONE and spot.z > 0)
+        ):
+            continue
         footing = _plan(columns, spot.z * width + spot.x, spot.footing, spot.floor - climb, spot.floor)
         for side in range(4):
             if links[index, side] != NONE:
@@ -63,7 +68,7 @@ def find_barriers(
 @inlined_helper
 def _pass_below(columns: Columns, column: int, height: float) -> int:
     """Bisect a column, to pass over all but a few of the piles at its foot that end below a height."""
-    start, end = 0, np.int64(columns.pile_counts[column])
+    start, end = 0, columns.pile_counts[column]
     while end - start > _FEW_PILES:
         middle = (start + end) // 2
         start, end = (middle, end) if columns.piles[column, middle].top < height else (start, middle)

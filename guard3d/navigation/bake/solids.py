@@ -61,7 +61,7 @@ def mark_solids(source: Source, headroom: float, tolerance: float) -> None:
                 axis=1
             )
             roomy += zip(low[is_roomy] - tolerance, high[is_roomy] + tolerance, strict=True)
-        if not is_left[edges["triangle"][edges["uses"] > 2]].any():
+        if cut_junctions or not is_left[edges["triangle"][edges["uses"] > 2]].any():
             break
 
     if roomy and (is_ceiling := is_left & (source.summaries["facing"][kept] == DOWN)).any():
@@ -102,11 +102,12 @@ def _find_surfaces(
     """Fill in the surface that each triangle is in, and measure those. Three sides make a junction."""
     surfaces = np.zeros(_label_surfaces(edges, edge_of, cut_junctions, surface), _SURFACE)
     surfaces["low"], surfaces["high"], surfaces["rim_top"] = np.inf, -np.inf, -np.inf
+    cut = edges[:0]
     if cut_junctions:
         is_junction = edges["uses"] > 2
         cut = _find_edges(triangles, surface, np.where(is_junction, 0, NONE).astype(np.int32).take(edge_of))
-        edges = np.concatenate([edges.compress(~is_junction & (edges["balance"] != 0)), cut])
-    _measure(vertices, triangles, surface, edges, surfaces)
+        edges["balance"] *= ~is_junction  # each surface now has its own edge there, open or closed
+    _measure(vertices, triangles, surface, (edges, cut), surfaces)
     return surfaces
 
 
@@ -116,12 +117,13 @@ def _hash_table(least_size: int) -> Ints:
 
 @direct_kernel
 def _weld_corners(
-    vertices: Floats, triangles: Ints, table: Ints, keys: Ints, firsts: Ints, kept: Ints, welded: Ints
+    vertices: Floats, triangles: Ints, table: Ints, keys: np.ndarray, firsts: Ints, kept: Ints, welded: Ints
 ) -> int:
     for index in range(len(vertices)):
-        keys[index] = 0
+        key = np.int64(0)
         for axis in range(3):  # different sums all but never collide
-            keys[index] += math.floor(vertices[index, axis] * (1 / _WELD) + 0.5) * SCATTER[axis]
+            key += math.floor(vertices[index, axis] * (1 / _WELD) + 0.5) * SCATTER[axis]
+        keys[index] = key
     for index in range(len(vertices)):
         slot = (keys[index] >> 32) & (len(table) - 1)
         while table[slot] != NONE and keys[table[slot]] != keys[index]:
@@ -174,7 +176,7 @@ def _label_surfaces(edges: Records, edge_of: Ints, cut_junctions: bool, labels: 
             edge = edges[edge_of[triangle, corner]]
             if cut_junctions and edge.uses > 2:
                 continue
-            a, b = triangle, np.int64(edge.triangle)
+            a, b = triangle, edge.triangle
             while labels[a] != labels[b]:
                 if labels[a] < labels[b]:
                     a, b = b, a
@@ -192,7 +194,9 @@ def _label_surfaces(edges: Records, edge_of: Ints, cut_junctions: bool, labels: 
 
 
 @direct_kernel
-def _measure(vertices: Floats, triangles: Ints, labels: Ints, edges: Records, surfaces: Records) -> None:
+def _measure(
+    vertices: Floats, triangles: Ints, labels: Ints, edge_lists: tuple[Records, Records], surfaces: Records
+) -> None:
     for index in range(len(triangles)):
         surface = surfaces[labels[index]]
         a = ax, ay, az = load_row(vertices, triangles[index, 0])
@@ -208,8 +212,9 @@ def _measure(vertices: Floats, triangles: Ints, labels: Ints, edges: Records, su
     for index in range(len(surfaces)):
         surface = surfaces[index]
         surface.volume -= surface.net_area * surface.low[1]
-    for index in range(len(edges)):
-        edge = edges[index]
-        if edge.balance != 0:
-            surface = surfaces[labels[edge.triangle]]
-            surface.rim_top = max(surface.rim_top, vertices[edge.low, 1], vertices[edge.high, 1])
+    for edges in edge_lists:
+        for index in range(len(edges)):
+            edge = edges[index]
+            if edge.balance != 0:
+                surface = surfaces[labels[edge.triangle]]
+                surface.rim_top = max(surface.rim_top, vertices[edge.low, 1], vertices[edge.high, 1])

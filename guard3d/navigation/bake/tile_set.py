@@ -62,7 +62,7 @@ NO_TILES = TileSet([], np.empty((0, 4), np.int32), np.zeros((3, 1), np.int32), E
 
 def join_records(parts: Sequence[Records]) -> Records:
     """Concatenate as bytes: numpy copies records field by field, many times slower."""
-    return np.frombuffer(bytearray().join(parts), parts[0].dtype)
+    return np.frombuffer(np.concatenate([np.frombuffer(part, np.uint8) for part in parts]), parts[0].dtype)
 
 
 def _find_beside(places: list[Place]) -> Ints:

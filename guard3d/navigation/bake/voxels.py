@@ -156,7 +156,9 @@ def _joined(a: Bounds, b: Bounds) -> Bounds:
 def _place_pile(columns: Columns, column: int, band: int) -> int:
     """Find or make a column's pile in a band. Faces come lowest first, so this seldom has to search."""
     piles, count = columns.piles, columns.pile_counts[column]
-    place = np.int64(count)
+    if count > 0 and piles[column, count - 1].band == band:
+        return count - 1
+    place = count
     while place > 0 and piles[column, place - 1].band >= band:
         place -= 1
         if piles[column, place].band == band:

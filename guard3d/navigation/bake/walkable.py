@@ -43,7 +43,7 @@ def find_spots(
 ) -> None:
     """A spot has headroom, is at most a step above a walkable face, and is not inside a solid."""
     piles, width = columns.piles, strip.width
-    count = np.int64(first_spot[strip.start * width] if strip.start else 0)
+    count = first_spot[strip.start * width] if strip.start else 0
     for z in range(strip.start, strip.end):
         for x in range(width):
             column = z * width + x
@@ -130,19 +130,20 @@ def link_spots(
     for index in range(first_spot[strip.start * width], first_spot[strip.end * width]):
         for side in range(4):
             links[index, side] = NONE
-    for side, back, step in ((WEST, EAST, 1), (NORTH, SOUTH, width)):
-        for column in range(max(strip.start * width, step), strip.end * width):
-            start, end = first_spot[column - step], first_spot[column - step + 1]
-            for index in range(first_spot[column], first_spot[column + 1]):  # up both columns together
-                spot = spots[index]
-                while start < end and spots[start].ceiling - spot.floor < headroom:
-                    start += 1
-                beside = start
-                while beside < end and spot.ceiling - spots[beside].floor >= headroom:
-                    if is_within_a_step(spot, spots[beside], climb) and (side == NORTH or spot.x > 0):
-                        links[index, side], links[beside, back] = beside, index
-                        break
-                    beside += 1
+        spot = spots[index]
+        column = spot.z * width + spot.x
+        for side, back, is_in_tile, step in ((WEST, EAST, spot.x > 0, 1), (NORTH, SOUTH, spot.z > 0, width)):
+            if not is_in_tile:
+                continue
+            start = first_spot[column - step]
+            if index > first_spot[column]:  # passes over the storeys below
+                start = max(start, links[index - 1, side])
+            for beside in range(start, first_spot[column - step + 1]):
+                other = spots[beside]
+                gap = min(spot.ceiling, other.ceiling) - max(spot.floor, other.floor)
+                if is_within_a_step(spot, other, climb) and gap >= headroom:
+                    links[index, side], links[beside, back] = beside, index
+                    break
 
 
 @helper

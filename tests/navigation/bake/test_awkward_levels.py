@@ -1,5 +1,7 @@
 """Levels that are far away, empty, broken or too large."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -72,6 +74,24 @@ def test_a_tower_of_many_storeys_keeps_them_all():
 def test_a_level_too_large_for_its_cells_is_refused(parts):
     with pytest.raises(Guard3DError, match=r"cell_size.*scale"):
         bake(*parts)
+
+
+def test_one_crowded_tile_is_refused_before_any_other_is_baked(monkeypatch):
+    monkeypatch.setattr("guard3d.navigation.bake.baker.bake_tile", lambda *_: pytest.fail("a tile was baked"))
+    with pytest.raises(Guard3DError, match="voxels in one tile"):
+        bake(building(50), *[sheet((60, 69), 0, (60, 69))] * 5000)
+
+
+def test_many_ledges_over_one_spot_are_all_kept():
+    """They need more room in their columns than the tile's average foretells."""
+    ledges = [sheet((1, 2.5), 2 * storey, (1, 2.5)) for storey in np.random.default_rng(0).permutation(40)]
+    assert floors_at(bake(*ledges), 1.7, 1.7) == list(range(0, 80, 2))
+
+
+def test_a_floor_of_tiny_triangles_bakes_like_one_of_two():
+    edges = np.linspace(0.01, 2.99, 41)
+    patches = [sheet(x, 0, z) for x in pairwise(edges) for z in pairwise(edges)]
+    assert np.array_equal(bake(*patches).edges, bake(sheet((0.01, 2.99), 0, (0.01, 2.99))).edges)
 
 
 def test_a_radius_of_too_many_cells_is_refused():
