@@ -54,7 +54,7 @@ def find_barriers(
                 continue
             # A ledge starts where the footing ends, within this cell. A wall stands somewhere in the next.
             found, is_ledge = _beyond(footing, spot, side)
-            if not is_ledge:
+            if not is_ledge and spot.room > 0.5**2:  # no wall is nearer than half a cell
                 column, low = z * width + x, spot.floor + climb
                 wall = _plan(columns, column, _pass_below(columns, column, low), low, spot.floor + headroom)
                 found = wall if wall[0] <= wall[1] else found

@@ -151,9 +151,12 @@ def _add_footings(
         index = piles[column, place].voxel
         while index != NONE:
             voxel = voxels[index]
-            face, index = ground.faces[voxel.face], voxel.next
+            index = voxel.next
+            if voxel.top < floor - depth:
+                continue
+            face = ground.faces[voxel.face]
             # A face that is wound the wrong way still carries feet where it is uppermost.
-            if face.facing == UPRIGHT or voxel.top < (floor - depth if face.facing == UP else floor):
+            if face.facing == UPRIGHT or (face.facing != UP and voxel.top < floor):
                 continue
             if voxel.east - voxel.west == 1 and voxel.south - voxel.north == 1:
                 cover = max(cover, voxel.bottom)
