@@ -143,6 +143,7 @@ class InputGate:
         if not is_raw:
             self._tell_gui(name, is_down)
         if not is_down:
+            self._after_shortcut = False  # whatever comes after a release belongs to another key
             was_ours = self._holder_is_us.pop((name, is_raw), False)
             if was_ours and name == "mouse1":
                 self._listener.release(self.pointer)

@@ -194,6 +194,10 @@ def test_a_game_keeps_its_own_keys_and_none_sticks():
         user.click("###step")
         assert user.ask("host.world.tick") == 1
 
+        user.ask("host.heard.clear()")
+        user.do("key", "--delay", 0, "F1", "w", "F1", "w")  # a key hard on the heels of a shortcut
+        assert user.ask("host.heard").count("raw-w") == 2
+
         user.click("##sight_range value")
         user.ask("host.base.task_mgr.remove('host')")
         user.window.wait_frames(12)
