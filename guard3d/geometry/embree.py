@@ -143,9 +143,8 @@ def _find_misses(
     scene: int, origins: Singles, directions: Singles, lengths: Singles, ray: Records, misses: Bools
 ) -> None:
     for row in range(len(lengths)):
-        _load(ray, origins, directions, lengths, row)
-        _occlude(scene, ray.ctypes.data)
-        misses[row] = ray[0]["far"] >= 0
+        _occlude(scene, _loaded(ray, origins, directions, lengths, row))
+        misses[row] = ray[0]["far"] >= 0  # a hit makes it -inf
 
 
 @kernel
@@ -153,13 +152,14 @@ def _find_reach(
     scene: int, origins: Singles, directions: Singles, lengths: Singles, ray: Records, reach: Singles
 ) -> None:
     for row in range(len(lengths)):
-        _load(ray, origins, directions, lengths, row)
-        _intersect(scene, ray.ctypes.data)
+        _intersect(scene, _loaded(ray, origins, directions, lengths, row))
         reach[row] = ray[0]["far"]
 
 
 @inlined_helper
-def _load(ray: Records, origins: Singles, directions: Singles, lengths: Singles, row: int) -> None:
+def _loaded(ray: Records, origins: Singles, directions: Singles, lengths: Singles, row: int) -> int:
+    """Write one row into the ray, and return its address."""
     for axis in range(3):
         ray[0]["origin"][axis], ray[0]["direction"][axis] = origins[row, axis], directions[row, axis]
     ray[0]["far"], ray[0]["mask"] = lengths[row], -1
+    return ray.ctypes.data

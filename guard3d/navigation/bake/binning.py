@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d._jit import direct_kernel, inlined_helper
-from guard3d.checks import Ints, Records
+from guard3d._jit import direct_kernel, helper, inlined_helper
+from guard3d.checks import Ints, Records, Vector
 from guard3d.errors import Guard3DError
 from guard3d.geometry.shapes import Box
-from guard3d.navigation.bake.faces import FACE, Source, corners_of, describe_face
+from guard3d.navigation.bake.faces import Source, corners_of, in_cells
 from guard3d.navigation.bake.grid import SCATTER, TILE, Grid
-from guard3d.navigation.bake.slicing import covered_range, slice_face, sweep_along_z, x_range
+from guard3d.navigation.bake.slicing import covered_range, slice_face, sweep_of, x_range
 from guard3d.navigation.polygons import NONE
 
 MAX_TILES = 200_000
@@ -76,7 +76,7 @@ def _tabulate(source: Source, grid: Grid) -> tuple[Records, Records]:
     slots, room = _FIRST_TABLE, 2 * len(source.triangles) + 16 * _FIRST_TABLE
     while True:
         table, entries = np.zeros(slots, _SLOT), np.empty(room, _ENTRY)
-        count = _enter_faces(source, grid.cell_size, grid.margin, limit, np.empty(1, FACE), table, entries)
+        count = _enter_faces(source, grid.cell_size, grid.margin, limit, table, entries)
         if count == NONE:
             check_tile_count(slots // 2, grid)
             slots *= 8
@@ -119,15 +119,15 @@ def _too_large(limit: str, grid: Grid) -> Guard3DError:
 
 @direct_kernel
 def _enter_faces(
-    source: Source, cell: float, margin: int, limit: int, spare: Records, table: Records, entries: Records
+    source: Source, cell: float, margin: int, limit: int, table: Records, entries: Records
 ) -> int:
     """Add up what each tile sees, and fill as many entries as fit.
 
     Returns the number of entries, counting to just past `limit`, or NONE if the table is over half full.
     """
-    count, tiles, width, face, scale = 0, 0, TILE + 2 * margin, spare[0], 1 / cell
+    count, tiles, width, scale = 0, 0, TILE + 2 * margin, 1 / cell
     for index in range(len(source.triangles)):
-        voxels = min(source.summaries[index].voxels, width * width)
+        voxels = min(np.float64(source.summaries[index].voxels), float(width * width))
         if voxels == 0:
             continue
         a, b, c = corners_of(source, index)
@@ -135,18 +135,14 @@ def _enter_faces(
         north, south = min(a[2], b[2], c[2]) * scale, max(a[2], b[2], c[2]) * scale
         # The bounding box is close enough for a small face. A large one is cut into rows of tiles.
         is_large = max(east - west, south - north) > TILE
-        if is_large:
-            describe_face(source, index, cell, face)
         for row in range(_tile_at(north - margin - _ROUNDING), _tile_at(south + margin + _ROUNDING) + 1):
             level_from, level_to = np.inf, -np.inf
             if is_large:
-                near = float(row * TILE - margin)
-                if face.cz < near or face.az >= near + width:
-                    continue
-                corners = slice_face(sweep_along_z(face), near, near + width)
-                west, east = x_range(corners)
-                if a[1] == b[1] and a[1] == c[1]:
-                    level_from, level_to = covered_range(corners, float(width))
+                west, east, level_from, level_to = _cross_row(
+                    a, b, c, cell, float(row * TILE - margin), width
+                )
+            if west > east:
+                continue
             for column in range(_tile_at(west - margin - _ROUNDING), _tile_at(east + margin + _ROUNDING) + 1):
                 found, left = _find_slot(table, row, column), column * TILE - margin
                 if count < len(entries):
@@ -165,6 +161,18 @@ def _enter_faces(
                 if count > limit or 2 * tiles > len(table):
                     return count if count > limit else NONE
     return count
+
+
+@helper
+def _cross_row(
+    a: Vector, b: Vector, c: Vector, cell: float, near: float, width: int
+) -> tuple[float, float, float, float]:
+    """The ranges of x where a face is in a row of tiles, and where it is level and fills it."""
+    a, b, c = in_cells(a, b, c, cell)
+    if c[2] < near or a[2] >= near + width:
+        return np.inf, -np.inf, np.inf, -np.inf
+    corners, is_level = slice_face(sweep_of(a, b, c), near, near + width), a[1] == b[1] and a[1] == c[1]
+    return x_range(corners) + (covered_range(corners, float(width)) if is_level else (np.inf, -np.inf))
 
 
 @direct_kernel

@@ -79,20 +79,20 @@ def _summarise(source: Source, cell: float, min_normal_y: float) -> None:
 def describe_faces(source: Source, indices: Ints, cell: float, faces: Records) -> None:
     """Fill in a face for each of some triangles."""
     for place in range(len(indices)):
-        describe_face(source, indices[place], cell, faces[place])
+        _describe(source, indices[place], cell, faces[place])
 
 
 @inlined_helper
-def describe_face(source: Source, index: int, cell: float, face: Record) -> None:
+def _describe(source: Source, index: int, cell: float, face: Record) -> None:
     summary = source.summaries[index]
     face.solid_base, face.facing, face.is_walkable = summary.solid_base, summary.facing, summary.is_walkable
     a, b, c = corners_of(source, index)
     x, y, z = _normal(a, b, c)
     face.slope_x, face.slope_z = (0.0, 0.0) if face.facing == UPRIGHT else (-x / y * cell, -z / y * cell)
-    a, b, c = in_order(a, b, c)
-    face.ax, face.ay, face.az = a[0] / cell, a[1], a[2] / cell
-    face.bx, face.by, face.bz = b[0] / cell, b[1], b[2] / cell
-    face.cx, face.cy, face.cz = c[0] / cell, c[1], c[2] / cell
+    a, b, c = in_cells(a, b, c, cell)
+    face.ax, face.ay, face.az = a
+    face.bx, face.by, face.bz = b
+    face.cx, face.cy, face.cz = c
     face.footing = NONE
 
 
@@ -102,6 +102,17 @@ def corners_of(source: Source, index: int) -> Corners:
         load_row(source.vertices, source.triangles[index, 0]),
         load_row(source.vertices, source.triangles[index, 1]),
         load_row(source.vertices, source.triangles[index, 2]),
+    )
+
+
+@inlined_helper
+def in_cells(a: Vector, b: Vector, c: Vector, cell: float) -> Corners:
+    """Corners in the grid's units, in order of z."""
+    a, b, c = in_order(a, b, c)
+    return (
+        (a[0] / cell, a[1], a[2] / cell),
+        (b[0] / cell, b[1], b[2] / cell),
+        (c[0] / cell, c[1], c[2] / cell),
     )
 
 

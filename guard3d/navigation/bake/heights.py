@@ -15,6 +15,7 @@ PATCH = 4  # cells along a patch's side
 
 Cells = tuple[int, int, int, int]  # west, east, north, south
 Span = tuple[float, float, float]  # of heights: the lowest, the lowest that nothing hides, and the highest
+_Tally = tuple[int, float, float, float]  # footings, and the lowest, covering and highest heights of a spot
 
 _APART, _PARTLY, _WHOLLY = range(3)
 
@@ -138,7 +139,7 @@ def _add_footings(
     ground: Ground, spot: int, footings: Records, first: int, count: int, span: Span
 ) -> tuple[int, Span]:
     """List the faces that a spot stands on, and widen the span to take them in."""
-    (piles, pile_counts, voxels), standing = ground.columns, ground.spots[spot]
+    (piles, pile_counts, _), standing = ground.columns, ground.spots[spot]
     floor, depth, column = (
         standing.floor,
         ground.climb + standing.rise,
@@ -148,24 +149,38 @@ def _add_footings(
     for place in range(standing.footing, pile_counts[column]):
         if piles[column, place].bottom > floor:
             break
-        index = piles[column, place].voxel
-        while index != NONE:
-            voxel = voxels[index]
-            index = voxel.next
-            if voxel.top < floor - depth:
-                continue
-            face = ground.faces[voxel.face]
-            # A face that is wound the wrong way still carries feet where it is uppermost.
-            if face.facing == UPRIGHT or (face.facing != UP and voxel.top < floor):
-                continue
-            if voxel.east - voxel.west == 1 and voxel.south - voxel.north == 1:
-                cover = max(cover, voxel.bottom)
-            lowest, high = min(lowest, voxel.bottom), max(high, voxel.top)
-            is_listed = first <= face.footing < count and footings[face.footing].face == voxel.face
-            if count < len(footings) and not is_listed:
-                footings[count].face, face.footing = voxel.face, count
-                count += 1
+        count, lowest, cover, high = _add_pile(
+            ground, piles[column, place], floor, depth, footings, first, (count, lowest, cover, high)
+        )
     return count, (min(span[0], lowest), min(span[1], max(lowest, cover)), high)
+
+
+@inlined_helper
+def _add_pile(
+    ground: Ground, pile: Record, floor: float, depth: float, footings: Records, first: int, tally: _Tally
+) -> _Tally:
+    (count, lowest, cover, high), index = tally, pile.voxel
+    while index != NONE:
+        voxel = ground.columns.voxels[index]
+        index = voxel.next
+        if voxel.top < floor - depth:
+            continue
+        face = ground.faces[voxel.face]
+        # A face that is wound the wrong way still carries feet where it is uppermost.
+        if (face.facing == UPRIGHT) | ((face.facing != UP) & (voxel.top < floor)):
+            continue
+        if (voxel.east - voxel.west == 1) & (voxel.south - voxel.north == 1):
+            cover = max(cover, voxel.bottom)
+        lowest, high = min(lowest, voxel.bottom), max(high, voxel.top)
+        if count < len(footings) and not _is_listed(footings, first, count, face.footing, voxel.face):
+            footings[count].face, face.footing = voxel.face, count
+            count += 1
+    return count, lowest, cover, high
+
+
+@inlined_helper
+def _is_listed(footings: Records, first: int, end: int, last_listed: int, face: int) -> bool:
+    return first <= last_listed < end and footings[last_listed].face == face
 
 
 @direct_kernel

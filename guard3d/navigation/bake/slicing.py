@@ -24,14 +24,14 @@ class Sweep(NamedTuple):
 
 @inlined_helper
 def sweep_along_z(face: Record) -> Sweep:
-    return _sweep((face.ax, face.ay, face.az), (face.bx, face.by, face.bz), (face.cx, face.cy, face.cz))
+    return sweep_of((face.ax, face.ay, face.az), (face.bx, face.by, face.bz), (face.cx, face.cy, face.cz))
 
 
 @inlined_helper
 def sweep_along_x(face: Record) -> Sweep:
     """Its points are (z, y, x)."""
     a, b, c = in_order((face.az, face.ay, face.ax), (face.bz, face.by, face.bx), (face.cz, face.cy, face.cx))
-    return _sweep(a, b, c)
+    return sweep_of(a, b, c)
 
 
 @inlined_helper
@@ -97,7 +97,8 @@ def covered_range(corners: Slice, depth: float) -> tuple[float, float]:
 
 
 @inlined_helper
-def _sweep(a: Vector, b: Vector, c: Vector) -> Sweep:
+def sweep_of(a: Vector, b: Vector, c: Vector) -> Sweep:
+    """From corners that are in order."""
     return Sweep(a, b, c, _gradient(a, c), _gradient(a, b), _gradient(b, c))
 
 

@@ -57,18 +57,16 @@ def mark_solids(source: Source, headroom: float, tolerance: float) -> None:
         if is_solid.any():
             found = np.flatnonzero(is_left & is_solid.take(surface))
             bases[kept[found]], is_left[found] = low[:, 1][surface[found]], False
-            is_roomy = (np.bincount(surface[found], minlength=len(low)) > 0) & (high - low >= headroom).all(
-                axis=1
-            )
+            is_new = np.bincount(surface[found], minlength=len(low)) > 0
+            is_roomy = is_new & (high - low >= headroom).all(axis=1)
             roomy += zip(low[is_roomy] - tolerance, high[is_roomy] + tolerance, strict=True)
         if cut_junctions or not is_left[edges["triangle"][edges["uses"] > 2]].any():
             break
 
     if roomy and (is_ceiling := is_left & (source.summaries["facing"][kept] == DOWN)).any():
         ceilings, ceiling_of = np.unique(surface[is_ceiling], return_inverse=True)
-        bases[kept[is_ceiling]] = (
-            _enclosing_bases(low[ceilings], high[ceilings], roomy)[ceiling_of] + tolerance
-        )
+        enclosing = _enclosing_bases(low[ceilings], high[ceilings], roomy)
+        bases[kept[is_ceiling]] = enclosing[ceiling_of] + tolerance
 
 
 def _enclosing_bases(lows: Floats, highs: Floats, solids: list[tuple[Floats, Floats]]) -> Floats:

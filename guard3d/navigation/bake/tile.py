@@ -1,4 +1,4 @@
-"""One tile, through all the stages."""
+"""One tile, from its ground to its polygons."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

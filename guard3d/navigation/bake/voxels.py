@@ -73,7 +73,8 @@ def cut_voxels(faces: Records, strip: Strip, headroom: float, columns: Columns, 
     """Fill a strip's columns, from `voxels[count]` on. Returns the new count, or what ran out of room."""
     for column in range(strip.start * strip.width, strip.end * strip.width):
         columns.pile_counts[column] = 0
-    start, end, band_scale = strip.near + strip.start, strip.near + strip.end, 1.01 / headroom
+    start, end = strip.near + strip.start, strip.near + strip.end
+    band_scale = 1.01 / headroom  # bands a metre
     for index in range(len(faces)):
         face = faces[index]
         if face.cz < start or face.az >= end:
@@ -126,13 +127,14 @@ def _cut_row(
         if place == NO_ROOM_FOR_PILES:
             return place
         pile, voxel = columns.piles[column, place], columns.voxels[count]
-        voxel.west, voxel.east = max(west, x) - strip.left, min(east, x + 1) - strip.left
+        voxel.west, voxel.east = max(west, float(x)) - strip.left, min(east, x + 1.0) - strip.left
         voxel.north, voxel.south = bounds[2] - strip.near, bounds[3] - strip.near
         voxel.bottom, voxel.top, voxel.face, voxel.next, pile.voxel = bottom, top, index, pile.voxel, count
         pile.bottom, pile.top = min(pile.bottom, bottom), max(pile.top, top)
         pile.solid_base = min(pile.solid_base, solid_base)
-        if is_walkable and top >= pile.tread:
-            pile.tread, pile.rise = top, rise if top > pile.tread else max(rise, pile.rise)
+        if is_walkable:  # the higher tread's rise, or the steeper of two as high
+            pile.rise = max(rise * (top >= pile.tread), pile.rise * (pile.tread >= top))
+            pile.tread = max(pile.tread, top)
         count += 1
     return count
 
@@ -169,5 +171,5 @@ def _place_pile(columns: Columns, column: int, band: int) -> int:
         piles[column, above] = piles[column, above - 1]
     pile, columns.pile_counts[column] = piles[column, place], count + 1
     pile.bottom, pile.top, pile.tread, pile.solid_base = np.inf, -np.inf, -np.inf, np.inf
-    pile.band, pile.voxel = band, NONE
+    pile.rise, pile.band, pile.voxel = 0, band, NONE
     return place
