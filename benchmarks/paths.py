@@ -1,9 +1,8 @@
-"""Paths against Detour and pynavmesh, and what the other navmesh queries and changes cost."""
+"""Paths against Detour and pynavmesh, and what the other navmesh queries cost."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.util import find_spec
-from itertools import count
 
 import numpy as np
 
@@ -91,23 +90,7 @@ def _other_calls(size: int) -> Iterator[Row]:
     door = Box((9.9, 0, 0), (10.1, 2, 10))
     navmesh = NavMesh(mesh, layout=Layout(doors=(door,)))
     points = navmesh.random_points(1000, 0)
-    start, goal, far_goal = (5, 0, 9), (size - 5, 0, size - 1), (size * 2, 0, size / 2)
-    moves = count()
-
-    def move_crate() -> None:
-        x = 41 + next(moves) * 0.37
-        navmesh.update(Layout(obstacles=(Box((x, 0, 47.5), (x + 1, 1, 48.5)),), doors=(door,)))
-        navmesh.find_path(start, goal)
-
-    move_crate()
-    crate = best_time(lambda: [move_crate() for _ in range(20)], 3) / 20
-    bake = best_time(lambda: NavMesh(mesh), 2)
-    yield Row(
-        f"Move a crate and find a path, {where} (full bake)",
-        duration(crate),
-        duration(bake),
-        f"1/{bake / crate:.0f}",
-    )
+    far_goal = size * 2, 0, size / 2
     calls = {
         "Open or close a door": lambda turn: navmesh.set_door(0, turn % 2 == 0, False),
         "Lock or unlock a door": lambda turn: navmesh.set_door(0, False, turn % 2 == 0),

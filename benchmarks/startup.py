@@ -15,21 +15,11 @@ from guard3d.scene.scene import Scene
 
 RUN = str(Path(__file__).parent.parent / "run.py")
 
-# Both programs run under this, which ends the process once Panda3D has drawn its first frame.
-UNTIL_FIRST_FRAME = """
-import os
-from direct.task.TaskManagerGlobal import taskMgr
-taskMgr.add(lambda task: os._exit(0), "first frame", sort=51)
-"""
-EMPTY_APP = "from ursina import Ursina; Ursina().run()"
-DEMO = f"import runpy, sys; sys.argv[1:] = []; runpy.run_path({RUN!r}, run_name='__main__')"
-
 
 def measure(quick: bool) -> Iterator[Row]:
     repeats = 1 if quick else 5
     with TemporaryDirectory() as folder:
         _python(folder, RUN, "simulate", "courtyard")  # so that the kernels are cached
-        yield from _first_frame(folder, repeats)
         yield from _commands(folder, repeats)
         if not quick:
             cold = _python(folder, RUN, "simulate", "courtyard", GUARD3D_CACHE=str(Path(folder, "cache")))
@@ -42,19 +32,6 @@ def _python(folder: str, *arguments: str, **variables: str) -> float:
     start = time.perf_counter()
     subprocess.run([sys.executable, *arguments], cwd=folder, env=variables, check=True, capture_output=True)
     return time.perf_counter() - start
-
-
-def _first_frame(folder: str, repeats: int) -> Iterator[Row]:
-    work = "`python run.py` to its first frame, against an empty Ursina app"
-    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
-        yield Row(work, "needs a display: use xvfb-run")
-        return
-    rounds = [
-        [_python(folder, "-c", UNTIL_FIRST_FRAME + program) for program in (DEMO, EMPTY_APP)]
-        for _ in range(repeats + 1)
-    ]
-    ours, empty = map(min, zip(*rounds, strict=True))
-    yield Row(work, duration(ours), duration(empty), f"{ours / empty:.2f}x its time")
 
 
 def _commands(folder: str, repeats: int) -> Iterator[Row]:

@@ -34,9 +34,7 @@ def register_helper(function: Any, options: dict[str, Any]) -> None:
         key = staticmethod(function)
 
         def generic(self, arguments: Any, _keywords: Any) -> Any:
-            return translate(
-                tuple(types.int64 if a == types.int32 else unliteral(a) for a in arguments)
-            )
+            return translate(tuple(types.int64 if a == types.int32 else unliteral(a) for a in arguments))
 
         def get_impl_key(self, signature: Any) -> Any:
             return function, signature.args

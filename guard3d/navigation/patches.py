@@ -38,9 +38,10 @@ class Lattice:
         return x / self.spacing + _SHIFT_X, z / self.spacing + _SHIFT_Z
 
     def fragment(self, polygon: Ints, column: np.ndarray, row: np.ndarray) -> np.ndarray:
-        column = np.clip(column - self.first_column[polygon], 0, self.columns[polygon] - 1)
-        row = np.clip(row - self.first_row[polygon], 0, self.rows[polygon] - 1)
-        return self.first_fragment[polygon] + row * self.columns[polygon] + column
+        columns = self.columns[polygon]  # np.clip is slow to start, and searches ask about a few points
+        column = np.minimum(np.maximum(column - self.first_column[polygon], 0), columns - 1)
+        row = np.minimum(np.maximum(row - self.first_row[polygon], 0), self.rows[polygon] - 1)
+        return self.first_fragment[polygon] + row * columns + column
 
     def fragment_at(self, polygon: Ints, x: Floats, z: Floats) -> np.ndarray:
         return self.fragment(polygon, *np.floor(self.in_cells(x, z)).astype(np.int64))
