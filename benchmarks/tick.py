@@ -74,7 +74,7 @@ def race(size: float, guards: int, seconds: int) -> tuple[Floats, Floats]:
 
 
 def _tick_times(world: World, ticks: int, before_each: Callable[[], None] = lambda: None) -> Floats:
-    """Each tick's time. A run repeats exactly, so the least of three leaves out only the machine's hiccups."""
+    """Each tick's time. A run repeats exactly, so the least of three drops only the machine's hiccups."""
     times, saved = np.empty((3, ticks)), world.snapshot()
     for run in times:
         world.restore(saved)

@@ -45,7 +45,8 @@ def move_bodies(
 @inlined_helper
 def _accelerated(body: Record, walker: Record, dt: float) -> complex:
     # In a throng it keeps its legs going, or every brush would stop the whole queue.
-    before = walker.gait if walker.is_impatient or walker.is_tangled else walker.velocity
+    keeps_going = (walker.is_impatient or walker.is_tangled) and along(walker.gait, walker.wanted) >= 0
+    before = walker.gait if keeps_going else walker.velocity
     change, most = walker.wanted - before, body.acceleration * dt
     if along(change, change) <= most * most:
         velocity = walker.wanted
