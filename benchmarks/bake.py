@@ -1,4 +1,4 @@
-"""Baking a navmesh against Recast, and rebaking after a crate moves."""
+"""Baking a navmesh against Recast."""
 
 import time
 from collections.abc import Iterator
@@ -17,7 +17,6 @@ from guard3d.geometry.mesh import TriangleMesh, as_mesh, join
 from guard3d.geometry.model_files import read_model
 from guard3d.level.level import Level
 
-MOVES = 100
 SECONDS_A_LEVEL = 1.5
 
 
@@ -39,7 +38,6 @@ def measure(quick: bool) -> Iterator[Row]:
         yield Row(
             "Bake 60 storeys", duration(high), f"{duration(low)} (6 storeys)", f"{high / low:.1f}x the time"
         )
-    yield _move_a_crate(levels["100 m building"])
 
 
 def _against_recast(name: str, mesh: TriangleMesh) -> Iterator[Row]:
@@ -101,25 +99,6 @@ def _storeys(storeys: int) -> TriangleMesh:
     vertices, triangles = building(30)
     return join(
         TriangleMesh(vertices + np.array([0, 3.2 * storey, 0]), triangles) for storey in range(storeys)
-    )
-
-
-def _move_a_crate(mesh: TriangleMesh) -> Row:
-    """The mean of one-metre pushes in rooms all over the level, rays and search tables included."""
-    level = Level(mesh)
-    crate = level.add_box((0, 0, 0), (1.2, 1, 1.2))
-    total = 0.0
-    for x, z in np.random.default_rng(0).uniform(2, 97, (MOVES, 2)):
-        crate.move_to((x, 0.5, z))
-        _query(level)
-        ends = iter([(x + 1, 0.5, z), (x, 0.5, z), (x + 1, 0.5, z)])
-        total += best_time(lambda ends=ends: (crate.move_to(next(ends)), _query(level)), 3)
-    move, bake = total / MOVES, best_time(lambda: _query(Level(mesh)))
-    return Row(
-        "Move a crate in the 100 m building",
-        duration(move),
-        f"{duration(bake)} (our bake)",
-        f"{bake / move:.1f}x",
     )
 
 

@@ -3,15 +3,11 @@
 `python -m benchmarks.tick FILE.png` saves the plot of cost against guards.
 """
 
-import os
 import sys
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from itertools import pairwise
-from multiprocessing import get_context
-from pathlib import Path
 
 import numpy as np
 
@@ -24,7 +20,6 @@ from guard3d.checks import Floats
 
 RESTLESS = GuardConfig(waypoint_wait=0)  # DetourCrowd's agents do not pause either
 LAPS_OF_A_ROOM = np.array([(51.5, 0, 51.5), (58.5, 0, 51.5), (58.5, 0, 58.5), (51.5, 0, 58.5)] * 8)
-MEMORY_FILE = Path("/proc/self/statm")
 
 
 @cache
@@ -36,7 +31,7 @@ def _routes(size: float, guards: int) -> Floats:
     return connected_points(_level(size), 2 * guards, np.random.default_rng(0)).reshape(guards, 2, 3)
 
 
-def _patrol(size: float, guards: int) -> World:
+def patrolling(size: float, guards: int) -> World:
     """Guards walking to and fro, and a target on the roof: sensed every tick, and never seen."""
     world = World(_level(size))
     world.add_guards(_routes(size, guards), config=RESTLESS)
@@ -64,8 +59,8 @@ def race(size: float, guards: int, seconds: int) -> tuple[Floats, Floats]:
 
     The two take turns a second at a time, so that a busy machine slows both. The first planning counts.
     """
-    _walk(_patrol(size, 1), 2)  # load the kernels
-    world, peer = _patrol(size, guards), Recast(*building(size))
+    _walk(patrolling(size, 1), 2)  # load the kernels
+    world, peer = patrolling(size, guards), Recast(*building(size))
     peer.start_crowd(_routes(size, guards))
     turns = np.array(
         [(_timed(lambda n: _walk(world, n), 60), _timed(peer.run_crowd, 60)) for _ in range(seconds)]
@@ -88,7 +83,7 @@ def _tick_times(world: World, ticks: int, before_each: Callable[[], None] = lamb
 
 def chase(seconds: int, track: Floats) -> tuple[float, float]:
     """For 1,000 guards: the median tick on patrol, and the 99th percentile once all chase one runner."""
-    world = _patrol(100, 1000)
+    world = patrolling(100, 1000)
     patrol = np.median(_tick_times(world, 600))
     world.set_config_values("hearing_range", 1000)
     corners = np.vstack([world.level.navmesh.find_path(a, b).points for a, b in pairwise(track)])
@@ -104,20 +99,6 @@ def chase(seconds: int, track: Floats) -> tuple[float, float]:
     return float(patrol), float(np.percentile(times, 99))
 
 
-def _memory(seconds: int) -> tuple[float, float, float]:
-    """Megabytes in use after a minute and at the end, and the most at any time. For a fresh process."""
-    import resource
-
-    def in_use() -> float:
-        return int(MEMORY_FILE.read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
-
-    world = _patrol(300, 10_000)
-    _walk(world, 3600)
-    early = in_use()
-    _walk(world, 60 * seconds - 3600)
-    return early, in_use(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
-
-
 def measure(quick: bool) -> Iterator[Row]:
     if not peer_missing():
         crowds = (
@@ -131,11 +112,6 @@ def measure(quick: bool) -> Iterator[Row]:
         patrol, worst = chase(10 if quick else 60, track)
         work = f"1,000 guards chase a target {name}: 99th percentile tick, against the median on patrol"
         yield Row(work, duration(worst), duration(patrol), f"{worst / patrol:.1f}x as long")
-    if MEMORY_FILE.exists() and not quick:
-        with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
-            early, late, peak = fresh.submit(_memory, 3600).result()
-        summary = f"{early:.0f} MB after a minute, {late:.0f} MB after an hour, {peak:.0f} MB at most"
-        yield Row("Memory, 10,000 guards, 300 m building", summary)
 
 
 def save_plot(path: str) -> None:
