@@ -186,7 +186,8 @@ def test_the_whole_scene_can_be_the_level(game):
 def test_the_list_of_all_entities_can_be_the_level(game):
     if game.name != "ursina":
         pytest.skip("Ursina's own list")
-    game.floor(), game.ursina.Text("score"), game.ursina.Sky()
+    game.floor(), game.ursina.Text("score")
+    game.ursina.Sky(ignore=True)  # its update needs a window
     sentry = game.person(0, 0)
     game.box((0, 1), (0, 1), (0, 1), parent=sentry)
     game.run(1 / 60)  # destroyed entities stay in the list until the next frame
