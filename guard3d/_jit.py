@@ -75,6 +75,11 @@ def cache_folder() -> Path:
     return Path(os.environ.get("GUARD3D_CACHE") or user_cache_path("guard3d", appauthor=False))
 
 
+def module_cache(module: str) -> Path:
+    """Where one module's kernels are kept, as its sources stand now."""
+    return cache_folder() / f"{module}-{source_key(module)}"
+
+
 def _compile_on_first_call(function: Function, options: dict[str, Any]) -> Function:
     dispatcher = numba.njit(nogil=True, **options)(function)
     if not numba.config.DISABLE_JIT:
@@ -118,8 +123,7 @@ class _Locator(caching._CacheLocator):
         return cls(function)
 
     def get_cache_path(self) -> str:
-        module = self._function.__module__
-        return str(cache_folder() / f"{module}-{self.get_source_stamp()}")
+        return str(module_cache(self._function.__module__))
 
     def get_source_stamp(self) -> str:
         return source_key(self._function.__module__)

@@ -13,7 +13,7 @@ _WIDTH = 60
 
 
 class _CompileProgress(event.Listener):
-    def __init__(self, at_first: Callable[[Any, Show], None] | None) -> None:
+    def __init__(self, at_first: Callable[[Show], None] | None) -> None:
         self._at_first = at_first
         self._started: float | None = None
         self._depth = 0  # a kernel's helpers compile inside it
@@ -26,7 +26,7 @@ class _CompileProgress(event.Listener):
             self._started = time.monotonic()
             print("Compiling guard3d's kernels. Only the first run needs to.", file=sys.stderr, flush=True)
             if self._at_first is not None:
-                self._at_first(kernel, self._show)
+                self._at_first(self._show)
         self._show(kernel.__name__.strip("_").replace("_", " ") if self._depth == 1 else self._text)
 
     def on_end(self, _compiled: Any) -> None:
@@ -45,7 +45,7 @@ class _CompileProgress(event.Listener):
 
 
 @contextmanager
-def compile_progress(at_first: Callable[[Any, Show], None] | None = None) -> Iterator[None]:
-    """`at_first(kernel, show)` is called before the first compile, and may `show` progress of its own."""
+def compile_progress(at_first: Callable[[Show], None] | None = None) -> Iterator[None]:
+    """`at_first(show)` is called before the first compile, and may `show` progress of its own."""
     with event.install_listener("numba:compile", _CompileProgress(at_first)):
         yield

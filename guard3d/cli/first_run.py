@@ -8,9 +8,8 @@ from contextlib import AbstractContextManager, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
-from guard3d._jit import cache_folder
+from guard3d._jit import cache_folder, module_cache
 from guard3d.progress import Show, compile_progress
 
 MOST_WORKERS = 4  # each needs 300 MB, and the largest kernel takes a quarter of the whole time
@@ -22,11 +21,11 @@ def compiling(draws: bool = False) -> AbstractContextManager[None]:
     return compile_progress(partial(_fill_cache, draws))
 
 
-def _fill_cache(draws: bool, kernel: Any, show: Show) -> None:
+def _fill_cache(draws: bool, show: Show) -> None:
     """Whatever the workers leave undone is compiled as usual, so their failing costs only time."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    # The baker runs first. If it was cached, too little is left to be worth starting processes for.
-    if cores < 2 or not kernel.__module__.startswith("guard3d.navigation.bake."):
+    # Once a game has run, too little is left to be worth starting processes for.
+    if cores < 2 or module_cache("guard3d.act.crowd.step").exists():
         return
     with suppress(OSError):
         cache = cache_folder().absolute()
