@@ -15,6 +15,9 @@ SceneName = Annotated[
         metavar="SCENE", help="A scene file, or one of: courtyard, keep, sightline, warehouse, crowd."
     ),
 ]
+ScreenshotFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Save a picture and quit. It needs no display.")
+]
 RecordFile = Annotated[
     Path | None, typer.Option("--record", metavar="FILE", help="Write a recording, for `guard3d replay`.")
 ]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from guard3d.cli.options import check_seconds
+from guard3d.cli.options import ScreenshotFile, check_seconds
 from guard3d.cli.running import may_have_display
 from guard3d.cli.terminal import note, say
 from guard3d.errors import Guard3DError
@@ -21,9 +21,7 @@ def replay(
     verify: Annotated[
         bool, typer.Option("--verify", help="Simulate it again, and name the first tick that differs.")
     ] = False,
-    screenshot: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save a picture and quit. It needs no display.")
-    ] = None,
+    screenshot: ScreenshotFile = None,
     seconds: Annotated[
         float | None,
         typer.Option(metavar="N", help="Open, or take the picture, at this time.", callback=check_seconds),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 from reprlib import repr as brief
 
-from guard3d.checks import Vector, as_choice, as_flag, as_number, as_point
+from guard3d.checks import Vector, as_choice, as_flag, as_instance, as_number, as_point
 from guard3d.errors import Guard3DError
 from guard3d.geometry.shapes import Box
 
@@ -19,8 +19,7 @@ class Area:
     cost: float
 
     def __post_init__(self) -> None:
-        if not isinstance(self.box, Box):
-            raise Guard3DError(f"box must be a Box, not {brief(self.box)}")
+        as_instance(self.box, "box", Box)
         object.__setattr__(self, "cost", as_number(self.cost, "cost", MIN_COST, MAX_COST))
 
 

@@ -13,6 +13,7 @@ from guard3d.checks import (
     Records,
     Vector,
     as_flag,
+    as_instance,
     as_number,
     as_point,
     as_points,
@@ -58,8 +59,8 @@ class NavMesh:
         self, mesh: TriangleMesh, settings: BakeSettings | None = None, layout: Layout = _BARE
     ) -> None:
         self.settings = BakeSettings() if settings is None else settings
-        _require("settings", self.settings, BakeSettings)
-        _require("layout", layout, Layout)
+        as_instance(self.settings, "settings", BakeSettings)
+        as_instance(layout, "layout", Layout)
         self.version = 0  # counts the changes that can break or better a path
         self.mesh_version = 0  # counts those that change polygons or links
         self.layout = _BARE
@@ -167,7 +168,7 @@ class NavMesh:
 
     def update(self, layout: Layout) -> None:
         """Take on a new layout, rebaking only what differs. Door states go by place in the list."""
-        _require("layout", layout, Layout)
+        as_instance(layout, "layout", Layout)
         if layout != self.layout:
             baker = copy.copy(self._baker)
             remap = baker.update(layout.obstacles, zone_boxes(layout, self.settings.agent_radius))
@@ -179,7 +180,7 @@ class NavMesh:
 
     def restore(self, saved: "NavMesh") -> None:
         """Become exactly what a copy of a navmesh is, versions included."""
-        _require("saved", saved, NavMesh)
+        as_instance(saved, "saved", NavMesh)
         vars(self).update(vars(copy.copy(saved)))
 
     def new_scratch(self) -> Scratch:
@@ -200,7 +201,7 @@ class NavMesh:
         return f"<NavMesh: {len(self.mesh.polygons):,} polygons>"
 
     def _bake(self, mesh: TriangleMesh, layout: Layout, remap: Ints | None) -> None:
-        _require("mesh", mesh, TriangleMesh)
+        as_instance(mesh, "mesh", TriangleMesh)
         mesh = as_mesh(*mesh)
         baker = Baker(mesh, self.settings, layout.obstacles, zone_boxes(layout, self.settings.agent_radius))
         self._adopt(baker, layout, fixed_walls(mesh, self.settings.max_slope), remap)
@@ -252,11 +253,6 @@ def _move(surface: Surface, locator: Locator, position: Vector, dx: float, dz: f
     if polygon != NONE:
         polygon, position, _ = slide(surface, polygon, position, dx, dz)
     return polygon, position
-
-
-def _require(name: str, value: Any, kind: type) -> None:
-    if not isinstance(value, kind):
-        raise Guard3DError(f"{name} must be a {kind.__name__}, not {brief(value)}")
 
 
 def _as_whole(value: Any, name: str, high: int) -> int:

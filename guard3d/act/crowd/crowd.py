@@ -21,17 +21,20 @@ from guard3d.act.crowd.state import (
     WALKER,
 )
 from guard3d.act.crowd.step import WANTS_PATHS, step_crowd
-from guard3d.checks import Floats, Ints, Records, Vector
+from guard3d.checks import Floats, Ints, Vector
 from guard3d.navigation.corridor import STEP
 from guard3d.navigation.navmesh import NavMesh
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.wavefront import Scratch
+from guard3d.records import RecordList
 
 LONGEST_STEP = 1 / 30  # seconds; a longer tick is taken in parts
 
 # The work that planning may do in a step, in search nodes: work and not time, so that runs repeat.
 BASE_BUDGET = 1000
 BUDGET_PER_BODY = 1
+
+_CORRIDOR = np.dtype([("steps", STEP, CORRIDOR_ROWS)])
 
 
 class Crowd:
@@ -49,28 +52,26 @@ class Crowd:
         self._common["height"] = navmesh.settings.agent_height
         self._version, self._polygon_ids = navmesh.version, navmesh.polygon_ids
         self._link_uses = np.zeros(len(navmesh.layout.links), LINK_USE)
-        self._hold([np.zeros(0, BODY), np.zeros(0, WALKER), np.zeros((0, CORRIDOR_ROWS), STEP)], 0)
+        self._stores = RecordList(BODY), RecordList(WALKER), RecordList(_CORRIDOR)
+        self._scratch: Scratch | None = None
+        self._take_rows()
 
     def add(self, positions: Floats, facings: Floats) -> None:
         """Append bodies, each on the floor nearest to its position."""
         self._follow_navmesh()
         floor, polygons = self.navmesh.locate(positions)
-        first, count = len(self.bodies), len(self.bodies) + len(floor)
-        if count > len(self._stores[0]):
-            spare = max(count, 2 * first) - first
-            self._hold([_extended(store[:first], spare) for store in self._stores], first)
-        self._use(count)
-        self.bodies[first:] = np.zeros(1, BODY)
+        first = len(self.bodies)
+        for store in self._stores:
+            store.append(len(floor))
+        self._take_rows()
         self.bodies["facing"][first:] = facings
-        self._put(slice(first, count), floor, polygons)
+        self._put(slice(first, None), floor, polygons)
 
     def remove(self, index: int) -> None:
         """Take a body out. Those after it move down by one."""
-        count = len(self.bodies)
         for store in self._stores:
-            flat, size = store.view(np.uint8).ravel(), store[0].nbytes  # bytes move far faster than records
-            flat[index * size : (count - 1) * size] = flat[(index + 1) * size : count * size]
-        self._use(count - 1)
+            store.remove(index)
+        self._take_rows()
         self._common["has_new_bodies"] = True
 
     def place(self, index: int, point: Vector) -> None:
@@ -104,25 +105,20 @@ class Crowd:
             self._collect(self._news[:count].tolist())
 
     def __getstate__(self) -> dict[str, Any]:
-        remade = "bodies", "_walkers", "_corridors", "_arrays", "_scratch", "_cells", "_occupants", "_news"
-        state = {name: value for name, value in vars(self).items() if name not in remade}
-        return state | {"_stores": [store[: len(self.bodies)] for store in self._stores]}
+        remade = "bodies", "_walkers", "_corridors", "_arrays", "_news"
+        return {name: value for name, value in vars(self).items() if name not in remade} | {"_scratch": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._hold(self._stores, len(self._stores[0]))
+        self._take_rows()
 
-    def _hold(self, stores: list[Records], count: int) -> None:
-        """Take arrays of bodies, walkers and corridors, which may have spare rows after the first `count`."""
-        self._stores, capacity = stores, len(stores[0])
-        self._cells = np.zeros(cell_count(capacity) + 1, np.int32)
-        self._occupants, self._news = np.zeros(capacity, OCCUPANT), np.zeros(capacity, np.int32)
-        self._scratch: Scratch | None = None
-        self._use(count)
-
-    def _use(self, count: int) -> None:
-        self.bodies, self._walkers, self._corridors = (store[:count] for store in self._stores)
-        grid = self._cells[: cell_count(count) + 1], self._occupants, np.empty(MAX_NEIGHBOURS, CANDIDATE)
+    def _take_rows(self) -> None:
+        """Gather the kernels' arguments again, since the number of bodies has changed."""
+        self.bodies, self._walkers, corridors = (store.rows for store in self._stores)
+        self._corridors, count = corridors["steps"], len(self.bodies)
+        self._news = np.zeros(count, np.int32)
+        cells = np.zeros(cell_count(count) + 1, np.int32)
+        grid = cells, np.zeros(count, OCCUPANT), np.empty(MAX_NEIGHBOURS, CANDIDATE)
         self._arrays = self.bodies, self._walkers, self._corridors, self._common, *grid, self._news
 
     def _put(self, rows: slice, floor: Floats, polygons: Ints) -> None:
@@ -160,9 +156,3 @@ class Crowd:
         self._link_uses = np.zeros(len(navmesh.layout.links), LINK_USE)
         find_footing(navmesh, self.bodies, self._walkers, new_polygons)
         mend_corridors(self._walkers, self._corridors, navmesh.surface, new_polygons)
-
-
-def _extended(store: Records, rows: int) -> Records:
-    extended = np.zeros((len(store) + rows, *store.shape[1:]), store.dtype)
-    extended[: len(store)].view(np.uint8)[:] = store.view(np.uint8)
-    return extended
