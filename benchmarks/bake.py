@@ -13,8 +13,8 @@ import numpy as np
 from benchmarks.levels import OUTSIDE_LEVELS, SHARED, building
 from benchmarks.peer import Recast, peer_missing
 from benchmarks.report import Row, best_time, duration, versus
+from guard3d.formats.model_files import read_model
 from guard3d.geometry.mesh import TriangleMesh, as_mesh, join
-from guard3d.geometry.model_files import read_model
 from guard3d.level.level import Level
 
 SECONDS_A_LEVEL = 1.5

@@ -9,8 +9,8 @@ import numpy as np
 from benchmarks.levels import OUTSIDE_LEVELS, SHARED, building
 from benchmarks.peer import Recast, peer_missing
 from benchmarks.report import Row, best_time, duration, versus
+from guard3d.formats.model_files import read_model
 from guard3d.geometry.mesh import TriangleMesh
-from guard3d.geometry.model_files import read_model
 from guard3d.geometry.shapes import Box
 from guard3d.navigation.layout import Layout
 from guard3d.navigation.navmesh import NavMesh

@@ -5,7 +5,8 @@ from guard3d import checks
 from guard3d.analysis import floor, sweeps, ways
 from guard3d.cli import options
 from guard3d.decide import brain
-from guard3d.geometry import grid, mesh, model_files, tiled, tiled_documents
+from guard3d.formats import model_files, tiled, tiled_documents
+from guard3d.geometry import grid, mesh
 from guard3d.level import contents
 from guard3d.navigation import navmesh, patches
 from guard3d.navigation.bake import binning

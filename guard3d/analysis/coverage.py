@@ -12,7 +12,7 @@ from guard3d.analysis.patrols import Patrols, Watched
 from guard3d.analysis.scenes import as_scene
 from guard3d.checks import Bools, Floats, Ints, as_flag, as_point, format_point
 from guard3d.errors import Guard3DError
-from guard3d.geometry.files import FilePath
+from guard3d.formats.files import FilePath
 from guard3d.navigation.floor_grid import FloorGrid
 from guard3d.scene.scene import Scene
 from guard3d.world.route import FLOOR_REACH

@@ -23,7 +23,7 @@ from guard3d.analysis.scenes import as_scene
 from guard3d.analysis.search import spread, trace_back
 from guard3d.analysis.ways import MAX_SHARDS, SLOWEST, Ways
 from guard3d.checks import Record, format_point
-from guard3d.geometry.files import FilePath
+from guard3d.formats.files import FilePath
 from guard3d.navigation.polygons import NONE
 from guard3d.scene.scene import Scene
 from guard3d.scene.settings import PlayerConfig

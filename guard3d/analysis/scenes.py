@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from guard3d.geometry.files import FilePath
+from guard3d.formats.files import FilePath
 from guard3d.scene.loading import load_scene
 from guard3d.scene.scene import Scene
 from guard3d.world.edits import Edit

@@ -14,7 +14,7 @@ from guard3d.analysis.ghost import Ghost, find_ghost
 from guard3d.analysis.scenes import EditedScene, as_scene
 from guard3d.config import GuardConfig
 from guard3d.errors import Guard3DError
-from guard3d.geometry.files import FilePath
+from guard3d.formats.files import FilePath
 from guard3d.scene.scene import Scene
 from guard3d.world.edits import SetConfig
 

@@ -26,8 +26,8 @@ def new(
 ) -> None:
     """Write a starter scene that runs at once."""
     from guard3d.cli.first_run import compiling
-    from guard3d.geometry.model_files import MODEL_SUFFIXES
-    from guard3d.geometry.tiled import TILED_SUFFIXES
+    from guard3d.formats.model_files import MODEL_SUFFIXES
+    from guard3d.formats.tiled import TILED_SUFFIXES
     from guard3d.scene.spec import LevelSpec
     from guard3d.scene.starter import grid_starter, level_starter
 

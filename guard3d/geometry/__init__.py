@@ -1,1 +1,1 @@
-"""Triangles, boxes and rays, and the files they come from."""
+"""Triangles, boxes, text grids and rays."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from guard3d.checks import Bools, Floats, Ints, Vector, as_number, as_point, as_points, is_batch
 from guard3d.errors import Guard3DError
-from guard3d.geometry.files import FilePath, as_path
+from guard3d.formats.files import FilePath, as_path
 from guard3d.geometry.mesh import TriangleMesh, join
 from guard3d.geometry.shapes import Box
 from guard3d.level.blockers import Blockers

@@ -8,9 +8,9 @@ import numpy as np
 
 from guard3d.checks import Floats, as_flag
 from guard3d.errors import Guard3DError
+from guard3d.formats.model_files import read_model
+from guard3d.formats.tiled import TILED_SUFFIXES, read_tiled
 from guard3d.geometry.mesh import TriangleMesh
-from guard3d.geometry.model_files import read_model
-from guard3d.geometry.tiled import TILED_SUFFIXES, read_tiled
 from guard3d.level.floor_check import NO_FLOOR, floor_problem
 from guard3d.navigation.settings import BakeSettings
 

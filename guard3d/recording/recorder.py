@@ -10,6 +10,7 @@ from pydantic_core import to_json
 
 from guard3d.checks import as_instance
 from guard3d.errors import Guard3DError
+from guard3d.formats.files import as_path
 from guard3d.recording import schema
 from guard3d.recording.archive import Draft
 from guard3d.recording.capture import Camera, Developer, Shot
@@ -29,12 +30,6 @@ def record(game: Game, path: str | os.PathLike[str]) -> "Recorder":
     recorder = Recorder(path)
     recorder.follow(game)
     return recorder
-
-
-def as_path(path: Any) -> Path:
-    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
-        raise Guard3DError(f"a recording's path must be text or a Path, not {path!r:.60}")
-    return Path(path)
 
 
 class Recorder:

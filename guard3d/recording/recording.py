@@ -11,11 +11,11 @@ import numpy as np
 
 from guard3d.checks import Ints, as_number
 from guard3d.errors import Guard3DError
+from guard3d.formats.files import as_path
 from guard3d.recording import schema
 from guard3d.recording.archive import Archive
 from guard3d.recording.moment import Cast, Columns, Moment
 from guard3d.recording.packing import unpack_guards, unpack_mesh
-from guard3d.recording.recorder import as_path
 from guard3d.scene.geometry import Geometry
 from guard3d.scene.scene import Scene
 

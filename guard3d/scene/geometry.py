@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from guard3d.checks import Vector
 from guard3d.errors import Guard3DError
+from guard3d.formats.model_files import read_model
+from guard3d.formats.tiled import TILED_SUFFIXES, read_tiled
 from guard3d.geometry.grid import read_grid
 from guard3d.geometry.mesh import TriangleMesh
-from guard3d.geometry.model_files import read_model
-from guard3d.geometry.tiled import TILED_SUFFIXES, read_tiled
 from guard3d.scene.parsing import blaming, entry
 from guard3d.scene.spec import LevelSpec, ModelSpec
 

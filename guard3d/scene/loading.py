@@ -4,9 +4,9 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from guard3d.errors import Guard3DError
-from guard3d.geometry.files import FilePath, as_path, check_file, reading
-from guard3d.geometry.model_files import MODEL_SUFFIXES
-from guard3d.geometry.tiled import TILED_SUFFIXES
+from guard3d.formats.files import FilePath, as_path, check_file, reading
+from guard3d.formats.model_files import MODEL_SUFFIXES
+from guard3d.formats.tiled import TILED_SUFFIXES
 from guard3d.scene.scene import BUNDLED, Scene
 
 MAX_SCENE_BYTES = 8_000_000

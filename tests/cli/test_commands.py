@@ -13,7 +13,7 @@ from benchmarks.levels import OUTSIDE_LEVELS, SHARED, building
 from guard3d import __version__
 from guard3d.cli import main
 from guard3d.scene.loading import bundled_scenes, load_scene
-from tests.geometry.models import obj_text
+from tests.formats.models import obj_text
 from tests.scene.support import FLOOR, FORMAT_1, run, write_tiled_map
 from tests.support import box, needs_shared
 from tests.windows import PATIENCE, ROOT, environment, run_python

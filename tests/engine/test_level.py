@@ -20,7 +20,7 @@ from panda3d.core import (
 from guard3d import Guard3DError
 from guard3d.geometry.mesh import join
 from tests.engine.games import EAST, WALL, near
-from tests.geometry.models import glb_bytes, gltf_parts, obj_text
+from tests.formats.models import glb_bytes, gltf_parts, obj_text
 from tests.support import FLOOR, box
 
 

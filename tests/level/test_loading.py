@@ -6,12 +6,12 @@ import pytest
 
 from benchmarks.levels import OUTSIDE_LEVELS, SHARED, building, building_boxes
 from guard3d.errors import Guard3DError
+from guard3d.formats.model_files import read_model
 from guard3d.geometry.mesh import TriangleMesh, as_mesh, join
-from guard3d.geometry.model_files import read_model
 from guard3d.level.floor_check import check_floor
 from guard3d.level.level import Level
 from guard3d.navigation.settings import BakeSettings
-from tests.geometry.models import glb_bytes, gltf_parts, obj_text
+from tests.formats.models import glb_bytes, gltf_parts, obj_text
 from tests.support import FLOOR, box, needs_shared
 
 SETTINGS = BakeSettings()

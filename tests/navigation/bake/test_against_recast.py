@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.levels import OUTSIDE_LEVELS, SHARED, building
 from benchmarks.peer import Recast
-from guard3d.geometry.model_files import read_model
+from guard3d.formats.model_files import read_model
 from guard3d.navigation.bake.baker import Baker
 from guard3d.navigation.navmesh import NavMesh
 from guard3d.navigation.settings import BakeSettings

@@ -12,11 +12,11 @@ import numpy as np
 
 from guard3d.checks import Bools, Floats, as_choice, as_points
 from guard3d.errors import Guard3DError
-from guard3d.geometry.files import FilePath, as_path, reading
+from guard3d.formats.files import FilePath, as_path, reading
+from guard3d.formats.tiled_documents import Document, filled_cells, read_document
 from guard3d.geometry.grid import MAX_CELLS, as_cell_size, check_cell_count, floor_mesh, wall_mesh
 from guard3d.geometry.mesh import TriangleMesh, as_mesh, check_triangle_count, join
 from guard3d.geometry.shapes import fence, prism
-from guard3d.geometry.tiled_documents import Document, filled_cells, read_document
 
 TILED_SUFFIXES = (".tmx", ".tmj", ".json")
 MAX_CELLS_IN_ALL_LAYERS = 12 * MAX_CELLS

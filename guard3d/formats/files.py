@@ -16,10 +16,10 @@ _LFS_POINTER = b"version https://git-lfs"
 
 
 def as_path(value: FilePath) -> Path:
-    try:
-        return Path(value)
-    except TypeError:
-        raise Guard3DError(f"path must be a file's name, not {brief(value)}") from None
+    name = os.fspath(value) if isinstance(value, str | os.PathLike) else None
+    if not isinstance(name, str) or "\0" in name:
+        raise Guard3DError(f"path must be text or a Path, not {brief(value)}")
+    return Path(name)
 
 
 def check_file(path: Path, most_bytes: int) -> None:

@@ -16,7 +16,7 @@ import numpy as np
 
 from guard3d.checks import Bools
 from guard3d.errors import Guard3DError
-from guard3d.geometry.files import check_file
+from guard3d.formats.files import check_file
 from guard3d.geometry.grid import check_cell_count
 
 MAX_MAP_BYTES = 32_000_000

@@ -13,13 +13,13 @@ import numpy as np
 
 from guard3d.checks import Floats, as_choice, as_number
 from guard3d.errors import Guard3DError
-from guard3d.geometry import assimp_worker
-from guard3d.geometry.fbx_collada import check_collada, check_fbx
-from guard3d.geometry.files import FilePath, as_path, check_file, mapped, reading
-from guard3d.geometry.gltf import copy_gltf_geometry
+from guard3d.formats import assimp_worker
+from guard3d.formats.fbx_collada import check_collada, check_fbx
+from guard3d.formats.files import FilePath, as_path, check_file, mapped, reading
+from guard3d.formats.gltf import copy_gltf_geometry
+from guard3d.formats.obj import copy_obj_geometry
+from guard3d.formats.stl_ply import check_ply, check_stl
 from guard3d.geometry.mesh import TriangleMesh, as_mesh, check_triangle_count, join
-from guard3d.geometry.obj import copy_obj_geometry
-from guard3d.geometry.stl_ply import check_ply, check_stl
 
 MODEL_SUFFIXES = (".obj", ".glb", ".gltf", ".fbx", ".dae", ".stl", ".ply")
 MAX_MODEL_BYTES = 500_000_000

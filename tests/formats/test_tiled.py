@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from benchmarks.levels import SHARED
 from guard3d.errors import Guard3DError
-from guard3d.geometry.tiled import read_tiled
+from guard3d.formats.tiled import read_tiled
 from tests.geometry.reference import first_hits, plan, volume
 from tests.support import needs_shared
 

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from guard3d.errors import Guard3DError
-from guard3d.geometry.files import mapped
+from guard3d.formats.files import mapped
 from guard3d.geometry.mesh import MAX_TRIANGLES, check_triangle_count
 
 Document = dict[str, Any]

@@ -7,11 +7,11 @@ import pytest
 
 from benchmarks.levels import SHARED
 from guard3d.errors import Guard3DError
-from guard3d.geometry import model_files, obj
+from guard3d.formats import model_files, obj
+from guard3d.formats.model_files import read_model
 from guard3d.geometry.mesh import TriangleMesh
-from guard3d.geometry.model_files import read_model
-from tests.geometry import models
-from tests.geometry.models import glb_bytes, gltf_parts, obj_text
+from tests.formats import models
+from tests.formats.models import glb_bytes, gltf_parts, obj_text
 from tests.geometry.reference import volume
 from tests.support import box, needs_shared
 
