@@ -1,5 +1,6 @@
 """Cuts a glTF or GLB file down to its triangles and nodes, and refuses what Assimp would misread."""
 
+import base64
 import json
 import shutil
 from mmap import mmap
@@ -10,6 +11,7 @@ from urllib.parse import unquote
 
 from guard3d.errors import Guard3DError
 from guard3d.formats.files import mapped
+from guard3d.formats.references import BUFFER, referenced_file
 from guard3d.geometry.mesh import MAX_TRIANGLES, check_triangle_count
 
 Document = dict[str, Any]
@@ -153,15 +155,12 @@ def _descendants(nodes: list[Document], roots: list[int]) -> list[Document]:
 def _copy_buffer(buffer: Document, model: Path, embedded_at: int, copy: Path) -> Document:
     uri, length = buffer.get("uri", ""), buffer["byteLength"]
     if uri.startswith("data:"):
-        return {"uri": uri, "byteLength": length}
-    if uri:
-        source = model.parent / unquote(uri).replace("\\", "/")
-        if not source.is_file():
-            raise Guard3DError(f"its geometry is in {unquote(uri)!r}, which is missing")
-        shutil.copyfile(source, copy)
+        copy.write_bytes(base64.b64decode(uri.partition(",")[2]))
+    elif uri:
+        shutil.copyfile(referenced_file(model, unquote(uri), BUFFER), copy)
     else:
         with mapped(model) as data:
             copy.write_bytes(data[embedded_at:])
     if copy.stat().st_size < length:
-        raise Guard3DError(f"{repr(unquote(uri)) if uri else 'the file'} is cut short")
+        raise Guard3DError("a buffer is cut short")
     return {"uri": copy.name, "byteLength": length}

@@ -13,7 +13,8 @@ import numpy as np
 from guard3d.checks import Bools, Floats, as_choice, as_points
 from guard3d.errors import Guard3DError
 from guard3d.formats.files import FilePath, as_path, reading
-from guard3d.formats.tiled_documents import Document, filled_cells, read_document
+from guard3d.formats.references import TEMPLATE, referenced_file
+from guard3d.formats.tiled_documents import Document, filled_cells, read_document, read_template
 from guard3d.geometry.grid import MAX_CELLS, as_cell_size, check_cell_count, floor_mesh, wall_mesh
 from guard3d.geometry.mesh import TriangleMesh, as_mesh, check_triangle_count, join
 from guard3d.geometry.shapes import fence, prism
@@ -69,7 +70,7 @@ class _Map:
         self._is_infinite = bool(int(document.get("infinite", 0)))
         self._tile_size, self._wall_height = tile_size, wall_height
         self._cells_read = 0
-        self._template = cache(lambda name: read_document(path.parent / name)["object"])
+        self._template = cache(lambda name: read_template(referenced_file(path, name, TEMPLATE)))
         self.layers = list(self._layers_in(document, (), np.zeros(2)))
 
     def choose_walls(self, names: Sequence[str] | str | None) -> list[_Layer]:

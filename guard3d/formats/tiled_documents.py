@@ -40,7 +40,14 @@ def read_document(path: Path) -> Document:
         )
     root = ElementTree.fromstring(data)
     template = root.find("object")
-    return _group(root) if template is None else {"object": _object(template)}
+    return _group(root) if template is None else {"type": root.tag, "object": _object(template)}
+
+
+def read_template(path: Path) -> Document:
+    document = read_document(path)
+    if not isinstance(document, dict) or document.get("type") != "template":
+        raise Guard3DError("not a template")
+    return document["object"]
 
 
 def filled_cells(block: Document, layer: Document) -> Bools:

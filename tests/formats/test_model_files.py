@@ -118,7 +118,7 @@ def test_a_gltf_file_needs_its_buffer_but_not_its_materials_textures_or_lines(re
     document["meshes"][0]["primitives"][0]["material"] = 3
     document |= {"images": [{"uri": "missing.ktx2"}], "extensionsRequired": ["KHR_texture_basisu"]}
     document["buffers"][0]["uri"] = "donn%C3%A9es%201.bin"
-    with pytest.raises(Guard3DError, match=r"'données 1\.bin', which is missing"):
+    with pytest.raises(Guard3DError, match=r"'données 1\.bin' is missing"):
         read("a.gltf", json.dumps(document))
     (tmp_path / "données 1.bin").write_bytes(buffer)
     assert_is_box(read("a.gltf", "\ufeff" + json.dumps(document)))
