@@ -7,8 +7,8 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
+from guard3d.atomic_write import write_file
 from guard3d.errors import Guard3DError
-from guard3d.scene.files import create_file, replace_file
 
 _MAKER = "guard3d analyze"
 _HEADER = 200  # bytes, within which a PNG of ours names its maker
@@ -32,10 +32,9 @@ def save_plot(figure: Any, folder: Path, name: str) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         paths = (folder / f"{name}{suffix}.png" for suffix in chain([""], (f"-{n}" for n in count(2))))
         path = next(path for path in paths if not path.is_symlink() and (not path.exists() or _is_ours(path)))
-        (replace_file if path.exists() else create_file)(path, picture.getvalue())
+        return write_file(path, picture.getvalue())
     except OSError as error:
         raise Guard3DError(f"plots cannot be written in {folder}: {error.strerror}") from None
-    return path
 
 
 def _is_ours(path: Path) -> bool:

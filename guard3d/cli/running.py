@@ -2,7 +2,6 @@
 
 import gc
 import os
-import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -61,23 +60,17 @@ def may_have_display() -> bool:
 
 @contextmanager
 def _recording(path: Path | None) -> Iterator["Recorder | None"]:
-    """A recorder, if one is wanted. Being told to end, or losing the terminal, keeps what it has."""
+    """A recorder, if one is wanted."""
     if path is None:
         yield None
         return
     from guard3d.recording.recorder import Recorder
 
     recorder = Recorder(path)
-    endings = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
-    endings = [each for each in endings if signal.getsignal(each) == signal.SIG_DFL]  # not under nohup
     try:
         with recorder:
-            for each in endings:
-                signal.signal(each, lambda number, _: sys.exit(128 + number))
             yield recorder
     finally:
-        for each in endings:
-            signal.signal(each, signal.SIG_DFL)
         if recorder.path != path:
             note(f"{path} is left as it was: this run is recorded in {recorder.path}.")
 

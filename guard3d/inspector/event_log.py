@@ -70,5 +70,5 @@ def line_for(event: dict[str, Any]) -> Line:
         words = f"{event.get('from')} » {event.get('to')}  ({event.get('rule')})"
         return Line(time, guard, words, (*state_colour(str(event.get("to"))), 1.0))
     if kind == "waypoint":
-        return Line(time, guard, f"reached waypoint {event['waypoint'] + 1}", DIM)
+        return Line(time, guard, f"reached waypoint {event.get('waypoint', 0) + 1}", DIM)
     return Line(time, guard, f"{kind} {event.get('target', '')}", None)

@@ -2,6 +2,7 @@
 
 import atexit
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from guard3d.inspector.keeping import Keeper
 from guard3d.inspector.panel import Panel
 from guard3d.inspector.picking import Viewpoint
 from guard3d.inspector.why import Watch
+from guard3d.signals import exit_on_signals
 from guard3d.world.changes import Apply
 from guard3d.world.events import Event
 from guard3d.world.guard import Guard
@@ -71,7 +73,11 @@ class Inspector:
             if hasattr(base.win, "set_close_request_event"):
                 base.win.set_close_request_event(_CLOSE_REQUEST)
                 self._events.accept(_CLOSE_REQUEST, self.ask_to_quit, [base.userExit])
-        atexit.register(self._keeper.rescue)
+        self._ending = ExitStack()  # what must happen however the program ends
+        if not read_only:
+            self._ending.enter_context(exit_on_signals())
+            self._ending.callback(self._keeper.rescue)
+        atexit.register(self._ending.close)
 
     @property
     def visible(self) -> bool:
@@ -160,8 +166,8 @@ class Inspector:
         self._keeper.ask_to_quit(quit)
 
     def destroy(self) -> None:
-        atexit.unregister(self._keeper.rescue)
-        self._keeper.rescue()
+        atexit.unregister(self._ending.close)
+        self._ending.close()
         if self._events.is_accepting(_CLOSE_REQUEST):
             self._base.win.set_close_request_event("")
         self._events.ignore_all()

@@ -3,10 +3,12 @@
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
 
+from guard3d.atomic_write import write_file
 from guard3d.errors import Guard3DError
 from guard3d.inspector import widgets
 from guard3d.inspector.editor import Editor
@@ -83,7 +85,9 @@ class Keeper:
 
     def _print_what_is_left(self) -> None:
         if self._editor.changes and (source := as_python(self._editor)) != self._copied:
-            _print(f"# guard3d: the guards as they were tuned in the inspector\n{source}")
+            source = f"# guard3d: the guards as they were tuned in the inspector\n{source}"
+            if not _print(source):
+                write_file(Path("guards-unsaved.py"), source.encode(errors="backslashreplace"), replace=False)
 
     def draw_button(self) -> None:
         editor, document = self._editor, self._document
@@ -184,7 +188,13 @@ class Keeper:
         quit()
 
 
-def _print(words: str) -> None:
-    """A console that lacks a character must not cost the user their edits."""
-    encoding = sys.stdout.encoding if sys.stdout else "ascii"
-    print(words.encode(encoding or "utf-8", "backslashreplace").decode(encoding or "utf-8"), flush=True)
+def _print(words: str) -> bool:
+    """Whether it was printed. A console that lacks a character must not cost the user their edits."""
+    if sys.stdout is None:
+        return False
+    encoding = sys.stdout.encoding or "utf-8"
+    try:
+        print(words.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    except OSError:  # the terminal has been closed
+        return False
+    return True

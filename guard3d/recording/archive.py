@@ -2,20 +2,19 @@
 
 import json
 import os
-import secrets
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
+from guard3d.atomic_write import draft_beside, move_into_place
 from guard3d.errors import Guard3DError
+from guard3d.recording.codec import adapter_for
 from guard3d.recording.schema import FORMAT, KIND, MANIFEST, Manifest
-from guard3d.scene.files import create_beside
 
 Kind = TypeVar("Kind")
 
@@ -26,7 +25,6 @@ MAX_JSON_BYTES, MAX_MEMBER_BYTES = 64 * 2**20, 384 * 2**20  # the larger has roo
 _MARK, _MARK_AT = "guard3d-recording", 30
 _ENDING_BYTES, _BYTES_TO_LIST = 2**16, 128  # for the manifest, and for each member in the zip's list
 _ZIP_FAULTS = BadZipFile, EOFError, zlib.error, RuntimeError, ValueError, OSError, OverflowError
-_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def is_recording(path: Path) -> bool:
@@ -42,7 +40,7 @@ def _most_bytes(name: str) -> int:
 
 
 class Archive:
-    """An open recording. Its sizes and checksums have been checked."""
+    """An open recording's members."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -57,11 +55,14 @@ class Archive:
         except _ZIP_FAULTS:
             raise Guard3DError(f"{path}: the recording is truncated, or damaged at its end") from None
         self._names = set(self._zip.namelist())
+
+    def read_manifest(self) -> Manifest:
+        """Check every member's size and checksum, and then read the manifest."""
         self._check_sizes()
         self._check_format()
-        self.manifest = self.parse(MANIFEST, Manifest)
         for name in self._names:
             self.read(name)
+        return self.parse(MANIFEST, Manifest)
 
     def __contains__(self, name: str) -> bool:
         return name in self._names
@@ -79,7 +80,7 @@ class Archive:
     def parse(self, name: str, kind: type[Kind]) -> Kind:
         content = self.read(name)
         with self.blaming(name):
-            return _adapter(kind).validate_json(content)
+            return adapter_for(kind).validate_json(content, strict=True)
 
     @contextmanager
     def blaming(self, part: str) -> Iterator[None]:
@@ -125,7 +126,7 @@ class Draft:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._bytes = 0
+        self._bytes, self._is_whole = 0, False
         with self._naming_faults():
             self._target = Path(os.path.realpath(path))
             if self._target.is_dir():
@@ -134,7 +135,7 @@ class Draft:
                 raise Guard3DError(f"{path} exists, and is not a recording: choose another name")
             if self._target.exists() and not os.access(path, os.W_OK):
                 raise Guard3DError(f"{path} is read-only: choose another name")
-            self._file = self._target.with_name(f".guard3d-{secrets.token_hex(4)}.part")
+            self._file = draft_beside(self._target)
             self._stream = self._file.open("xb")
             self._zip = ZipFile(self._stream, "w")
         self._write(_MARK, b"")
@@ -160,11 +161,16 @@ class Draft:
             with self._stream as stream:
                 stream.truncate()
                 os.fsync(stream.fileno())
-            target = self._target if replace and self._may_replace() else create_beside(self._target, b"")
-            os.replace(self._file, target)
+        self._is_whole = True
+        try:
+            target = move_into_place(self._file, self._target, replace and self._may_replace())
+        except OSError:  # a whole recording under an odd name is better than none
+            return self._file
         return self.path if target == self._target else target
 
     def discard(self) -> None:
+        if self._is_whole:
+            return
         with suppress(OSError), closing(self._stream):
             self._zip.close()
         self._file.unlink(missing_ok=True)
@@ -178,7 +184,10 @@ class Draft:
 
     def _may_replace(self) -> bool:
         target = self._target
-        return not target.exists() or is_recording(target) or (target.is_file() and not target.stat().st_size)
+        with suppress(PermissionError):  # a program that holds it may not even let it be read
+            is_empty = target.is_file() and not target.stat().st_size
+            return not target.exists() or is_empty or is_recording(target)
+        return False
 
     def _write(self, name: str, content: bytes) -> None:
         # A bare ZipInfo has no date, so the same run always gives the same bytes.

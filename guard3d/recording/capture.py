@@ -12,6 +12,7 @@ import numpy as np
 from guard3d.checks import Floats, Ints, Vector
 from guard3d.decide.brain import Brain
 from guard3d.geometry.mesh import middle_of
+from guard3d.recording.codec import encode
 from guard3d.scene.controls import Controls
 from guard3d.scene.game import Game
 from guard3d.sense.sounds import Noise
@@ -188,7 +189,7 @@ def _brain(brain: Brain) -> Values:
 
 _WRITERS: dict[str, Callable[[Any], Any]] = {
     "brain": _brain,
-    "config": asdict,
-    "route": lambda route: [vars(waypoint) for waypoint in route],
+    "config": encode,
+    "route": encode,
     "route_mode": str,
 }

@@ -12,7 +12,8 @@ from guard3d.decide.brain import Brain
 from guard3d.decide.rows import Rule, State
 from guard3d.mind import FACTS
 from guard3d.recording import schema
-from guard3d.world.route import ROUTE_MODES, Route, Waypoint, as_route
+from guard3d.recording.codec import decode
+from guard3d.world.route import ROUTE_MODES, Route, as_route
 
 _POINTS = ("position", "last_known", "goal")
 
@@ -187,14 +188,9 @@ def _read_brain(value: Any) -> Thinking:
     return Thinking(brain, tuple(entry.facts[:64]))
 
 
-def _read_config(value: Any) -> GuardConfig:
-    """Settings that this release has dropped are passed over, and those it has gained take their defaults."""
-    return GuardConfig(**{key: value[key] for key in GuardConfig.__dataclass_fields__ if key in value})
-
-
 _READERS: dict[str, Any] = {
     "brain": _read_brain,
-    "config": _read_config,
-    "route": lambda waypoints: as_route([Waypoint(**waypoint) for waypoint in waypoints]),
+    "config": lambda written: decode(GuardConfig, written),
+    "route": lambda written: as_route(decode(Route, written)),
     "route_mode": lambda mode: as_choice(mode, "route_mode", ROUTE_MODES),
 }

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,10 +15,12 @@ from guard3d.formats.files import as_path
 from guard3d.recording import schema
 from guard3d.recording.archive import Draft
 from guard3d.recording.capture import Camera, Developer, Shot
+from guard3d.recording.codec import encode_edit
 from guard3d.recording.packing import pack_guards, pack_mesh
 from guard3d.scene.controls import Controls
 from guard3d.scene.game import Game
 from guard3d.scene.scene import Scene
+from guard3d.signals import exit_on_signals
 from guard3d.version import __version__
 from guard3d.world.edits import Edit
 from guard3d.world.events import Event
@@ -49,6 +52,7 @@ class Recorder:
         self._shots: list[Shot] = []
         self._ticks = self._guard_ticks = 0
         self._problem: str | None = None
+        self._signals = ExitStack()
 
     def follow(self, game: Game) -> None:
         """Record this game from now on, as after a reload. It must not have been stepped yet."""
@@ -81,13 +85,14 @@ class Recorder:
 
     def edited(self, edit: Edit) -> None:
         if self._camera is not None and self._problem is None:
-            self._camera.asked.append({"kind": "edit", "guard": None, "edit": edit.as_dict()})
+            self._camera.asked.append({"kind": "edit", "guard": None, "edit": encode_edit(edit)})
 
     def restarted(self) -> None:
         if self._camera is not None and self._problem is None:
             self._camera.asked.append({"kind": "restart", "guard": None, "asked": True})
 
     def __enter__(self) -> Self:
+        self._signals.enter_context(exit_on_signals())
         return self
 
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
@@ -97,7 +102,7 @@ class Recorder:
         self._wait()
         has_run = writer.ticks > (error is not None)
         replace = not (isinstance(error, Exception) or writer.has_failed)
-        with self._thread:
+        with self._signals, self._thread:
             self.path = self._thread.submit(writer.finish, has_run, replace).result()
         if self._problem is not None and error is None:
             kept = f"the first {writer.seconds:,.1f} s are kept in {self.path}" if has_run else "none is kept"

@@ -3,6 +3,7 @@
 import os
 from bisect import bisect_right
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -14,6 +15,7 @@ from guard3d.errors import Guard3DError
 from guard3d.formats.files import as_path
 from guard3d.recording import schema
 from guard3d.recording.archive import Archive
+from guard3d.recording.codec import decode_edit
 from guard3d.recording.moment import Cast, Columns, Moment
 from guard3d.recording.packing import unpack_guards, unpack_mesh
 from guard3d.scene.geometry import Geometry
@@ -33,7 +35,12 @@ _FIRST_TICK = attrgetter("first_tick")
 
 def load_recording(path: str | os.PathLike[str]) -> "Recording":
     """Open a recording. It needs none of its scene's files."""
-    return Recording(Archive(as_path(path)))
+    archive = Archive(as_path(path))
+    try:
+        return Recording(archive)
+    except BaseException:
+        archive.close()  # on Windows, an open file cannot be replaced
+        raise
 
 
 class Take(NamedTuple):
@@ -62,7 +69,7 @@ class Recording:
     """Ticks run from 0, the scene as it was built, to `last_tick`. A reload takes up one."""
 
     def __init__(self, archive: Archive) -> None:
-        self._archive, manifest = archive, archive.manifest
+        self._archive, manifest = archive, archive.read_manifest()
         self.path, self.written_by = archive.path, manifest.written_by
         self._columns = Columns(manifest.columns)
         self.takes: list[Take] = []
@@ -76,7 +83,7 @@ class Recording:
             time = self.takes[-1].time_of(tick)
         self.last_tick = tick - 1
         self.seconds = self.takes[-1].time_of(self.last_tick)
-        self._check_manifest()
+        self._check_manifest(manifest)
         self._cast_changes = [
             change for span in self.spans for change in self._optional(span, "cast", schema.CastChange)
         ]
@@ -155,7 +162,12 @@ class Recording:
         return self._ticks_in(span)[tick - span.first_tick]
 
     def events_in(self, span: Span) -> list[dict[str, Any]]:
-        return [event.model_dump() for event in self._optional(span, "events", schema.Happening)]
+        events = self._optional(span, "events", schema.Happening)
+        for event in events:
+            if event.kind == "edit":  # one that this release does not know can still be listed
+                with self._archive.blaming(f"the edit in tick {event.tick}"), suppress(Guard3DError):
+                    decode_edit(event.edit)
+        return [event.model_dump(mode="json", by_alias=True, exclude_unset=True) for event in events]
 
     def _span_of(self, tick: int) -> Span:
         return self.spans[bisect_right(self.spans, tick, key=_FIRST_TICK) - 1]
@@ -190,8 +202,8 @@ class Recording:
         with self._archive.blaming(name):
             return unpack_guards(packed, span.ticks, span.guards, self._columns.width)
 
-    def _check_manifest(self) -> None:
-        counts = {column.name: column.count for column in self._archive.manifest.columns}
+    def _check_manifest(self, manifest: schema.Manifest) -> None:
+        counts = {column.name: column.count for column in manifest.columns}
         with self._archive.blaming(schema.MANIFEST):
             if any(counts.get(name) != count for count, names in _NEEDED.items() for name in names.split()):
                 raise Guard3DError("a column is missing")

@@ -5,9 +5,11 @@ Every later release must open these. So add only optional keys, and change the m
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from guard3d.checks import MAX_COORDINATE
+from guard3d.recording.codec import decode
+from guard3d.scene.controls import Controls
 
 FORMAT = 1
 KIND = "guard3d recording"
@@ -81,10 +83,15 @@ class Noise(Part):
     loudness: Number
 
 
+def _check_controls(written: dict[str, Any]) -> dict[str, Any]:
+    decode(Controls, written)
+    return written
+
+
 class Tick(Part):
     """The controls of one tick, and all but the guards as it left them."""
 
-    controls: dict[str, Any] | None
+    controls: Annotated[dict[str, Any], AfterValidator(_check_controls)] | None
     player: Player | None
     alert: Number
     held: list[bool]
@@ -102,6 +109,16 @@ class Happening(Part):
     time: Number
     kind: str
     guard: str | None
+    # Each kind has only some of these.
+    source: str = Field("", alias="from")
+    to: str = ""
+    rule: str = ""
+    target: str = ""
+    name: str = ""
+    waypoint: Count = 0
+    position: Point = (0, 0, 0)
+    asked: bool = False
+    edit: dict[str, Any] = {}
 
 
 class RuleEntry(Part):

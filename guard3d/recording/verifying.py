@@ -11,10 +11,10 @@ import numpy as np
 from guard3d.errors import Guard3DError
 from guard3d.recording import schema
 from guard3d.recording.capture import Camera, Developer, Values
+from guard3d.recording.codec import decode, decode_edit
 from guard3d.recording.moment import Cast, Columns, Moment, RecordedGuard
 from guard3d.recording.recording import Recording, Take
 from guard3d.scene.controls import Controls
-from guard3d.world.edits import edit_from_dict
 from guard3d.world.survey import COARSE_STEP, COLUMNS, MILLIMETRE
 
 # A last bit that differs between two machines may tip the rounding by one step.
@@ -85,9 +85,9 @@ class _Rerun:
             for event in filter(_is_input, events):
                 if event["kind"] == "restart":
                     game.restart()
-                else:
-                    game.apply(edit_from_dict(event.get("edit")))
-            happened = game.step(_controls(recorded.game.controls))
+                elif event["kind"] == "edit":
+                    game.apply(decode_edit(event.get("edit")))
+            happened = game.step(decode(Controls | None, recorded.game.controls))
         block = self._developer.develop([self._camera.shoot(None, happened)])
         for change in block.cast_changes:
             self._cast = self._cast.after(schema.CastChange.model_validate(change))
@@ -122,14 +122,7 @@ class _Rerun:
 
 
 def _is_input(event: Values) -> bool:
-    return event["kind"] in ("edit", "scene") or bool(event.get("asked"))
-
-
-def _controls(values: Values | None) -> Controls | None:
-    try:
-        return None if values is None else Controls(**values)
-    except TypeError as error:
-        raise Guard3DError(f"not valid controls: {error}") from None
+    return event["kind"] in ("edit", "scene") or (event["kind"] == "restart" and event.get("asked", False))
 
 
 def _means_the_same(old: Moment, new: Moment) -> bool:

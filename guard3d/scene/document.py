@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from guard3d.atomic_write import write_file
 from guard3d.errors import Guard3DError
-from guard3d.scene.files import create_beside, create_file, replace_file
 from guard3d.scene.geometry import model_tables
 from guard3d.scene.loading import read_scene_text
 from guard3d.scene.merging import Merge, merge, new_names
@@ -81,8 +81,11 @@ class SceneDocument:
                     return f"{self.name} has all your edits already"
             written = self._write()
             saved = Scene(_as_read(written.text), path, self.scene.geometry)  # refuses what would not open
-            (replace_file if path.exists() else create_file)(path.resolve(), written.text.encode())
-        return self._adopt(saved, written, f"Saved {self.name}")
+            copy = write_file(path, written.text.encode())
+        if copy == path:
+            return self._adopt(saved, written, f"Saved {self.name}")
+        message = f"Another program holds {self.name}. Saved a copy as {copy}"
+        return self._adopt(Scene(saved.text, copy, saved.geometry), written, message)
 
     def save_copy(self, suffix: str = "") -> str:
         """Write a new file, which is then the one that is open. No other file is touched."""
@@ -90,7 +93,7 @@ class SceneDocument:
             written = self._write()
             folder = self.own_path.parent if self.own_path else Path.cwd()
             text = with_meshes(written.text, self._copy_models(folder) if self.scene.is_bundled else {})
-            path = create_beside(folder / f"{Path(self.name).stem}{suffix}.toml", text.encode())
+            path = write_file(folder / f"{Path(self.name).stem}{suffix}.toml", text.encode(), replace=False)
             saved = Scene(_as_read(text), path, self.scene.geometry)
         return self._adopt(saved, written, f"Saved a copy as {path}")
 
@@ -107,7 +110,7 @@ class SceneDocument:
         for table, model in zip(model_tables(self.scene.spec.level), self.scene.files, strict=True):
             copy, content = folder / model.name, model.read_bytes()
             is_there = copy.is_file() and copy.read_bytes() == content
-            names[str(table.mesh)] = (copy if is_there else create_beside(copy, content)).name
+            names[str(table.mesh)] = (copy if is_there else write_file(copy, content, replace=False)).name
         return names
 
     def _adopt(self, saved: Scene, written: Written, message: str) -> str:

@@ -19,6 +19,7 @@ from panda3d.core import (
     load_prc_file_data,
 )
 
+from guard3d.atomic_write import write_file
 from guard3d.errors import Guard3DError
 
 WINDOW_SIZE, PICTURE_SIZE = (1280, 720), (3200, 1800)
@@ -132,6 +133,8 @@ def save_picture(app: Any, path: Path) -> None:
     image.quick_filter_from(drawn)
     image.write(encoded, "picture" + path.suffix.lower())
     try:
-        path.write_bytes(encoded.data)
+        written = write_file(path, encoded.data)
     except OSError as error:
         raise Guard3DError(f"{path}: {error.strerror}") from error
+    if written != path:
+        print(f"Another program holds {path}: the picture is in {written}.", file=sys.stderr)

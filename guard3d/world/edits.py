@@ -1,22 +1,22 @@
 """Live edits as data, so that undo, saving and recordings share them.
 
 `edit.apply(world)` makes the change and returns the edit that takes it back. Guards go by name, since
-their indices shift when one is removed. `as_dict` and `edit_from_dict` go to and from plain JSON values.
+their indices shift when one is removed. Recordings hold edits by class and field, so rename neither.
 """
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field, fields
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from guard3d.checks import Vector, as_choice, as_flag, as_instance, as_point
+from guard3d.checks import Vector, as_flag, as_instance, as_point
 from guard3d.config import GuardConfig
 from guard3d.decide.brain import Brain
-from guard3d.decide.brains import BRAINS, CLASSIC
+from guard3d.decide.brains import CLASSIC
 from guard3d.errors import Guard3DError
 from guard3d.world.guard import Guard
-from guard3d.world.route import Route, Waypoint, as_route
+from guard3d.world.route import Route
 from guard3d.world.world import World
 
 Item = TypeVar("Item")
@@ -33,12 +33,6 @@ class Edit(ABC):
     def guards_changed(self, world: World) -> Sequence[str]:
         """The guards whose set-up this changes. Moves and switches are part of play, and change none."""
         return ()
-
-    def as_dict(self) -> dict[str, Any]:
-        """The edit as JSON values. Recordings hold these, so their names must not change."""
-        values = {each.name: getattr(self, each.name) for each in fields(self)}
-        written = {name: _WRITERS.get(name, _as_is)(value) for name, value in values.items()}
-        return {"edit": type(self).__name__, **written}
 
 
 @dataclass(frozen=True)
@@ -204,47 +198,7 @@ class Batch(Edit):
         return Batch(tuple(reversed(inverses)))
 
 
-def edit_from_dict(written: Any) -> Edit:
-    """The edit that `as_dict` wrote."""
-    kinds = {kind.__name__: kind for kind in Edit.__subclasses__()}
-    try:
-        values = dict(written)
-        kind = kinds[as_choice(values.pop("edit", None), "edit", kinds)]
-        return kind(**{name: _READERS.get(name, _as_is)(value) for name, value in values.items()})
-    except (TypeError, ValueError) as error:
-        raise Guard3DError(f"not a valid edit: {error}") from None
-
-
 def _item(items: Sequence[Item], index: Any, what: str) -> Item:
     if type(index) is not int or not 0 <= index < len(items):
         raise Guard3DError(f"there is no {what} number {index!r}; the level has {len(items)}")
     return items[index]
-
-
-def _as_is(value: Any) -> Any:
-    return value
-
-
-def _as_tuple(value: Any) -> Any:
-    return None if value is None else tuple(value)
-
-
-def _read_route(waypoints: Any) -> Route:
-    return tuple(Waypoint(**waypoint) for waypoint in waypoints)
-
-
-_WRITERS: dict[str, Callable[[Any], Any]] = {
-    "brain": lambda brain: brain.name,
-    "config": asdict,
-    "edits": lambda edits: [edit.as_dict() for edit in edits],
-    "route": lambda route: [asdict(waypoint) for waypoint in as_route(route)],
-}
-_READERS: dict[str, Callable[[Any], Any]] = {
-    "brain": lambda name: BRAINS[as_choice(name, "brain", BRAINS)],
-    "config": lambda values: GuardConfig(**values),
-    "edits": lambda edits: tuple(map(edit_from_dict, edits)),
-    "facing": _as_tuple,
-    "guards": _as_tuple,
-    "position": _as_tuple,
-    "route": _read_route,
-}

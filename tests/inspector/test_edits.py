@@ -5,6 +5,7 @@ import json
 import pytest
 
 from guard3d import STEALTH, Guard3DError, GuardConfig, Waypoint
+from guard3d.recording.codec import decode_edit, encode_edit
 from guard3d.world import edits
 from tests.inspector.support import own_world
 
@@ -40,7 +41,7 @@ def describe(world):
 
 @pytest.mark.parametrize("edit", EDITS, ids=lambda edit: type(edit).__name__)
 def test_an_edit_goes_through_json_and_its_inverse_takes_it_back(world, edit):
-    assert edits.edit_from_dict(json.loads(json.dumps(edit.as_dict()))) == edit
+    assert decode_edit(json.loads(json.dumps(encode_edit(edit)))) == edit
     before = describe(world)
     inverse = edit.apply(world)
     after = describe(world)
@@ -67,19 +68,3 @@ def test_a_refused_edit_changes_nothing(world, edit):
     with pytest.raises(Guard3DError):
         edit.apply(world)
     assert describe(world) == before
-
-
-@pytest.mark.parametrize(
-    "written",
-    [
-        None,
-        {"edit": "Explode"},
-        {"edit": "RemoveGuard"},
-        {"edit": "SetRoute", "guard": "north", "route": [3]},
-        {"edit": "SetConfig", "field": ["sight_range"], "value": 1, "guards": None},
-        {"edit": "RemoveGuard", "guard": ["north"]},
-    ],
-)
-def test_a_damaged_edit_gets_a_clear_error(world, written):
-    with pytest.raises(Guard3DError):
-        edits.edit_from_dict(written).apply(world)

@@ -191,3 +191,27 @@ def test_at_the_limit_the_game_goes_on_and_what_was_recorded_is_kept(tmp_path, m
         for _ in range(200):
             game.step()
     assert told == [121] and game.world.tick == 200 and ticks_in(tmp_path / "a") == 120
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        None,
+        {"edit": "Explode"},
+        {"edit": "RemoveGuard"},
+        {"edit": "SetRoute", "guard": "walker", "route": [3]},
+        {"edit": "SetConfig", "field": ["sight_range"], "value": 1, "guards": None},
+        {"edit": "RemoveGuard", "guard": ["walker"]},
+    ],
+)
+def test_a_damaged_edit_gets_a_clear_error(chase, written):
+    rewrite(
+        chase,
+        "blocks/0/events.json",
+        lambda events: next(e for e in events if "edit" in e).update(edit=written),
+    )
+    if written == {"edit": "Explode"}:  # a later release's, perhaps, so all else can still be watched
+        with load_recording(chase) as recording:
+            assert "unknown edit 'Explode'" in recording.first_difference().simulated
+    else:
+        assert "damaged" in refusal(chase)

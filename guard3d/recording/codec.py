@@ -1,0 +1,58 @@
+"""Routes, settings, brains and edits as JSON values, and back. Their own annotations are the schema."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from functools import cache
+from typing import Any
+
+from pydantic import TypeAdapter
+from pydantic_core import to_json, to_jsonable_python
+
+from guard3d.checks import as_choice
+from guard3d.decide.brain import Brain
+from guard3d.decide.brains import BRAINS
+from guard3d.world.edits import Edit
+from guard3d.world.route import Route, as_route
+
+adapter_for: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+
+
+def encode(value: Any) -> Any:
+    return to_jsonable_python(value, fallback=lambda array: array.tolist())
+
+
+def decode(kind: Any, written: Any) -> Any:
+    """Keys that this release has dropped are passed over, and those it has gained take their defaults."""
+    return adapter_for(kind).validate_json(to_json(written))
+
+
+def encode_edit(edit: Edit) -> dict[str, Any]:
+    written = {"edit": type(edit).__name__}
+    for field in fields(edit):
+        write = _IN_EDITS[field.type][0] if field.type in _IN_EDITS else encode
+        written[field.name] = write(getattr(edit, field.name))
+    return written
+
+
+def decode_edit(written: Any) -> Edit:
+    """An edit or a brain that is not known here raises Guard3DError. Damage raises another ValueError."""
+    written, kinds = decode(dict[str, Any], written), {kind.__name__: kind for kind in Edit.__subclasses__()}
+    kind, values = kinds[as_choice(decode(str, written.get("edit")), "edit", kinds)], {}
+    for field in fields(kind):
+        if field.name in written:
+            value = written[field.name]
+            values[field.name] = (
+                _IN_EDITS[field.type][1](value) if field.type in _IN_EDITS else decode(field.type, value)
+            )
+    return kind(**values)
+
+
+# How an edit's fields of these types are written and read. It names its brain, since it needs the real one.
+_IN_EDITS: dict[Any, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
+    Brain: (lambda brain: brain.name, lambda name: BRAINS[as_choice(decode(str, name), "brain", BRAINS)]),
+    Route: (lambda route: encode(as_route(route)), lambda written: decode(Route, written)),
+    tuple[Edit, ...]: (
+        lambda edits: list(map(encode_edit, edits)),
+        lambda written: tuple(map(decode_edit, decode(list[Any], written))),
+    ),
+}
