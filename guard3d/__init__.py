@@ -24,8 +24,8 @@ _NAMES = {
     "navigation.settings": ["BakeSettings"],
     "recording.recorder": ["record"],
     "recording.recording": ["Recording", "load_recording"],
-    "scene.controls": ["Controls"],
-    "scene.game": ["Game"],
+    "game.controls": ["Controls"],
+    "game.game": ["Game"],
     "scene.loading": ["load_scene"],
     "scene.scene": ["Scene"],
     "sense.sensor": ["Sighting", "VisionSensor"],
@@ -51,6 +51,8 @@ if TYPE_CHECKING:
     from guard3d.decide.rows import Rule as Rule
     from guard3d.decide.rows import State as State
     from guard3d.errors import Guard3DError as Guard3DError
+    from guard3d.game.controls import Controls as Controls
+    from guard3d.game.game import Game as Game
     from guard3d.geometry.mesh import TriangleMesh as TriangleMesh
     from guard3d.geometry.shapes import Box as Box
     from guard3d.level.level import Level as Level
@@ -60,8 +62,6 @@ if TYPE_CHECKING:
     from guard3d.recording.recorder import record as record
     from guard3d.recording.recording import Recording as Recording
     from guard3d.recording.recording import load_recording as load_recording
-    from guard3d.scene.controls import Controls as Controls
-    from guard3d.scene.game import Game as Game
     from guard3d.scene.loading import load_scene as load_scene
     from guard3d.scene.scene import Scene as Scene
     from guard3d.sense.sensor import Sighting as Sighting

@@ -9,6 +9,7 @@ import time
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from textwrap import dedent
 
 import pytest
@@ -59,10 +60,15 @@ def open_window(*arguments, cwd=None):
     need_opengl()
     # Not the first free number: that may be 0, which Panda3D tries in tests that are to have no display.
     server = f"Xvfb :{100 + os.getpid()} -displayfd 1 -screen 0 1600x1000x24 -nolisten tcp -noreset".split()
-    with _running(server, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as xvfb:
+    with (
+        TemporaryDirectory() as spare,  # for the edits that a program rescues as it is ended
+        _running(server, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as xvfb,
+    ):
         variables = environment(f":{xvfb.stdout.readline().strip()}")
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        with _running([sys.executable, *map(str, arguments)], env=variables, cwd=cwd, **pipes) as process:
+        with _running(
+            [sys.executable, *map(str, arguments)], env=variables, cwd=cwd or spare, **pipes
+        ) as process:
             yield Window(process, variables)
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from guard3d.checks import Floats, Vector, as_point
+from guard3d.game.game import Game
 from guard3d.navigation.navmesh import NavMesh
-from guard3d.scene.game import Game
 from guard3d.world.guard import Guard
 from guard3d.world.world import World
 

@@ -9,9 +9,9 @@ import numpy as np
 from guard3d.analysis.errands import after_the_heist, patrol_paths, walks, with_open_doors
 from guard3d.checks import Bools, Floats, as_number
 from guard3d.errors import Guard3DError
+from guard3d.game.game import Game
 from guard3d.navigation.navmesh import NavMesh
 from guard3d.navigation.sampling import floor_triangles, plan_areas
-from guard3d.scene.game import Game
 from guard3d.world.world import World
 
 SPACING = 0.5  # metres, on floors up to USUAL_SAMPLES large; larger ones are sampled more coarsely

@@ -24,9 +24,9 @@ from guard3d.analysis.search import spread, trace_back
 from guard3d.analysis.ways import MAX_SHARDS, SLOWEST, Ways
 from guard3d.checks import Record, format_point
 from guard3d.formats.files import FilePath
+from guard3d.game.settings import PlayerConfig
 from guard3d.navigation.polygons import NONE
 from guard3d.scene.scene import Scene
-from guard3d.scene.settings import PlayerConfig
 
 SHORTEST_SEARCH, LONGEST_SEARCH = 120.0, 600.0  # seconds, unless the walk alone needs more
 PATIENCE = 4  # times the unguarded walk plus the longest patrol are searched, within those bounds

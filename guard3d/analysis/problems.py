@@ -10,7 +10,7 @@ from guard3d.analysis.errands import after_the_heist, errands_of, legs_of, short
 from guard3d.analysis.scenes import as_scene
 from guard3d.checks import Vector, as_point, format_point
 from guard3d.formats.files import FilePath
-from guard3d.scene.game import Game
+from guard3d.game.game import Game
 from guard3d.scene.scene import Scene
 
 

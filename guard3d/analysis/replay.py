@@ -6,7 +6,7 @@ import numpy as np
 
 from guard3d.analysis.route import Follower, GhostRoute
 from guard3d.checks import as_point
-from guard3d.scene.reach import ARM, distance_to_box
+from guard3d.game.reach import ARM, distance_to_box
 from guard3d.scene.scene import Scene
 from guard3d.sense.hearing import CROUCHING, WALKING
 from guard3d.world.events import Event

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from guard3d.checks import Floats, Record, Vector, as_number
+from guard3d.game.controls import STAND, Controls
+from guard3d.game.game import Game
+from guard3d.game.settings import PlayerConfig
 from guard3d.geometry.vectors import add, scale, subtract
-from guard3d.scene.controls import STAND, Controls
-from guard3d.scene.game import Game
-from guard3d.scene.settings import PlayerConfig
 
 _CHANGE_OF_STANCE = 0.0002  # seconds
 

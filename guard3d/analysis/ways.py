@@ -12,11 +12,11 @@ from guard3d.analysis.errands import Errand, after_the_heist, vault_doors
 from guard3d.analysis.floor import Floor
 from guard3d.analysis.search import MOVE, Moves
 from guard3d.checks import Floats, Records, as_point
+from guard3d.game.game import Game
+from guard3d.game.player import LINK_SPEEDS
+from guard3d.game.reach import crossings_from, link_corner
+from guard3d.game.settings import PlayerConfig
 from guard3d.navigation.polygons import NONE
-from guard3d.scene.game import Game
-from guard3d.scene.player import LINK_SPEEDS
-from guard3d.scene.reach import crossings_from, link_corner
-from guard3d.scene.settings import PlayerConfig
 
 MAX_SHARDS = 63
 ANY_ORDER = 6  # shards: a word has a bit for every set of this many. More are taken in one fixed order

@@ -4,8 +4,8 @@ import json
 from typing import Any
 
 from guard3d.cli.terminal import say
-from guard3d.scene.game import Game, Notice
-from guard3d.scene.news import who_and_what
+from guard3d.event_text import who_and_what
+from guard3d.game.game import Game, Notice
 from guard3d.world.events import Event
 
 
@@ -25,13 +25,7 @@ def run_headless(game: Game, seconds: float, as_json: bool) -> None:
 
 def describe(event: dict[str, Any]) -> str:
     """An event's JSON object as a line for people."""
-    kind = event["kind"]
-    if event["guard"] is None:
-        who, what = who_and_what(event)
-    elif kind == "transition":
-        who, what = event["guard"], f"{event.get('from')} -> {event.get('to')}  ({event.get('rule')})"
-    else:
-        who, what = event["guard"], f"{kind} {event.get('target') or ''}".strip()
+    who, what = who_and_what(event)
     return f"{event['time']:8.2f} s  {who:<12} {what}"
 
 

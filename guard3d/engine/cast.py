@@ -20,6 +20,7 @@ from guard3d.engine.tracker import Tracker
 from guard3d.errors import Guard3DError
 from guard3d.world.edits import AddGuard, Edit
 from guard3d.world.events import Event
+from guard3d.world.footsteps import footstep_loudness
 from guard3d.world.guard import Guard
 from guard3d.world.target import Target
 from guard3d.world.world import World
@@ -119,8 +120,8 @@ class Cast:
         """Before each tick, since guards take an unbroken run of noises for one."""
         for handle in self.targets.values():
             tracker, target = handle._tracker, handle._core
-            if tracker.steps.speed and tracker.makes_footsteps and not target.removed:
-                target.make_noise(tracker.steps.loudness(target.crouching))
+            if tracker.steps.gait and tracker.makes_footsteps and not target.removed:
+                target.make_noise(footstep_loudness(tracker.steps.gait, target.crouching))
 
     def forget_destroyed_targets(self) -> None:
         """After a tick, whose "lost" events were the last to name them."""

@@ -7,11 +7,11 @@ from typing import Any
 from panda3d.core import NodePath, TransformState
 
 from guard3d.engine.cast import Cast
-from guard3d.engine.footsteps import Footsteps
 from guard3d.engine.host import Host
 from guard3d.engine.props import Crate, Door
 from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import TriangleMesh
+from guard3d.world.footsteps import GaitMeter
 from guard3d.world.snapshot import Snapshot
 
 _Place = tuple[bool, tuple[tuple[float, ...], ...]] | None  # enabled, and its transform; None if destroyed
@@ -25,7 +25,7 @@ class GameSnapshot:
     owed_ticks: float
     level_identity: int
     meshes: list[TriangleMesh]  # a wall may have been destroyed since
-    targets: dict[str, tuple[_Place, Footsteps, bool]]  # and whether it is hidden
+    targets: dict[str, tuple[_Place, GaitMeter, bool]]  # and whether it is hidden
     props: list[tuple[type, _Place, tuple[Any, ...]]]  # in the order they were added
 
 

@@ -8,10 +8,10 @@ from panda3d.core import NodePath
 
 from guard3d.checks import Floats, Vector, as_flag, as_number
 from guard3d.engine.bodies import find_feet
-from guard3d.engine.footsteps import Footsteps
 from guard3d.engine.host import Host, placed
 from guard3d.navigation.navmesh import NavMesh
 from guard3d.sense.vision import STANDING_HEAD
+from guard3d.world.footsteps import GaitMeter
 from guard3d.world.target import FASTEST
 
 HIGHEST_EYE = 2.5  # metres; a camera that is farther above the floor is in the air
@@ -26,7 +26,7 @@ class Tracker:
     ) -> None:
         self.node, self._host = node, host
         walk_speed = as_number(walk_speed, "walk_speed", 0.01, FASTEST)
-        self.steps = Footsteps(walk_speed, as_number(sprint_speed, "sprint_speed", walk_speed, FASTEST))
+        self.steps = GaitMeter(walk_speed, as_number(sprint_speed, "sprint_speed", walk_speed, FASTEST))
         self.makes_footsteps = as_flag(footsteps, "footsteps")
         # A first-person controller stands on its origin, whatever model or gun it has been given.
         self._feet = np.zeros(3) if feet is None and hasattr(node, "camera_pivot") else None

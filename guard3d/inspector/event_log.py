@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from imgui_bundle import imgui
 
 from guard3d.draw.palette import state_colour
+from guard3d.event_text import who_and_what
 from guard3d.inspector import widgets
 from guard3d.inspector.widgets import DIM, Rgba, em, plain
-from guard3d.scene.news import who_and_what
 from guard3d.world.events import Event
 from guard3d.world.guard import Guard
 
@@ -63,12 +63,9 @@ class EventLog:
 
 def line_for(event: dict[str, Any]) -> Line:
     """The line for an event's JSON object, live or recorded."""
-    time, kind, guard = event["time"], event["kind"], event["guard"]
-    if guard is None:
-        return Line(time, *who_and_what(event), None)
-    if kind == "transition":
-        words = f"{event.get('from')} » {event.get('to')}  ({event.get('rule')})"
-        return Line(time, guard, words, (*state_colour(str(event.get("to"))), 1.0))
-    if kind == "waypoint":
-        return Line(time, guard, f"reached waypoint {event.get('waypoint', 0) + 1}", DIM)
-    return Line(time, guard, f"{kind} {event.get('target', '')}", None)
+    line = Line(event["time"], *who_and_what(event, arrow="»"), None)
+    if event["kind"] == "transition":
+        return line._replace(colour=(*state_colour(event.get("to", "")), 1.0))
+    if event["kind"] == "waypoint":
+        return line._replace(words=f"reached waypoint {event.get('waypoint', 0) + 1}", colour=DIM)
+    return line

@@ -11,10 +11,10 @@ import numpy as np
 
 from guard3d.checks import Floats, Ints, Vector
 from guard3d.decide.brain import Brain
+from guard3d.game.controls import Controls
+from guard3d.game.game import Game
 from guard3d.geometry.mesh import middle_of
 from guard3d.recording.codec import encode
-from guard3d.scene.controls import Controls
-from guard3d.scene.game import Game
 from guard3d.sense.sounds import Noise
 from guard3d.world.events import Event
 from guard3d.world.roster import Profile

@@ -12,13 +12,13 @@ from pydantic_core import to_json
 from guard3d.checks import as_instance
 from guard3d.errors import Guard3DError
 from guard3d.formats.files import as_path
+from guard3d.game.controls import Controls
+from guard3d.game.game import Game
 from guard3d.recording import schema
 from guard3d.recording.archive import Draft
 from guard3d.recording.capture import Camera, Developer, Shot
 from guard3d.recording.codec import encode_edit
 from guard3d.recording.packing import pack_guards, pack_mesh
-from guard3d.scene.controls import Controls
-from guard3d.scene.game import Game
 from guard3d.scene.scene import Scene
 from guard3d.signals import exit_on_signals
 from guard3d.version import __version__

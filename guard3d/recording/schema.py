@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from guard3d.checks import MAX_COORDINATE
+from guard3d.game.controls import Controls
 from guard3d.recording.codec import decode
-from guard3d.scene.controls import Controls
 
 FORMAT = 1
 KIND = "guard3d recording"

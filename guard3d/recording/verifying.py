@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from guard3d.errors import Guard3DError
+from guard3d.game.controls import Controls
 from guard3d.recording import schema
 from guard3d.recording.capture import Camera, Developer, Values
 from guard3d.recording.codec import decode, decode_edit
 from guard3d.recording.moment import Cast, Columns, Moment, RecordedGuard
 from guard3d.recording.recording import Recording, Take
-from guard3d.scene.controls import Controls
 from guard3d.world.survey import COARSE_STEP, COLUMNS, MILLIMETRE
 
 # A last bit that differs between two machines may tip the rounding by one step.

@@ -1,4 +1,4 @@
-"""From a scene's tables to a level and a world, through the same calls that a user's code makes."""
+"""From a scene's tables to a level, a world and a game, through the same calls that a user's code makes."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,10 @@ from guard3d.checks import as_choice
 from guard3d.decide.brain import Brain
 from guard3d.decide.brains import BRAINS
 from guard3d.errors import Guard3DError
+from guard3d.game.game import Game, Objectives
+from guard3d.game.player import Player
+from guard3d.game.script import Script, Stop
+from guard3d.game.settings import HeistRules, PlayerConfig
 from guard3d.geometry.mesh import join
 from guard3d.level.floor_check import NO_FLOOR, check_floor
 from guard3d.level.level import Level
@@ -16,8 +20,8 @@ from guard3d.navigation.settings import BakeSettings
 from guard3d.scene.geometry import Piece, has_model
 from guard3d.scene.parsing import blaming, entry
 from guard3d.scene.routes import random_routes, random_starts
-from guard3d.scene.spec import CrowdSpec, GuardSpec, LevelSpec, PlayerSpec, SceneSpec
-from guard3d.world.route import Waypoint, as_route, check_near_floor
+from guard3d.scene.spec import CrowdSpec, GuardSpec, HeistSpec, LevelSpec, PlayerSpec, SceneSpec
+from guard3d.world.route import Waypoint, as_facing, as_route, check_near_floor
 from guard3d.world.world import World
 
 
@@ -68,6 +72,21 @@ def build_world(spec: SceneSpec, level: Level) -> World:
         with blaming(entry("crowd", index)):
             _add_crowd(world, spec, crowd, np.random.default_rng([spec.seed, index]))
     return world
+
+
+def objectives_of(spec: SceneSpec) -> Objectives:
+    heist, goal = spec.heist or HeistSpec(alert=False), spec.goal
+    position, radius = (goal.position, goal.radius) if goal else (None, 0.0)
+    rules = HeistRules(**heist.given(HeistRules))
+    return Objectives(position, radius, heist.shards, heist.door, heist.alert, rules)
+
+
+def build_game(spec: SceneSpec, world: World) -> Game:
+    body = script = None
+    if (player := spec.player) is not None:
+        body = Player(world, PlayerConfig(**player.given(PlayerConfig)), as_facing(player.facing))
+        script = Script(body, [Stop(**vars(stop)) for stop in player.route], player.route_mode == "loop")
+    return Game(world, objectives_of(spec), body, script)
 
 
 def _add_player(world: World, player: PlayerSpec) -> None:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from guard3d.checks import as_instance
 from guard3d.errors import Guard3DError
+from guard3d.game.game import Game
 from guard3d.level.level import Level
-from guard3d.scene.building import build_level, build_world
-from guard3d.scene.game import Game
+from guard3d.scene.building import build_game, build_level, build_world, objectives_of
 from guard3d.scene.geometry import Geometry, Piece, model_tables, read_geometry, static_pieces
 from guard3d.scene.parsing import blaming, parse_scene
 from guard3d.scene.routes import with_named_routes
@@ -37,6 +37,7 @@ class Scene:
             if len(self.geometry.meshes) != len(model_tables(spec.level)):
                 raise Guard3DError("the geometry is not this scene's: it has another number of meshes")
             self.spec = with_named_routes(spec, self.geometry.routes)
+            self.objectives = objectives_of(self.spec)
             self._pieces = static_pieces(spec.level, self.geometry)
 
     def __repr__(self) -> str:
@@ -68,7 +69,9 @@ class Scene:
 
     def build_game(self) -> Game:
         """A fresh world, with a player who moves and takes damage, and the rules for winning."""
-        return Game(self)
+        game = build_game(self.spec, self.build_world())
+        game.scene = self
+        return game
 
     @property
     def _folder(self) -> Path:

@@ -7,11 +7,11 @@ from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator, mode
 
 from guard3d.config import GuardConfig
 from guard3d.errors import Guard3DError
+from guard3d.game.settings import HeistRules, PlayerConfig
 from guard3d.geometry.shapes import RISES, Box
 from guard3d.level.specs import MATERIALS
 from guard3d.navigation.layout import LINK_KINDS
 from guard3d.navigation.settings import BakeSettings
-from guard3d.scene.settings import HeistRules, PlayerConfig
 from guard3d.scene.values import (
     Colour,
     Facing,

@@ -5,7 +5,7 @@ import numpy as np
 from guard3d.checks import Floats
 from guard3d.draw.cones import nearest
 from guard3d.draw.palette import state_colour
-from guard3d.scene.game import Game
+from guard3d.game.game import Game
 from guard3d.sense.exposure import LIGHT_HEIGHT
 from guard3d.viewer.figures import Figures
 from guard3d.viewer.lightmap import light_on

@@ -9,8 +9,8 @@ from panda3d.core import NodePath
 
 from guard3d.draw.overlays_shapes import Heat, Lines
 from guard3d.errors import Guard3DError
-from guard3d.scene.controls import STAND, Controls
-from guard3d.scene.game import Game
+from guard3d.game.controls import STAND, Controls
+from guard3d.game.game import Game
 from guard3d.world.edits import Edit
 from guard3d.world.events import Event
 

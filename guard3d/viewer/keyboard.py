@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from guard3d.checks import Floats, Vector
-from guard3d.scene.controls import Controls
+from guard3d.game.controls import Controls
 from guard3d.viewer.stage import Stage
 
 PLAYER_KEYS = [("WASD", "move"), ("Shift", "sprint"), ("C", "crouch"), ("Space", "throw"), ("E", "use")]

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from guard3d.draw.axes import URSINA, core_root
+from guard3d.game.controls import Controls
+from guard3d.game.game import Game
 from guard3d.inspector.clock import LONGEST_FRAME, Clock
-from guard3d.scene.controls import Controls
-from guard3d.scene.game import Game
 from guard3d.scene.scene import Scene
 from guard3d.viewer.findings import FINDINGS_KEYS, Findings
 from guard3d.viewer.hud import Hud, within_reach

@@ -8,9 +8,9 @@ from panda3d.core import NodePath
 
 from guard3d.checks import Floats, Vector
 from guard3d.draw.geoms import Shape
+from guard3d.game.game import Game
 from guard3d.geometry.shapes import Box
 from guard3d.level.parts import Door, Lamp, OffMeshLink
-from guard3d.scene.game import Game
 from guard3d.viewer.cast import DETAILED_GUARDS, PLAYER_COLOUR
 from guard3d.viewer.facets import CUBE, gem, normals_of, ring
 from guard3d.viewer.lightmap import light_on

@@ -12,7 +12,7 @@ from guard3d.draw.cones import Cones
 from guard3d.draw.marks import Marks
 from guard3d.draw.motion import Motion
 from guard3d.draw.seen_floor import drawing_origin
-from guard3d.scene.game import Game
+from guard3d.game.game import Game
 from guard3d.viewer.camera import OrbitCamera
 from guard3d.viewer.cast import Cast
 from guard3d.viewer.cutaway import HEADROOM, Cutaway

@@ -6,10 +6,10 @@ import numpy as np
 
 from guard3d.checks import Floats
 from guard3d.errors import Guard3DError
+from guard3d.game.game import Game
 from guard3d.level.level import Level
 from guard3d.recording.moment import Moment
 from guard3d.recording.recording import Recording, Take
-from guard3d.scene.game import Game
 from guard3d.sense.sensor import Sighting, VisionSensor
 from guard3d.sense.sounds import Noise
 from guard3d.world.world import World

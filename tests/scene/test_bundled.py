@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from guard3d.scene.controls import STAND, Controls
+from guard3d.game.controls import STAND, Controls
 from guard3d.scene.loading import bundled_scenes, load_scene
 from guard3d.scene.scene import BUNDLED, Scene
 from models.make_keep import obj_text

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from guard3d.config import GuardConfig
+from guard3d.game.settings import HeistRules, PlayerConfig
 from guard3d.navigation.settings import BakeSettings
 from guard3d.scene import spec
-from guard3d.scene.settings import HeistRules, PlayerConfig
 from guard3d.scene.values import Table
 
 PAGE = Path(__file__).parents[2] / "docs" / "scenes.md"

@@ -7,7 +7,7 @@ from panda3d.core import GraphicsOutput, Point2, Point3, Texture
 
 from guard3d.draw.axes import URSINA, core_root
 from guard3d.draw.cone_shapes import HOVER
-from guard3d.scene.controls import Controls
+from guard3d.game.controls import Controls
 from guard3d.scene.loading import load_scene
 from guard3d.scene.scene import Scene
 from guard3d.sense.exposure import LIGHT_HEIGHT

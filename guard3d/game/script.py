@@ -2,21 +2,30 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from guard3d.checks import Vector
+from guard3d.game.controls import STAND, Controls
+from guard3d.game.player import Player
+from guard3d.game.reach import LINK_REACH, crossings_from
 from guard3d.geometry.vectors import flat_distance
-from guard3d.scene.controls import STAND, Controls
-from guard3d.scene.player import Player
-from guard3d.scene.reach import LINK_REACH, crossings_from
-from guard3d.scene.spec import StopSpec
 
 _AT_CORNER = 0.01  # metres
+
+
+class Stop(NamedTuple):
+    """A point on the route: how to get there, and what to do on arrival."""
+
+    position: Vector
+    pace: str  # "walk", "sprint" or "crouch"
+    wait: float
+    throw: Vector | None
 
 
 class Script:
     """Goes to each stop by the shortest path. Where there is none, it waits for the level to change."""
 
-    def __init__(self, player: Player, stops: Sequence[StopSpec], loops: bool) -> None:
+    def __init__(self, player: Player, stops: Sequence[Stop], loops: bool) -> None:
         self._player, self._stops, self._loops = player, stops, loops
         self.restart()
 
@@ -52,7 +61,7 @@ class Script:
             return self._head_for(position, self._corners[0], stop.pace)
         return self._arrive(stop) if self._reaches_stop else self._posture
 
-    def _plan(self, position: Vector, stop: StopSpec) -> None:
+    def _plan(self, position: Vector, stop: Stop) -> None:
         navmesh = self._player.world.level.navmesh
         path = navmesh.find_path(position, stop.position)
         self._corners = [(x, y, z) for x, y, z in path.points[1:].tolist()]
@@ -77,7 +86,7 @@ class Script:
             ((corner[0] - position[0]) / length, (corner[2] - position[2]) / length), sprint, crouch
         )
 
-    def _arrive(self, stop: StopSpec) -> Controls:
+    def _arrive(self, stop: Stop) -> Controls:
         self._ticks_to_wait = round(stop.wait / self._player.world.dt)
         self._index += 1
         if self._loops:

@@ -3,9 +3,8 @@
 import math
 
 from guard3d.checks import Vector
-from guard3d.geometry.vectors import add, flat_distance, lifted, scale, subtract
-from guard3d.scene.controls import Controls
-from guard3d.scene.reach import (
+from guard3d.game.controls import Controls
+from guard3d.game.reach import (
     ARM,
     Crossing,
     crossings_from,
@@ -14,10 +13,10 @@ from guard3d.scene.reach import (
     lamp_within,
     link_corner,
 )
-from guard3d.scene.settings import PlayerConfig
-from guard3d.sense.hearing import CROUCHING, SPRINTING, WALKING
+from guard3d.game.settings import PlayerConfig
+from guard3d.geometry.vectors import add, flat_distance, lifted, scale, subtract
 from guard3d.sense.vision import STANDING_HEAD
-from guard3d.world.route import as_facing
+from guard3d.world.footsteps import SPRINT, WALK, footstep_loudness
 from guard3d.world.world import World
 
 STILL = (0.0, 0.0, 0.0)
@@ -28,12 +27,12 @@ _BOUNCE = 0.4  # metres back from the wall that a throw hits
 
 
 class Player:
-    """Moves the world's first target as the controls ask."""
+    """Moves the world's first target as the controls ask. `facing` is a level unit vector."""
 
     def __init__(self, world: World, config: PlayerConfig, facing: Vector) -> None:
         self.world, self.config = world, config
         self.target = world.targets[0]
-        self._start, self._start_facing = self.position, as_facing(facing)
+        self._start, self._start_facing = self.position, facing
         self.restart()
 
     def restart(self) -> None:
@@ -67,9 +66,7 @@ class Player:
         self.velocity = scale(subtract(after, before), 1 / self.world.dt)
         if after != before:
             self.target.position = after
-            self.target.make_noise(
-                CROUCHING if controls.crouch else SPRINTING if controls.sprint else WALKING
-            )
+            self.target.make_noise(footstep_loudness(SPRINT if controls.sprint else WALK, controls.crouch))
 
     def _walk(self, position: Vector, controls: Controls) -> Vector:
         x, z = controls.direction

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from guard3d.errors import Guard3DError
-from guard3d.scene.controls import Controls
+from guard3d.game.controls import Controls
 from tests.scene.support import DOOR, WALL, game_of, kinds_of, run
 
 PLAYER = "[player]\nposition = [8, 0, 5]\n"

@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pytest
 
-from guard3d.scene.controls import STAND, Controls
+from guard3d.game.controls import STAND, Controls
 from guard3d.world.edits import SetConfig
 from tests.scene.support import DOOR, WALL, game_of, kinds_of, run
 

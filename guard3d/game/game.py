@@ -1,20 +1,18 @@
-"""A scene as a game: a player, the guards, and the rules for winning and losing. No engine is needed."""
+"""A player among the guards, and the rules for winning and losing."""
 
 import math
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from guard3d.checks import Vector, as_instance
-from guard3d.scene.controls import STAND, Controls
-from guard3d.scene.player import STILL, Player
-from guard3d.scene.script import Script
-from guard3d.scene.settings import HeistRules, PlayerConfig
+from guard3d.game.controls import STAND, Controls
+from guard3d.game.player import STILL, Player
+from guard3d.game.script import Script
+from guard3d.game.settings import HeistRules
 from guard3d.world.edits import Edit
 from guard3d.world.events import Event
-
-if TYPE_CHECKING:
-    from guard3d.scene.scene import Scene
+from guard3d.world.world import World
 
 FULL_ALERT = 100.0
 RESTART_DELAY = 1.5  # seconds from losing to starting again, in which to see what went wrong
@@ -38,33 +36,32 @@ class Listener(Protocol):
     def restarted(self) -> None: ...
 
 
-class Game:
-    """Call `step` once a tick."""
+class Objectives(NamedTuple):
+    """What wins and loses a game."""
 
-    def __init__(self, scene: "Scene") -> None:
-        spec, world = scene.spec, scene.build_world()
-        self.scene, self.world = scene, world
+    goal: Vector | None
+    goal_radius: float
+    shards: list[Vector]
+    vault: str | None  # the name of the door that the shards open
+    has_alert: bool
+    rules: HeistRules
+
+
+class Game:
+    """Call `step` once a tick. With no `body` there is no player, and the guards patrol for ever."""
+
+    def __init__(
+        self, world: World, objectives: Objectives, body: Player | None, script: Script | None
+    ) -> None:
+        self.world, self._body, self._script = world, body, script
+        self.player = body.target if body else None
+        self.scene: Any = None  # the `Scene` that built it, for those who record or analyse it
         self.listeners: list[Listener] = []
         self.notices: list[Notice] = []  # from the last step
         self.attempts = 1
-
-        heist = spec.heist
-        self.rules = HeistRules(**heist.given(HeistRules) if heist else {})
-        self.has_alert = heist is not None and heist.alert
-        self._shards: list[Vector] = heist.shards if heist else []
+        self.goal, self.goal_radius, self._shards, vault, self.has_alert, self.rules = objectives
         self.shards = np.array(self._shards).reshape(-1, 3)
-        self.vault = next(
-            (door for door in world.level.doors if heist and heist.door and door.name == heist.door), None
-        )
-        self.goal = spec.goal.position if spec.goal else None
-        self.goal_radius = spec.goal.radius if spec.goal else 0.0
-
-        self.player = world.targets[0] if spec.player else None
-        self._body: Player | None = None
-        self._script: Script | None = None
-        if spec.player is not None:
-            self._body = Player(world, PlayerConfig(**spec.player.given(PlayerConfig)), spec.player.facing)
-            self._script = Script(self._body, spec.player.route, spec.player.route_mode == "loop")
+        self.vault = next((door for door in world.level.doors if vault and door.name == vault), None)
         self._level_at_start = world.level.snapshot()
         self._clear_score()
 

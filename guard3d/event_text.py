@@ -1,4 +1,4 @@
-"""Events that are no guard's, in words. They come as the JSON objects that recordings hold."""
+"""Events in words. They come as the JSON objects that `simulate --json` prints and recordings hold."""
 
 from typing import Any
 
@@ -12,8 +12,12 @@ _PLAYER_NEWS = {
 }
 
 
-def who_and_what(event: dict[str, Any]) -> tuple[str, str]:
-    kind = event["kind"]
+def who_and_what(event: dict[str, Any], arrow: str = "->") -> tuple[str, str]:
+    kind, guard = event["kind"], event["guard"]
+    if kind == "transition":
+        return guard or "", f"{event.get('from')} {arrow} {event.get('to')}  ({event.get('rule')})"
+    if guard is not None:
+        return guard, f"{kind} {event.get('target', '')}".strip()
     if kind == "scene":
         return "scene", f"{event.get('name')} begins"
     if kind == "edit":
@@ -24,13 +28,9 @@ def who_and_what(event: dict[str, Any]) -> tuple[str, str]:
 def _edit_in_words(edit: Any) -> str:
     match edit:
         case {"edit": "SetConfig", "field": field, "value": value, "guards": guards}:
-            return f"{field} = {value} for {', '.join(map(str, guards[:3])) if guards else 'all'}"
+            return f"{field} = {value} for {', '.join(guards[:3]) if guards else 'all'}"
         case {"edit": "Batch", "edits": [first, *rest]}:
             return _edit_in_words(first) + f", and {len(rest)} more" * bool(rest)
-        case (
-            {"edit": kind, "guard": subject}
-            | {"edit": kind, "name": subject}
-            | {"edit": kind, "index": subject}
-        ):
-            return f"{kind} {subject}"
+        case {"edit": kind}:
+            return f"{kind} {next((edit[key] for key in ('guard', 'name', 'index') if key in edit), '')}"
     return ""
