@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from guard3d._jit import cache_folder
+from guard3d.kernels.cache import cache_folder
 from guard3d.navigation.settings import BakeSettings
 
 SOURCE = Path(__file__).with_suffix(".cpp")

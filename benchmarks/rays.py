@@ -13,7 +13,7 @@ from panda3d.core import Point3
 
 from benchmarks.levels import ROOM, building
 from benchmarks.report import Row, best_time, duration, versus
-from guard3d.geometry.ray_engines import bullet_world
+from guard3d.geometry.bullet import bullet_world
 from guard3d.level.level import Level
 
 SIGHT_RANGE = 12.0

@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from benchmarks.levels import OUTSIDE_LEVELS, SHARED, building
 from benchmarks.report import Row
 from guard3d import Level, World
-from guard3d.checks import Floats
+from guard3d.arrays import Floats, Points
 
 WAYPOINTS = 8
 TICKS_PER_LOOK = 3
@@ -81,7 +81,7 @@ def soak(level: Level, guards: int = 200, seconds: float = 300, seed: int = 0) -
     return outcome
 
 
-def overlapping_pairs(level: Level, positions: Floats) -> list[tuple[int, int]]:
+def overlapping_pairs(level: Level, positions: Points) -> list[tuple[int, int]]:
     """The guards on one floor that overlap by more than half a radius."""
     pairs = KDTree(positions[:, ::2]).query_pairs(1.5 * level.settings.agent_radius, output_type="ndarray")
     rise = np.abs(positions[pairs[:, 0], 1] - positions[pairs[:, 1], 1])

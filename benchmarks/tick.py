@@ -16,7 +16,7 @@ from benchmarks.peer import Recast, peer_missing
 from benchmarks.report import Row, duration, versus
 from benchmarks.soak import connected_points
 from guard3d import GuardConfig, Level, World
-from guard3d.checks import Floats
+from guard3d.arrays import Floats
 
 RESTLESS = GuardConfig(waypoint_wait=0)  # DetourCrowd's agents do not pause either
 LAPS_OF_A_ROOM = np.array([(51.5, 0, 51.5), (58.5, 0, 51.5), (58.5, 0, 58.5), (51.5, 0, 58.5)] * 8)

@@ -19,6 +19,7 @@ _NAMES = {
     "errors": ["Guard3DError"],
     "geometry.mesh": ["TriangleMesh"],
     "geometry.shapes": ["Box"],
+    "kernels.precompile": ["precompile"],
     "level.level": ["Level"],
     "mind": ["Go", "Pace"],
     "navigation.settings": ["BakeSettings"],
@@ -55,6 +56,7 @@ if TYPE_CHECKING:
     from guard3d.game.game import Game as Game
     from guard3d.geometry.mesh import TriangleMesh as TriangleMesh
     from guard3d.geometry.shapes import Box as Box
+    from guard3d.kernels.precompile import precompile as precompile
     from guard3d.level.level import Level as Level
     from guard3d.mind import Go as Go
     from guard3d.mind import Pace as Pace

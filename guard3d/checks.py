@@ -9,16 +9,10 @@ from reprlib import repr as brief
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
+from guard3d.arrays import Points, Vector
 from guard3d.errors import Guard3DError
 
-Vector = tuple[float, float, float]
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int32]
-Bools = NDArray[np.bool_]
-Records = NDArray[Any]
-Record = Any
 Kind = TypeVar("Kind")
 
 MAX_COORDINATE = 1e7  # metres; a float64 still resolves 2 nm out there
@@ -63,7 +57,7 @@ def as_point(value: Any, name: str) -> Vector:
     raise Guard3DError(f"{name} must be three numbers (x, y, z), not {brief(value)}")
 
 
-def as_points(value: Any, name: str) -> Floats:
+def as_points(value: Any, name: str) -> Points:
     """Finite points as (n, 3), in the one layout that kernels are compiled for. Copies only if it must."""
     try:
         array = np.asarray(value)

@@ -1,10 +1,10 @@
 """Everything that can be tuned about a guard."""
 
-import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-import numpy as np
-
+from guard3d.arrays import Record
+from guard3d.geometry.angles import cos_sin
 from guard3d.settings import Settings, choice, number
 
 
@@ -45,14 +45,20 @@ class GuardConfig(Settings):
 
 _NUMBERS = [setting.name for setting in GuardConfig.settings() if not setting.choices]
 
-# A config as kernels read it.
-CONFIG = np.dtype(
-    [("cone_cosine", "f8"), *((name, "f8") for name in _NUMBERS), ("hears_by_path", "?")], align=True
-)
+
+class Config(Record, **dict.fromkeys(_NUMBERS, float)):
+    """A `GuardConfig` as kernels read it: what follows from its fields, then all of its numbers."""
+
+    cone_cosine: float
+    hears_by_path: bool
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, number: str) -> float: ...
 
 
 def config_row(config: GuardConfig, usual_hearing: str = "radius") -> tuple[float, ...]:
-    """The fields of a CONFIG record. `usual_hearing` is what "auto" stands for."""
+    """The fields of a `Config` record. `usual_hearing` is what "auto" stands for."""
     hearing = usual_hearing if config.hearing == "auto" else config.hearing
-    cone_cosine = math.cos(math.radians(config.field_of_view / 2))
-    return cone_cosine, *(getattr(config, name) for name in _NUMBERS), hearing == "path"
+    cone_cosine = cos_sin(config.field_of_view / 2)[0]
+    return cone_cosine, hearing == "path", *(getattr(config, name) for name in _NUMBERS)

@@ -5,10 +5,8 @@ Sense writes it, decide reads nothing else, and act carries it out. No target's 
 
 from enum import IntEnum
 
-import numpy as np
-
-from guard3d._jit import helper
-from guard3d.checks import Record
+from guard3d.arrays import Float3, Int8, Int32, Record
+from guard3d.kernels import helper
 
 NOBODY = -1  # in place of a target
 RECAP_AFTER = 0.25  # seconds out of sight before a guard shouts where it lost the target, and starts to guess
@@ -60,45 +58,41 @@ class Pace(IntEnum):
     RUN = 2
 
 
-MIND = np.dtype(
-    [
-        ("facts", "i8"),
-        ("state_ticks", "i8"),  # since the state was entered
-        ("unsensed_ticks", "i8"),  # since it last saw, heard or was told anything
-        ("state", "i4"),  # a row of the world's state table
-        ("rule", "i4"),  # the row of the rule that fired last, or -1
-        # The present state's orders.
-        ("go", "i1"),
-        ("pace", "i1"),
-        ("sweeps", "?"),
-        ("shouts", "?"),
-        ("alarmed", "?"),
-        # What its brain has a use for.
-        ("has_meter", "?"),
-        ("heeds_shouts", "?"),
-        ("searches", "?"),
-        # Memory.
-        ("knows", "?"),  # whether there is a last known position
-        ("tracking", "?"),  # between "spotted" and "lost"
-        ("through_glass", "?"),  # whether that is how it last saw the target
-        ("target", "i4"),  # the target last sensed; NOBODY after a thrown noise
-        ("unseen_ticks", "i8"),
-        ("last_known", "f8", 3),
-        ("heading", "f8", 3),  # the way that the target was last seen to move
-        ("heard_tick", "i8"),
-        ("noise_margin", "f8"),  # metres of hearing to spare, for this tick's clearest noise
-        # The awareness meter.
-        ("exposure", "f8"),  # how plainly it sees: 1 for a lit, standing target ahead at half range
-        ("awareness", "f8"),
-        ("hold_ticks", "i8"),  # until the meter drains further
-        ("wary_ticks", "i8"),
-    ],
-    align=True,
-)
+class Mind(Record):
+    facts: int
+    state_ticks: int  # since the state was entered
+    unsensed_ticks: int  # since it last saw, heard or was told anything
+    state: Int32  # a row of the world's state table
+    rule: Int32  # the row of the rule that fired last, or -1
+    # The present state's orders.
+    go: Int8
+    pace: Int8
+    sweeps: bool
+    shouts: bool
+    alarmed: bool
+    # What its brain has a use for.
+    has_meter: bool
+    heeds_shouts: bool
+    searches: bool
+    # Memory.
+    knows: bool  # whether there is a last known position
+    tracking: bool  # between "spotted" and "lost"
+    through_glass: bool  # whether that is how it last saw the target
+    target: Int32  # the target last sensed; NOBODY after a thrown noise
+    unseen_ticks: int
+    last_known: Float3
+    heading: Float3  # the way that the target was last seen to move
+    heard_tick: int
+    noise_margin: float  # metres of hearing to spare, for this tick's clearest noise
+    # The awareness meter.
+    exposure: float  # how plainly it sees: 1 for a lit, standing target ahead at half range
+    awareness: float
+    hold_ticks: int  # until the meter drains further
+    wary_ticks: int
 
 
 @helper
-def holds(mind: Record, facts: int) -> bool:
+def holds(mind: Mind, facts: int) -> bool:
     """Whether any of these facts is true."""
     return mind.facts & facts != 0
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.windows import open_window
+from tests.windows import open_window, run_python
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 PRINTED = {
@@ -26,6 +26,8 @@ PLAY = """
 import sys
 from direct.showbase.ShowBase import ShowBase
 from tests.windows import answer_questions
+from tests.kernels.late import watch_for_late_kernels
+late_kernels = watch_for_late_kernels()
 
 def run(base, forever=ShowBase.run):
     answer_questions(base, globals())
@@ -43,9 +45,8 @@ def test_no_example_is_left_out():
 
 
 @pytest.mark.parametrize("name", PRINTED)
-def test_a_headless_example_prints_its_answers(name, capsys):
-    runpy.run_path(str(EXAMPLES / name), run_name="__main__")
-    printed = capsys.readouterr().out
+def test_a_headless_example_prints_its_answers(name):
+    printed = run_python("-c", f"{PLAY}assert late_kernels == []", EXAMPLES / name).stdout
     assert [words for words in PRINTED[name] if words not in printed] == []
 
 
@@ -65,6 +66,7 @@ def test_in_the_ursina_game_a_guard_catches_the_player_who_starts_again(tmp_path
         window.ask("setattr(player, 'position', guards.guards[0].position + guards.guards[0].facing * 2)")
         window.wait_until("message.text.startswith('Caught')")
         assert window.ask("player.z") == pytest.approx(-12, abs=0.1)
+        assert window.ask("late_kernels") == []
 
 
 def test_in_the_panda3d_game_the_panda_catches_the_player(tmp_path):
@@ -77,3 +79,4 @@ def test_in_the_panda3d_game_the_panda_catches_the_player(tmp_path):
         window.ask("setattr(guards, 'time_scale', 4)")
         window.ask("player.set_pos(guards.guards[0].position + guards.guards[0].facing * 2)")
         window.wait_until("player.get_y() < -7.9")
+        assert window.ask("late_kernels") == []

@@ -14,7 +14,7 @@ from guard3d.scene.loading import bundled_scenes
 
 PINNED = {
     "courtyard": "4d2444c8ac108b09",
-    "crowd": "b735b3889d06e011",
+    "crowd": "37331202f789bc49",
     "keep": "c0b29d9447532304",
     "sightline": "3cc024d403beb85e",
     "warehouse": "90b04c8d1cb8464a",

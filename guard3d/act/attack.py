@@ -1,19 +1,21 @@
 """Striking: face the target, wind up, land the blow, cool down."""
 
-import math
-
 import numpy as np
 
-from guard3d._jit import helper
-from guard3d.checks import Floats, Record, Records
+from guard3d.act.duty import ActionState
+from guard3d.arrays import Array, Floats
+from guard3d.body import Body
+from guard3d.config import Config
+from guard3d.geometry.angles import cos_sin
 from guard3d.geometry.vectors import dot, load
-from guard3d.mind import IN_REACH, holds, whole_ticks
+from guard3d.kernels import helper
+from guard3d.mind import IN_REACH, Mind, holds, whole_ticks
 
-_SQUARE_ON = math.cos(math.radians(30))  # a wind-up starts only when the guard faces the target this well
+_SQUARE_ON = cos_sin(30)[0]  # a wind-up starts only when the guard faces the target this well
 
 
 @helper
-def strike(mind: Record, duty: Record, body: Record, config: Record, tick: int, tick_rate: float) -> bool:
+def strike(mind: Mind, duty: ActionState, body: Body, config: Config, tick: int, tick_rate: float) -> bool:
     """One tick of attacking, for a body already told to face its target. True when a blow lands."""
     if not holds(mind, IN_REACH):  # the target has backed off, or got behind cover
         duty.winding_up = False
@@ -31,7 +33,9 @@ def strike(mind: Record, duty: Record, body: Record, config: Record, tick: int, 
 
 
 @helper
-def windup_progress(duties: Records, configs: Records, tick_rate: float) -> Floats:
+def windup_progress(
+    duties: Array[ActionState] | ActionState, configs: Array[Config] | Config, tick_rate: float
+) -> Floats:
     """How far along its wind-up each guard is, from 0 to 1."""
     ticks = np.maximum(configs["attack_windup"] * tick_rate, 1)
     return np.minimum(duties["windup_ticks"] / ticks, 1.0) * duties["winding_up"]

@@ -3,12 +3,15 @@
 import math
 
 from guard3d import reports as kinds
-from guard3d._jit import direct_kernel, helper
 from guard3d.act.attack import strike
+from guard3d.act.duty import ActionState, WaypointRecord
 from guard3d.act.motions import AHEAD, face, head_for, level_direction, linger, stand
 from guard3d.act.patrol import walk_route
-from guard3d.checks import Record, Records, Vector
+from guard3d.arrays import Array, Vector
+from guard3d.body import Body
+from guard3d.config import Config
 from guard3d.geometry.vectors import flat_distance, load, store
+from guard3d.kernels import helper, unchecked_kernel
 from guard3d.mind import (
     ACTED_FACTS,
     ARRIVED,
@@ -19,11 +22,12 @@ from guard3d.mind import (
     STUCK,
     TOLD,
     Go,
+    Mind,
     Pace,
     holds,
     whole_ticks,
 )
-from guard3d.reports import report
+from guard3d.reports import Report, report
 
 LOOK_ROUND_TIME = 2.0  # seconds for one sweep, where a search or an investigation stops
 SHOUT_INTERVAL = 2.0  # seconds
@@ -31,16 +35,16 @@ CLOSE_ENOUGH = 0.5  # metres from a last known position
 STRIKING_DISTANCE = 0.8  # of the attack range: chasers close in this far, so that they are surely in reach
 
 
-@direct_kernel
+@unchecked_kernel
 def give_orders(
-    minds: Records,
-    duties: Records,
-    bodies: Records,
-    configs: Records,
-    waypoints: Records,
+    minds: Array[Mind],
+    duties: Array[ActionState],
+    bodies: Array[Body],
+    configs: Array[Config],
+    waypoints: Array[WaypointRecord],
     tick: int,
     tick_rate: float,
-    reports: Records,
+    reports: Array[Report],
 ) -> int:
     """Tell each body where to go and look. Reports waypoints, blows and shouts."""
     count = 0
@@ -80,7 +84,7 @@ def give_orders(
 
 
 @helper
-def has_news(mind: Record, duty: Record, tick: int, tick_rate: float) -> bool:
+def has_news(mind: Mind, duty: ActionState, tick: int, tick_rate: float) -> bool:
     """A guard shouts now and then while it sees the target, and once more to say where it lost it."""
     if holds(mind, SEES):
         return bool(tick >= duty.next_shout_tick)
@@ -88,7 +92,7 @@ def has_news(mind: Record, duty: Record, tick: int, tick_rate: float) -> bool:
 
 
 @helper
-def set_pace(mind: Record, body: Record, config: Record) -> None:
+def set_pace(mind: Mind, body: Body, config: Config) -> None:
     if mind.pace == Pace.WALK:
         body.speed = config.walk_speed
     elif mind.pace == Pace.RUN:
@@ -99,7 +103,7 @@ def set_pace(mind: Record, body: Record, config: Record) -> None:
 
 
 @helper
-def pursue(mind: Record, duty: Record, body: Record, config: Record, tick_rate: float) -> None:
+def pursue(mind: Mind, duty: ActionState, body: Body, config: Config, tick_rate: float) -> None:
     """Make for the last known position, and keep the eyes on a target that is in sight."""
     position, last_known = load(body.position), load(mind.last_known)
     stop_distance = CLOSE_ENOUGH
@@ -122,7 +126,7 @@ def pursue(mind: Record, duty: Record, body: Record, config: Record, tick_rate: 
 
 
 @helper
-def visit(mind: Record, duty: Record, body: Record, config: Record, place: Vector, tick_rate: float) -> None:
+def visit(mind: Mind, duty: ActionState, body: Body, config: Config, place: Vector, tick_rate: float) -> None:
     """Go to a place, and look round there."""
     if head_for(mind, body, place, 0.0, 0.0) or duty.stopped_ticks > 0:
         if duty.stopped_ticks == 0:

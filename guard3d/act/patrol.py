@@ -1,10 +1,12 @@
 """Walking a route: on to the waypoint, pause there, on to the next."""
 
-from guard3d._jit import helper, inlined_helper
+from guard3d.act.duty import ActionState, WaypointRecord
 from guard3d.act.motions import AHEAD, head_for, linger
-from guard3d.checks import Record
+from guard3d.body import Body
+from guard3d.config import Config
 from guard3d.geometry.vectors import load, store
-from guard3d.mind import whole_ticks
+from guard3d.kernels import helper, inlined_helper
+from guard3d.mind import Mind, whole_ticks
 
 # Seconds for one sweep to both sides. At a waypoint it fills the pause, within these bounds.
 QUICKEST_SWEEP = 2.0
@@ -13,7 +15,7 @@ SLOWEST_SWEEP = 6.0
 
 @inlined_helper
 def walk_route(
-    mind: Record, duty: Record, body: Record, config: Record, waypoint: Record, tick_rate: float
+    mind: Mind, duty: ActionState, body: Body, config: Config, waypoint: WaypointRecord, tick_rate: float
 ) -> bool:
     """One tick of patrol. True on the tick that the guard stops for the waypoint."""
     is_there = head_for(mind, body, load(waypoint.position), 0.0, 0.0)
@@ -36,7 +38,7 @@ def walk_route(
 
 
 @helper
-def next_waypoint(duty: Record) -> None:
+def next_waypoint(duty: ActionState) -> None:
     if duty.back_and_forth and not 0 <= duty.waypoint + duty.direction < duty.waypoint_count:
         duty.direction = -duty.direction
     duty.waypoint = (duty.waypoint + duty.direction) % duty.waypoint_count

@@ -10,7 +10,8 @@ from guard3d.analysis.errands import longest_lap
 from guard3d.analysis.floor import Progress, choose_spacing, count_steps, floor_in_play, quietly
 from guard3d.analysis.patrols import Patrols, Watched
 from guard3d.analysis.scenes import as_scene
-from guard3d.checks import Bools, Floats, Ints, as_flag, as_point, format_point
+from guard3d.arrays import Bools, Floats, Ints, Points
+from guard3d.checks import as_flag, as_point, format_point
 from guard3d.errors import Guard3DError
 from guard3d.formats.files import FilePath
 from guard3d.navigation.floor_grid import FloorGrid
@@ -26,7 +27,7 @@ SHORTEST_WATCH, LONGEST_WATCH = 60.0, 240.0
 class Coverage:
     """What the guards see of the floor while nothing disturbs them. Shares run from 0 to 1."""
 
-    points: Floats  # (n, 3): samples of the floor that a guard or the player can get to
+    points: Points  # (n, 3): samples of the floor that a guard or the player can get to
     watched: Bools  # (moments, n): whether any guard would see someone there
     spacing: float  # metres between samples
     step: float  # seconds between moments

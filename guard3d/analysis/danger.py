@@ -5,7 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from guard3d.analysis.patrols import Patrols, Watched
-from guard3d.checks import Floats, Records
+from guard3d.arrays import Array, Array2D, Floats, Points
+from guard3d.body import Body
+from guard3d.config import Config
 from guard3d.scene.scene import Scene
 from guard3d.sense.hearing import CROUCHING, WALKING, earshot
 
@@ -21,10 +23,10 @@ class Forecast:
     """Marks the dangers of one run of the patrols, in which others open some doors at given ticks."""
 
     def __init__(
-        self, scene: Scene, points: Floats, step: float, openings: Mapping[int, int] | None = None
+        self, scene: Scene, points: Points, step: float, openings: Mapping[int, int] | None = None
     ) -> None:
         self._patrols, self._watched = Patrols(scene, step, openings), Watched(points)
-        self._last_bodies: Records | None = None
+        self._last_bodies: Array2D[Body] | None = None
 
     def mark(self, danger: np.ndarray, end: int, low: Floats, high: Floats) -> None:
         """Add to `danger` (steps, points) the rows up to `end` that have not been marked yet.
@@ -56,7 +58,9 @@ class Forecast:
                     rows[watched.in_cone(body, cone)] |= bits
 
 
-def _swept(before: Records, after: Records, configs: Records) -> tuple[Records, Records]:
+def _swept(
+    before: Array2D[Body], after: Array2D[Body], configs: Array[Config]
+) -> tuple[Array2D[Body], Array2D[Config]]:
     """Bodies halfway through each step, and configs whose cones take in all of the step's turn and walk."""
     bodies, cones = after.copy(), np.tile(configs, (len(after), 1))
     bodies["position"] = (before["position"] + after["position"]) / 2

@@ -10,7 +10,8 @@ import numpy as np
 
 from guard3d.analysis.errands import walks, with_open_doors
 from guard3d.analysis.floor import areas_by_polygon, choose_spacing, used_floor
-from guard3d.checks import Floats, Vector, as_point
+from guard3d.arrays import Floats, Vector
+from guard3d.checks import as_point
 from guard3d.geometry.mesh import TriangleMesh, join
 from guard3d.level.level import Level
 from guard3d.navigation.polygons import NONE
@@ -21,7 +22,7 @@ LONG_WAY_ROUND = 10.0  # metres; what can be walked round sooner is furniture
 LEAST_ROOM = 1.0  # square metres of floor; less than this behind a gap is a nook
 LONGEST_GAP = 3.0  # metres from the middle of a gap to real floor
 MOST_CELLS = 2_000_000  # in the second bake, which is finer than the first where that allows
-_SAME_GAP = 1.0  # metres
+_SAME_GAP, _SAME_WIDTH = 1.0, 0.002  # metres
 _ANGLES = np.linspace(0, np.pi, 36, endpoint=False)
 _ACROSS = np.stack([np.sin(_ANGLES), np.zeros(len(_ANGLES)), np.cos(_ANGLES)], axis=1)
 
@@ -88,9 +89,13 @@ def _narrowest(
             hits = walls.first_hit(starts.reshape(-1, 3), (starts + sign * widest * _ACROSS).reshape(-1, 3))
             np.maximum(side, hits.reshape(side.shape), out=side)
     widths = sides.sum(axis=0)
-    point, way = np.unravel_index(widths.argmin(), widths.shape)
-    if widths[point, way] >= widest:
+    if widths.min() >= widest:
         return None
+    # All along a thick wall the width is the same but for rounding, so take the middle of that stretch.
+    is_tight = np.append(widths.min(axis=1) < widths.min() + _SAME_WIDTH, False)
+    stretch = is_tight.argmax() + np.arange(is_tight[is_tight.argmax() :].argmin())
+    point = stretch[np.linalg.norm(points[stretch, 0] - points[stretch[[0, -1]], 0].mean(0), axis=1).argmin()]
+    way = widths[point].argmin()
     middle = points[point, 0] + _ACROSS[way] * (sides[0, point, way] - sides[1, point, way]) / 2
     return middle, _ACROSS[way] * widths[point, way]
 

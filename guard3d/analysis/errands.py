@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d.checks import Floats, Vector, as_point
+from guard3d.arrays import Floats, Vector
+from guard3d.checks import as_point
 from guard3d.game.game import Game
 from guard3d.navigation.navmesh import NavMesh
 from guard3d.world.guard import Guard

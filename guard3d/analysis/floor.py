@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from guard3d.analysis.errands import after_the_heist, patrol_paths, walks, with_open_doors
-from guard3d.checks import Bools, Floats, as_number
+from guard3d.arrays import Bools, Floats
+from guard3d.checks import as_number
 from guard3d.errors import Guard3DError
 from guard3d.game.game import Game
 from guard3d.navigation.navmesh import NavMesh

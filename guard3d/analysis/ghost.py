@@ -20,9 +20,9 @@ from guard3d.analysis.patrols import STRETCH
 from guard3d.analysis.replay import replay_in_game, replay_in_world
 from guard3d.analysis.route import GhostRoute, route_along
 from guard3d.analysis.scenes import as_scene
-from guard3d.analysis.search import spread, trace_back
+from guard3d.analysis.search import Move, spread, trace_back
 from guard3d.analysis.ways import MAX_SHARDS, SLOWEST, Ways
-from guard3d.checks import Record, format_point
+from guard3d.checks import format_point
 from guard3d.formats.files import FilePath
 from guard3d.game.settings import PlayerConfig
 from guard3d.navigation.polygons import NONE
@@ -163,7 +163,7 @@ class _Hunt:
         self._forecasts[1:] = [Forecast(self._scene, self._ways.points, self._ways.step, openings)]
         self._filled = 0
 
-    def _avoid(self, way: list[tuple[int, int, Record]], step: int) -> None:
+    def _avoid(self, way: list[tuple[int, int, Move]], step: int) -> None:
         """Rule out the move that failed round that step, for longer each time that its place fails."""
         timed = [each for each in way if each[2].steps] or [(0, self._ways.start, self._ways.moves.table[0])]
         _, place, move = next((each for each in timed if each[0] >= step), timed[-1])

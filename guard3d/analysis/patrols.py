@@ -5,13 +5,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from guard3d.act.body import BODY
-from guard3d.checks import Floats, Ints, Records
-from guard3d.config import CONFIG, config_row
+from guard3d.arrays import Array, Array2D, Ints, Points
+from guard3d.body import Body
+from guard3d.config import Config, config_row
 from guard3d.level.level import Level
 from guard3d.scene.scene import Scene
-from guard3d.sense.senses import TARGET
-from guard3d.sense.vision import PAIR, aim_at_targets
+from guard3d.sense.targets import TargetRecord
+from guard3d.sense.vision import Pair, aim_at_targets
 
 STRETCH = 64  # steps whose rays are cast together
 
@@ -24,16 +24,18 @@ class Patrols:
         for target in world.targets:
             target.remove()
         self._step, self._openings = step, sorted((tick, door) for door, tick in (openings or {}).items())
-        self.configs: Records = np.array([config_row(guard.config) for guard in world.guards], CONFIG)
+        self.configs: Array[Config] = np.array(
+            [config_row(guard.config) for guard in world.guards], Config.dtype
+        )
         self.level = scene.build_level()  # its doors are as in the stretch that was given last
         self._is_open = world.level.navmesh.doors["is_open"].copy()
         self.steps_run = 0
 
-    def run_to(self, end: int) -> Iterator[tuple[int, Records]]:
+    def run_to(self, end: int) -> Iterator[tuple[int, Array2D[Body]]]:
         """Stretches in which no door moves: the first step of each, and its bodies (steps, guards)."""
         while (first := self.steps_run) < end:
             self.steps_run = min(first + STRETCH, end)
-            bodies = np.zeros((self.steps_run - first, len(self.configs)), BODY)
+            bodies = np.zeros((self.steps_run - first, len(self.configs)), Body.dtype)
             doors = np.zeros((len(bodies), len(self._is_open)), bool)
             for row in range(len(bodies)):
                 self._tick_to(round((first + row) * self._step / self._world.dt))
@@ -60,25 +62,29 @@ class Watched:
     Each method takes one guard's body and config at several moments, and gives pairs of moment and point.
     """
 
-    def __init__(self, points: Floats) -> None:
+    def __init__(self, points: Points) -> None:
         self._by_x = np.argsort(points[:, 0], kind="stable")
         self._points = points[self._by_x]
         self._x = self._points[:, 0].copy()
         self._make_room(0)
 
-    def seen(self, level: Level, bodies: Records, configs: Records, crouching: bool) -> tuple[Ints, Ints]:
+    def seen(
+        self, level: Level, bodies: Array[Body], configs: Array[Config], crouching: bool
+    ) -> tuple[Ints, Ints]:
         moments, points = self.in_cone(bodies, configs, crouching)
         clear = level.clear_lines(self._eyes[: len(points)], self._heads[: len(points)])
         return moments[clear], points[clear]
 
-    def in_cone(self, bodies: Records, configs: Records, crouching: bool = False) -> tuple[Ints, Ints]:
+    def in_cone(
+        self, bodies: Array[Body], configs: Array[Config], crouching: bool = False
+    ) -> tuple[Ints, Ints]:
         """The first two checks alone: walls hide nothing."""
         reach = configs["sight_range"].max()
         low, high = bodies["position"].min(axis=0) - reach, bodies["position"].max(axis=0) + reach
         first, last = self._x.searchsorted(low[0]), self._x.searchsorted(high[0], "right")
         z = self._points[first:last, 2]
         near = first + np.flatnonzero((low[2] <= z) & (z <= high[2]))
-        targets = np.zeros(len(near), TARGET)
+        targets = np.zeros(len(near), TargetRecord.dtype)
         targets["position"], targets["crouching"] = self._points[near], crouching
         rows = np.ascontiguousarray(bodies), np.ascontiguousarray(configs), targets
         while (count := aim_at_targets(*rows, self._pairs, self._eyes, self._heads)) > len(self._pairs):
@@ -87,4 +93,8 @@ class Watched:
         return pairs["guard"].copy(), self._by_x[near][pairs["target"]]
 
     def _make_room(self, rays: int) -> None:
-        self._pairs, self._eyes, self._heads = np.zeros(rays, PAIR), np.zeros((rays, 3)), np.zeros((rays, 3))
+        self._pairs, self._eyes, self._heads = (
+            np.zeros(rays, Pair.dtype),
+            np.zeros((rays, 3)),
+            np.zeros((rays, 3)),
+        )

@@ -17,7 +17,7 @@ from guard3d.analysis.errands import patrol_paths
 from guard3d.analysis.pictures import add_text
 from guard3d.analysis.route import GhostRoute
 from guard3d.analysis.storeys import section, storey_heights, storey_of
-from guard3d.checks import Floats
+from guard3d.arrays import Floats
 from guard3d.game.game import Game
 from guard3d.geometry.mesh import TriangleMesh, join
 from guard3d.scene.scene import Scene

@@ -8,7 +8,8 @@ import numpy as np
 from guard3d.analysis.doorways import narrow_doorways
 from guard3d.analysis.errands import after_the_heist, errands_of, legs_of, shortest_tour, walks
 from guard3d.analysis.scenes import as_scene
-from guard3d.checks import Vector, as_point, format_point
+from guard3d.arrays import Vector
+from guard3d.checks import as_point, format_point
 from guard3d.formats.files import FilePath
 from guard3d.game.game import Game
 from guard3d.scene.scene import Scene

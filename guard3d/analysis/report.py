@@ -12,7 +12,8 @@ from guard3d.analysis.floor import Progress, quietly
 from guard3d.analysis.ghost import Ghost, find_ghost
 from guard3d.analysis.route import GhostRoute
 from guard3d.analysis.scenes import as_scene
-from guard3d.checks import Vector, as_point
+from guard3d.arrays import Vector
+from guard3d.checks import as_point
 from guard3d.formats.files import FilePath, as_path
 from guard3d.scene.scene import Scene
 

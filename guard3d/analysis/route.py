@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from guard3d.checks import Floats, Record, Vector, as_number
+from guard3d.analysis.search import Move
+from guard3d.arrays import Floats, Points, Vector
+from guard3d.checks import as_number
 from guard3d.game.controls import STAND, Controls
 from guard3d.game.game import Game
 from guard3d.game.settings import PlayerConfig
@@ -78,7 +80,7 @@ class GhostRoute(Sequence[Stop]):
         return [stop._asdict() | {"position": list(stop.position)} for stop in self._stops]
 
 
-def route_along(start: int, way: list[tuple[int, int, Record]], points: Floats, step: float) -> GhostRoute:
+def route_along(start: int, way: list[tuple[int, int, Move]], points: Points, step: float) -> GhostRoute:
     """The route for the moves that a search found.
 
     The two ends of a leg have the same stance, unless the leg is an instant long. That instant is taken from

@@ -8,34 +8,37 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d._jit import inlined_helper, kernel
-from guard3d.checks import Bools, Ints, Record, Records
+from guard3d.arrays import Array, Array2D, Bools, Int32, Ints, Record, UInt8, UInt64
+from guard3d.kernels import inlined_helper, kernel
 from guard3d.navigation.polygons import NONE
 
-MOVE = np.dtype(
-    [
-        ("stages", "u8"),  # those at which it can be made
-        ("source", "i4"),
-        ("steps", "i4"),  # that it takes
-        ("dangers", "u1"),  # that neither end may hold meanwhile
-        ("gain", "u1"),  # what it adds to the stage, by taking a shard
-        ("crouching", "?"),
-        ("on_link", "?"),
-    ],
-    align=True,
-)
+
+class Move(Record):
+    stages: UInt64  # those at which it can be made
+    source: Int32
+    steps: Int32  # that it takes
+    dangers: UInt8  # that neither end may hold meanwhile
+    gain: UInt8  # what it adds to the stage, by taking a shard
+    crouching: bool
+    on_link: bool
 
 
 class Moves(NamedTuple):
     """The moves that end at place p are `table[firsts[p] : firsts[p + 1]]`, the best liked first."""
 
-    table: Records
+    table: Array[Move]
     firsts: Ints
 
 
 @kernel
 def spread(
-    moves: Moves, danger: np.ndarray, reached: np.ndarray, first: int, end: int, is_goal: Bools, won: int
+    moves: Moves,
+    danger: Array2D[UInt8],
+    reached: Array2D[UInt64],
+    first: int,
+    end: int,
+    is_goal: Bools,
+    won: int,
 ) -> tuple[int, int]:
     """Fill in `reached` from step `first`. Gives the first step and place that win, or NONE twice."""
     for step in range(first, end):
@@ -51,14 +54,14 @@ def spread(
 
 
 @inlined_helper
-def stages_after(move: Record, reached: np.ndarray, step: int) -> np.uint64:
+def stages_after(move: Move, reached: Array2D[UInt64], step: int) -> np.uint64:
     if move.steps > step:
         return np.uint64(0)
     return (reached[step - move.steps, move.source] & move.stages) << np.uint64(move.gain)
 
 
 @inlined_helper
-def is_safe(move: Record, danger: np.ndarray, step: int, place: int) -> bool:
+def is_safe(move: Move, danger: Array2D[UInt8], step: int, place: int) -> bool:
     for moment in range(step - move.steps, step + 1):
         if (danger[moment, move.source] | danger[moment, place]) & move.dangers:
             return False
@@ -67,9 +70,9 @@ def is_safe(move: Record, danger: np.ndarray, step: int, place: int) -> bool:
 
 def trace_back(
     moves: Moves, danger: np.ndarray, reached: np.ndarray, step: int, place: int, stage: int
-) -> list[tuple[int, int, Record]]:
+) -> list[tuple[int, int, Move]]:
     """The way to a place, step and stage, as (step, place, the move that ends there) from the first move."""
-    table, way = moves.table.view((np.record, MOVE)), []
+    table, way = moves.table.view((np.record, Move.dtype)), []
     while step or stage:
         move = next(
             move

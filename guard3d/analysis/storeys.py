@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from guard3d.checks import Floats
+from guard3d.arrays import Floats, Points
 from guard3d.geometry.mesh import TriangleMesh
 
 MAX_STOREYS = 32
@@ -10,7 +10,7 @@ LEAST_SAMPLES = 12  # at one height, for it to be a floor and not a stair
 _UPRIGHT = 0.5  # the most that a wall's unit normal may point up or down
 
 
-def storey_heights(points: Floats, spacing: float, headroom: float) -> Floats:
+def storey_heights(points: Points, spacing: float, headroom: float) -> Floats:
     """The commonest floor heights that lie `headroom` apart, rising. One, if no floor is above another."""
     heights, counts = np.unique(points[:, 1].round(1), return_counts=True)
     commonest = np.argsort(-counts, kind="stable")
@@ -25,7 +25,7 @@ def storey_heights(points: Floats, spacing: float, headroom: float) -> Floats:
     return np.sort(storeys) + 0.0
 
 
-def storey_of(points: Floats, storeys: Floats) -> np.ndarray:
+def storey_of(points: Points, storeys: Floats) -> np.ndarray:
     """For each of (..., 3) points, the storey nearest in height."""
     return np.searchsorted((storeys[1:] + storeys[:-1]) / 2, points[..., 1])
 

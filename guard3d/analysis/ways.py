@@ -10,8 +10,9 @@ import numpy as np
 from guard3d.analysis.danger import HEARD_CROUCHING, HEARD_WALKING, SEEN_CROUCHED, SEEN_STANDING
 from guard3d.analysis.errands import Errand, after_the_heist, vault_doors
 from guard3d.analysis.floor import Floor
-from guard3d.analysis.search import MOVE, Moves
-from guard3d.checks import Floats, Records, as_point
+from guard3d.analysis.search import Move, Moves
+from guard3d.arrays import Array, Floats
+from guard3d.checks import as_point
 from guard3d.game.game import Game
 from guard3d.game.player import LINK_SPEEDS
 from guard3d.game.reach import crossings_from, link_corner
@@ -120,7 +121,7 @@ class Ways:
         touches = [self._game.touches(self._points[place], errand.position, errand.radius) for place in near]
         return near[np.array(touches, bool)]
 
-    def _waits(self) -> list[tuple[np.ndarray, Records]]:
+    def _waits(self) -> list[tuple[np.ndarray, Array[Move]]]:
         places = np.setdiff1d(np.arange(len(self.points)), self._mid_air)
         return [
             # The step that ends in standing up may be heard as a walk.
@@ -128,7 +129,7 @@ class Ways:
             (places, _moves(places, 1, SEEN_CROUCHED, crouching=True)),
         ]
 
-    def _walks(self, joins: np.ndarray, doors: np.ndarray) -> list[tuple[np.ndarray, Records]]:
+    def _walks(self, joins: np.ndarray, doors: np.ndarray) -> list[tuple[np.ndarray, Array[Move]]]:
         states = self._game.world.level.navmesh.doors
         stages = np.full(len(states) + 1, _EVERY_STAGE, np.uint64)  # the last is for floor with no door
         is_barred = states["locked"] & ~states["is_open"]
@@ -149,11 +150,11 @@ class Ways:
                 )
         return walks
 
-    def _link_moves(self) -> tuple[np.ndarray, Records]:
+    def _link_moves(self) -> tuple[np.ndarray, Array[Move]]:
         sources, ends = np.array(self._climbs, int).reshape(-1, 2).T
         return ends, _moves(sources, 1, SEEN_STANDING | HEARD_WALKING, on_link=True)
 
-    def _takes(self, errands: Sequence[Errand], order: Sequence[int]) -> list[tuple[np.ndarray, Records]]:
+    def _takes(self, errands: Sequence[Errand], order: Sequence[int]) -> list[tuple[np.ndarray, Array[Move]]]:
         takes = []
         for turn, shard in enumerate(order):
             gain, stages = 1, 1 << turn
@@ -164,17 +165,17 @@ class Ways:
         return takes
 
 
-def _moves(sources: np.ndarray, steps: Any, dangers: int, **others: Any) -> Records:
-    moves = np.zeros(len(sources), MOVE)
+def _moves(sources: np.ndarray, steps: Any, dangers: int, **others: Any) -> Array[Move]:
+    moves = np.zeros(len(sources), Move.dtype)
     fields = {"source": sources, "steps": steps, "dangers": dangers, "stages": _EVERY_STAGE} | others
     for name, values in fields.items():
         moves[name] = values
     return moves
 
 
-def _by_end(count: int, groups: list[tuple[np.ndarray, Records]]) -> Moves:
+def _by_end(count: int, groups: list[tuple[np.ndarray, Array[Move]]]) -> Moves:
     """One table from groups of moves, each with the places where its moves end."""
     ends = np.concatenate([ends for ends, _ in groups])
-    table = np.concatenate([moves for _, moves in groups], dtype=MOVE)
+    table = np.concatenate([moves for _, moves in groups], dtype=Move.dtype)
     order = np.argsort(ends, kind="stable")
     return Moves(table[order], ends[order].searchsorted(np.arange(count + 1)).astype(np.int32))

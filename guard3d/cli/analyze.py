@@ -38,11 +38,10 @@ def analyze(
 
     from guard3d.analysis import report, sweeps
     from guard3d.cli.findings import analysis_lines, sweep_lines
-    from guard3d.cli.first_run import compiling
     from guard3d.scene.loading import load_scene
 
     loaded, plots = load_scene(scene), []
-    with compiling(), _progress() as progress:
+    with _progress() as progress:
         if values:
             variants = sweeps.vary(loaded, values, seconds, spacing, jobs, progress)
             lines, result = (

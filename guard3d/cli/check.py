@@ -15,10 +15,8 @@ def check(
 ) -> None:
     """Find what cannot be reached, narrow doorways, and a start in view."""
     from guard3d.analysis import problems
-    from guard3d.cli.first_run import compiling
 
-    with compiling():
-        found = problems.check(scene)
+    found = problems.check(scene)
     if as_json:
         print(json.dumps([problem.as_dict() for problem in found]))
     else:

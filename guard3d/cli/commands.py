@@ -8,6 +8,7 @@ from guard3d.cli.analyze import analyze
 from guard3d.cli.check import check
 from guard3d.cli.new import new
 from guard3d.cli.play import play
+from guard3d.cli.precompile import precompile
 from guard3d.cli.replay import replay
 from guard3d.cli.simulate import simulate
 
@@ -18,7 +19,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for command in play, simulate, check, analyze, replay, new:
+for command in play, simulate, check, analyze, replay, new, precompile:
     app.command()(command)
 
 

@@ -25,7 +25,6 @@ def new(
     ] = True,
 ) -> None:
     """Write a starter scene that runs at once."""
-    from guard3d.cli.first_run import compiling
     from guard3d.formats.model_files import MODEL_SUFFIXES
     from guard3d.formats.tiled import TILED_SUFFIXES
     from guard3d.scene.spec import LevelSpec
@@ -39,8 +38,7 @@ def new(
     keys = {key: value for key, value in given.items() if value != LevelSpec.model_fields[key].default}
     if level is None and keys:
         raise Guard3DError("the options that describe a model or map need --level")
-    with compiling():
-        text = grid_starter() if level is None else level_starter(file, level, **keys)
+    text = grid_starter() if level is None else level_starter(file, level, **keys)
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with file.open("x", encoding="utf-8") as stream:

@@ -28,12 +28,11 @@ def replay(
     ] = None,
 ) -> None:
     """Scrub through a recording, with the inspector's reasons at each moment."""
-    from guard3d.cli.first_run import compiling
     from guard3d.recording.recording import load_recording
 
     if verify and (screenshot is not None or seconds is not None):
         raise Guard3DError("--verify checks the whole recording and draws nothing: give it alone")
-    with load_recording(file) as recording, compiling(draws=not verify):
+    with load_recording(file) as recording:
         if verify:
             _verify(recording)
         else:

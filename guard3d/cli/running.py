@@ -18,11 +18,10 @@ DEFAULT_SECONDS = 60.0
 
 def simulate_scene(name: str, seconds: float, as_json: bool = False, record: Path | None = None) -> None:
     with _importing():
-        from guard3d.cli.first_run import compiling
         from guard3d.cli.headless import run_headless
         from guard3d.scene.loading import load_scene
 
-    with _recording(record) as recorder, compiling():
+    with _recording(record) as recorder:
         game = load_scene(name).build_game()
         if recorder is not None:
             recorder.follow(game)
@@ -34,7 +33,6 @@ def play_scene(
     name: str, screenshot: Path | None = None, seconds: float | None = None, record: Path | None = None
 ) -> None:
     with _importing():
-        from guard3d.cli.first_run import compiling
         from guard3d.scene.loading import load_scene
 
         scene = load_scene(name)
@@ -45,7 +43,7 @@ def play_scene(
             from guard3d.viewer.play import NoDisplay, play
 
         try:
-            with _recording(record) as recorder, compiling(draws=True):
+            with _recording(record) as recorder:
                 play(scene, screenshot=screenshot, seconds=seconds, recorder=recorder)
             return
         except NoDisplay as error:

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from guard3d._jit import helper
-from guard3d.checks import Floats, Record, Records
-from guard3d.mind import ALARMED, CURIOUS, HEARS, SEES, SUSPICIOUS, TOLD, WARY, holds, whole_ticks
+from guard3d.arrays import Array, Floats
+from guard3d.config import Config
+from guard3d.kernels import helper
+from guard3d.mind import ALARMED, CURIOUS, HEARS, SEES, SUSPICIOUS, TOLD, WARY, Mind, holds, whole_ticks
 
 SUSPICIOUS_FROM = 0.1
 CURIOUS_FROM = 0.5
@@ -18,7 +19,7 @@ _ROUNDING = 1e-9  # ninety ninetieths must come to a full meter
 
 
 @helper
-def update_awareness(mind: Record, config: Record, tick_rate: float) -> None:
+def update_awareness(mind: Mind, config: Config, tick_rate: float) -> None:
     if mind.alarmed:
         mind.wary_ticks = whole_ticks(config.wary_time, tick_rate)
     elif mind.wary_ticks > 0:
@@ -37,7 +38,7 @@ def update_awareness(mind: Record, config: Record, tick_rate: float) -> None:
 
 
 @helper
-def fill(mind: Record, config: Record, tick_rate: float) -> None:
+def fill(mind: Mind, config: Config, tick_rate: float) -> None:
     if holds(mind, SEES):
         gain = WARY_GAIN if mind.wary_ticks > 0 else 1.0
         mind.awareness += gain * mind.exposure / max(config.notice_time * tick_rate, 1e-9)
@@ -48,7 +49,7 @@ def fill(mind: Record, config: Record, tick_rate: float) -> None:
 
 
 @helper
-def drain(mind: Record, tick_rate: float) -> None:
+def drain(mind: Mind, tick_rate: float) -> None:
     if mind.hold_ticks > 0:
         mind.hold_ticks -= 1
     elif not mind.alarmed or mind.awareness > CURIOUS_FROM:
@@ -61,6 +62,6 @@ def drain(mind: Record, tick_rate: float) -> None:
             mind.hold_ticks = whole_ticks(HOLD_TIME, tick_rate)
 
 
-def awareness_of(minds: Records) -> Floats:
+def awareness_of(minds: Array[Mind] | Mind) -> Floats:
     """Each meter. A brain with no use for one, such as CLASSIC, is at 0 or, when alarmed, at 1."""
     return np.where(minds["has_meter"], minds["awareness"], minds["alarmed"])

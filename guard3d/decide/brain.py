@@ -92,7 +92,7 @@ class Brain:
         return isinstance(other, Brain) and self._key() == other._key()
 
     def __hash__(self) -> int:
-        return hash(self.name)
+        return hash((self.name, self.rules, *(state.name for state in self.states)))
 
     def __repr__(self) -> str:
         return f"<Brain {self.name!r}: {', '.join(state.name for state in self.states)}>"

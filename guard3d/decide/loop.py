@@ -1,10 +1,9 @@
 """The one loop that runs every brain."""
 
-import numpy as np
-
-from guard3d._jit import direct_kernel, helper
-from guard3d.checks import Record, Records
+from guard3d.arrays import Array, Int8, Int32, Record
+from guard3d.config import Config
 from guard3d.decide.awareness import update_awareness
+from guard3d.kernels import helper, unchecked_kernel
 from guard3d.mind import (
     ACTED_FACTS,
     DECIDED_FACTS,
@@ -13,30 +12,41 @@ from guard3d.mind import (
     SEARCH_OVER,
     SEES,
     TOLD,
+    Mind,
     holds,
     whole_ticks,
 )
-from guard3d.reports import TRANSITION, report
-
-# A state's rules are rules[first_rule:end_rule].
-STATE = np.dtype(
-    [
-        ("first_rule", "i4"),
-        ("end_rule", "i4"),
-        ("go", "i1"),
-        ("pace", "i1"),
-        ("sweeps", "?"),
-        ("shouts", "?"),
-        ("alarmed", "?"),
-    ],
-    align=True,
-)
-RULE = np.dtype([("required", "i8"), ("forbidden", "i8"), ("after_ticks", "i8"), ("to", "i4")], align=True)
+from guard3d.reports import TRANSITION, Report, report
 
 
-@direct_kernel
+class StateRecord(Record):
+    """A state's rules are rules[first_rule:end_rule]."""
+
+    first_rule: Int32
+    end_rule: Int32
+    go: Int8
+    pace: Int8
+    sweeps: bool
+    shouts: bool
+    alarmed: bool
+    has_on_update: bool
+
+
+class RuleRecord(Record):
+    required: int
+    forbidden: int
+    after_ticks: int
+    to: Int32
+
+
+@unchecked_kernel
 def decide(
-    minds: Records, configs: Records, states: Records, rules: Records, tick_rate: float, reports: Records
+    minds: Array[Mind],
+    configs: Array[Config],
+    states: Array[StateRecord],
+    rules: Array[RuleRecord],
+    tick_rate: float,
+    reports: Array[Report],
 ) -> int:
     """Fire the first matching rule of each guard, and report each transition."""
     count = 0
@@ -57,7 +67,7 @@ def decide(
 
 
 @helper
-def run_timers(mind: Record, config: Record, tick_rate: float) -> None:
+def run_timers(mind: Mind, config: Config, tick_rate: float) -> None:
     mind.state_ticks += 1
     if holds(mind, SEES | HEARS | TOLD):
         mind.unsensed_ticks = 0
@@ -68,7 +78,7 @@ def run_timers(mind: Record, config: Record, tick_rate: float) -> None:
 
 
 @helper
-def matches(rule: Record, mind: Record) -> bool:
+def matches(rule: RuleRecord, mind: Mind) -> bool:
     return (
         mind.facts & rule.required == rule.required
         and not holds(mind, rule.forbidden)
@@ -77,7 +87,7 @@ def matches(rule: Record, mind: Record) -> bool:
 
 
 @helper
-def enter(mind: Record, state: Record) -> None:
+def enter(mind: Mind, state: StateRecord) -> None:
     mind.go, mind.pace = state.go, state.pace
     mind.sweeps, mind.shouts, mind.alarmed = state.sweeps, state.shouts, state.alarmed
     mind.state_ticks = 0

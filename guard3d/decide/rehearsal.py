@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from guard3d.checks import Record, as_choice, as_instance, as_number
-from guard3d.config import CONFIG, GuardConfig, config_row
+from guard3d.checks import as_choice, as_instance, as_number
+from guard3d.config import Config, GuardConfig, config_row
 from guard3d.decide.loop import decide
 from guard3d.decide.rows import Rule
 from guard3d.decide.tables import Tables
 from guard3d.decide.thinker import Thinker
 from guard3d.errors import Guard3DError
-from guard3d.mind import ACTED_FACTS, DECIDED_FACTS, SENSED_FACTS, whole_ticks
-from guard3d.reports import REPORT
+from guard3d.mind import ACTED_FACTS, DECIDED_FACTS, SENSED_FACTS, Mind, whole_ticks
+from guard3d.reports import Report
 
 if TYPE_CHECKING:
     from guard3d.decide.brain import Brain
@@ -29,8 +29,8 @@ class Rehearsal(Thinker):
         self._own_tables = Tables(tick_rate)
         self._minds = self._own_tables.fresh_mind(brain).copy()
         self._minds["exposure"] = 1  # as if the target stood in the light at half range
-        self._configs = np.array([config_row(config)], CONFIG)
-        self._reports = np.zeros(1, REPORT)
+        self._configs = np.array([config_row(config)], Config.dtype)
+        self._reports = np.zeros(1, Report.dtype)
         self.history: list[Rule] = []  # every rule that has fired
         self.destination: object = None  # for hooks to set, as they would on a guard
 
@@ -43,7 +43,7 @@ class Rehearsal(Thinker):
         return self._config
 
     @property
-    def _mind(self) -> Record:
+    def _mind(self) -> Mind:
         return self._minds[0]
 
     @property

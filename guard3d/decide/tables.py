@@ -4,30 +4,45 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from guard3d.checks import Records, as_number
-from guard3d.decide.loop import RULE, STATE, enter
+from guard3d.arrays import Array, RecordList
+from guard3d.checks import as_number
+from guard3d.decide.loop import RuleRecord, StateRecord, enter
 from guard3d.decide.rows import Rule, State
-from guard3d.mind import ALARMED, CURIOUS, MIND, NOBODY, SUSPICIOUS, TOLD, WARY, whole_ticks
+from guard3d.mind import ALARMED, CURIOUS, NOBODY, SUSPICIOUS, TOLD, WARY, Mind, whole_ticks
 
 if TYPE_CHECKING:
     from guard3d.decide.brain import Brain
 
 
 class Tables:
+    """Rows are only ever added. `Roster` makes new tables when most of the brains in these are out of use."""
+
     def __init__(self, tick_rate: float) -> None:
-        self.states, self.rules = np.zeros(0, STATE), np.zeros(0, RULE)
+        self._states, self._rules = RecordList(StateRecord), RecordList(RuleRecord)
         # What each row was made from.
         self.state_of_row: list[State] = []
         self.rule_of_row: list[tuple[State, Rule]] = []
         self.tick_rate = as_number(tick_rate, "tick_rate", 0.01, 10_000)
         self.has_hooks = self.has_searchers = False
-        self._fresh_minds: dict[Brain, Records] = {}
+        self._fresh_minds: dict[Brain, Array[Mind]] = {}
 
-    def fresh_mind(self, brain: "Brain") -> Records:
-        """One MIND record, for a guard that starts out with this brain."""
+    @property
+    def states(self) -> Array[StateRecord]:
+        return self._states.rows
+
+    @property
+    def rules(self) -> Array[RuleRecord]:
+        return self._rules.rows
+
+    def __len__(self) -> int:
+        """How many brains it holds."""
+        return len(self._fresh_minds)
+
+    def fresh_mind(self, brain: "Brain") -> Array[Mind]:
+        """One mind, for a guard that starts out with this brain."""
         if brain not in self._fresh_minds:
             first_state = self._add(brain)
-            minds = np.zeros(1, MIND)
+            minds = np.zeros(1, Mind.dtype)
             mind = minds.view(np.recarray)[0]
             enter(mind, self.states.view(np.recarray)[first_state])
             mind.state, mind.rule, mind.target, mind.heard_tick = first_state, -1, NOBODY, -2
@@ -38,20 +53,24 @@ class Tables:
             self._fresh_minds[brain] = minds
         return self._fresh_minds[brain]
 
+    def first_rows(self, brain: "Brain") -> tuple[int, int]:
+        """Where a brain's states begin, and its rules."""
+        state = int(self.fresh_mind(brain)["state"][0])
+        return state, int(self.states["first_rule"][state])
+
     def _add(self, brain: "Brain") -> int:
         first_state = len(self.states)
         rows = {state.name: row for row, state in enumerate(brain.states, first_state)}
-        states, rules = self.states.tolist(), self.rules.tolist()
+        states, rules = [], []
         for state in brain.states:
-            first_rule = len(rules)
+            first_rule = len(self.rule_of_row)
             for rule in brain.rules:
                 for term in brain.terms[rule] if rule.applies_in(state.name) else ():
                     rules.append((*term, whole_ticks(rule.after, self.tick_rate), rows[rule.to]))
                     self.rule_of_row.append((state, rule))
-            states.append(
-                (first_rule, len(rules), state.go, state.pace, state.sweeps, state.shouts, state.alarmed)
-            )
-        self.states, self.rules = np.array(states, STATE), np.array(rules, RULE)
+            options = state.sweeps, state.shouts, state.alarmed, state.on_update is not None
+            states.append((first_rule, len(self.rule_of_row), state.go, state.pace, *options))
+        self._states.append(len(states))[:], self._rules.append(len(rules))[:] = states, rules
         self.state_of_row += brain.states
         self.has_hooks |= any(state.on_enter or state.on_update or state.on_exit for state in brain.states)
         return first_state

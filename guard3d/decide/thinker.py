@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from guard3d.checks import Record, as_choice, as_flag
+from guard3d.checks import as_choice, as_flag
 from guard3d.config import GuardConfig
 from guard3d.decide.awareness import awareness_of
 from guard3d.decide.rows import Rule
 from guard3d.decide.tables import Tables
 from guard3d.errors import Guard3DError
-from guard3d.mind import FACTS, whole_ticks
+from guard3d.mind import FACTS, Mind, whole_ticks
 
 if TYPE_CHECKING:
     from guard3d.decide.brain import Brain
@@ -26,7 +26,7 @@ class Thinker:
         @property
         def config(self) -> GuardConfig: ...
         @property
-        def _mind(self) -> Record: ...
+        def _mind(self) -> Mind: ...
         @property
         def _tables(self) -> Tables: ...
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from panda3d.core import Mat3, Mat4, NodePath
 
-from guard3d.checks import Floats
+from guard3d.arrays import Floats
 
 
 class Axes:

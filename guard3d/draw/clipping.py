@@ -1,24 +1,21 @@
 """Convex polygons in space, and cutting them with planes. For kernels."""
 
 import math
+from typing import Annotated
 
-import numpy as np
-
-from guard3d._jit import helper
-from guard3d.checks import Record, Vector
+from guard3d.arrays import Array2D, Record, Vector
 from guard3d.geometry.vectors import add, dot, load_row, scale, store_row, subtract
+from guard3d.kernels import helper
 
 MAX_CORNERS = 160  # a whole circle of sight, cut as finely as cone_shapes cuts it, has up to 120
 ON_PLANE = 1e-7  # metres; so that triangles with an edge in common leave no sliver between their shadows
 
-PIECE = np.dtype(
-    [
-        ("count", "i8"),  # 0 when nothing is left of it
-        ("progress", "i8"),  # the caller's own; both halves of a cut inherit it
-        ("corners", "f8", (MAX_CORNERS, 3)),
-    ],
-    align=True,
-)
+
+class Piece(Record):
+    count: int  # 0 when nothing is left of it
+    progress: int  # the caller's own; both halves of a cut inherit it
+    corners: Annotated[Array2D[float], (160, 3)]
+
 
 # A unit normal and an offset along it. The side that the normal points to is outside.
 Plane = tuple[Vector, float]
@@ -40,7 +37,7 @@ def height_over(plane: Plane, point: Vector) -> float:
 
 
 @helper
-def is_outside(piece: Record, plane: Plane) -> bool:
+def is_outside(piece: Piece, plane: Plane) -> bool:
     """Whether no area of the piece is inside. One that lies in the plane is inside."""
     highest = -math.inf
     for corner in range(piece.count):
@@ -52,14 +49,14 @@ def is_outside(piece: Record, plane: Plane) -> bool:
 
 
 @helper
-def copy_piece(piece: Record, into: Record) -> None:
+def copy_piece(piece: Piece, into: Piece) -> None:
     into.count, into.progress = piece.count, piece.progress
     for corner in range(piece.count):
         store_row(into.corners, corner, load_row(piece.corners, corner))
 
 
 @helper
-def cut(piece: Record, plane: Plane, outside: Record, spare: Record) -> None:
+def cut(piece: Piece, plane: Plane, outside: Piece, spare: Piece) -> None:
     """Leave the inside part in `piece`, and put the rest in `outside`."""
     spare.count = outside.count = 0
     spare.progress = outside.progress = piece.progress
@@ -89,7 +86,7 @@ def cut(piece: Record, plane: Plane, outside: Record, spare: Record) -> None:
 
 
 @helper
-def _append(piece: Record, point: Vector) -> None:
+def _append(piece: Piece, point: Vector) -> None:
     """A convex polygon short of a corner is only smaller, so running out of room never paints too much."""
     if piece.count < MAX_CORNERS:
         store_row(piece.corners, piece.count, point)

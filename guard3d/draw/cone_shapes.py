@@ -6,14 +6,13 @@ so no wall is too thin and no gap too narrow. All points are relative to the gua
 """
 
 import math
+from typing import Annotated
 
-import numpy as np
-
-from guard3d._jit import helper, kernel
-from guard3d.checks import Record, Records, Vector
+from guard3d.arrays import Array, Float32, Record, Vector
 from guard3d.draw.clipping import (
     MAX_CORNERS,
     ON_PLANE,
+    Piece,
     Plane,
     copy_piece,
     cross,
@@ -21,21 +20,33 @@ from guard3d.draw.clipping import (
     is_outside,
     unit,
 )
-from guard3d.draw.surroundings import bearings_of, load_corners
+from guard3d.draw.surroundings import Nearby, Triangle, View, bearings_of, load_corners
 from guard3d.geometry.vectors import add, dot, lifted, load, load_row, scale, store_row, subtract
+from guard3d.kernels import helper, kernel
 
 TOLERANCE = 0.0015  # of the range: how far inside the true arc its straight cuts may run
 HOVER = 0.015  # metres of air under the paint, so that it does not fight the floor for depth
 PLAIN, STRIPED = 0.25, 0.75  # the centres of the texture's two discs
 
-VERTEX = np.dtype([("vertex", "f4", 3), ("color", "f4", 4), ("texcoord", "f4", 2)])
+
+class Vertex(Record):
+    vertex: Annotated[Array[Float32], 3]
+    color: Annotated[Array[Float32], 4]
+    texcoord: Annotated[Array[Float32], 2]
+
 
 # The first rows of `pieces` are scratch. Above them is a stack of pieces of floor that may yet be seen.
 SPARE, SHADED, STACK = 0, 1, 2
 
 
 @kernel
-def paint_view(view: Record, triangles: Records, nearby: Records, pieces: Records, vertices: Records) -> int:
+def paint_view(
+    view: View,
+    triangles: Array[Triangle],
+    nearby: Array[Nearby],
+    pieces: Array[Piece],
+    vertices: Array[Vertex],
+) -> int:
     """Write the seen floor. `nearby` is nearest first. Returns the vertices needed, even if too few fit."""
     written = 0
     for row in range(len(nearby)):
@@ -54,7 +65,7 @@ def paint_view(view: Record, triangles: Records, nearby: Records, pieces: Record
 
 
 @helper
-def _keep_in_range(view: Record, piece: Record, waste: Record, spare: Record) -> None:
+def _keep_in_range(view: View, piece: Piece, waste: Piece, spare: Piece) -> None:
     corner = 0
     while corner < piece.count:
         point = load_row(piece.corners, corner)
@@ -65,7 +76,7 @@ def _keep_in_range(view: Record, piece: Record, waste: Record, spare: Record) ->
 
 
 @helper
-def _keep_in_angle(view: Record, pieces: Records) -> int:
+def _keep_in_angle(view: View, pieces: Array[Piece]) -> int:
     """Replace the piece at the bottom of the stack by its parts within the angle. Returns the top row."""
     if view.half_angle >= math.pi:
         return STACK
@@ -91,7 +102,7 @@ def _keep_in_angle(view: Record, pieces: Records) -> int:
 
 
 @helper
-def _side_of_cone(view: Record, point: Vector) -> Vector:
+def _side_of_cone(view: View, point: Vector) -> Vector:
     """The outward normal of the cone of the angle gate, on the side where the point is."""
     facing = load(view.facing)
     radial = subtract(point, scale(facing, dot(point, facing)))
@@ -102,12 +113,12 @@ def _side_of_cone(view: Record, point: Vector) -> Vector:
 
 @helper
 def _shade_top_piece(
-    view: Record,
-    triangles: Records,
-    nearby: Records,
-    pieces: Records,
+    view: View,
+    triangles: Array[Triangle],
+    nearby: Array[Nearby],
+    pieces: Array[Piece],
     top: int,
-    vertices: Records,
+    vertices: Array[Vertex],
     written: int,
 ) -> tuple[int, int]:
     """Split the top piece by the next shadow on it or, with none left, paint it. Returns (top, written).
@@ -140,7 +151,7 @@ def _shade_top_piece(
 
 
 @helper
-def _extent_of_rays(view: Record, piece: Record, head: float) -> tuple[float, float, float]:
+def _extent_of_rays(view: View, piece: Piece, head: float) -> tuple[float, float, float]:
     """How far over the ground, how low and how high the rays to heads above a piece go."""
     reach_squared, low, high = 0.0, view.eye_height, view.eye_height
     for corner in range(piece.count):
@@ -150,7 +161,7 @@ def _extent_of_rays(view: Record, piece: Record, head: float) -> tuple[float, fl
 
 
 @helper
-def _split_by_shadow(view: Record, blocker: Record, head: float, pieces: Records, top: int) -> int:
+def _split_by_shadow(view: View, blocker: Triangle, head: float, pieces: Array[Piece], top: int) -> int:
     """If the blocker hides some of the top piece, move that to SHADED and stack the rest in its place."""
     eye = lifted(load(view.feet), view.eye_height)
     a, b, c = load_corners(blocker)
@@ -189,7 +200,7 @@ def _side_of_shadow(a: Vector, b: Vector, c: Vector, side: int, rise: float) -> 
 
 
 @helper
-def _paint(view: Record, piece: Record, centre: float, vertices: Records, written: int) -> int:
+def _paint(view: View, piece: Piece, centre: float, vertices: Array[Vertex], written: int) -> int:
     """Add a piece as a fan. Its texture is a disc, the whole range seen from above, about `centre`."""
     for index in range(3 * (piece.count - 2)):
         if written < len(vertices):

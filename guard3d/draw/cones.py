@@ -6,8 +6,9 @@ from functools import cache, partial
 import numpy as np
 from panda3d.core import NodePath, SamplerState, Texture
 
-from guard3d.checks import Floats, as_number
-from guard3d.draw.cone_shapes import VERTEX
+from guard3d.arrays import Floats, Points
+from guard3d.checks import as_number
+from guard3d.draw.cone_shapes import Vertex
 from guard3d.draw.geoms import Shape, paint_plainly
 from guard3d.draw.palette import state_colour
 from guard3d.draw.seen_floor import SeenFloor
@@ -28,7 +29,7 @@ class Cones:
         self.most = int(as_number(most, "most", 0))
         self._floor = SeenFloor(world.level, None if wall_tops else partial(are_wall_tops, world))
         self._painted: dict[tuple, bytes] = {}
-        self._shape = Shape(root, "cones", VERTEX)
+        self._shape = Shape(root, "cones", Vertex.dtype)
         self.node = self._shape.node
         self.node.set_pos(*self._floor.origin)
         self.node.set_texture(_texture(), 1)
@@ -63,13 +64,13 @@ class Cones:
                 vertices["color"] = (*state_colour(states[index]), 1)
                 painted[key] = vertices.tobytes()
         self._painted = painted
-        self._shape.set_vertices(np.frombuffer(b"".join(painted.values()), VERTEX))
+        self._shape.set_vertices(np.frombuffer(b"".join(painted.values()), Vertex.dtype))
 
     def destroy(self) -> None:
         self.node.remove_node()
 
 
-def nearest(positions: Floats, point: Floats, most: int) -> list[int]:
+def nearest(positions: Points, point: Floats, most: int) -> list[int]:
     """The rows of up to `most` positions, those nearest a point, in their own order."""
     if len(positions) <= most:
         return list(range(len(positions)))

@@ -15,8 +15,6 @@ from panda3d.core import (
     OmniBoundingVolume,
 )
 
-from guard3d.checks import Records
-
 COLOURED = np.dtype([("vertex", "f4", 3), ("color", "f4", 4)])
 
 # Fields with these names mean something to Panda3D; a shader reads any other by its name.
@@ -47,11 +45,11 @@ class Shape:
         geom.set_bounds(OmniBoundingVolume())
         self.node = parent.attach_new_node(node)
 
-    def set_vertices(self, vertices: Records) -> None:
+    def set_vertices(self, vertices: np.ndarray) -> None:
         geom = self._write(0, vertices)
         geom.modify_primitive(0).set_nonindexed_vertices(0, len(vertices))
 
-    def set_instances(self, instances: Records) -> None:
+    def set_instances(self, instances: np.ndarray) -> None:
         if len(instances):
             self._write(1, instances)
             self.node.set_instance_count(len(instances))
@@ -59,7 +57,7 @@ class Shape:
         else:
             self.node.hide()  # a count of 0 means "not instanced", and would draw one
 
-    def _write(self, array: int, records: Records) -> Geom:
+    def _write(self, array: int, records: np.ndarray) -> Geom:
         geom = self.node.node().modify_geom(0)
         handle = geom.modify_vertex_data().modify_array_handle(array)
         handle.set_data(records.tobytes())

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from panda3d.core import Mat4, NodePath, TextFont, TextNode, Vec3
 
-from guard3d.checks import Floats
+from guard3d.arrays import Floats, Points
 from guard3d.draw.cones import nearest
 from guard3d.draw.geoms import COLOURED, Shape, paint_plainly
 from guard3d.draw.palette import state_colour, state_mark
@@ -37,7 +37,7 @@ class Marks:
         paint_plainly(self.node)
         self._badges: list[_Badge] = []
 
-    def update(self, positions: Floats, near: Floats) -> None:
+    def update(self, positions: Points, near: Floats) -> None:
         """Mark the guards nearest a point, as they stand at `positions`."""
         states, awareness = self.world.states, self.world.awareness
         calm = {state for state in set(states) if not state_mark(state)}
@@ -52,7 +52,7 @@ class Marks:
         for badge in self._badges[shown:]:
             badge.node.hide()
 
-    def _placed(self, positions: Floats, rows: list[int]) -> Iterator[tuple[int, Mat4, float]]:
+    def _placed(self, positions: Points, rows: list[int]) -> Iterator[tuple[int, Mat4, float]]:
         """Each row's badge's pose, and its distance on screen from earlier ones, in radii."""
         view = self._camera.get_mat(self.node)
         eye, forward = view.get_row3(3), view.xform_vec(Vec3.forward())

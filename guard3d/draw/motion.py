@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from guard3d.checks import Floats, Vector
+from guard3d.arrays import Floats, Vector
 from guard3d.world.world import World
 
 TELEPORT = 2.0  # metres in one tick; nobody is drawn on the way over more

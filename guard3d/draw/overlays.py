@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from panda3d.core import NodePath
 
-from guard3d.checks import Bools, Floats, Vector, as_choice
+from guard3d.arrays import Bools, Floats, Vector
+from guard3d.checks import as_choice
 from guard3d.draw.geoms import COLOURED, Shape, paint_plainly
 from guard3d.draw.overlays_shapes import Heat, Lines, coloured
 from guard3d.draw.palette import state_colour

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from panda3d.core import AntialiasAttrib, GeomLines, NodePath
 
-from guard3d.checks import Floats
+from guard3d.arrays import Floats, Points
 from guard3d.draw.geoms import COLOURED, Shape, paint_plainly
 
 LIFT = np.array((0, 0.06, 0))  # clear of the floor, which would otherwise show through
@@ -56,7 +56,7 @@ class Lines:
         """Lines between pairs of points."""
         self._gathered.append(coloured(ends, colour))
 
-    def add_path(self, points: Floats, colour: ArrayLike) -> None:
+    def add_path(self, points: Points, colour: ArrayLike) -> None:
         self.add_segments(points.repeat(2, axis=0)[1:-1], colour)
 
     def add_ring(self, centre: ArrayLike, radius: float, colour: ArrayLike) -> None:
@@ -81,11 +81,11 @@ class Heat:
         paint_plainly(self.node)
         self.node.set_bin("fixed", 10)
 
-    def show(self, points: Floats, values: Floats, spacing: float) -> None:
+    def show(self, points: Points, values: Floats, spacing: float) -> None:
         """Paint values from 0 (cold) to 1 (hot), in squares `spacing` wide."""
         self.paint(points, heat_colours(values)[:, None], spacing)
 
-    def paint(self, points: Floats, colours: ArrayLike, spacing: float) -> None:
+    def paint(self, points: Points, colours: ArrayLike, spacing: float) -> None:
         """Paint one RGBA colour, or an (n, 1, 4) array with a colour for each point."""
         self._shape.set_vertices(coloured(points[:, None] + _SQUARE * spacing, colours))
         self.node.show()

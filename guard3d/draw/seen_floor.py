@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from guard3d.checks import Floats, Records
-from guard3d.draw.clipping import PIECE
-from guard3d.draw.cone_shapes import VERTEX, paint_view
-from guard3d.draw.surroundings import VIEW, Surroundings, TriangleTest
+from guard3d.arrays import Array, Floats
+from guard3d.draw.clipping import Piece
+from guard3d.draw.cone_shapes import Vertex, paint_view
+from guard3d.draw.surroundings import Surroundings, TriangleTest, View
 from guard3d.level.level import Level
 from guard3d.sense.vision import CROUCHED_HEAD, STANDING_HEAD
 
@@ -21,16 +21,16 @@ class SeenFloor:
     def __init__(self, level: Level, unpainted: TriangleTest | None = None) -> None:
         self.surroundings = Surroundings(level, unpainted)
         self.origin = drawing_origin(level)
-        self._view = np.zeros(1, VIEW)
-        self._pieces = np.empty(STACK_DEPTH, PIECE)
-        self._vertices = np.empty(4096, VERTEX)
+        self._view = np.zeros(1, View.dtype)
+        self._pieces = np.empty(STACK_DEPTH, Piece.dtype)
+        self._vertices = np.empty(4096, Vertex.dtype)
 
     def triangles(
         self, feet: Floats, facing: Floats, sight_range: float, field_of_view: float, eye_height: float
-    ) -> Records:
+    ) -> Array[Vertex]:
         """Three VERTEX records to a triangle, with no colour yet. The next call writes over them."""
         if not (sight_range and field_of_view):
-            return np.empty(0, VERTEX)
+            return np.empty(0, Vertex.dtype)
         gates = (
             sight_range,
             math.radians(field_of_view / 2),
@@ -44,7 +44,7 @@ class SeenFloor:
         while (count := paint_view(view, triangles, nearby, self._pieces, self._vertices)) > len(
             self._vertices
         ):
-            self._vertices = np.empty(2 * count, VERTEX)
+            self._vertices = np.empty(2 * count, Vertex.dtype)
         return self._vertices[:count]
 
 

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
-from guard3d._jit import helper, kernel
-from guard3d.checks import Bools, Floats, Record, Records, Vector
+from guard3d.arrays import Array, Array2D, Bools, Float3, Floats, Record, Vector
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.vectors import load, load_row, subtract
+from guard3d.kernels import helper, kernel
 
 if TYPE_CHECKING:
     from guard3d.level.level import Level
@@ -18,29 +18,38 @@ CHUNK_SIZE = 32
 SECTORS = 60  # bits in a set of bearings
 ALL_BEARINGS = 2**SECTORS - 1
 
-VIEW = np.dtype(
-    [
-        ("feet", "f8", 3),
-        ("drawn_feet", "f8", 3),  # from the origin of the node that it is drawn in
-        ("facing", "f8", 3),
-        ("range", "f8"),
-        ("half_angle", "f8"),  # radians
-        ("eye_height", "f8"),
-        ("standing_head", "f8"),
-        ("crouched_head", "f8"),
-    ]
-)
-TRIANGLE = np.dtype([("corners", "f8", (3, 3)), ("is_floor", "?"), ("blocks_sight", "?")], align=True)
-CHUNK = np.dtype([("low", "f8", 3), ("high", "f8", 3)])  # round CHUNK_SIZE triangles in a row
-NEARBY = np.dtype(
-    [
-        ("row", "i8"),
-        ("bearings", "i8"),  # the sectors round the guard in which it blocks sight
-        ("distance", "f8"),  # over the ground; never more than the true one
-        ("low", "f8"),  # above the guard's feet
-        ("high", "f8"),
-    ]
-)
+
+class View(Record):
+    feet: Float3
+    drawn_feet: Float3  # from the origin of the node that it is drawn in
+    facing: Float3
+    range: float
+    half_angle: float  # radians
+    eye_height: float
+    standing_head: float
+    crouched_head: float
+
+
+class Triangle(Record):
+    corners: Annotated[Array2D[float], (3, 3)]
+    is_floor: bool
+    blocks_sight: bool
+
+
+class Chunk(Record):
+    """Round CHUNK_SIZE triangles in a row."""
+
+    low: Float3
+    high: Float3
+
+
+class Nearby(Record):
+    row: int
+    bearings: int  # the sectors round the guard in which it blocks sight
+    distance: float  # over the ground; never more than the true one
+    low: float  # above the guard's feet
+    high: float
+
 
 TriangleTest = Callable[[Floats], Bools]  # of (t, 3, 3) corners
 
@@ -69,12 +78,12 @@ class Surroundings:
             return False
         self._boxes = list(boxes)
         movable = _padded(self._records([(box.mesh(), material) for box, material in boxes]))
-        self.triangles = np.concatenate([self._fixed, movable], dtype=TRIANGLE)
+        self.triangles = np.concatenate([self._fixed, movable], dtype=Triangle.dtype)
         self._chunks = np.concatenate([self._fixed_chunks, _chunks(movable)])
-        self._nearby = np.empty(len(self.triangles), NEARBY)
+        self._nearby = np.empty(len(self.triangles), Nearby.dtype)
         return True
 
-    def near(self, view: Record) -> Records:
+    def near(self, view: View) -> Array[Nearby]:
         """The triangles that may matter to a view, nearest first."""
         nearby = self._nearby[: _gather(view, self.triangles, self._chunks, self._nearby)]
         return nearby.take(nearby["distance"].argsort())
@@ -90,13 +99,13 @@ class Surroundings:
         self._fixed_chunks = _chunks(self._fixed)
         self._vertices, self._boxes = level.vertices, None
 
-    def _records(self, parts: list[tuple[TriangleMesh, str]]) -> Records:
+    def _records(self, parts: list[tuple[TriangleMesh, str]]) -> Array[Triangle]:
         corners = np.concatenate([np.empty((0, 3, 3)), *(mesh.vertices[mesh.triangles] for mesh, _ in parts)])
         materials = np.repeat([material for _, material in parts], [len(mesh.triangles) for mesh, _ in parts])
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
         flattest = math.cos(math.radians(self._level.settings.max_slope)) - 1e-6
         is_flat = normals[:, 1] > flattest * np.linalg.norm(normals, axis=1)
-        records = np.zeros(len(corners), TRIANGLE)
+        records = np.zeros(len(corners), Triangle.dtype)
         records["corners"] = corners
         records["is_floor"] = is_flat & np.isin(materials, ["solid", "glass"])
         records["blocks_sight"] = np.isin(materials, ["solid", "foliage", "door"])
@@ -110,22 +119,22 @@ def _neighbourly_order(corners: Floats) -> np.ndarray:
     return np.lexsort((z, x // 4**size, size))
 
 
-def _padded(triangles: Records) -> Records:
+def _padded(triangles: Array[Triangle]) -> Array[Triangle]:
     """Whole chunks: the last is filled with copies that are neither floor nor blocker."""
-    padding = np.zeros(-len(triangles) % CHUNK_SIZE, TRIANGLE)
+    padding = np.zeros(-len(triangles) % CHUNK_SIZE, Triangle.dtype)
     padding["corners"] = triangles["corners"][-1:]
-    return np.concatenate([triangles, padding], dtype=TRIANGLE)
+    return np.concatenate([triangles, padding], dtype=Triangle.dtype)
 
 
-def _chunks(triangles: Records) -> Records:
+def _chunks(triangles: Array[Triangle]) -> Array[Chunk]:
     corners = triangles["corners"].reshape(-1, 3 * CHUNK_SIZE, 3)
-    chunks = np.empty(len(corners), CHUNK)
+    chunks = np.empty(len(corners), Chunk.dtype)
     chunks["low"], chunks["high"] = corners.min(axis=1), corners.max(axis=1)
     return chunks
 
 
 @kernel
-def _gather(view: Record, triangles: Records, chunks: Records, nearby: Records) -> int:
+def _gather(view: View, triangles: Array[Triangle], chunks: Array[Chunk], nearby: Array[Nearby]) -> int:
     feet, count = load(view.feet), 0
     for chunk in range(len(chunks)):
         if _distance_to_box(feet, load(chunks[chunk].low), load(chunks[chunk].high)) > view.range:
@@ -146,7 +155,7 @@ def _gather(view: Record, triangles: Records, chunks: Records, nearby: Records) 
 
 
 @helper
-def load_corners(triangle: Record) -> tuple[Vector, Vector, Vector]:
+def load_corners(triangle: Triangle) -> tuple[Vector, Vector, Vector]:
     corners = triangle.corners
     return load(corners[0]), load(corners[1]), load(corners[2])
 
@@ -158,7 +167,7 @@ def _distance_to_box(point: Vector, low: Vector, high: Vector) -> float:
 
 
 @helper
-def _is_beside_view(view: Record, triangle: Record) -> bool:
+def _is_beside_view(view: View, triangle: Triangle) -> bool:
     """Whether it is wholly left, or wholly right, of a view that is no wider than a half circle."""
     ahead_x, _, ahead_z = load(view.facing)
     slant = math.tan(math.pi / 2 - view.half_angle)
@@ -172,7 +181,7 @@ def _is_beside_view(view: Record, triangle: Record) -> bool:
 
 
 @helper
-def bearings_of(corners: Floats, count: int, centre: Vector) -> int:
+def bearings_of(corners: Array2D[float], count: int, centre: Vector) -> int:
     """The sectors round a centre that a convex polygon touches, as bits."""
     first = least = most = 0.0
     for corner in range(count):

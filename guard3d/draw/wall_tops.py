@@ -4,7 +4,7 @@ import copy
 
 import numpy as np
 
-from guard3d.checks import Bools, Floats
+from guard3d.arrays import Bools, Floats
 from guard3d.sense.vision import STANDING_HEAD
 from guard3d.world.world import World
 

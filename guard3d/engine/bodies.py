@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from panda3d.core import NodePath
 
-from guard3d.checks import Floats, as_direction, as_point
+from guard3d.arrays import Floats
+from guard3d.checks import as_direction, as_point
 from guard3d.engine.host import Host, placed
 from guard3d.engine.shapes import outline
 

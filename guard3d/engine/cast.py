@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 from panda3d.core import ClockObject, NodePath
 
-from guard3d.checks import Floats
+from guard3d.arrays import Floats
 from guard3d.engine.handles import GuardHandle, TargetHandle
 from guard3d.engine.host import Host
 from guard3d.engine.puppet import Puppet, headings

@@ -12,7 +12,7 @@ from panda3d.core import (
     CollisionSphere,
 )
 
-from guard3d.checks import Floats
+from guard3d.arrays import Floats
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.shapes import Box
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from guard3d.checks import Floats
+from guard3d.arrays import Floats
 from guard3d.draw.axes import core_root
 from guard3d.draw.cones import Cones
 from guard3d.draw.marks import Marks

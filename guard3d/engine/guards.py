@@ -10,7 +10,7 @@ from guard3d.decide.brains import CLASSIC
 from guard3d.draw.motion import Motion
 from guard3d.engine import saving
 from guard3d.engine.cast import Cast
-from guard3d.engine.compiling import telling_of_compiles, warm_up
+from guard3d.engine.compiling import load_kernels_with_notice
 from guard3d.engine.handles import GuardHandle, TargetHandle
 from guard3d.engine.host import Host
 from guard3d.engine.level_calls import LevelCalls
@@ -66,13 +66,12 @@ class EngineGuards(LevelCalls):
         self._listeners: list[tuple[str, Listener, Listener]] = []  # kind, callback, and our wrapper
         self._after_tick: list[Callable[[], object]] | None = None  # a list while a tick runs
         self._is_destroyed = False
-        with telling_of_compiles(host.base):
-            scenery = Scenery(host, tops, left_out, settings)
-            super().__init__(Cast(host, scenery, World(scenery.level, seed, tick_rate)))
-            self.world.level.navmesh.snap((0, 0, 0))  # refuses a level with no floor
-            for node in targets:
-                self.add_target(node)
-            warm_up()
+        load_kernels_with_notice(host.base)
+        scenery = Scenery(host, tops, left_out, settings)
+        super().__init__(Cast(host, scenery, World(scenery.level, seed, tick_rate)))
+        self.world.level.navmesh.snap((0, 0, 0))  # refuses a level with no floor
+        for node in targets:
+            self.add_target(node)
         self.world.hand_to_hooks(self._cast.guard_handle)
         self._motion = Motion(self.world)
         self._task = auto_update and host.base.task_mgr.add(self._run_frame, "guard3d", sort=TASK_SORT)
@@ -199,8 +198,7 @@ class EngineGuards(LevelCalls):
         if self._after_tick is not None:
             raise Guard3DError("a listener cannot update the guards that called it")
         dt = self._host.seconds_passed() if dt is None else as_number(dt, "dt", 0)
-        with telling_of_compiles(self._host.base):
-            return self._frame(dt)
+        return self._frame(dt)
 
     def _run_frame(self, task: Any) -> int:
         self.update()

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from panda3d.core import NodePath
 
-from guard3d.checks import Floats, as_flag, as_number
+from guard3d.arrays import Floats
+from guard3d.checks import as_flag, as_number
 from guard3d.engine.host import Host
 from guard3d.engine.puppet import Puppet
 from guard3d.engine.tracker import Tracker

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from panda3d.core import NodePath
 
-from guard3d.checks import Floats, Vector, as_point, points_shown_as
+from guard3d.arrays import Floats, Vector
+from guard3d.checks import as_point, points_shown_as
 from guard3d.draw.axes import Axes
 from guard3d.errors import Guard3DError
 from guard3d.world.route import Route, Waypoint, as_route

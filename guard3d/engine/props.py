@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from panda3d.core import NodePath, TransformState
 
-from guard3d.checks import Floats, as_choice, as_flag
+from guard3d.arrays import Floats
+from guard3d.checks import as_choice, as_flag
 from guard3d.engine.host import Host, placed
 from guard3d.engine.shapes import outline
 from guard3d.errors import Guard3DError

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from panda3d.core import NodePath, TransformState, Vec3
 
-from guard3d.checks import Floats, Vector
+from guard3d.arrays import Floats, Vector
 from guard3d.engine.bodies import find_feet, find_forward
 from guard3d.engine.host import Host, placed
 from guard3d.errors import Guard3DError

@@ -22,7 +22,7 @@ from panda3d.core import (
     Thread,
 )
 
-from guard3d.checks import Floats, Ints
+from guard3d.arrays import Floats, Ints
 from guard3d.engine.colliders import collider_meshes
 from guard3d.engine.host import Host, placed
 from guard3d.geometry.mesh import TriangleMesh, check_triangle_count, join

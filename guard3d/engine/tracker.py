@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from panda3d.core import NodePath
 
-from guard3d.checks import Floats, Vector, as_flag, as_number
+from guard3d.arrays import Floats, Vector
+from guard3d.checks import as_flag, as_number
 from guard3d.engine.bodies import find_feet
 from guard3d.engine.host import Host, placed
 from guard3d.navigation.navmesh import NavMesh

@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from guard3d.checks import Floats, as_choice, as_number
+from guard3d.arrays import Floats
+from guard3d.checks import as_choice, as_number
 from guard3d.errors import Guard3DError
 from guard3d.formats import assimp_worker
 from guard3d.formats.fbx_collada import check_collada, check_fbx

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from guard3d.checks import Floats
+from guard3d.arrays import Floats
 from guard3d.errors import Guard3DError
 from guard3d.formats.files import mapped
 from guard3d.geometry.mesh import check_triangle_count, middle_of

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d.checks import Bools, Floats, as_choice, as_points
+from guard3d.arrays import Bools, Floats
+from guard3d.checks import as_choice, as_points
 from guard3d.errors import Guard3DError
 from guard3d.formats.files import FilePath, as_path, reading
 from guard3d.formats.references import TEMPLATE, referenced_file

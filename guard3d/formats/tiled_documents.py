@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from guard3d.checks import Bools
+from guard3d.arrays import Bools
 from guard3d.errors import Guard3DError
 from guard3d.formats.files import check_file
 from guard3d.geometry.grid import check_cell_count

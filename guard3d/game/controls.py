@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass
 from reprlib import repr as brief
 
-from guard3d.checks import Vector, as_flag, as_number, as_point
+from guard3d.arrays import Vector
+from guard3d.checks import as_flag, as_number, as_point
 from guard3d.errors import Guard3DError
 
 

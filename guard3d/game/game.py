@@ -5,7 +5,8 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from guard3d.checks import Vector, as_instance
+from guard3d.arrays import Vector
+from guard3d.checks import as_instance
 from guard3d.game.controls import STAND, Controls
 from guard3d.game.player import STILL, Player
 from guard3d.game.script import Script

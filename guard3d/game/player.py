@@ -2,7 +2,7 @@
 
 import math
 
-from guard3d.checks import Vector
+from guard3d.arrays import Vector
 from guard3d.game.controls import Controls
 from guard3d.game.reach import (
     ARM,

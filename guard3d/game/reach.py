@@ -3,7 +3,8 @@
 import math
 from typing import NamedTuple
 
-from guard3d.checks import Vector
+from guard3d.arrays import Vector
+from guard3d.geometry.angles import cos_sin
 from guard3d.geometry.shapes import Box
 from guard3d.geometry.vectors import flat_distance
 from guard3d.level.level import Level
@@ -28,7 +29,7 @@ def distance_to_box(box: Box, feet: Vector) -> float:
     """From a player's hand to the nearest part of a box."""
     centre, size = box.centre, box.size
     x, y, z = feet[0] - centre[0], feet[1] + _HAND_HEIGHT - centre[1], feet[2] - centre[2]
-    cos, sin = math.cos(math.radians(box.yaw)), math.sin(math.radians(box.yaw))
+    cos, sin = cos_sin(box.yaw)
     local = x * cos - z * sin, y, x * sin + z * cos
     return math.hypot(*(max(abs(offset) - width / 2, 0.0) for offset, width in zip(local, size, strict=True)))
 

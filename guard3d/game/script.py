@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from guard3d.checks import Vector
+from guard3d.arrays import Vector
 from guard3d.game.controls import STAND, Controls
 from guard3d.game.player import Player
 from guard3d.game.reach import LINK_REACH, crossings_from

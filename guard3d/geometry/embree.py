@@ -6,18 +6,18 @@ takes longer than baking the level.
 
 import ctypes
 import weakref
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite.binding import add_symbol
-from numba import types
-from numba.extending import overload
+from llvmlite import ir
+from numba import config, types
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from guard3d._jit import inlined_helper, kernel
-from guard3d.checks import Bools, Ints, Records
+from guard3d.arrays import Ints
 
 Singles = NDArray[np.float32]
 
@@ -27,17 +27,12 @@ _TRIANGLES = 0
 _QUICK = 0
 _INDEX_BUFFER, _VERTEX_BUFFER = 0, 1
 _THREE_INTS, _THREE_SINGLES = 0x5003, 0x9003
-_RAY = np.dtype(
-    [
-        ("origin", "f4", 3),
-        ("near", "f4"),
-        ("direction", "f4", 3),
-        ("time", "f4"),
-        ("far", "f4"),
-        ("mask", "i4"),
-        ("unused", "i4", 22),  # the rest of RTCRayHit
-    ]
-)
+
+
+# An RTCRayHit is 32 words: origin, near, direction, time, far and mask come first.
+_WORDS, FAR, _MASK = 32, 8, 9
+Ray = tuple[float, ...]  # the words up to `far`
+
 
 _HANDLE, _ENUM, _SIZE = ctypes.c_void_p, ctypes.c_uint, ctypes.c_size_t
 _SIGNATURES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
@@ -53,8 +48,6 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
     "rtcCommitGeometry": (None, _HANDLE),
     "rtcAttachGeometry": (_ENUM, _HANDLE, _HANDLE),
     "rtcReleaseGeometry": (None, _HANDLE),
-    "rtcOccluded1": (None, _HANDLE, _HANDLE, _HANDLE),
-    "rtcIntersect1": (None, _HANDLE, _HANDLE, _HANDLE),
 }
 
 # Embree's quick tree takes a fifth of the time to build, and rays take about 40% longer in it. That pays in
@@ -63,10 +56,23 @@ _MANY_TRIANGLES = 2000
 _DENSE = 5  # triangles to a square metre of the ground plan
 
 
+class RayScene(NamedTuple):
+    """Addresses: of an engine's triangles, and of its two queries, which shorten a ray that hits one."""
+
+    handle: int
+    any_hit: int  # may shorten it to -inf
+    first_hit: int
+
+
+RayQuery = ctypes.CFUNCTYPE(None, _HANDLE, ctypes.POINTER(ctypes.c_float), _HANDLE)
+
+
 class Embree:
+    """Both sides of a triangle stop a ray."""
+
     def __init__(self, vertices: Singles, triangles: Ints) -> None:
         library, device = _library(), _device()
-        self._scene = scene = library.rtcNewScene(device)
+        scene = library.rtcNewScene(device)
         weakref.finalize(self, library.rtcReleaseScene, scene).atexit = False  # threads may still be casting
         library.rtcSetSceneFlags(scene, _ROBUST)
         # Embree keeps pointers to these, and reads four numbers at a time.
@@ -86,16 +92,7 @@ class Embree:
         library.rtcAttachGeometry(scene, geometry)
         library.rtcReleaseGeometry(geometry)
         library.rtcCommitScene(scene)
-
-    def misses(self, origins: Singles, directions: Singles, lengths: Singles) -> Bools:
-        misses = np.empty(len(lengths), bool)
-        _find_misses(self._scene, origins, directions, lengths, np.zeros(1, _RAY), misses)
-        return misses
-
-    def reach(self, origins: Singles, directions: Singles, lengths: Singles) -> Singles:
-        reach = np.empty_like(lengths)
-        _find_reach(self._scene, origins, directions, lengths, np.zeros(1, _RAY), reach)
-        return reach
+        self.scene = RayScene(scene, address_of(library.rtcOccluded1), address_of(library.rtcIntersect1))
 
 
 def _is_finely_modelled(vertices: Singles, triangles: Ints) -> bool:
@@ -115,7 +112,6 @@ def _library() -> ctypes.CDLL:
     for name, (result, *arguments) in _SIGNATURES.items():
         function = getattr(library, name)
         function.restype, function.argtypes = result, arguments
-        add_symbol(name, ctypes.cast(function, _HANDLE).value)
     return library
 
 
@@ -124,42 +120,43 @@ def _device() -> int:
     return _library().rtcNewDevice(None)
 
 
-def _ray_query(name: str) -> Any:
-    """One of Embree's functions of a scene and a ray. Kernels know it by name, so that they can be cached."""
-    symbol = types.ExternalFunction(name, types.void(types.uintp, types.uintp, types.uintp))
-
-    def query(scene: int, ray: int) -> None:
-        getattr(_library(), name)(scene, ray, None)
-
-    overload(query, inline="always")(lambda scene, ray: lambda scene, ray: symbol(scene, ray, 0))
-    return query
+def address_of(function: Any) -> int:
+    return ctypes.cast(function, _HANDLE).value or 0
 
 
-_occlude, _intersect = _ray_query("rtcOccluded1"), _ray_query("rtcIntersect1")
+def _call_from_python(query: int, scene: int, ray: Ray) -> float:
+    words = np.zeros(_WORDS + 3, np.float32)
+    words = words[-words.ctypes.data % 16 // 4 :]  # Embree needs them aligned
+    words[: len(ray)], words.view(np.int32)[_MASK] = ray, -1
+    RayQuery(query)(scene, words.ctypes.data_as(ctypes.POINTER(ctypes.c_float)), None)
+    return float(words[FAR])
 
 
-@kernel
-def _find_misses(
-    scene: int, origins: Singles, directions: Singles, lengths: Singles, ray: Records, misses: Bools
-) -> None:
-    for row in range(len(lengths)):
-        _occlude(scene, _loaded(ray, origins, directions, lengths, row))
-        misses[row] = ray[0]["far"] >= 0  # a hit makes it -inf
+@intrinsic
+def _call_from_kernel(_typing: Any, query: Any, scene: Any, ray: Any) -> Any:
+    """numba can call a C function only by name, and has no way to put a struct on the stack."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        single, address = ir.FloatType(), ir.IntType(64)
+        struct = ir.VectorType(single, _WORDS)
+        with builder.goto_entry_block():
+            words = builder.alloca(struct)
+        words.align = 16
+        filled = ir.Constant(struct, None)
+        values = [
+            builder.fptrunc(builder.extract_value(arguments[2], word), single) for word in range(FAR + 1)
+        ]
+        for word, value in enumerate([*values, builder.bitcast(ir.IntType(32)(-1), single)]):
+            filled = builder.insert_element(filled, value, address(word))
+        builder.store(filled, words, align=16)
+        function = ir.FunctionType(ir.VoidType(), [address, words.type, address])
+        builder.call(builder.inttoptr(arguments[0], function.as_pointer()), [arguments[1], words, address(0)])
+        return builder.fpext(
+            builder.extract_element(builder.load(words, align=16), address(FAR)), ir.DoubleType()
+        )
+
+    return types.float64(types.int64, types.int64, types.UniTuple(types.float64, FAR + 1)), generate
 
 
-@kernel
-def _find_reach(
-    scene: int, origins: Singles, directions: Singles, lengths: Singles, ray: Records, reach: Singles
-) -> None:
-    for row in range(len(lengths)):
-        _intersect(scene, _loaded(ray, origins, directions, lengths, row))
-        reach[row] = ray[0]["far"]
-
-
-@inlined_helper
-def _loaded(ray: Records, origins: Singles, directions: Singles, lengths: Singles, row: int) -> int:
-    """Write one row into the ray, and return its address."""
-    for axis in range(3):
-        ray[0]["origin"][axis], ray[0]["direction"][axis] = origins[row, axis], directions[row, axis]
-    ray[0]["far"], ray[0]["mask"] = lengths[row], -1
-    return ray.ctypes.data
+# Run one of a `RayScene`'s queries, and give the ray's `far` afterwards.
+cast_ray: Callable[[int, int, Ray], float] = _call_from_python if config.DISABLE_JIT else _call_from_kernel

@@ -4,7 +4,8 @@ from reprlib import repr as brief
 
 import numpy as np
 
-from guard3d.checks import Bools, Floats, Ints, as_number
+from guard3d.arrays import Bools, Floats, Ints
+from guard3d.checks import as_number
 from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import TriangleMesh, as_mesh, check_triangle_count, join
 from guard3d.geometry.shapes import blocks

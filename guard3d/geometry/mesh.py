@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from guard3d.checks import Floats, Ints, as_points
+from guard3d.arrays import Floats, Ints, Points
+from guard3d.checks import as_points
 from guard3d.errors import Guard3DError
 
 MAX_TRIANGLES = 5_000_000
@@ -15,7 +16,7 @@ MAX_TRIANGLES = 5_000_000
 class TriangleMesh(NamedTuple):
     """Checked triangles, counter-clockwise seen from outside."""
 
-    vertices: Floats  # (v, 3)
+    vertices: Points  # (v, 3)
     triangles: Ints  # (t, 3) rows of `vertices`
 
 
@@ -68,7 +69,7 @@ def check_triangle_count(count: int) -> None:
         )
 
 
-def middle_of(points: Floats) -> Floats:
+def middle_of(points: Points) -> Floats:
     """A round point amid the given ones, for float32 to measure them from. Strays do not move it."""
     if not len(points):
         return np.zeros(3)

@@ -1,14 +1,15 @@
 """Boxes and ramps: the blocks that levels are built from."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
 import numpy as np
 
-from guard3d.checks import Floats, Vector, as_choice, as_number, as_point, format_point
+from guard3d.arrays import Floats, Vector
+from guard3d.checks import as_choice, as_number, as_point, format_point
 from guard3d.errors import Guard3DError
+from guard3d.geometry.angles import cos_sin
 from guard3d.geometry.mesh import TriangleMesh
 
 RISES = ("+x", "-x", "+z", "-z")
@@ -73,9 +74,9 @@ class Box:
         """The eight corners, (8, 3)."""
         corners = np.where(_IS_HIGH, self.high, self.low)
         if self.yaw:
-            cos, sin = math.cos(math.radians(self.yaw)), math.sin(math.radians(self.yaw))
-            turn = np.array([(cos, 0, -sin), (0, 1, 0), (sin, 0, cos)])
-            corners = (corners - self.centre) @ turn + self.centre
+            cos, sin = cos_sin(self.yaw)
+            x, y, z = (corners - self.centre).T  # a matrix product would round differently on some CPUs
+            corners = np.column_stack([x * cos + z * sin, y, z * cos - x * sin]) + self.centre
         return corners
 
     def mesh(self) -> TriangleMesh:

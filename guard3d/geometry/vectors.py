@@ -2,28 +2,28 @@
 
 import math
 
-from guard3d._jit import helper
-from guard3d.checks import Floats, Vector
+from guard3d.arrays import Array, Array2D, Vector
+from guard3d.kernels import helper
 
 
 @helper
-def load(vector: Floats) -> Vector:
+def load(vector: Array[float]) -> Vector:
     """The tuple in a three-float array, such as a record's field."""
     return vector[0], vector[1], vector[2]
 
 
 @helper
-def store(into: Floats, vector: Vector) -> None:
+def store(into: Array[float], vector: Vector) -> None:
     into[0], into[1], into[2] = vector
 
 
 @helper
-def load_row(points: Floats, row: int) -> Vector:
+def load_row(points: Array2D[float], row: int) -> Vector:
     return points[row, 0], points[row, 1], points[row, 2]
 
 
 @helper
-def store_row(points: Floats, row: int, vector: Vector) -> None:
+def store_row(points: Array2D[float], row: int, vector: Vector) -> None:
     points[row, 0], points[row, 1], points[row, 2] = vector
 
 

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from guard3d.checks import Floats, Vector, as_point
+from guard3d.arrays import Floats, Vector
+from guard3d.checks import as_point
 from guard3d.errors import Guard3DError
 from guard3d.world.changes import Apply, Changes
 from guard3d.world.edits import AddGuard, Batch, Edit, PlaceGuard, RemoveGuard, SetConfig, SetRoute

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from imgui_bundle import imgui
 
-from guard3d.checks import Floats
+from guard3d.arrays import Floats
 from guard3d.inspector.editor import Editor, tidy
 from guard3d.inspector.input_gate import NOWHERE, Pixel
 from guard3d.inspector.picking import (

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from panda3d.core import Mat4, NodePath, Point2, Point3
 
-from guard3d.checks import Floats
+from guard3d.arrays import Floats
 from guard3d.inspector.input_gate import Pixel
 from guard3d.level.level import Level
 

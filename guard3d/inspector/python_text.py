@@ -1,6 +1,6 @@
 """Tuned guards as Python source, for a game that has no scene file to save them in."""
 
-from guard3d.checks import Vector
+from guard3d.arrays import Vector
 from guard3d.config import GuardConfig
 from guard3d.inspector.editor import Editor
 from guard3d.world.changes import values_of

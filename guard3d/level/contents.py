@@ -5,16 +5,16 @@ from contextlib import contextmanager
 from copy import copy
 from typing import TYPE_CHECKING, Any
 
+from guard3d.arrays import Array
 from guard3d.errors import Guard3DError
-from guard3d.geometry.box_tree import BoxTree
+from guard3d.geometry.box_bvh import BoxBVH
 from guard3d.geometry.shapes import Box
-from guard3d.level.light import lamp_records
+from guard3d.level.light import LampRecord, lamp_records
 from guard3d.level.parts import HANDLES, Part
 from guard3d.level.specs import DoorSpec, LampSpec, ObstacleSpec
 from guard3d.navigation.layout import Area, Layout, Link
 
 if TYPE_CHECKING:
-    from guard3d.checks import Records
     from guard3d.navigation.navmesh import NavMesh
 
 MAX_PARTS = 100_000  # of each kind
@@ -23,7 +23,7 @@ Specs = dict[type, dict[int, Any]]  # by type and then by key, in the order they
 
 
 class Contents:
-    def __init__(self, sight: BoxTree, glass: BoxTree) -> None:
+    def __init__(self, sight: BoxBVH, glass: BoxBVH) -> None:
         self.specs: Specs = {kind: {} for kind in HANDLES}
         self.handles: dict[type, dict[int, Part]] = {kind: {} for kind in HANDLES}
         self._sight, self._glass = sight, glass
@@ -32,7 +32,7 @@ class Contents:
         self.version = self.sight_version = 0
         self._next_key = 0
         self._door_indices: dict[int, int] = {}
-        self._lamps: Records | None = None
+        self._lamps: Array[LampRecord] | None = None
         self._is_editing = self._navmesh_is_behind = False
 
     def add(self, spec: Any) -> Any:
@@ -80,6 +80,7 @@ class Contents:
     def editing(self) -> Iterator[None]:
         """Rebake once for all the changes made inside. An error undoes them all."""
         specs, ambient_light, was_editing = self.copy_specs(), self.ambient_light, self._is_editing
+        navmesh, was_behind = copy(self.navmesh), self._navmesh_is_behind
         self._is_editing = True
         try:
             yield
@@ -88,7 +89,10 @@ class Contents:
         except BaseException:
             self._become(specs)
             self.set_ambient_light(ambient_light)
-            self._catch_up()
+            if navmesh is not None:  # the very one that it was, so that guards walk on undisturbed
+                self._restore_navmesh(navmesh, was_behind)
+            else:
+                self._catch_up()
             raise
         finally:
             self._is_editing = was_editing
@@ -101,13 +105,9 @@ class Contents:
         with self.editing():
             self._become(specs)
             if navmesh is not None:
-                if self.navmesh is None:
-                    self.navmesh = copy(navmesh)
-                else:
-                    self.navmesh.restore(navmesh)
-                self._number_doors()
+                self._restore_navmesh(navmesh)
 
-    def lamps(self) -> "Records":
+    def lamps(self) -> Array[LampRecord]:
         """The lamps that are on, as records."""
         if self._lamps is None:
             self._lamps = lamp_records(self.specs[LampSpec].values())
@@ -153,8 +153,16 @@ class Contents:
         if isinstance(new, DoorSpec):
             self._sight.set_blocking(key, not new.is_open)
 
-    def _tree(self, spec: ObstacleSpec | DoorSpec) -> BoxTree:
+    def _tree(self, spec: ObstacleSpec | DoorSpec) -> BoxBVH:
         return self._glass if _is_glass(spec) else self._sight
+
+    def _restore_navmesh(self, saved: "NavMesh", is_behind: bool = False) -> None:
+        if self.navmesh is None:
+            self.navmesh = copy(saved)
+        self.navmesh.restore(saved)
+        self._navmesh_is_behind = True
+        if not is_behind:
+            self._number_doors()
 
     def _catch_up(self) -> None:
         if self.navmesh is not None and self._navmesh_is_behind:

@@ -7,7 +7,7 @@ from zlib import crc32
 
 import numpy as np
 
-from guard3d.checks import Floats
+from guard3d.arrays import Floats
 from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import TriangleMesh, as_mesh, check_triangle_count, join, merged
 

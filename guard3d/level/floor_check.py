@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from guard3d.checks import Bools, Floats
+from guard3d.arrays import Bools, Floats
 from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.navigation.settings import BakeSettings

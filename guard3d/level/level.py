@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from guard3d.checks import Bools, Floats, Ints, Vector, as_number, as_point, as_points, is_batch
+from guard3d.arrays import Bools, Floats, Ints, Points, Vector
+from guard3d.checks import as_number, as_point, as_points, is_batch
 from guard3d.errors import Guard3DError
 from guard3d.formats.files import FilePath, as_path
 from guard3d.geometry.mesh import TriangleMesh, join
+from guard3d.geometry.raycast import Occluders, Raycaster
 from guard3d.geometry.shapes import Box
-from guard3d.level.blockers import Blockers
 from guard3d.level.contents import Contents, Specs
 from guard3d.level.fixed import FixedGeometry
 from guard3d.level.light import DARK, lamplight
@@ -53,7 +54,7 @@ class Level:
     ) -> None:
         self._settings = _as_settings(settings)
         self._fixed = fixed = FixedGeometry(solid, glass, foliage)
-        self._sight, self._panes = Blockers(fixed.solid, fixed.foliage), Blockers(fixed.glass)
+        self._sight, self._panes = Raycaster(fixed.solid, fixed.foliage), Raycaster(fixed.glass)
         self._contents = Contents(self._sight.boxes, self._panes.boxes)
         self._floor_verdict = FloorVerdict()
         self.routes: dict[str, Floats] = {}  # a Tiled map's polylines, by name
@@ -149,13 +150,17 @@ class Level:
         distances = self._sight.first_hits(*_as_lines(a, b))
         return distances if is_batch(a) or is_batch(b) else float(distances[0])
 
-    def clear_lines(self, starts: Floats, ends: Floats) -> Bools:
+    def clear_lines(self, starts: Points, ends: Points) -> Bools:
         """`line_of_sight` for the inner loop: it trusts that both are finite, C-contiguous float64 (n, 3)."""
         return self._sight.clear(starts, ends)
 
-    def crosses_glass(self, starts: Floats, ends: Floats) -> Bools:
+    def crosses_glass(self, starts: Points, ends: Points) -> Bools:
         """Whether each line meets glass. It trusts its arrays as `clear_lines` does."""
         return ~self._panes.clear(starts, ends)
+
+    def occluders(self) -> tuple[Occluders, Occluders]:
+        """What blocks sight, and the glass, for a kernel to cast rays at. Good until the level changes."""
+        return self._sight.occluders(), self._panes.occluders()
 
     @property
     def has_glass(self) -> bool:
@@ -176,6 +181,10 @@ class Level:
     def navmesh(self) -> "NavMesh":
         """Baked on first use, and from then on kept in step with the level."""
         return self._contents.current_navmesh(self._bake)
+
+    def catch_up(self) -> None:
+        """Inside `editing`, rebake now for the changes so far. Whoever keeps the navmesh calls this first."""
+        self._contents.current_navmesh(self._bake)
 
     def _bake(self, layout: Layout) -> "NavMesh":
         from guard3d.navigation.navmesh import NavMesh  # sight alone needs none of the baker

@@ -4,22 +4,32 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from guard3d._jit import kernel
-from guard3d.checks import Bools, Floats, Records
+from guard3d.arrays import Array, Bools, Float3, Floats, Points, Record
 from guard3d.geometry.vectors import distance_squared, load, load_row, store_row
+from guard3d.kernels import kernel
 from guard3d.level.specs import LampSpec
 
 DARK = 0.15  # the ambient light of a level with lamps, unless it is set
 
-_LAMP = np.dtype([("position", "f8", 3), ("radius", "f8"), ("brightness", "f8")])
+
+class LampRecord(Record):
+    position: Float3
+    radius: float
+    brightness: float
+
+
 _MOST_BEAMS = 1 << 16  # at a time, so that memory does not grow with points x lamps
 
 
-def lamp_records(lamps: Iterable[LampSpec]) -> Records:
-    return np.array([(lamp.position, lamp.radius, lamp.brightness) for lamp in lamps if lamp.on], _LAMP)
+def lamp_records(lamps: Iterable[LampSpec]) -> Array[LampRecord]:
+    return np.array(
+        [(lamp.position, lamp.radius, lamp.brightness) for lamp in lamps if lamp.on], LampRecord.dtype
+    )
 
 
-def lamplight(points: Floats, lamps: Records, clear_lines: Callable[[Floats, Floats], Bools]) -> Floats:
+def lamplight(
+    points: Points, lamps: Array[LampRecord], clear_lines: Callable[[Floats, Floats], Bools]
+) -> Floats:
     """The sum at each point, over the lamps that can see it, of brightness x (1 - (distance / radius)^2)."""
     light = np.zeros(len(points))
     room = min(len(points) * len(lamps), _MOST_BEAMS + len(lamps))
@@ -35,7 +45,13 @@ def lamplight(points: Floats, lamps: Records, clear_lines: Callable[[Floats, Flo
 
 @kernel
 def _list_beams(
-    points: Floats, first: int, lamps: Records, starts: Floats, ends: Floats, lit: np.ndarray, amounts: Floats
+    points: Points,
+    first: int,
+    lamps: Array[LampRecord],
+    starts: Points,
+    ends: Points,
+    lit: Array[int],
+    amounts: Floats,
 ) -> tuple[int, int]:
     """List the lines from lamps to points in their reach. Returns the first point left out, and the count."""
     count = 0

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from guard3d.checks import Floats, as_flag
+from guard3d.arrays import Floats
+from guard3d.checks import as_flag
 from guard3d.errors import Guard3DError
 from guard3d.formats.model_files import read_model
 from guard3d.formats.tiled import TILED_SUFFIXES, read_tiled

@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
-from guard3d.checks import Vector, unknown
+from guard3d.arrays import Vector
+from guard3d.checks import unknown
 from guard3d.errors import Guard3DError
 from guard3d.geometry.shapes import Box
 from guard3d.level.specs import DoorSpec, LampSpec, ObstacleSpec

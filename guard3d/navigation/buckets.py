@@ -5,10 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d._jit import inlined_helper, kernel
-from guard3d.checks import Ints, Records
+from guard3d.arrays import Array, Ints, Record
+from guard3d.kernels import inlined_helper, kernel
 
-BOUNDS = np.dtype([(name, "f8") for name in ("low_x", "low_z", "high_x", "high_z")])
+
+class Bounds(Record):
+    low_x: float
+    low_z: float
+    high_x: float
+    high_z: float
 
 
 class Buckets(NamedTuple):
@@ -30,7 +35,7 @@ def bucket_of(buckets: Buckets, column: int, row: int) -> int:
     return (column + row * buckets.row_length) & buckets.mask
 
 
-def fill_buckets(items: Ints, bounds: Records) -> Buckets:
+def fill_buckets(items: Ints, bounds: Array[Bounds]) -> Buckets:
     """List each item in every cell that its rectangle touches."""
     if not len(items):
         return Buckets(1.0, 1, 0, np.array([2, 2], np.int32))
@@ -47,7 +52,7 @@ def fill_buckets(items: Ints, bounds: Records) -> Buckets:
 
 
 @kernel
-def _fill(buckets: Buckets, items: Ints, bounds: Records) -> None:
+def _fill(buckets: Buckets, items: Ints, bounds: Array[Bounds]) -> None:
     """Count each bucket's items, which gives where it ends, and then fill it backward from there."""
     table = buckets.table
     for is_filling in range(2):

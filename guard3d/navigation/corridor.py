@@ -1,16 +1,25 @@
 """A corridor is the polygons that a path crosses. Pulling a string through it gives the path's corners."""
 
-import numpy as np
+from guard3d.arrays import Array, Int32, Record, Vector
+from guard3d.kernels import helper, inlined_helper
+from guard3d.navigation.polygons import NONE, Edge
 
-from guard3d._jit import helper, inlined_helper
-from guard3d.checks import Records, Vector
-from guard3d.navigation.polygons import NONE
 
-# `exit` is the edge into the next step, NONE on the last step, or below NONE for a link: see `link_of`.
-STEP = np.dtype([("polygon", "i4"), ("exit", "i4")])
+class Step(Record):
+    """One polygon of a corridor."""
 
-# `row` is the step that the path carries on from, and `distance` the length of the path so far.
-CORNER = np.dtype([("x", "f8"), ("z", "f8"), ("row", "i8"), ("distance", "f8")])
+    polygon: Int32
+    exit: Int32  # the edge into the next step; NONE on the last, and below NONE for a link: see `link_of`
+
+
+class Corner(Record):
+    """`row` is the step that the path carries on from, and `distance` the length of the path so far."""
+
+    x: float
+    z: float
+    row: int
+    distance: float
+
 
 Point = tuple[float, float]
 
@@ -30,7 +39,7 @@ def turn(apex: Point, a: Point, b: Point) -> float:
 
 
 @helper
-def walk_end(corridor: Records, first: int, count: int) -> int:
+def walk_end(corridor: Array[Step], first: int, count: int) -> int:
     """The last step that is reached from `first` on foot."""
     last = first
     while last < count - 1 and corridor[last].exit >= 0:
@@ -40,7 +49,7 @@ def walk_end(corridor: Records, first: int, count: int) -> int:
 
 @inlined_helper
 def next_corner(
-    edges: Records, corridor: Records, first: int, last: int, position: Vector, end: Vector
+    edges: Array[Edge], corridor: Array[Step], first: int, last: int, position: Vector, end: Vector
 ) -> tuple[float, float, int]:
     """The first corner on the way from step `first` to `end` in step `last`, and the step to go on from.
 

@@ -4,18 +4,21 @@ import math
 
 import numpy as np
 
-from guard3d._jit import direct_kernel, helper, inlined_helper
-from guard3d.checks import Floats, Record, Records, Vector
+from guard3d.arrays import Array, Floats, Points, Vector
 from guard3d.geometry.vectors import flat_distance, load, load_row, store_row
-from guard3d.navigation.corridor import link_of, next_corner, walk_end
-from guard3d.navigation.polygons import NONE, side_of
+from guard3d.kernels import helper, inlined_helper, kernel
+from guard3d.navigation.corridor import Step, link_of, next_corner, walk_end
+from guard3d.navigation.links import LinkRecord
+from guard3d.navigation.polygons import NONE, Edge, side_of
 from guard3d.navigation.surface import Surface, height_at
 
 _STRIDE = 0.25  # metres between looks at an uneven floor
 _MOST_BELOW, _MOST_ABOVE = 0.05, 0.2  # how far a segment may stray from the floor seen, in metres
 
 
-def path_points(surface: Surface, links: Records, corridor: Records, start: Vector, end: Vector) -> Floats:
+def path_points(
+    surface: Surface, links: Array[LinkRecord], corridor: Array[Step], start: Vector, end: Vector
+) -> Floats:
     """The corners of the shortest way through a corridor, and points between them to follow the floor."""
     room = 256 + 2 * len(corridor)
     while (count := _lay(surface, links, corridor, start, end, points := np.empty((room, 3)))) == room:
@@ -23,9 +26,14 @@ def path_points(surface: Surface, links: Records, corridor: Records, start: Vect
     return points[:count].copy()
 
 
-@direct_kernel
+@kernel
 def _lay(
-    surface: Surface, links: Records, corridor: Records, start: Vector, end: Vector, points: Floats
+    surface: Surface,
+    links: Array[LinkRecord],
+    corridor: Array[Step],
+    start: Vector,
+    end: Vector,
+    points: Points,
 ) -> int:
     """Gives the count of points. If that is all there is room for, some may be lost."""
     count, row, here = _append(points, 0, start), 0, start
@@ -52,7 +60,7 @@ def _lay(
 
 @inlined_helper
 def _drape(
-    surface: Surface, corridor: Records, first: int, last: int, end: Vector, points: Floats, count: int
+    surface: Surface, corridor: Array[Step], first: int, last: int, end: Vector, points: Points, count: int
 ) -> int:
     """Lead on from the latest point, in step `first`, straight to `end` in step `last`."""
     start = load_row(points, count - 1)
@@ -87,14 +95,14 @@ def _drape(
 
 
 @helper
-def _crossing(edge: Record, start: Vector, end: Vector, earliest: float) -> float:
+def _crossing(edge: Edge, start: Vector, end: Vector, earliest: float) -> float:
     """The share of the way from start to end at which an edge is crossed."""
     before, after = side_of(edge, start[0], start[2]), side_of(edge, end[0], end[2])
     return min(max(before / (before - after), earliest), 1.0) if before - after > 1e-9 else earliest
 
 
 @inlined_helper
-def _append(points: Floats, count: int, point: Vector) -> int:
+def _append(points: Points, count: int, point: Vector) -> int:
     if count == len(points):
         return count
     store_row(points, count, point)

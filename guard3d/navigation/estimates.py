@@ -1,31 +1,29 @@
 """How much of a route is left, which is what steers a search toward its goal."""
 
 import math
+from typing import Annotated, Any
 
 import numpy as np
 
-from guard3d._jit import inlined_helper
-from guard3d.checks import Record
+from guard3d.arrays import Array, Float32, Record
+from guard3d.kernels import inlined_helper
 from guard3d.navigation.corridor import Point
 from guard3d.navigation.graph import LANDMARK_COUNT, Graph
-from guard3d.navigation.views import length, middle_of
+from guard3d.navigation.views import Portal, length, middle_of
 
 _GREED = 1.1  # trusting an estimate this much more spares most of the search, for routes a hair longer
 _SHORT_ROUTE = 8.0  # metres
 
-AIM = np.dtype(
-    [
-        ("distance", "f4", LANDMARK_COUNT),  # of the goal from each landmark
-        ("least", "f4", LANDMARK_COUNT),
-        ("doubt", "f8"),  # metres taken off for not knowing those exactly
-        ("leeway", "f8"),  # the share of a portal's width taken off, since routes need not cross its middle
-    ],
-    align=True,
-)
+
+class Aim(Record):
+    distance: Annotated[Array[Float32], 16]  # of the goal from each landmark
+    least: Annotated[Array[Float32], 16]
+    doubt: float  # metres taken off for not knowing those exactly
+    leeway: float  # the share of a portal's width taken off, since routes need not cross its middle
 
 
 @inlined_helper
-def take_aim(graph: Graph, start: Point, polygon: int, cost: float, goal: Point, aim: Record) -> None:
+def take_aim(graph: Graph, start: Point, polygon: int, cost: float, goal: Point, aim: Aim) -> None:
     """Bracket each landmark's distance to a goal, from the portals of its polygon, whose cost is given.
 
     A metre too many shows on a short route and not on a long one. So on a short one estimates allow for
@@ -41,7 +39,7 @@ def take_aim(graph: Graph, start: Point, polygon: int, cost: float, goal: Point,
         for landmark in range(LANDMARK_COUNT):
             aim.distance[landmark] = min(aim.distance[landmark], row.distance[landmark] + gap)
             aim.least[landmark] = max(aim.least[landmark], row.distance[landmark] - slack)
-    doubt = np.float32(0)
+    doubt: Any = np.float32(0)
     for landmark in range(LANDMARK_COUNT):
         half = (aim.distance[landmark] - aim.least[landmark]) * np.float32(0.5)
         half = half if half < math.inf else np.float32(0)
@@ -52,9 +50,9 @@ def take_aim(graph: Graph, start: Point, polygon: int, cost: float, goal: Point,
 
 
 @inlined_helper
-def estimate_rest(graph: Graph, aim: Record, portal: Record, middle: Point, goal: Point) -> float:
+def estimate_rest(graph: Graph, aim: Aim, portal: Portal, middle: Point, goal: Point) -> float:
     """The cost from the middle of a portal to the goal."""
-    rest = length(middle, goal) * graph.least_cost
+    rest: Any = length(middle, goal) * graph.least_cost
     if portal.exit >= 0:
         # No way between two places is shorter than the difference in their distances from a landmark.
         here = graph.landmarks[portal.node]

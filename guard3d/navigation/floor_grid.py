@@ -7,7 +7,8 @@ and each patch has a sample. So no doorway is too narrow to have one, and no wal
 from dataclasses import dataclass, field
 from typing import Any
 
-from guard3d.checks import Floats, Ints, as_points
+from guard3d.arrays import Ints, Points
+from guard3d.checks import as_points
 from guard3d.errors import Guard3DError
 from guard3d.navigation.graph import Graph
 from guard3d.navigation.joining import join_samples
@@ -19,7 +20,7 @@ from guard3d.navigation.surface import LOCKED, Surface
 
 @dataclass(frozen=True, eq=False)
 class FloorGrid:
-    points: Floats  # (n, 3), on the floor: at the centres of cells where those are
+    points: Points  # (n, 3), on the floor: at the centres of cells where those are
     polygons: Ints  # (n,)
     neighbours: Ints  # (n, 8): samples that are a straight walk away, both ways, and then NONE
     doors: Ints  # (n,): the door that a sample lies in, or NONE; every way through a door has one

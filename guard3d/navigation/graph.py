@@ -1,63 +1,50 @@
 """The graph that searches run on. Its nodes are portals: edges between polygons, and links."""
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from guard3d._jit import direct_kernel, helper
-from guard3d.checks import Bools, Ints, Record, Records
+from guard3d.arrays import Array, Bools, Float32, Int32, Ints, Record, copy_records
+from guard3d.kernels import helper, kernel
 from guard3d.navigation.corridor import link_of
-from guard3d.navigation.polygons import NONE, side_of
-from guard3d.navigation.surface import LOCKED, Surface, copy_records
-from guard3d.navigation.views import length
+from guard3d.navigation.links import LinkRecord
+from guard3d.navigation.polygons import NONE, Edge, Polygon, side_of
+from guard3d.navigation.surface import LOCKED, Surface, Zone
+from guard3d.navigation.views import Portal, length
 
 LANDMARK_COUNT = 16
 
-# A way out of a polygon, with its ends as they lie for someone leaving. A link's are both at its start.
-PORTAL = np.dtype(
-    [
-        ("left_x", "f8"),
-        ("left_z", "f8"),
-        ("right_x", "f8"),
-        ("right_z", "f8"),
-        ("node", "i4"),  # the two sides of an edge share one
-        ("exit", "i4"),  # as in a corridor
-        ("polygon", "i4"),
-        ("beyond", "i4"),  # the polygon that it leads to
-        ("back", "i4"),  # the portal that leads back from there
-        ("width", "f4"),
-    ],
-    align=True,
-)
 
-PLACE = np.dtype(
-    [
-        ("first_portal", "i4"),
-        ("end_portal", "i4"),
-        ("zone", "i4"),
-        ("region", "i4"),  # polygons with a way there and back between them share one
-    ]
-)
+class PolygonNode(Record):
+    first_portal: Int32
+    end_portal: Int32
+    zone: Int32
+    region: Int32  # polygons with a way there and back between them share one
 
-LANDMARKS = np.dtype([("distance", "f4", LANDMARK_COUNT)])
+
+class Landmarks(Record):
+    distance: Annotated[Array[Float32], LANDMARK_COUNT]
 
 
 class Graph(NamedTuple):
-    places: Records  # one for each polygon
-    portals: Records  # by polygon
-    links: Records
-    landmarks: Records  # one for each node: its distance from each landmark
+    places: Array[PolygonNode]  # one for each polygon
+    portals: Array[Portal]  # by polygon
+    links: Array[LinkRecord]
+    landmarks: Array[Landmarks]  # one for each node: its distance from each landmark
     least_cost: float  # of any metre, on the floor or along a link
     free_path: float  # the mean length of a straight walk from wall to wall
 
 
-def build_graph(surface: Surface, links: Records) -> Graph:
+def build_graph(surface: Surface, links: Array[LinkRecord]) -> Graph:
     """The graph with no regions marked and no landmarks placed."""
     walks = np.count_nonzero(surface.edges["neighbour"] != NONE)
-    places, portals = np.empty(len(surface.polygons), PLACE), np.empty(walks + len(links), PORTAL)
+    places, portals = (
+        np.empty(len(surface.polygons), PolygonNode.dtype),
+        np.empty(walks + len(links), Portal.dtype),
+    )
     least_cost = float(links["cost"].min(initial=surface.zones["cost"].min()))
-    graph = Graph(places, portals, links, np.empty(walks // 2 + len(links), LANDMARKS), least_cost, 0.0)
+    graph = Graph(places, portals, links, np.empty(walks // 2 + len(links), Landmarks.dtype), least_cost, 0.0)
     by_start = np.argsort(links["start_polygon"], kind="stable")
     _list_portals(
         surface.polygons, surface.edges, by_start, np.full(len(surface.edges) + len(links), NONE), graph
@@ -65,8 +52,8 @@ def build_graph(surface: Surface, links: Records) -> Graph:
     return graph._replace(free_path=_mean_free_path(surface.polygons, surface.edges))
 
 
-@direct_kernel
-def _mean_free_path(polygons: Records, edges: Records) -> float:
+@kernel
+def _mean_free_path(polygons: Array[Polygon], edges: Array[Edge]) -> float:
     """By Cauchy's formula: pi times the area, over the length of the outline."""
     area, outline = 0.0, 1e-9
     for polygon in polygons:
@@ -80,9 +67,9 @@ def _mean_free_path(polygons: Records, edges: Records) -> float:
     return math.pi * area / outline
 
 
-@direct_kernel
+@kernel
 def _list_portals(
-    polygons: Records, edges: Records, links_by_start: np.ndarray, listed: np.ndarray, graph: Graph
+    polygons: Array[Polygon], edges: Array[Edge], links_by_start: Array[int], listed: Array[int], graph: Graph
 ) -> None:
     """Nodes are numbered links first. `listed` notes the portal of each edge, and then of each link."""
     links, portals = graph.links, graph.portals
@@ -118,12 +105,12 @@ def _list_portals(
 
 
 @helper
-def _set_ends(portal: Record, left_x: float, left_z: float, right_x: float, right_z: float) -> None:
+def _set_ends(portal: Portal, left_x: float, left_z: float, right_x: float, right_z: float) -> None:
     portal.left_x, portal.left_z, portal.right_x, portal.right_z = left_x, left_z, right_x, right_z
     portal.width = length((left_x, left_z), (right_x, right_z))
 
 
-def with_regions(graph: Graph, zones: Records, heed_barriers: bool = True) -> Graph:
+def with_regions(graph: Graph, zones: Array[Zone], heed_barriers: bool = True) -> Graph:
     """The graph with its regions marked anew. Locked doors and one-way links are the barriers."""
     places = copy_records(graph.places)
     places["region"] = NONE
@@ -132,8 +119,8 @@ def with_regions(graph: Graph, zones: Records, heed_barriers: bool = True) -> Gr
     return graph
 
 
-@direct_kernel
-def _flood_regions(graph: Graph, zones: Records, heed_barriers: bool, waiting: Ints) -> None:
+@kernel
+def _flood_regions(graph: Graph, zones: Array[Zone], heed_barriers: bool, waiting: Ints) -> None:
     """A region is named for its first polygon."""
     for seed in range(len(graph.places)):
         if graph.places[seed].region != NONE:
@@ -154,7 +141,7 @@ def _flood_regions(graph: Graph, zones: Records, heed_barriers: bool, waiting: I
 
 
 @helper
-def mark_reachable(graph: Graph, zones: Records, start: int, reachable: Bools) -> None:
+def mark_reachable(graph: Graph, zones: Array[Zone], start: int, reachable: Bools) -> None:
     """Flag each polygon that has a way to it from the polygon `start`, without a search."""
     places = graph.places
     for polygon in range(len(places)):

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from guard3d._jit import inlined_helper
+from guard3d.arrays import Array
+from guard3d.kernels import inlined_helper
 
 Heap = NDArray[np.int64]
 
@@ -24,7 +25,7 @@ def item_of(entry: int) -> int:
 
 
 @inlined_helper
-def push(heap: Heap, size: int, entry: int) -> int:
+def push(heap: Array[int], size: int, entry: int) -> int:
     """Add an entry, and give the new size."""
     hole = size
     while hole > 0 and heap[(hole - 1) >> 1] > entry:
@@ -35,7 +36,7 @@ def push(heap: Heap, size: int, entry: int) -> int:
 
 
 @inlined_helper
-def swap_least(heap: Heap, size: int, entry: int) -> int:
+def swap_least(heap: Array[int], size: int, entry: int) -> int:
     """Take out the least entry and put `entry` in."""
     least, hole, child = heap[0], 0, 1
     heap[size] = EMPTY

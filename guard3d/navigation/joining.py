@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from guard3d._jit import kernel
-from guard3d.checks import Bools, Floats, Ints
+from guard3d.arrays import Array2D, Bools, Floats, IntRows, Ints, Points
 from guard3d.geometry.vectors import load_row
+from guard3d.kernels import kernel
 from guard3d.navigation.graph import Graph, with_regions
 from guard3d.navigation.locating import Locator, locate_points
 from guard3d.navigation.patches import Patches
@@ -66,7 +66,7 @@ def _diagonals(patches: Patches) -> np.ndarray:
 
 
 def _bends(
-    surface: Surface, locator: Locator, graph: Graph, points: Floats, pairs: np.ndarray
+    surface: Surface, locator: Locator, graph: Graph, points: Points, pairs: np.ndarray
 ) -> tuple[Floats, np.ndarray]:
     """The corners on the walk between each pair, as new samples, and the joins that lead along them."""
     links = graph.links.copy()
@@ -102,7 +102,7 @@ def _table(joins: np.ndarray, count: int) -> Ints:
 
 
 @kernel
-def _enter_joins(joins: np.ndarray, used: Ints, neighbours: Ints) -> None:
+def _enter_joins(joins: Array2D[int], used: Ints, neighbours: IntRows) -> None:
     """Enter each join at both its ends, if both have a slot left."""
     for row in range(len(joins)):
         first, second = joins[row, 0], joins[row, 1]
@@ -115,7 +115,7 @@ def _enter_joins(joins: np.ndarray, used: Ints, neighbours: Ints) -> None:
             used[second] += 1
 
 
-def _are_straight(surface: Surface, points: Floats, polygons: Ints, pairs: np.ndarray) -> Bools:
+def _are_straight(surface: Surface, points: Points, polygons: Ints, pairs: np.ndarray) -> Bools:
     is_straight = np.zeros(len(pairs), bool)
     _trace_pairs(surface, points, polygons, pairs, is_straight)
     return is_straight
@@ -123,7 +123,7 @@ def _are_straight(surface: Surface, points: Floats, polygons: Ints, pairs: np.nd
 
 @kernel
 def _trace_pairs(
-    surface: Surface, points: Floats, polygons: Ints, pairs: np.ndarray, is_straight: Bools
+    surface: Surface, points: Points, polygons: Ints, pairs: Array2D[int], is_straight: Bools
 ) -> None:
     for row in range(len(pairs)):
         for way in range(2):

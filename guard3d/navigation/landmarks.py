@@ -5,10 +5,11 @@ They are measured with every door open and every link two-way, so they hold what
 
 import numpy as np
 
-from guard3d._jit import direct_kernel
-from guard3d.checks import Bools, Ints, Records
+from guard3d.arrays import Array, Bools, Float32, Ints
+from guard3d.kernels import kernel
 from guard3d.navigation.graph import LANDMARK_COUNT, Graph, with_regions
 from guard3d.navigation.polygons import NONE
+from guard3d.navigation.surface import Zone
 from guard3d.navigation.views import middle_of
 from guard3d.navigation.wavefront import SURVEY, Quest, Scratch, spread, start_label
 
@@ -16,7 +17,7 @@ _UNKNOWN = np.float32(1e30)  # stays on an island made by an update, until its t
 _UPDATES_PER_TURN = 4
 
 
-def place_landmarks(graph: Graph, zones: Records, scratch: Scratch) -> None:
+def place_landmarks(graph: Graph, zones: Array[Zone], scratch: Scratch) -> None:
     """Fill the graph's landmark table. Each separate piece of floor has landmarks of its own."""
     pieces, distances = _pieces(graph, zones), graph.landmarks["distance"]
     nearest, total = np.full(len(distances), _UNKNOWN), np.zeros(len(distances), np.float32)
@@ -29,7 +30,7 @@ def place_landmarks(graph: Graph, zones: Records, scratch: Scratch) -> None:
 
 
 def carry_landmarks(
-    old: Graph, remap: Ints, graph: Graph, zones: Records, scratch: Scratch, updates: int
+    old: Graph, remap: Ints, graph: Graph, zones: Array[Zone], scratch: Scratch, updates: int
 ) -> None:
     """Fill the table from that of the graph before an update, measuring only round what changed.
 
@@ -54,9 +55,9 @@ def carry_landmarks(
         _place(graph, zones, scratch, landmark, _pieces(graph, zones), -distances[:, landmark])
 
 
-@direct_kernel
+@kernel
 def _match_nodes(
-    old: Graph, remap: Ints, graph: Graph, old_nodes: Ints, is_changed: Bools, rim: np.ndarray
+    old: Graph, remap: Ints, graph: Graph, old_nodes: Ints, is_changed: Bools, rim: Array[int]
 ) -> int:
     """Find the old node for each that is still the same edge. List the portals from those into the change."""
     for before in range(len(remap)):
@@ -77,13 +78,13 @@ def _match_nodes(
     return count
 
 
-def _pieces(graph: Graph, zones: Records) -> Ints:
+def _pieces(graph: Graph, zones: Array[Zone]) -> Ints:
     """For each polygon, the connected piece of floor that it is in."""
     return with_regions(graph, zones, heed_barriers=False).places["region"].copy()
 
 
 def _place(
-    graph: Graph, zones: Records, scratch: Scratch, landmark: int, pieces: Ints, merit: np.ndarray
+    graph: Graph, zones: Array[Zone], scratch: Scratch, landmark: int, pieces: Ints, merit: np.ndarray
 ) -> None:
     """Put a landmark on the node of most merit in each piece of floor, and measure from it."""
     chosen, portals = np.full(len(pieces), NONE, np.int32), np.empty(len(graph.portals), np.int64)
@@ -91,9 +92,9 @@ def _place(
     _survey(graph, zones, scratch, landmark, portals[:count])
 
 
-@direct_kernel
+@kernel
 def _choose(
-    graph: Graph, pieces: Ints, merit: np.ndarray, landmark: int, chosen: Ints, portals: np.ndarray
+    graph: Graph, pieces: Ints, merit: Array[Float32], landmark: int, chosen: Ints, portals: Array[int]
 ) -> int:
     """Wipe a landmark's distances, and list the portals of the nodes that are to have it."""
     for portal in graph.portals:
@@ -110,8 +111,8 @@ def _choose(
     return count
 
 
-@direct_kernel
-def _survey(graph: Graph, zones: Records, scratch: Scratch, landmark: int, portals: np.ndarray) -> None:
+@kernel
+def _survey(graph: Graph, zones: Array[Zone], scratch: Scratch, landmark: int, portals: Array[int]) -> None:
     """Spread one landmark's distances inward from the given portals, as far as they are improvements."""
     for index in range(len(portals)):
         portal = graph.portals[portals[index]]

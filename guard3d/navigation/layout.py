@@ -3,7 +3,8 @@
 from dataclasses import dataclass, fields
 from reprlib import repr as brief
 
-from guard3d.checks import Vector, as_choice, as_flag, as_instance, as_number, as_point
+from guard3d.arrays import Vector
+from guard3d.checks import as_choice, as_flag, as_instance, as_number, as_point
 from guard3d.errors import Guard3DError
 from guard3d.geometry.shapes import Box
 

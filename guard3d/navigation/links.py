@@ -2,40 +2,39 @@
 
 import numpy as np
 
-from guard3d._jit import kernel
-from guard3d.checks import Bools, Floats, Records, format_point
+from guard3d.arrays import Array, Bools, Float3, Int32, Points, Record, UInt8
+from guard3d.checks import format_point
 from guard3d.errors import Guard3DError
 from guard3d.geometry.vectors import lifted, load_row
+from guard3d.kernels import kernel
 from guard3d.navigation.layout import LINK_KINDS, Link
 from guard3d.navigation.locating import Locator, locate_points
 from guard3d.navigation.polygons import NONE
-from guard3d.navigation.surface import LOCKED, Surface
-from guard3d.navigation.walls import meets_blocks
+from guard3d.navigation.surface import LOCKED, Surface, Zone
+from guard3d.navigation.walls import BoxWall, meets_blocks
 
-# Each link that can be used stands in the table twice: as given, and then reversed.
-LINK = np.dtype(
-    [
-        ("start", "f8", 3),
-        ("end", "f8", 3),
-        ("length", "f8"),
-        ("cost", "f8"),
-        ("start_polygon", "i4"),
-        ("end_polygon", "i4"),
-        ("index", "i4"),  # in the layout's links
-        ("kind", "u1"),  # in LINK_KINDS
-        ("one_way", "?"),
-        ("is_wrong_way", "?"),
-    ],
-    align=True,
-)
+
+class LinkRecord(Record):
+    """Each link that can be used stands in the table twice: as given, and then reversed."""
+
+    start: Float3
+    end: Float3
+    length: float
+    cost: float
+    start_polygon: Int32
+    end_polygon: Int32
+    index: Int32  # in the layout's links
+    kind: UInt8  # in LINK_KINDS
+    one_way: bool
+    is_wrong_way: bool
 
 
 def place_links(
     surface: Surface, locator: Locator, links: tuple[Link, ...], old: tuple[Link, ...]
-) -> Records:
+) -> Array[LinkRecord]:
     """The table of links, less those that an obstacle covers and old ones that have lost their floor."""
     if not links:
-        return np.empty(0, LINK)
+        return np.empty(0, LinkRecord.dtype)
     given = np.array([(link.start, link.end) for link in links]).reshape(-1, 3)
     ends, polygons = locate_points(surface, locator, given, LOCKED)
     across, up = np.hypot(*(ends - given)[:, ::2].T), np.abs(ends - given)[:, 1]
@@ -47,7 +46,11 @@ def place_links(
             end = ("start", "end")[row % 2]
             raise Guard3DError(f"the {link.kind}'s {end} {format_point(given[row])} is not near any floor")
 
-    table, ends, polygons = np.zeros((len(links), 2), LINK), ends.reshape(-1, 2, 3), polygons.reshape(-1, 2)
+    table, ends, polygons = (
+        np.zeros((len(links), 2), LinkRecord.dtype),
+        ends.reshape(-1, 2, 3),
+        polygons.reshape(-1, 2),
+    )
     table["start"], table["end"] = ends, ends[:, ::-1]
     table["start_polygon"], table["end_polygon"] = polygons, polygons[:, ::-1]
     table["length"] = np.linalg.norm(table["end"] - table["start"], axis=2)
@@ -60,7 +63,7 @@ def place_links(
 
 @kernel
 def _find_covered(
-    blocks: Records, zones: Records, given: Floats, ends: Floats, knee: float, is_covered: Bools
+    blocks: Array[BoxWall], zones: Array[Zone], given: Points, ends: Points, knee: float, is_covered: Bools
 ) -> None:
     for row in range(len(given)):
         is_covered[row] = meets_blocks(

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d._jit import direct_kernel, helper, inlined_helper
-from guard3d.checks import Bools, Floats, Ints, Record, Records, Vector
+from guard3d.arrays import Array, Bools, Floats, Ints, Points, Vector
 from guard3d.geometry.vectors import flat_distance, load_row, store_row
-from guard3d.navigation.buckets import BOUNDS, Buckets, bucket_of, cell_of, fill_buckets
-from guard3d.navigation.polygons import NONE, side_of
+from guard3d.kernels import helper, inlined_helper, kernel
+from guard3d.navigation.buckets import Bounds, Buckets, bucket_of, cell_of, fill_buckets
+from guard3d.navigation.polygons import NONE, Edge, Polygon, side_of
 from guard3d.navigation.settings import BakeSettings
 from guard3d.navigation.surface import Surface, height_at, zone_of
 from guard3d.navigation.walking import is_beyond, nearest_on_edge
@@ -21,7 +21,7 @@ ANY_STOREY = math.inf
 
 
 class Locator(NamedTuple):
-    bounds: Records  # of each polygon
+    bounds: Array[Bounds]  # of each polygon
     everywhere: Bools  # True for each polygon
     buckets: Buckets  # of polygons
     walls: Walls
@@ -33,7 +33,7 @@ class Locator(NamedTuple):
 
 
 def build_locator(surface: Surface, walls: Walls, settings: BakeSettings) -> Locator:
-    bounds = np.empty(len(surface.polygons), BOUNDS)
+    bounds = np.empty(len(surface.polygons), Bounds.dtype)
     _measure_bounds(surface.polygons, surface.edges, bounds)
     buckets, everywhere = (
         fill_buckets(np.arange(len(bounds), dtype=np.int32), bounds),
@@ -46,8 +46,8 @@ def build_locator(surface: Surface, walls: Walls, settings: BakeSettings) -> Loc
     )
 
 
-@direct_kernel
-def _measure_bounds(polygons: Records, edges: Records, bounds: Records) -> None:
+@kernel
+def _measure_bounds(polygons: Array[Polygon], edges: Array[Edge], bounds: Array[Bounds]) -> None:
     for index in range(len(polygons)):
         box, first = bounds[index], polygons[index].first_edge
         box.low_x = box.low_z = math.inf
@@ -58,7 +58,7 @@ def _measure_bounds(polygons: Records, edges: Records, bounds: Records) -> None:
             box.low_z, box.high_z = min(box.low_z, z), max(box.high_z, z)
 
 
-def locate_points(surface: Surface, locator: Locator, points: Floats, worst: int) -> tuple[Floats, Ints]:
+def locate_points(surface: Surface, locator: Locator, points: Points, worst: int) -> tuple[Floats, Ints]:
     """The spot and the polygon that `locate` gives for each point."""
     snapped, polygons = np.empty(points.shape), np.empty(len(points), np.int32)
     if len(points):
@@ -66,9 +66,9 @@ def locate_points(surface: Surface, locator: Locator, points: Floats, worst: int
     return snapped, polygons
 
 
-@direct_kernel
+@kernel
 def _locate_each(
-    surface: Surface, locator: Locator, points: Floats, worst: int, snapped: Floats, polygons: Ints
+    surface: Surface, locator: Locator, points: Points, worst: int, snapped: Points, polygons: Ints
 ) -> None:
     for row in range(len(points)):
         polygons[row], floor, _ = locate(surface, locator, load_row(points, row), worst)
@@ -182,7 +182,7 @@ def _height_gap(locator: Locator, above_floor: float) -> float:
 
 
 @inlined_helper
-def _gap_squared(bounds: Record, x: float, z: float) -> float:
+def _gap_squared(bounds: Bounds, x: float, z: float) -> float:
     return (
         max(bounds.low_x - x, x - bounds.high_x, 0.0) ** 2
         + max(bounds.low_z - z, z - bounds.high_z, 0.0) ** 2

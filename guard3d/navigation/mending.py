@@ -1,16 +1,16 @@
 """Mending a corridor whose path bends round a point in open floor, where polygons merely meet."""
 
-from guard3d._jit import helper, inlined_helper
-from guard3d.checks import Records
-from guard3d.navigation.corridor import Point
-from guard3d.navigation.polygons import NONE
+from guard3d.arrays import Array
+from guard3d.kernels import helper, inlined_helper
+from guard3d.navigation.corridor import Point, Step
+from guard3d.navigation.polygons import NONE, Edge
 from guard3d.navigation.surface import LOCKED, Surface
 from guard3d.navigation.walking import edge_after
 
 
 @inlined_helper
 def pass_on_other_side(
-    surface: Surface, corridor: Records, count: int, earliest: int, row: int, corner: Point
+    surface: Surface, corridor: Array[Step], count: int, earliest: int, row: int, corner: Point
 ) -> tuple[bool, int]:
     """If floor lies all round the corner before step `row`, lead the corridor round its other side.
 
@@ -26,7 +26,7 @@ def pass_on_other_side(
 
 @helper
 def _reroute(
-    surface: Surface, corridor: Records, count: int, earliest: int, row: int, corner: Point, is_left: bool
+    surface: Surface, corridor: Array[Step], count: int, earliest: int, row: int, corner: Point, is_left: bool
 ) -> tuple[bool, int]:
     edges = surface.edges
     first, last = row - 1, row
@@ -61,7 +61,7 @@ def _reroute(
 
 
 @inlined_helper
-def _touches(edges: Records, exit: int, is_left: bool, corner: Point) -> bool:
+def _touches(edges: Array[Edge], exit: int, is_left: bool, corner: Point) -> bool:
     if exit < 0:
         return False
     edge = edges[exit]
@@ -70,5 +70,5 @@ def _touches(edges: Records, exit: int, is_left: bool, corner: Point) -> bool:
 
 
 @inlined_helper
-def _copy_step(corridor: Records, source: int, target: int) -> None:
+def _copy_step(corridor: Array[Step], source: int, target: int) -> None:
     corridor[target].polygon, corridor[target].exit = corridor[source].polygon, corridor[source].exit

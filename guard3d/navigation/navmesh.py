@@ -1,26 +1,17 @@
 """The floor of a level, and every question that can be asked of it."""
 
 import copy
+import secrets
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from guard3d._jit import direct_kernel
-from guard3d.checks import (
-    Floats,
-    Ints,
-    Records,
-    Vector,
-    as_flag,
-    as_instance,
-    as_number,
-    as_point,
-    as_points,
-    is_batch,
-)
+from guard3d.arrays import Array, Floats, Ints, Record, Vector
+from guard3d.checks import as_flag, as_instance, as_number, as_point, as_points, is_batch
 from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import TriangleMesh, as_mesh
+from guard3d.kernels import kernel
 from guard3d.navigation.bake.baker import Baker
 from guard3d.navigation.graph import Graph, build_graph, with_regions
 from guard3d.navigation.landmarks import carry_landmarks, place_landmarks
@@ -40,7 +31,12 @@ from guard3d.navigation.wavefront import Scratch, new_scratch
 if TYPE_CHECKING:
     from guard3d.navigation.floor_grid import FloorGrid
 
-DOOR = np.dtype([("is_open", "?"), ("locked", "?")])
+
+class DoorState(Record):
+    is_open: bool
+    locked: bool
+
+
 MAX_RANDOM_POINTS = 10_000_000
 
 _BARE = Layout()
@@ -53,6 +49,8 @@ class NavMesh:
     surface: Surface
     locator: Locator
     graph: Graph
+    # Ids are drawn at random and only ever compared, so no restore or pickle can give one a new meaning.
+    tables_id: int  # whoever keeps an index into the tables keeps this with it
     polygon_ids: np.ndarray  # a polygon keeps its own until it is rebaked
 
     def __init__(
@@ -61,10 +59,10 @@ class NavMesh:
         self.settings = BakeSettings() if settings is None else settings
         as_instance(self.settings, "settings", BakeSettings)
         as_instance(layout, "layout", Layout)
-        self.version = 0  # counts the changes that can break or better a path
-        self.mesh_version = 0  # counts those that change polygons or links
+        self.version = 0  # counts the changes that can break or better a path; it never goes back
+        self.mesh_version = 0  # counts those that change polygons or links, as its history has them
         self.layout = _BARE
-        self.doors: Records = np.empty(0, DOOR)  # read-only: see `set_door`
+        self.doors: Array[DoorState] = np.empty(0, DoorState.dtype)  # read-only: see `set_door`
         self._bake(mesh, layout, None)
 
     @property
@@ -164,7 +162,7 @@ class NavMesh:
         states[zone] = OPEN if is_open else LOCKED if locked else CLOSED
         if was_locked != (locked and not is_open):
             self.graph = with_regions(self.graph, self.surface.zones)
-            self.version += 1
+            self.version, self.tables_id = self.version + 1, _new_id()
 
     def update(self, layout: Layout) -> None:
         """Take on a new layout, rebaking only what differs. Door states go by place in the list."""
@@ -179,12 +177,12 @@ class NavMesh:
         self._bake(mesh, self.layout, np.full(len(self.mesh.polygons), NONE, np.int32))
 
     def restore(self, saved: "NavMesh") -> None:
-        """Become exactly what a copy of a navmesh is, versions included."""
-        as_instance(saved, "saved", NavMesh)
-        vars(self).update(vars(copy.copy(saved)))
+        """Become what a copy of a navmesh is."""
+        version = self.version + (as_instance(saved, "saved", NavMesh).tables_id != self.tables_id)
+        vars(self).update(vars(copy.copy(saved)), version=version)
 
     def new_scratch(self) -> Scratch:
-        """Room for a kernel's own searches, good until `mesh_version` changes."""
+        """Room for a kernel's own searches, good until `tables_id` changes."""
         return new_scratch(self.graph)
 
     def __copy__(self) -> Self:
@@ -211,7 +209,7 @@ class NavMesh:
 
         `remap` gives each old polygon's new number, or NONE. It is None for the first bake.
         """
-        doors = np.zeros(len(layout.doors), DOOR)
+        doors = np.zeros(len(layout.doors), DoorState.dtype)
         doors[: len(self.doors)] = self.doors[: len(doors)]
         states = np.select([doors["is_open"], doors["locked"]], [OPEN, LOCKED], CLOSED)
         surface = build_surface(baker.mesh, layout, states)
@@ -220,7 +218,7 @@ class NavMesh:
         links = place_links(surface, locator, layout.links, self.layout.links)
         graph = with_regions(build_graph(surface, links), zones)
         pathfinder = Pathfinder(graph)
-        ids = np.arange(len(surface.polygons)) + (0 if remap is None else (self.mesh_version + 1) << 32)
+        ids = np.arange(len(surface.polygons)) + _new_id()
         if remap is None or layout.areas != self.layout.areas:
             place_landmarks(graph, zones, pathfinder.scratch)
         else:
@@ -230,7 +228,7 @@ class NavMesh:
             self.version += 1
             self.mesh_version += 1
 
-        self._baker, self.layout, self.doors = baker, layout, doors
+        self._baker, self.layout, self.doors, self.tables_id = baker, layout, doors, _new_id()
         self.surface, self.locator, self.graph, self.polygon_ids = surface, locator, graph, ids
         self._idle = [pathfinder]
         self._grids: dict[float, FloorGrid] = {}
@@ -247,12 +245,16 @@ class NavMesh:
         return Guard3DError(f"this level has no floor that an agent {size} can stand on")
 
 
-@direct_kernel
+@kernel
 def _move(surface: Surface, locator: Locator, position: Vector, dx: float, dz: float) -> tuple[int, Vector]:
     polygon, position, _ = locate(surface, locator, position, OPEN)
     if polygon != NONE:
         polygon, position, _ = slide(surface, polygon, position, dx, dz)
     return polygon, position
+
+
+def _new_id() -> int:
+    return secrets.randbits(62)
 
 
 def _as_whole(value: Any, name: str, high: int) -> int:

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d.checks import Floats, Ints, Records
+from guard3d.arrays import Array, Floats, Ints, Points
 from guard3d.errors import Guard3DError
-from guard3d.navigation.polygons import NONE
+from guard3d.navigation.buckets import Bounds
+from guard3d.navigation.polygons import NONE, Edge
 from guard3d.navigation.sampling import owners_of_edges, settle
 from guard3d.navigation.surface import Surface
 
@@ -20,7 +21,7 @@ _INSET = 0.005  # metres; keeps a sample off its polygon's rim
 class Lattice:
     """Numbers the fragments: each polygon with each cell under its bounding rectangle."""
 
-    def __init__(self, bounds: Records, spacing: float) -> None:
+    def __init__(self, bounds: Array[Bounds], spacing: float) -> None:
         self.spacing = spacing
         self.sides = (
             *self.in_cells(bounds["low_x"], bounds["low_z"]),
@@ -48,7 +49,7 @@ class Lattice:
 
 
 class Patches(NamedTuple):
-    points: Floats  # the spot in each that is nearest its cell's centre
+    points: Points  # the spot in each that is nearest its cell's centre
     polygons: Ints  # of that spot
     of_fragment: Ints
     along_x: np.ndarray  # (k, 2): patches that touch, the second in the next cell along x
@@ -100,7 +101,7 @@ def cut_into_patches(surface: Surface, lattice: Lattice) -> Patches:
     return Patches(points[leads], polygons[leads], of_fragment, steps[0], steps[1], patch[touching[at_door]])
 
 
-def _clip_edges(edges: Records, lattice: Lattice) -> tuple[np.ndarray, np.ndarray, np.ndarray, Floats]:
+def _clip_edges(edges: Array[Edge], lattice: Lattice) -> tuple[np.ndarray, np.ndarray, np.ndarray, Floats]:
     """Each edge with each cell that it crosses, and the (x, z) middle of the part within."""
     starts = np.array(lattice.in_cells(edges["start_x"], edges["start_z"]))
     ends = np.array(lattice.in_cells(edges["end_x"], edges["end_z"]))
@@ -120,7 +121,7 @@ def _clip_edges(edges: Records, lattice: Lattice) -> tuple[np.ndarray, np.ndarra
     )
 
 
-def _inset(surface: Surface, polygons: Ints, points: Floats, stays: np.ndarray) -> Floats:
+def _inset(surface: Surface, polygons: Ints, points: Points, stays: np.ndarray) -> Floats:
     """The points on the floor, each but those that stay a little nearer the middle of its polygon."""
     inward, owners = np.zeros_like(points), owners_of_edges(surface)
     for column, axis in ((0, "x"), (2, "z")):

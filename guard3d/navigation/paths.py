@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from guard3d._jit import direct_kernel
-from guard3d.checks import Bools, Floats, Records, Vector
+from guard3d.arrays import Array, Bools, Float3, Floats, Points, Record, Vector
 from guard3d.geometry.vectors import distance_squared, load_row, store
-from guard3d.navigation.corridor import STEP
+from guard3d.kernels import unchecked_kernel
+from guard3d.navigation.corridor import Step
 from guard3d.navigation.draping import path_points
 from guard3d.navigation.graph import Graph
+from guard3d.navigation.links import LinkRecord
 from guard3d.navigation.locating import Locator, locate
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.search import find_corridor
@@ -22,16 +23,15 @@ from guard3d.navigation.wavefront import Scratch, new_scratch
 _STATUSES = ("none", "partial", "complete")
 _NO_PATH, _PARTIAL, _COMPLETE = range(3)
 
-_RESULT = np.dtype(
-    [
-        ("status", "i8"),
-        ("length", "f8"),
-        ("first_step", "i8"),
-        ("end_step", "i8"),
-        ("start", "f8", 3),
-        ("end", "f8", 3),
-    ]
-)
+
+class _Result(Record):
+    status: int
+    length: float
+    first_step: int
+    end_step: int
+    start: Float3
+    end: Float3
+
 
 # Reading and writing a few numbers through `struct` takes a third of the time that numpy does.
 _RESULT_FIELDS, _TWO_POINTS = Struct("qdqq6d"), Struct("6d")
@@ -47,7 +47,9 @@ class Path:
 
     __slots__ = ("_points", "_route", "length", "status")
 
-    def __init__(self, surface: Surface, links: Records, steps: Any, result: tuple[Any, ...]) -> None:
+    def __init__(
+        self, surface: Surface, links: Array[LinkRecord], steps: Any, result: tuple[Any, ...]
+    ) -> None:
         self.status: str = _STATUSES[result[0]]
         self.length: float = result[1]
         self._route: Any = surface, links, steps, result
@@ -59,7 +61,7 @@ class Path:
         if self._points is None:
             surface, links, steps, result = self._route
             corridor, start, end = (
-                np.frombuffer(steps, STEP, result[3] - result[2], result[2] * STEP.itemsize),
+                np.frombuffer(steps, Step.dtype, result[3] - result[2], result[2] * Step.dtype.itemsize),
                 result[4:7],
                 result[7:],
             )
@@ -78,7 +80,9 @@ class Path:
 class Paths:
     """Many paths. `paths[i]` is a `Path`."""
 
-    def __init__(self, surface: Surface, links: Records, steps: Records, results: Records) -> None:
+    def __init__(
+        self, surface: Surface, links: Array[LinkRecord], steps: Array[Step], results: Array[_Result]
+    ) -> None:
         self._surface, self._links, self._steps, self._results = surface, links, steps.view(np.uint8), results
 
     @property
@@ -110,43 +114,43 @@ class Pathfinder:
 
     def __init__(self, graph: Graph) -> None:
         self.scratch = new_scratch(graph)
-        self._ends_bytes, self._result_bytes = bytearray(_TWO_POINTS.size), bytearray(_RESULT.itemsize)
-        self._steps_bytes = bytearray(len(self.scratch.corridor) * STEP.itemsize)
+        self._ends_bytes, self._result_bytes = bytearray(_TWO_POINTS.size), bytearray(_Result.dtype.itemsize)
+        self._steps_bytes = bytearray(len(self.scratch.corridor) * Step.dtype.itemsize)
         self._start, self._goal = np.frombuffer(self._ends_bytes).reshape(2, 1, 3)
         self._result, self._steps = (
-            np.frombuffer(self._result_bytes, _RESULT),
-            np.frombuffer(self._steps_bytes, STEP),
+            np.frombuffer(self._result_bytes, _Result.dtype),
+            np.frombuffer(self._steps_bytes, Step.dtype),
         )
 
     def find_one(self, surface: Surface, locator: Locator, graph: Graph, start: Vector, goal: Vector) -> Path:
         _TWO_POINTS.pack_into(self._ends_bytes, 0, *start, *goal)
         _fill(surface, locator, graph, self.scratch, self._start, self._goal, 0, self._result, self._steps)
         result = _RESULT_FIELDS.unpack(self._result_bytes)
-        return Path(surface, graph.links, self._steps_bytes[: result[3] * STEP.itemsize], result)
+        return Path(surface, graph.links, self._steps_bytes[: result[3] * Step.dtype.itemsize], result)
 
     def find_many(
-        self, surface: Surface, locator: Locator, graph: Graph, starts: Floats, goals: Floats
+        self, surface: Surface, locator: Locator, graph: Graph, starts: Points, goals: Floats
     ) -> Paths:
-        results, done = np.empty(len(starts), _RESULT), 0
-        steps = np.empty(len(starts) * min(len(graph.places), 64) + 64, STEP)
+        results, done = np.empty(len(starts), _Result.dtype), 0
+        steps = np.empty(len(starts) * min(len(graph.places), 64) + 64, Step.dtype)
         while (
             done := _fill(surface, locator, graph, self.scratch, starts, goals, done, results, steps)
         ) < len(starts):
-            steps = np.concatenate([steps.view(np.int64), np.empty(len(steps), np.int64)]).view(STEP)
+            steps = np.concatenate([steps.view(np.int64), np.empty(len(steps), np.int64)]).view(Step.dtype)
         return Paths(surface, graph.links, steps, results)
 
 
-@direct_kernel
+@unchecked_kernel
 def _fill(
     surface: Surface,
     locator: Locator,
     graph: Graph,
     scratch: Scratch,
-    starts: Floats,
-    goals: Floats,
+    starts: Points,
+    goals: Points,
     first: int,
-    results: Records,
-    steps: Records,
+    results: Array[_Result],
+    steps: Array[Step],
 ) -> int:
     """Find paths from `first` on, until their corridors fill `steps`. Gives the number finished."""
     for index in range(first, len(starts)):

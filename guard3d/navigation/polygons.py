@@ -1,79 +1,84 @@
 """The baked floor: convex polygons that meet edge to edge."""
 
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple, Protocol
 
 import numpy as np
 
-from guard3d._jit import helper
-from guard3d.checks import Record, Records
+from guard3d.arrays import Array, Float32, Int32, Record
+from guard3d.kernels import helper
 
 NONE = -1  # in place of a polygon, an edge or a zone
 
-# A polygon's edges are edges[first_edge : first_edge + edge_count], each ending where the next starts.
-# A point is inside when `side_of(edge, x, z) >= 0` for all of them. Corners may be collinear.
-POLYGON = np.dtype(
-    [
-        ("first_edge", "i4"),
-        ("edge_count", "i4"),
-        ("zone", "i4"),  # the door or cost area that it lies in
-        ("tile", "i4"),
-        ("low", "f8"),  # the lowest and highest floor in it
-        ("high", "f8"),
-        # Where the floor is not level, a grid of square patches covers the polygon, row by row.
-        ("corner_x", "f8"),
-        ("corner_z", "f8"),
-        ("patches_per_metre", "f4"),
-        ("patch_columns", "i4"),  # 0 in a level polygon
-        ("patch_rows", "i4"),
-        ("first_facet", "i4"),
-    ],
-    align=True,
-)
 
-EDGE = np.dtype(
-    [
-        ("start_x", "f8"),
-        ("start_z", "f8"),
-        ("end_x", "f8"),
-        ("end_z", "f8"),
-        ("neighbour", "i4"),  # the polygon beyond the whole edge; NONE at a wall or a ledge
-        ("twin", "i4"),  # the neighbour's edge with the same two ends
-    ],
-    align=True,
-)
+class Polygon(Record):
+    """A polygon's edges are edges[first_edge : first_edge + edge_count], each ending where the next starts.
 
-# A source triangle under one patch. Facet `first_facet + patch` heads the chain of that patch's facets.
-# x and z are measured from the polygon's corner.
-FACET = np.dtype(
-    [
-        ("height", "f8"),
-        ("slope_x", "f4"),
-        ("slope_z", "f4"),
-        ("normal_x", "f4", 3),  # for each side, a point is `normal . point + offset` outside it
-        ("normal_z", "f4", 3),
-        ("offset", "f4", 3),
-        ("next", "i4"),  # counted from `first_facet`
-    ],
-    align=True,
-)
+    A point is inside when `side_of(edge, x, z) >= 0` for all of them. Corners may be collinear.
+    """
+
+    first_edge: Int32
+    edge_count: Int32
+    zone: Int32  # the door or cost area that it lies in
+    tile: Int32
+    low: float  # the lowest and highest floor in it
+    high: float
+    # Where the floor is not level, a grid of square patches covers the polygon, row by row.
+    corner_x: float
+    corner_z: float
+    patches_per_metre: Float32
+    patch_columns: Int32  # 0 in a level polygon
+    patch_rows: Int32
+    first_facet: Int32
+
+
+class Edge(Record):
+    start_x: float
+    start_z: float
+    end_x: float
+    end_z: float
+    neighbour: Int32  # the polygon beyond the whole edge; NONE at a wall or a ledge
+    twin: Int32  # the neighbour's edge with the same two ends
+
+
+class Facet(Record):
+    """A source triangle under one patch. Facet `first_facet + patch` heads the chain of that patch's facets.
+
+    x and z are measured from the polygon's corner.
+    """
+
+    height: float
+    slope_x: Float32
+    slope_z: Float32
+    normal_x: Annotated[Array[Float32], 3]  # for each side, a point is `normal . point + offset` outside it
+    normal_z: Annotated[Array[Float32], 3]
+    offset: Annotated[Array[Float32], 3]
+    next: Int32  # counted from `first_facet`
+
 
 _ON_THE_FACET = 1e-5  # metres; wide enough to close the cracks that float32 leaves between facets
 
 
+class _Segment(Protocol):
+    start_x: Any
+    start_z: Any
+    end_x: Any
+    end_z: Any
+
+
 class PolygonMesh(NamedTuple):
-    polygons: Records
-    edges: Records
-    heights: Records  # the facets that `floor_height` reads
+    polygons: Array[Polygon]
+    edges: Array[Edge]
+    heights: Array[Facet]  # the facets that `floor_height` reads
 
 
 @helper
-def side_of(edge: Record, x: float, z: float) -> float:
+def side_of(edge: _Segment, x: float, z: float) -> float:
     """Positive on the polygon's side of the edge: the distance from its line, times its length."""
     return (edge.end_x - edge.start_x) * (z - edge.start_z) - (edge.end_z - edge.start_z) * (x - edge.start_x)
 
 
 @helper
-def floor_height(polygon: Record, heights: Records, x: float, z: float) -> float:
+def floor_height(polygon: Polygon, heights: Array[Facet], x: float, z: float) -> float:
     """The height of the floor at a point in a polygon or on its rim."""
     if polygon.patch_columns == 0:
         return polygon.high

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from guard3d._jit import kernel
-from guard3d.checks import Floats, Ints
+from guard3d.arrays import Floats, Ints, Points
 from guard3d.geometry.vectors import store_row
+from guard3d.kernels import kernel
 from guard3d.navigation.locating import nearest_in
 from guard3d.navigation.surface import Surface
 
@@ -37,7 +37,7 @@ def random_points(surface: Surface, count: int, rng: np.random.Generator) -> Flo
 
 
 @kernel
-def settle(surface: Surface, polygons: Ints, points: Floats) -> None:
+def settle(surface: Surface, polygons: Ints, points: Points) -> None:
     """Move each point to the nearest floor in its polygon."""
     for row in range(len(points)):
         store_row(points, row, nearest_in(surface, polygons[row], points[row, 0], points[row, 2]))

@@ -1,9 +1,9 @@
 """From two places on the floor to the corridor between them and the corners of its path."""
 
-from guard3d._jit import inlined_helper
-from guard3d.checks import Records, Vector
+from guard3d.arrays import Array, Vector
 from guard3d.geometry.vectors import flat_distance, load
-from guard3d.navigation.corridor import link_of, next_corner, walk_end
+from guard3d.kernels import inlined_helper
+from guard3d.navigation.corridor import Corner, Step, link_of, next_corner, walk_end
 from guard3d.navigation.estimates import take_aim
 from guard3d.navigation.graph import Graph, mark_reachable
 from guard3d.navigation.locating import ANY_STOREY, Locator, nearest_floor
@@ -65,7 +65,7 @@ def find_corridor(
 def _walk_straight(
     surface: Surface,
     graph: Graph,
-    corridor: Records,
+    corridor: Array[Step],
     polygon: int,
     start: Vector,
     end_polygon: int,
@@ -148,7 +148,7 @@ def _pull_string(
 
 
 @inlined_helper
-def _add_corner(corners: Records, count: int, x: float, z: float, row: int, stride: float) -> int:
+def _add_corner(corners: Array[Corner], count: int, x: float, z: float, row: int, stride: float) -> int:
     corners[count].distance = stride + (corners[count - 1].distance if count else 0.0)
     corners[count].x, corners[count].z, corners[count].row = x, z, row
     return count + 1

@@ -2,34 +2,26 @@
 
 import math
 
-from guard3d._jit import direct_kernel, helper
-from guard3d.checks import Floats, Vector
+from guard3d.arrays import Floats, Points, Vector
 from guard3d.geometry.vectors import distance_squared, flat_distance, load_row
+from guard3d.kernels import helper, kernel
 from guard3d.navigation.graph import Graph
 from guard3d.navigation.locating import Locator, locate
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.surface import LOCKED, OPEN, Surface, zone_of
 from guard3d.navigation.views import length, look_through
 from guard3d.navigation.walking import trace
-from guard3d.navigation.wavefront import (
-    SOUND,
-    Quest,
-    Scratch,
-    find_label,
-    spread,
-    start_label,
-    view_of,
-)
+from guard3d.navigation.wavefront import SOUND, Quest, Scratch, find_label, spread, start_label, view_of
 
 
-@direct_kernel
+@kernel
 def measure_walks(
     surface: Surface,
     locator: Locator,
     graph: Graph,
     scratch: Scratch,
     source: Vector,
-    points: Floats,
+    points: Points,
     limit: float,
     door_loss: float,
     distances: Floats,

@@ -5,23 +5,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d._jit import inlined_helper
-from guard3d.checks import Ints, Record, Records
+from guard3d.arrays import Array, Int32, Ints, Record, copy_records
 from guard3d.geometry.shapes import Box
+from guard3d.kernels import inlined_helper
 from guard3d.navigation.layout import Layout
-from guard3d.navigation.polygons import NONE, PolygonMesh, floor_height
+from guard3d.navigation.polygons import NONE, Edge, Facet, Polygon, PolygonMesh, floor_height
 
 # A zone's state. Queries name the worst one that they pass through. Floor that is no door is always OPEN.
 OPEN, CLOSED, LOCKED = 0, 1, 2
 
-ZONE = np.dtype([("cost", "f8"), ("door", "i4"), ("state", "i4")], align=True)
+
+class Zone(Record):
+    cost: float
+    door: Int32
+    state: Int32
 
 
 class Surface(NamedTuple):
-    polygons: Records
-    edges: Records
-    heights: Records
-    zones: Records  # areas, then doors, then plain floor, which a polygon's zone of NONE (-1) finds
+    polygons: Array[Polygon]
+    edges: Array[Edge]
+    heights: Array[Facet]
+    zones: Array[Zone]  # areas, then doors, then plain floor, which a polygon's zone of NONE (-1) finds
 
 
 @inlined_helper
@@ -30,7 +34,7 @@ def height_at(surface: Surface, polygon: int, x: float, z: float) -> float:
 
 
 @inlined_helper
-def zone_of(surface: Surface, polygon: int) -> Record:
+def zone_of(surface: Surface, polygon: int) -> Zone:
     return surface.zones[surface.polygons[polygon].zone]
 
 
@@ -47,7 +51,7 @@ def zone_boxes(layout: Layout, agent_radius: float) -> list[Box]:
 def build_surface(mesh: PolygonMesh, layout: Layout, states: Ints) -> Surface:
     """The surface of a mesh baked with `zone_boxes`, with its doors in the given states."""
     areas, doors = len(layout.areas), len(layout.doors)
-    zones = np.zeros(areas + doors + 1, ZONE)
+    zones = np.zeros(areas + doors + 1, Zone.dtype)
     zones["cost"], zones["door"] = 1.0, NONE
     zones["cost"][:areas] = [area.cost for area in layout.areas]
     zones["door"][areas:-1], zones["state"][areas:-1] = np.arange(doors), states
@@ -56,11 +60,6 @@ def build_surface(mesh: PolygonMesh, layout: Layout, states: Ints) -> Surface:
         polygons = copy_records(polygons)
         polygons["zone"] -= doors * (polygons["zone"] >= areas + doors)
     return Surface(polygons, mesh.edges, mesh.heights, zones)
-
-
-def copy_records(records: Records) -> Records:
-    """Many times faster than `copy`, which goes field by field."""
-    return records.view(np.uint8).copy().view(records.dtype)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -6,11 +6,26 @@ keeps the last corner that the route bent at, its apex, and the cone that is in 
 
 import math
 
-from guard3d._jit import helper, inlined_helper
-from guard3d.checks import Record
+from guard3d.arrays import Float32, Int32, Record
+from guard3d.kernels import helper, inlined_helper
 from guard3d.navigation.corridor import TOUCH, Point, turn
 
 View = tuple[float, Point, Point, Point]  # the cost as far as the apex, the apex, and the cone's two sides
+
+
+class Portal(Record):
+    """A way out of a polygon, with left and right as seen when leaving. A link's are both its start."""
+
+    left_x: float
+    left_z: float
+    right_x: float
+    right_z: float
+    node: Int32  # the two sides of an edge share one
+    exit: Int32  # as in a corridor
+    polygon: Int32
+    beyond: Int32  # the polygon that it leads to
+    back: Int32  # the portal that leads back from there
+    width: Float32
 
 
 @inlined_helper
@@ -20,17 +35,17 @@ def length(a: Point, b: Point) -> float:
 
 
 @inlined_helper
-def ends_of(portal: Record) -> tuple[Point, Point]:
+def ends_of(portal: Portal) -> tuple[Point, Point]:
     return (portal.left_x, portal.left_z), (portal.right_x, portal.right_z)
 
 
 @inlined_helper
-def middle_of(portal: Record) -> Point:
+def middle_of(portal: Portal) -> Point:
     return (portal.left_x + portal.right_x) / 2, (portal.left_z + portal.right_z) / 2
 
 
 @inlined_helper
-def look_through(view: View, entry: Record, left: Point, right: Point) -> View:
+def look_through(view: View, entry: Portal, left: Point, right: Point) -> View:
     """What becomes of a view that came in by the portal `entry` once it has left between two points."""
     spent, apex, old_left, old_right = view
     # Choices between values and not branches where it can be, since a processor cannot foresee these.
@@ -59,7 +74,7 @@ def cost_to(view: View, point: Point) -> float:
 
 @helper
 def cross_zone(
-    cost: float, view: View, entry: Record, is_walked_into: bool, left: Point, right: Point
+    cost: float, view: View, entry: Portal, is_walked_into: bool, left: Point, right: Point
 ) -> View:
     """`look_through` for a polygon whose metres each count as `cost`.
 

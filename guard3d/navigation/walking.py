@@ -2,9 +2,9 @@
 
 import math
 
-from guard3d._jit import helper, inlined_helper
-from guard3d.checks import Record, Vector
-from guard3d.navigation.polygons import NONE, side_of
+from guard3d.arrays import Vector
+from guard3d.kernels import helper, inlined_helper
+from guard3d.navigation.polygons import NONE, Edge, Polygon, side_of
 from guard3d.navigation.surface import OPEN, Surface, height_at, zone_of
 
 HAIR = 1e-7  # metres; a point no farther than this outside a polygon is on its rim
@@ -13,7 +13,7 @@ _MAX_SLIDES = 12
 
 
 @inlined_helper
-def nearest_on_edge(edge: Record, x: float, z: float) -> tuple[float, float]:
+def nearest_on_edge(edge: Edge, x: float, z: float) -> tuple[float, float]:
     along_x, along_z = edge.end_x - edge.start_x, edge.end_z - edge.start_z
     share = ((x - edge.start_x) * along_x + (z - edge.start_z) * along_z) / (along_x**2 + along_z**2)
     share = min(max(share, 0.0), 1.0)
@@ -21,7 +21,7 @@ def nearest_on_edge(edge: Record, x: float, z: float) -> tuple[float, float]:
 
 
 @inlined_helper
-def is_beyond(edge: Record, x: float, z: float) -> bool:
+def is_beyond(edge: Edge, x: float, z: float) -> bool:
     """Whether a point lies outside the edge's line by more than rounding explains."""
     return side_of(edge, x, z) < -HAIR * (abs(edge.end_x - edge.start_x) + abs(edge.end_z - edge.start_z))
 
@@ -114,7 +114,7 @@ def _slip_round_corner(
 
 
 @inlined_helper
-def edge_after(polygon: Record, edge: int, step: int) -> int:
+def edge_after(polygon: Polygon, edge: int, step: int) -> int:
     """The polygon's next edge for a step of 1, and its previous for -1."""
     first, last = polygon.first_edge, polygon.first_edge + polygon.edge_count - 1
     return first if edge + step > last else last if edge + step < first else edge + step
@@ -130,6 +130,6 @@ def _is_barred(surface: Surface, polygon: int, edge: int, worst: int) -> bool:
 
 
 @inlined_helper
-def _along(edge: Record, dx: float, dz: float) -> float:
+def _along(edge: Edge, dx: float, dz: float) -> float:
     x, z = edge.end_x - edge.start_x, edge.end_z - edge.start_z
     return (x * dx + z * dz) / math.sqrt(x * x + z * z)

@@ -6,39 +6,51 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d._jit import helper, kernel
-from guard3d.checks import Floats, Ints, Record, Records, Vector
+from guard3d.arrays import Array, IntRows, Ints, Points, Record, Vector
+from guard3d.geometry.angles import cos_sin
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.shapes import Box
 from guard3d.geometry.vectors import load_row, subtract
-from guard3d.navigation.buckets import BOUNDS, Buckets, bucket_of, cell_of, fill_buckets
+from guard3d.kernels import helper, kernel
+from guard3d.navigation.buckets import Bounds, Buckets, bucket_of, cell_of, fill_buckets
 from guard3d.navigation.layout import Layout
 from guard3d.navigation.polygons import NONE
+from guard3d.navigation.surface import Zone
 
 _GRAZE = 1e-6  # a point on a wall's face is outside the wall
 
-BLOCK = np.dtype(
-    [(name, "f8") for name in ("x", "y", "z", "half_x", "half_y", "half_z", "cos", "sin")] + [("zone", "i8")]
-)
+
+class BoxWall(Record):
+    x: float
+    y: float
+    z: float
+    half_x: float
+    half_y: float
+    half_z: float
+    cos: float
+    sin: float
+    zone: int
 
 
 class Walls(NamedTuple):
-    vertices: Floats
-    triangles: Ints
+    vertices: Points
+    triangles: IntRows
     steep: Buckets  # the triangles that nobody can stand on
-    blocks: Records  # obstacles and doors
+    blocks: Array[BoxWall]  # obstacles and doors
 
 
 def fixed_walls(mesh: TriangleMesh, max_slope: float) -> Walls:
     """The walls of a level with nothing added to it."""
     vertices, triangles = mesh
-    steep, bounds = np.empty(len(triangles), np.int32), np.empty(len(triangles), BOUNDS)
+    steep, bounds = np.empty(len(triangles), np.int32), np.empty(len(triangles), Bounds.dtype)
     count = _find_steep(vertices, triangles, math.tan(math.radians(max_slope + 1)), steep, bounds)
-    return Walls(vertices, triangles, fill_buckets(steep[:count], bounds[:count]), np.empty(0, BLOCK))
+    return Walls(vertices, triangles, fill_buckets(steep[:count], bounds[:count]), np.empty(0, BoxWall.dtype))
 
 
 @kernel
-def _find_steep(vertices: Floats, triangles: Ints, gradient: float, steep: Ints, bounds: Records) -> int:
+def _find_steep(
+    vertices: Points, triangles: IntRows, gradient: float, steep: Ints, bounds: Array[Bounds]
+) -> int:
     count = 0
     for triangle in range(len(triangles)):
         a = load_row(vertices, triangles[triangle, 0])
@@ -53,20 +65,20 @@ def _find_steep(vertices: Floats, triangles: Ints, gradient: float, steep: Ints,
     return count
 
 
-def blocks_of(layout: Layout) -> Records:
-    blocks = np.frombuffer(bytearray().join(map(_block, layout.obstacles + layout.doors)), BLOCK)
+def blocks_of(layout: Layout) -> Array[BoxWall]:
+    blocks = np.frombuffer(bytearray().join(map(_block, layout.obstacles + layout.doors)), BoxWall.dtype)
     blocks["zone"][len(layout.obstacles) :] = len(layout.areas) + np.arange(len(layout.doors))
     return blocks
 
 
 @lru_cache(maxsize=1 << 14)
 def _block(box: Box) -> bytes:
-    yaw, halves = math.radians(box.yaw), (side / 2 for side in box.size)
-    return np.array((*box.centre, *halves, math.cos(yaw), math.sin(yaw), NONE), BLOCK).tobytes()
+    halves = (side / 2 for side in box.size)
+    return np.array((*box.centre, *halves, *cos_sin(box.yaw), NONE), BoxWall.dtype).tobytes()
 
 
 @helper
-def is_walled_off(walls: Walls, zones: Records, worst: int, start: Vector, x: float, z: float) -> bool:
+def is_walled_off(walls: Walls, zones: Array[Zone], worst: int, start: Vector, x: float, z: float) -> bool:
     """Whether the level line from `start` to (x, z) meets a wall, an obstacle or a door past `worst`."""
     if meets_blocks(walls.blocks, zones, worst, start, x, z):
         return True
@@ -81,7 +93,9 @@ def is_walled_off(walls: Walls, zones: Records, worst: int, start: Vector, x: fl
 
 
 @helper
-def meets_blocks(blocks: Records, zones: Records, worst: int, start: Vector, x: float, z: float) -> bool:
+def meets_blocks(
+    blocks: Array[BoxWall], zones: Array[Zone], worst: int, start: Vector, x: float, z: float
+) -> bool:
     for block in blocks:
         if (block.zone == NONE or zones[block.zone].state > worst) and _meets_block(block, start, x, z):
             return True
@@ -89,7 +103,7 @@ def meets_blocks(blocks: Records, zones: Records, worst: int, start: Vector, x: 
 
 
 @helper
-def _meets_block(block: Record, start: Vector, x: float, z: float) -> bool:
+def _meets_block(block: BoxWall, start: Vector, x: float, z: float) -> bool:
     if abs(start[1] - block.y) > block.half_y:
         return False
     from_x, from_z, dx, dz = start[0] - block.x, start[2] - block.z, x - start[0], z - start[2]
@@ -114,6 +128,6 @@ def _meets_triangle(walls: Walls, triangle: int, start: Vector, dx: float, dz: f
 
 
 @helper
-def _seen_from(vertices: Floats, vertex: int, start: Vector, dx: float, dz: float) -> Vector:
+def _seen_from(vertices: Points, vertex: int, start: Vector, dx: float, dz: float) -> Vector:
     x, z = vertices[vertex, 0] - start[0], vertices[vertex, 2] - start[2]
     return dx * z - dz * x, vertices[vertex, 1] - start[1], dx * x + dz * z

@@ -4,15 +4,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d._jit import inlined_helper
-from guard3d.checks import Bools, Ints, Record, Records
-from guard3d.navigation.corridor import CORNER, STEP, Point, link_of
-from guard3d.navigation.estimates import AIM, estimate_rest
+from guard3d.arrays import Array, Bools, Int32, Ints, Record
+from guard3d.kernels import inlined_helper
+from guard3d.navigation.corridor import Corner, Point, Step, link_of
+from guard3d.navigation.estimates import Aim, estimate_rest
 from guard3d.navigation.graph import Graph
-from guard3d.navigation.heap import EMPTY, Heap, item_of, pack, push, swap_least
+from guard3d.navigation.heap import EMPTY, item_of, pack, push, swap_least
 from guard3d.navigation.polygons import NONE
-from guard3d.navigation.surface import LOCKED, OPEN
-from guard3d.navigation.views import View, cost_to, cross_zone, ends_of, length, look_through, middle_of
+from guard3d.navigation.surface import LOCKED, OPEN, Zone
+from guard3d.navigation.views import (
+    Portal,
+    View,
+    cost_to,
+    cross_zone,
+    ends_of,
+    length,
+    look_through,
+    middle_of,
+)
 
 # What a search is for.
 ROUTE = 0  # toward a goal: not through locked doors, nor the wrong way along links
@@ -21,36 +30,45 @@ SOUND = 2  # out to a limit: through every door, along no link, and with no cost
 
 _SLACK = 0.5  # metres; a smaller gain is not worth a second label, nor carrying on across the whole level
 
-# One way of reaching a portal. A long portal may have several, each the best to some part of it.
-LABEL = np.dtype(
-    [(name, "f8") for name in ("spent", "apex_x", "apex_z", "left_x", "left_z", "right_x", "right_z")]
-    + [
-        ("cost", "f8"),  # to the middle of the portal, or to the goal if that lies beyond it
-        ("node", "i4"),
-        ("portal", "i4"),  # NONE where the search starts
-        ("polygon", "i4"),  # the one that it enters
-        ("parent", "i4"),
-        ("rival", "i4"),  # the node's previous label
-        ("next_way", "i4"),  # the ways on are `way_count` of the polygon's portals, going round from this one
-        ("way_count", "i4"),
-        ("is_done", "?"),
-    ],
-    align=True,
-)
 
-FOUND = np.dtype([("labels", "i8"), ("corners", "i8"), ("length", "f8"), ("aim", AIM)], align=True)
+class Label(Record):
+    """One way of reaching a portal. A long portal may have several, each the best to some part of it."""
+
+    spent: float
+    apex_x: float
+    apex_z: float
+    left_x: float
+    left_z: float
+    right_x: float
+    right_z: float
+    cost: float  # to the middle of the portal, or to the goal if that lies beyond it
+    node: Int32
+    portal: Int32  # NONE where the search starts
+    polygon: Int32  # the one that it enters
+    parent: Int32
+    rival: Int32  # the node's previous label
+    next_way: Int32  # the ways on are `way_count` of the polygon's portals, going round from this one
+    way_count: Int32
+    is_done: bool
+
+
+class Found(Record):
+    labels: int
+    corners: int
+    length: float
+    aim: Aim
 
 
 class Scratch(NamedTuple):
     """Room for one search at a time. What an earlier search left in it never affects the next."""
 
-    labels: Records
+    labels: Array[Label]
     label_of: Ints  # each node's latest; to be trusted only if that label names the node back
-    heap: Heap
+    heap: Array[int]
     reachable: Bools
-    corridor: Records
-    corners: Records
-    found: Records  # one row
+    corridor: Array[Step]
+    corners: Array[Corner]
+    found: Array[Found]  # one row
 
 
 class Quest(NamedTuple):
@@ -65,18 +83,18 @@ class Quest(NamedTuple):
 def new_scratch(graph: Graph) -> Scratch:
     most = 3 * len(graph.portals) + len(graph.places) + 64
     return Scratch(
-        np.empty(most, LABEL),
+        np.empty(most, Label.dtype),
         np.zeros(len(graph.landmarks), np.int32),
         np.empty(most + 1, np.int64),
         np.empty(len(graph.places), bool),
-        np.empty(most, STEP),
-        np.empty(2 * most, CORNER),
-        np.zeros(1, FOUND),
+        np.empty(most, Step.dtype),
+        np.empty(2 * most, Corner.dtype),
+        np.zeros(1, Found.dtype),
     )
 
 
 @inlined_helper
-def start_label(label: Record, graph: Graph, polygon: int, point: Point, cost: float) -> None:
+def start_label(label: Label, graph: Graph, polygon: int, point: Point, cost: float) -> None:
     """Make a label that a search sets out from."""
     place = graph.places[polygon]
     _set_view(label, (cost, point, point, point))
@@ -93,13 +111,13 @@ def find_label(scratch: Scratch, count: int, node: int) -> int:
 
 
 @inlined_helper
-def view_of(label: Record) -> View:
+def view_of(label: Label) -> View:
     apex = label.apex_x, label.apex_z
     return label.spent, apex, (label.left_x, label.left_z), (label.right_x, label.right_z)
 
 
 @inlined_helper
-def spread(zones: Records, graph: Graph, scratch: Scratch, starts: int, quest: Quest) -> int:
+def spread(zones: Array[Zone], graph: Graph, scratch: Scratch, starts: int, quest: Quest) -> int:
     """Search from the first `starts` labels. Gives the label that reached the goal, or NONE."""
     labels, heap = scratch.labels, scratch.heap
     count, size, arrival = starts, 0, NONE
@@ -134,7 +152,7 @@ def spread(zones: Records, graph: Graph, scratch: Scratch, starts: int, quest: Q
 
 @inlined_helper
 def _try_portal(
-    zones: Records, graph: Graph, scratch: Scratch, count: int, parent: int, way: int, quest: Quest
+    zones: Array[Zone], graph: Graph, scratch: Scratch, count: int, parent: int, way: int, quest: Quest
 ) -> float:
     """Write label `count` for going on through a portal, and give its priority; NONE if it is no use."""
     label, portal = scratch.labels[parent], graph.portals[way]
@@ -189,7 +207,9 @@ def _try_portal(
 
 
 @inlined_helper
-def _is_outdone(labels: Records, rival: int, portal: Record, view: View, cost: float, is_goal: bool) -> bool:
+def _is_outdone(
+    labels: Array[Label], rival: int, portal: Portal, view: View, cost: float, is_goal: bool
+) -> bool:
     """Whether a label of the portal is as good all along it. If none is, one that is beaten retires."""
     (left, right), beaten = ends_of(portal), NONE
     while rival != NONE:
@@ -210,7 +230,7 @@ def _is_outdone(labels: Records, rival: int, portal: Record, view: View, cost: f
 
 
 @inlined_helper
-def _set_view(label: Record, view: View) -> None:
+def _set_view(label: Label, view: View) -> None:
     label.spent = view[0]
     label.apex_x, label.apex_z = view[1]
     label.left_x, label.left_z = view[2]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from guard3d.checks import Floats, Ints, Vector
+from guard3d.arrays import Floats, Ints, Vector
 from guard3d.decide.brain import Brain
 from guard3d.game.controls import Controls
 from guard3d.game.game import Game
@@ -111,6 +111,7 @@ class Developer:
         self._first_tick, self._first_time, self._tick_rate = first_tick, first_time, tick_rate
         self.tick = first_tick  # that of the next shot
         self._profiles: list[Profile] | None = None
+        self._tables: object = None
 
     @property
     def time(self) -> float:
@@ -137,10 +138,10 @@ class Developer:
         change: Values = {"tick": self.tick, "assignments": _assignments(before, survey.profiles)}
         if (names := [profile.name for profile in survey.profiles]) != list(before):
             change["names"] = names
-        if any(each["key"] == "brain" for each in change["assignments"]):
+        if survey.tables is not self._tables or any(each["key"] == "brain" for each in change["assignments"]):
             change["states"] = [state.name for state in survey.tables.state_of_row.copy()]
             change["rules"] = [asdict(rule) for _, rule in survey.tables.rule_of_row.copy()]
-        self._profiles = survey.profiles
+        self._profiles, self._tables = survey.profiles, survey.tables
         return change
 
 

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from guard3d.checks import Floats, Ints, as_choice, as_instance, unknown
+from guard3d.arrays import Floats, Ints
+from guard3d.checks import as_choice, as_instance, unknown
 from guard3d.config import GuardConfig
 from guard3d.decide.brain import Brain
 from guard3d.decide.rows import Rule, State

@@ -3,7 +3,7 @@
 import numpy as np
 import zstandard
 
-from guard3d.checks import Ints
+from guard3d.arrays import Ints
 from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import TriangleMesh, as_mesh
 

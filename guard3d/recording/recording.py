@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
-from guard3d.checks import Ints, as_number
+from guard3d.arrays import Ints
+from guard3d.checks import as_number
 from guard3d.errors import Guard3DError
 from guard3d.formats.files import as_path
 from guard3d.recording import schema

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from guard3d.checks import Vector
+from guard3d.arrays import Vector
 from guard3d.errors import Guard3DError
 from guard3d.formats.model_files import read_model
 from guard3d.formats.tiled import TILED_SUFFIXES, read_tiled

@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from guard3d.checks import Floats, Vector, unknown
+from guard3d.arrays import Floats, Vector
+from guard3d.checks import unknown
 from guard3d.errors import Guard3DError
+from guard3d.geometry.angles import cos_sin
 from guard3d.navigation.navmesh import NavMesh
 from guard3d.scene.parsing import blaming, entry
 from guard3d.scene.spec import SceneSpec, StopSpec, WaypointSpec
@@ -74,10 +76,10 @@ def random_routes(
         if not len(guards):
             break
         angles, reach = (
-            rng.uniform(0, 2 * np.pi, len(guards)),
+            rng.uniform(0, 360, len(guards)),
             roam * np.sqrt(rng.uniform(0.1, 1, len(guards))),
         )
-        offsets = np.stack([np.sin(angles), np.zeros(len(guards)), np.cos(angles)], axis=1) * reach[:, None]
+        offsets = np.array([(sin, 0, cos) for cos, sin in map(cos_sin, angles.tolist())]) * reach[:, None]
         wanted = starts[guards] + offsets
         points = navmesh.snap(wanted)
         paths = navmesh.find_paths(starts[guards], points)

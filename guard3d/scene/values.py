@@ -9,7 +9,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, PlainValidator, ValidationInfo, create_model, model_validator
 
-from guard3d.checks import Vector, as_choice, as_flag, as_number, as_point, unknown
+from guard3d.arrays import Vector
+from guard3d.checks import as_choice, as_flag, as_number, as_point, unknown
 from guard3d.errors import Guard3DError
 from guard3d.settings import Settings
 from guard3d.world.route import as_facing

@@ -6,11 +6,11 @@ is wiped wherever a searcher looks. It seeps only a little way back into floor t
 
 import math
 
-import numpy as np
-
-from guard3d._jit import direct_kernel, inlined_helper
-from guard3d.checks import Bools, Floats, Ints, Record, Records
+from guard3d.arrays import Array, Bools, Float32, Int16, IntRows, Ints, Points, Record
+from guard3d.body import Body
+from guard3d.config import Config
 from guard3d.geometry.vectors import distance_squared, load, load_row, store_row
+from guard3d.kernels import inlined_helper, kernel
 from guard3d.navigation.polygons import NONE
 from guard3d.sense.vision import SEEN, check_range_and_angle, sight_line
 
@@ -20,21 +20,24 @@ FADE = 0.03  # of the likelihood, for each metre that the target would have had 
 FADE_WHERE_LOOKED = 1.5
 _WORTH_PASSING_ON = 1.3  # smaller gains are dropped, so that a flood settles
 
-CELL = np.dtype(
-    [
-        ("weight", "f4"),
-        ("run", "f4"),  # how far the target would have had to run in all, to be here
-        ("place", "i2"),  # in the list of reached cells, counted from 1; 0 if it is not reached
-        ("spreading", "?"),  # its neighbours have yet to get their share
-        ("looked_at", "?"),
-    ],
-    align=True,
-)
+
+class Cell(Record):
+    weight: Float32
+    run: Float32  # how far the target would have had to run in all, to be here
+    place: Int16  # in the list of reached cells, counted from 1; 0 if it is not reached
+    spreading: bool  # its neighbours have yet to get their share
+    looked_at: bool
 
 
-@direct_kernel
+@kernel
 def spread(
-    cells: Records, reached: Ints, count: int, points: Floats, neighbours: Ints, shut: Bools, run: float
+    cells: Array[Cell],
+    reached: Ints,
+    count: int,
+    points: Points,
+    neighbours: IntRows,
+    shut: Bools,
+    run: float,
 ) -> int:
     """Flood as far as a target could get by running `run` metres. Returns how many cells are reached."""
     first = 0
@@ -65,7 +68,7 @@ def spread(
 
 
 @inlined_helper
-def pass_on(here: Record, there: Record, metres: float, run: float) -> bool:
+def pass_on(here: Cell, there: Cell, metres: float, run: float) -> bool:
     """Whether the likelihood that the target went from here to there raises `there`."""
     weight = here.weight / (1 + (FADE_WHERE_LOOKED if there.looked_at else FADE) * metres)
     if weight <= there.weight * _WORTH_PASSING_ON + 1e-30:
@@ -77,17 +80,17 @@ def pass_on(here: Record, there: Record, metres: float, run: float) -> bool:
     return True
 
 
-@direct_kernel
+@kernel
 def aim_at_cells(
-    cells: Records,
+    cells: Array[Cell],
     reached: Ints,
-    points: Floats,
+    points: Points,
     guards: Ints,
-    bodies: Records,
-    configs: Records,
+    bodies: Array[Body],
+    configs: Array[Config],
     rays: Ints,
-    eyes: Floats,
-    heads: Floats,
+    eyes: Points,
+    heads: Points,
 ) -> tuple[int, int]:
     """List a sight ray for each likely cell in each guard's cone. Low cover counts: the target may crouch.
 
@@ -112,15 +115,15 @@ def aim_at_cells(
     return count, done
 
 
-@direct_kernel
-def wipe_seen(cells: Records, rays: Ints, clear: Bools, neighbours: Ints, run: float) -> None:
+@kernel
+def wipe_seen(cells: Array[Cell], rays: Ints, clear: Bools, neighbours: IntRows, run: float) -> None:
     for ray in range(len(clear)):
         if clear[ray]:
             wipe(cells, rays[ray], neighbours, run)
 
 
 @inlined_helper
-def wipe(cells: Records, cell: int, neighbours: Ints, run: float) -> None:
+def wipe(cells: Array[Cell], cell: int, neighbours: IntRows, run: float) -> None:
     """The target is not here now. From now on it may slip back in from next door."""
     cells[cell].weight, cells[cell].looked_at = 0.0, True
     for way in range(neighbours.shape[1]):
@@ -131,7 +134,7 @@ def wipe(cells: Records, cell: int, neighbours: Ints, run: float) -> None:
 
 
 @inlined_helper
-def heaviest(cells: Records, reached: Ints) -> int:
+def heaviest(cells: Array[Cell], reached: Ints) -> int:
     best = reached[0]
     for place in range(len(reached)):
         if cells[reached[place]].weight > cells[best].weight:

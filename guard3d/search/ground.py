@@ -15,7 +15,7 @@ class Ground:
     def __init__(self, level: Level) -> None:
         navmesh = level.navmesh
         grid, surface = navmesh.floor_grid(SPACING), navmesh.surface
-        self.level, self.version = level, navmesh.version
+        self.level, self.tables_id = level, navmesh.tables_id
         self.points, self.nearest = grid.points, grid.nearest
         self.shut = surface.zones["state"][surface.polygons["zone"][grid.polygons]] == LOCKED
 

@@ -4,8 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from guard3d.checks import Floats, Ints, Records, Vector
-from guard3d.search.belief import CELL, MOST_CELLS, aim_at_cells, spread, wipe_seen
+from guard3d.act.duty import ActionState
+from guard3d.arrays import Array, Floats, Ints, Points, Vector
+from guard3d.body import Body
+from guard3d.config import Config
+from guard3d.mind import Mind
+from guard3d.search.belief import MOST_CELLS, Cell, aim_at_cells, spread, wipe_seen
 from guard3d.search.ground import Ground
 from guard3d.search.sharing import share_out
 
@@ -15,7 +19,7 @@ HEAD_START = 1.0  # metres, for the gap between a position and the floor sample 
 class Party:
     def __init__(self, origin: Vector, lost_time: float, speed: float, ground: Ground) -> None:
         self.origin, self.lost_time, self.speed = origin, lost_time, speed
-        self._cells = np.zeros(len(ground.points), CELL)
+        self._cells = np.zeros(len(ground.points), Cell.dtype)
         self._reached, self._count = np.zeros(MOST_CELLS, np.int32), 1  # the origin always comes first
         self._reached[:1] = ground.nearest(np.array([origin]))
         self._seed()
@@ -29,10 +33,10 @@ class Party:
         ground: Ground,
         members: Ints,
         standing_on: Ints,
-        minds: Records,
-        duties: Records,
-        bodies: Records,
-        configs: Records,
+        minds: Array[Mind],
+        duties: Array[ActionState],
+        bodies: Array[Body],
+        configs: Array[Config],
         time: float,
     ) -> None:
         """Spread the belief, wipe what the members can see, and send them to what is left."""
@@ -55,19 +59,19 @@ class Party:
         if not share_out(*guards, cells, reached, *floor, run, ground.queue, ground.steps):
             self._seed()  # it slipped past unseen, so think again from where it was lost
 
-    def heat(self, points: Floats) -> tuple[Floats, Floats]:
+    def heat(self, points: Points) -> tuple[Floats, Floats]:
         """The likely places, and the chance of each."""
         reached = self._reached[: self._count]
         weights = self._cells["weight"][reached].astype(float)
         return points[reached[weights > 0]], weights[weights > 0] / (weights.sum() or 1)
 
-    def move(self, old_points: Floats, ground: Ground) -> None:
+    def move(self, old_points: Points, ground: Ground) -> None:
         """Carry the belief over to new floor samples, after a rebake or a change of locks."""
         reached, old_cells = self._reached[: self._count], self._cells
         nearest = ground.nearest(old_points[reached])
         first = np.sort(np.unique(nearest, return_index=True)[1])
         cells = nearest[first]
-        self._cells = np.zeros(len(ground.points), CELL)
+        self._cells = np.zeros(len(ground.points), Cell.dtype)
         self._cells[cells] = old_cells[reached[first]]
         self._reached[: len(cells)], self._count = cells, len(cells)
         self._cells["place"][cells] = 1 + np.arange(len(cells))
@@ -80,5 +84,5 @@ class Party:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         size, in_use = state["_cells"]
-        self._cells = np.zeros(size, CELL)
+        self._cells = np.zeros(size, Cell.dtype)
         self._cells[self._reached[: self._count]] = in_use

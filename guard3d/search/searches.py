@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from guard3d._jit import direct_kernel
-from guard3d.act.body import BODY
-from guard3d.act.duty import DUTY
-from guard3d.checks import Floats, Ints, Records, as_point
-from guard3d.config import CONFIG
+from guard3d.act.duty import ActionState
+from guard3d.arrays import Array, Floats, Ints
+from guard3d.body import Body
+from guard3d.config import Config
+from guard3d.kernels import kernel
 from guard3d.level.level import Level
-from guard3d.mind import MIND, NOBODY, RECAP_AFTER, Go, whole_ticks
+from guard3d.mind import NOBODY, RECAP_AFTER, Go, Mind, whole_ticks
 from guard3d.navigation.polygons import NONE
 from guard3d.search.ground import Ground
 from guard3d.search.party import Party
@@ -29,8 +29,8 @@ SAME_TIME = 2.0
 NO_PARTY = 0
 
 
-@direct_kernel
-def sort_out(minds: Records, duties: Records, patience: int, joiners: Ints) -> int:
+@kernel
+def sort_out(minds: Array[Mind], duties: Array[ActionState], patience: int, joiners: Ints) -> int:
     """Take guards with fresh news, or none to look for, out of their parties. List those who need one."""
     count = 0
     for guard in range(len(minds)):
@@ -56,19 +56,21 @@ class Searches:
         self._last_number = NO_PARTY
         self._joiners = np.zeros(0, np.int32)
         self._ground: Ground | None = None
-        # The navmesh version and the floor samples that the beliefs were laid on.
+        # The navmesh's `tables_id` and the floor samples that the beliefs were laid on.
         self._believed_on: tuple[int, Floats] | None = None
 
     def get_ready(self) -> None:
-        """Sample the floor and run the kernels once, so that the first search does not stall the game."""
-        ground, first = Ground(self._level), np.zeros(1, np.int32)
-        origin = as_point(ground.points[0], "origin")
-        rows = np.zeros(1, MIND), np.zeros(1, DUTY), np.zeros(1, BODY), np.zeros(1, CONFIG)
-        Party(origin, 0.0, 0.0, ground).update(ground, first, ground.nearest([origin]), *rows, 0.0)
-        self._level.navmesh.walking_distances(origin, [origin], 1.0)
+        """Sample the floor now, so that the first search does not stall the game."""
+        Ground(self._level)
 
     def update(
-        self, minds: Records, duties: Records, bodies: Records, configs: Records, speeds: Floats, tick: int
+        self,
+        minds: Array[Mind],
+        duties: Array[ActionState],
+        bodies: Array[Body],
+        configs: Array[Config],
+        speeds: Floats,
+        tick: int,
     ) -> None:
         if len(self._joiners) < len(minds):
             self._joiners = np.zeros(2 * len(minds), np.int32)
@@ -83,7 +85,10 @@ class Searches:
             self._think(parties, (minds, duties, bodies, configs), tick / self._tick_rate)
 
     def _think(
-        self, parties: dict[int, Party], rows: tuple[Records, Records, Records, Records], time: float
+        self,
+        parties: dict[int, Party],
+        rows: tuple[Array[Mind], Array[ActionState], Array[Body], Array[Config]],
+        time: float,
     ) -> None:
         _, duties, bodies, _ = rows
         ground, party_of = self._follow_level(duties), duties["party"].copy()
@@ -115,18 +120,18 @@ class Searches:
     def _all(self) -> list[tuple[int, Party]]:
         return [item for parties in self._parties for item in parties.items()]
 
-    def _follow_level(self, duties: Records) -> Ground:
+    def _follow_level(self, duties: Array[ActionState]) -> Ground:
         ground = self._ground
-        if ground is None or ground.version != self._level.navmesh.version:
+        if ground is None or ground.tables_id != self._level.navmesh.tables_id:
             ground = self._ground = Ground(self._level)
-            if self._believed_on and self._believed_on[0] != ground.version:
+            if self._believed_on and self._believed_on[0] != ground.tables_id:
                 for _, party in self._all():
                     party.move(self._believed_on[1], ground)
-                duties["search_cell"] = NONE
-            self._believed_on = ground.version, ground.points
+                duties["search_cell"][duties["party"] != NO_PARTY] = NONE
+            self._believed_on = ground.tables_id, ground.points
         return ground
 
-    def heat(self, duties: Records) -> tuple[Floats, Floats]:
+    def heat(self, duties: Array[ActionState]) -> tuple[Floats, Floats]:
         """The likely places of every search that has a guard in it, and their chances."""
         points, chances, manned = [np.zeros((0, 3))], [np.zeros(0)], set(duties["party"].tolist())
         for number, party in self._all():

@@ -1,11 +1,13 @@
 """Sharing out a search: each guard takes the likeliest place near it that no other has taken."""
 
-from guard3d._jit import direct_kernel, inlined_helper
-from guard3d.checks import Bools, Floats, Ints, Record, Records, Vector
+from guard3d.act.duty import ActionState
+from guard3d.arrays import Array, Bools, IntRows, Ints, Points, Vector
+from guard3d.body import Body
 from guard3d.geometry.vectors import distance_squared, dot, load, load_row, store, subtract
-from guard3d.mind import LOOKED_ROUND, Go, holds
+from guard3d.kernels import inlined_helper, kernel
+from guard3d.mind import LOOKED_ROUND, Go, Mind, holds
 from guard3d.navigation.polygons import NONE
-from guard3d.search.belief import heaviest, wipe
+from guard3d.search.belief import Cell, heaviest, wipe
 
 ELBOW_ROOM = 12.0  # metres; a place this near another searcher's is worth less, the nearer it is
 EFFORT = (
@@ -19,17 +21,17 @@ GOOD_ENOUGH = 2.0  # a guard looks no farther once nothing there could be this m
 _PATCH = 9  # a place is judged with its eight neighbours
 
 
-@direct_kernel
+@kernel
 def share_out(
     members: Ints,
     standing_on: Ints,
-    minds: Records,
-    duties: Records,
-    bodies: Records,
-    cells: Records,
+    minds: Array[Mind],
+    duties: Array[ActionState],
+    bodies: Array[Body],
+    cells: Array[Cell],
     reached: Ints,
-    points: Floats,
-    neighbours: Ints,
+    points: Points,
+    neighbours: IntRows,
     shut: Bools,
     run: float,
     queue: Ints,
@@ -61,20 +63,20 @@ def share_out(
 
 
 @inlined_helper
-def is_worth_keeping(duty: Record, body: Record, cells: Records) -> bool:
+def is_worth_keeping(duty: ActionState, body: Body, cells: Array[Cell]) -> bool:
     is_near = distance_squared(load(body.position), load(duty.search_place)) <= COMMITTED * COMMITTED
     return cells[duty.search_cell].weight > 0 or (is_near and duty.search_is_far)
 
 
 @inlined_helper
 def best_place(
-    body: Record,
+    body: Body,
     members: Ints,
-    duties: Records,
-    cells: Records,
+    duties: Array[ActionState],
+    cells: Array[Cell],
     likeliest: int,
-    points: Floats,
-    neighbours: Ints,
+    points: Points,
+    neighbours: IntRows,
     shut: Bools,
     queue: Ints,
     steps: Ints,
@@ -109,7 +111,7 @@ def best_place(
 
 
 @inlined_helper
-def appeal(place: Vector, body: Record, members: Ints, duties: Records) -> float:
+def appeal(place: Vector, body: Body, members: Ints, duties: Array[ActionState]) -> float:
     """From 0 to 1: less for a place behind the guard, or near where another is going."""
     nearest = ELBOW_ROOM * ELBOW_ROOM
     for member in range(len(members)):

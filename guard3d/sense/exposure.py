@@ -2,9 +2,11 @@
 
 import math
 
-from guard3d._jit import helper
-from guard3d.checks import Record
+from guard3d.body import Body
+from guard3d.config import Config
 from guard3d.geometry.vectors import distance_squared, dot, load, subtract
+from guard3d.kernels import helper
+from guard3d.sense.targets import TargetRecord
 
 AT_CONE_EDGE = 0.6
 CROUCHED = 0.5
@@ -14,7 +16,7 @@ POINT_BLANK = 20.0  # the most that nearness counts for
 
 
 @helper
-def exposure(body: Record, config: Record, target: Record) -> float:
+def exposure(body: Body, config: Config, target: TargetRecord) -> float:
     """1 for a lit, standing target dead ahead at half the sight range."""
     feet, target_feet = load(body.position), load(target.position)
     distance = math.sqrt(distance_squared(feet, target_feet))

@@ -4,9 +4,11 @@ import math
 
 import numpy as np
 
-from guard3d._jit import helper, kernel
-from guard3d.checks import Floats, Ints, Record, Records, Vector
+from guard3d.arrays import Array, Floats, Ints, Points, Vector
+from guard3d.body import Body
+from guard3d.config import Config
 from guard3d.geometry.vectors import distance_squared, load
+from guard3d.kernels import helper, kernel
 from guard3d.level.level import Level
 from guard3d.sense.vision import CROUCHED_HEAD, STANDING_HEAD
 
@@ -19,15 +21,15 @@ CLOSED_DOOR_LOSS = 4.0  # metres of carry that a sound loses at each closed door
 
 
 @helper
-def earshot(config: Record, loudness: float) -> float:
+def earshot(config: Config, loudness: float) -> float:
     """How far off a noise can be heard."""
     return config.hearing_range * loudness
 
 
 @kernel
 def find_nearby(
-    bodies: Records,
-    configs: Records,
+    bodies: Array[Body],
+    configs: Array[Config],
     source: Vector,
     loudness: float,
     carry: float,
@@ -48,7 +50,7 @@ def find_nearby(
     return count
 
 
-def detours(level: Level, source: Vector, listeners: Floats, spare: Floats) -> Floats:
+def detours(level: Level, source: Vector, listeners: Points, spare: Floats) -> Floats:
     """How much farther than a straight line a sound travels to each listener, going through openings.
 
     Nothing where the air between is open, as from a balcony. Infinite where no way within `spare` exists.
@@ -68,7 +70,12 @@ def detours(level: Level, source: Vector, listeners: Floats, spare: Floats) -> F
 
 
 def find_listeners(
-    level: Level, bodies: Records, configs: Records, source: Vector, loudness: float, carry: float = 0.0
+    level: Level,
+    bodies: Array[Body],
+    configs: Array[Config],
+    source: Vector,
+    loudness: float,
+    carry: float = 0.0,
 ) -> tuple[Ints, Floats]:
     """The guards that hear a sound, each in its own way, and the metres of hearing that each has to spare."""
     guards, spare = np.empty(len(bodies), np.int32), np.empty(len(bodies))

@@ -2,12 +2,16 @@
 
 import math
 
-from guard3d._jit import direct_kernel, helper, kernel
-from guard3d.checks import Bools, Floats, Ints, Record, Records, Vector
+from guard3d.arrays import Array, Bools, Floats, Ints, Vector
+from guard3d.body import Body
+from guard3d.config import Config
 from guard3d.geometry.vectors import distance_squared, flat_distance, load, store, subtract
-from guard3d.mind import HEARS, IN_REACH, NOBODY, SEES, SENSED_FACTS, TOLD, holds, whole_ticks
-from guard3d.reports import HEARD, LOST, SPOTTED, report
+from guard3d.kernels import helper, kernel, unchecked_kernel
+from guard3d.mind import HEARS, IN_REACH, NOBODY, SEES, SENSED_FACTS, TOLD, Mind, holds, whole_ticks
+from guard3d.reports import HEARD, LOST, SPOTTED, Report, report
 from guard3d.sense.exposure import exposure
+from guard3d.sense.targets import TargetRecord
+from guard3d.sense.vision import Pair
 
 LOST_AFTER = 0.5  # seconds; a target that flickers at the edge of sight is not lost each time
 REACH_MARGIN = 0.25  # metres that a target in reach must back off by, so that Attack does not flap
@@ -15,24 +19,24 @@ LOYALTY = 0.6  # another target must be this much nearer to take a guard's atten
 
 
 @helper
-def learn(mind: Record, target: int, position: Vector) -> None:
+def learn(mind: Mind, target: int, position: Vector) -> None:
     store(mind.last_known, position)
     mind.knows = True
     if not mind.tracking:
         mind.target = target
 
 
-@direct_kernel
+@unchecked_kernel
 def remember_sights(
-    minds: Records,
-    bodies: Records,
-    configs: Records,
-    targets: Records,
-    pairs: Records,
+    minds: Array[Mind],
+    bodies: Array[Body],
+    configs: Array[Config],
+    targets: Array[TargetRecord],
+    pairs: Array[Pair],
     clear: Bools,
     behind_glass: Bools,
     tick_rate: float,
-    reports: Records,
+    reports: Array[Report],
 ) -> int:
     """Start each guard's tick from what it sees. `clear[i]` is the ray's answer for `pairs[i]`."""
     count, pair, patience = 0, 0, whole_ticks(LOST_AFTER, tick_rate)
@@ -67,7 +71,7 @@ def remember_sights(
 
 
 @helper
-def see(mind: Record, body: Record, config: Record, target: Record, index: int) -> None:
+def see(mind: Mind, body: Body, config: Config, target: TargetRecord, index: int) -> None:
     position = load(target.position)
     if not mind.tracking:
         store(mind.heading, (0.0, 0.0, 0.0))
@@ -81,14 +85,20 @@ def see(mind: Record, body: Record, config: Record, target: Record, index: int) 
 
 
 @helper
-def is_in_reach(mind: Record, body: Record, config: Record, was_in_reach: bool) -> bool:
+def is_in_reach(mind: Mind, body: Body, config: Config, was_in_reach: bool) -> bool:
     reach = config.attack_range + (REACH_MARGIN if was_in_reach else 0.0)
     return distance_squared(load(body.position), load(mind.last_known)) <= reach * reach
 
 
 @kernel
 def remember_noise(
-    minds: Records, listeners: Ints, spare: Floats, source: Vector, target: int, tick: int, reports: Records
+    minds: Array[Mind],
+    listeners: Ints,
+    spare: Floats,
+    source: Vector,
+    target: int,
+    tick: int,
+    reports: Array[Report],
 ) -> int:
     """What a guard sees outranks what it hears, and the clearest noise of a tick outranks the others."""
     count = 0
@@ -107,7 +117,7 @@ def remember_noise(
 
 
 @kernel
-def remember_shout(minds: Records, listeners: Ints, last_known: Vector, target: int) -> None:
+def remember_shout(minds: Array[Mind], listeners: Ints, last_known: Vector, target: int) -> None:
     for listener in range(len(listeners)):
         mind = minds[listeners[listener]]
         if mind.heeds_shouts and not holds(mind, SEES):

@@ -2,19 +2,18 @@
 
 import numpy as np
 
-from guard3d.checks import Bools, Ints, Records
+from guard3d.arrays import Array, Bools, Ints
+from guard3d.body import Body
+from guard3d.config import Config
 from guard3d.level.level import Level
-from guard3d.mind import NOBODY
+from guard3d.mind import NOBODY, Mind
+from guard3d.reports import Report
 from guard3d.sense.exposure import LIGHT_HEIGHT
 from guard3d.sense.hearing import find_listeners
 from guard3d.sense.memory import remember_noise, remember_shout, remember_sights
 from guard3d.sense.sounds import Noise, Shout
-from guard3d.sense.vision import PAIR, aim_at_targets
-
-TARGET = np.dtype(
-    [("position", "f8", 3), ("light", "f8"), ("top_speed", "f8"), ("crouching", "?"), ("hidden", "?")],
-    align=True,
-)
+from guard3d.sense.targets import TargetRecord
+from guard3d.sense.vision import Pair, aim_at_targets
 
 _NO_RAYS = np.zeros(0, np.bool_)
 
@@ -28,11 +27,16 @@ class Senses:
         self._make_room(16)
 
     def _make_room(self, rays: int) -> None:
-        self._pairs = np.zeros(rays, PAIR)
+        self._pairs = np.zeros(rays, Pair.dtype)
         self._eyes, self._heads = np.zeros((rays, 3)), np.zeros((rays, 3))
 
     def look(
-        self, minds: Records, bodies: Records, configs: Records, targets: Records, reports: Records
+        self,
+        minds: Array[Mind],
+        bodies: Array[Body],
+        configs: Array[Config],
+        targets: Array[TargetRecord],
+        reports: Array[Report],
     ) -> int:
         count = aim_at_targets(bodies, configs, targets, self._pairs, self._eyes, self._heads)
         if count > len(self._pairs):
@@ -49,7 +53,7 @@ class Senses:
             minds, bodies, configs, targets, self._pairs, clear, behind_glass, self._tick_rate, reports
         )
 
-    def _measure_light(self, targets: Records, clear: Bools) -> None:
+    def _measure_light(self, targets: Array[TargetRecord], clear: Bools) -> None:
         if not self._level.lamps:
             targets["light"] = self._level.ambient_light
         elif clear.any():
@@ -57,7 +61,13 @@ class Senses:
             targets["light"][seen] = self._level.light_at(targets["position"][seen] + (0, LIGHT_HEIGHT, 0))
 
     def hear(
-        self, noise: Noise, minds: Records, bodies: Records, configs: Records, tick: int, reports: Records
+        self,
+        noise: Noise,
+        minds: Array[Mind],
+        bodies: Array[Body],
+        configs: Array[Config],
+        tick: int,
+        reports: Array[Report],
     ) -> int:
         listeners, spare = find_listeners(self._level, bodies, configs, noise.position, noise.loudness)
         if not len(listeners):
@@ -68,7 +78,9 @@ class Senses:
             listeners, spare = listeners[best], spare[best]
         return remember_noise(minds, listeners, spare, noise.position, noise.target, tick, reports)
 
-    def hear_shout(self, shout: Shout, minds: Records, bodies: Records, configs: Records) -> None:
+    def hear_shout(
+        self, shout: Shout, minds: Array[Mind], bodies: Array[Body], configs: Array[Config]
+    ) -> None:
         listeners, _ = find_listeners(self._level, bodies, configs, shout.position, 0.0, shout.carry)
         remember_shout(minds, listeners[listeners != shout.shouter], shout.last_known, shout.target)
 

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from guard3d.arrays import Bools, Floats, Ints, Points
+from guard3d.body import Body
 from guard3d.checks import (
-    Bools,
-    Floats,
-    Ints,
     as_choice,
     as_direction,
     as_flag,
@@ -19,13 +18,12 @@ from guard3d.checks import (
     as_points,
     is_batch,
 )
-from guard3d.config import CONFIG, GuardConfig, config_row
+from guard3d.config import Config, GuardConfig, config_row
 from guard3d.errors import Guard3DError
 from guard3d.level.level import Level
 from guard3d.sense.hearing import LOUDEST, find_listeners
 from guard3d.sense.vision import BLOCKED, REASONS, SEEN, aim_in_rows
 
-_LISTENER = np.dtype([("position", "f8", 3)], align=True)
 _SENSOR_FIELDS = ("sight_range", "field_of_view", "eye_height", "hearing_range", "hearing")
 
 
@@ -81,7 +79,7 @@ class VisionSensor:
             vars(self).update(level=as_instance(value, "level", Level))
         elif name == "config":
             config = as_instance(value, "config", GuardConfig)
-            vars(self).update(config=config, _configs=np.array([config_row(config)], CONFIG))
+            vars(self).update(config=config, _configs=np.array([config_row(config)], Config.dtype))
         else:
             self.config = self.config.replace(**{as_choice(name, "sensor setting", _SENSOR_FIELDS): value})
 
@@ -108,13 +106,14 @@ class VisionSensor:
 
     def can_hear(self, position: Any, source_position: Any, loudness: float = 1.0) -> bool:
         """Whether a noise is heard. Sprinting has loudness 1, walking 0.4 and crouching 0.1."""
-        listener = np.array([(as_point(position, "position"),)], _LISTENER)
+        listener = np.zeros(1, Body.dtype)
+        listener["position"] = as_point(position, "position")
         source = as_point(source_position, "source_position")
         loudness = as_number(loudness, "loudness", 0, LOUDEST)
         return len(find_listeners(self.level, listener, self._configs, source, loudness)[0]) > 0
 
     def _check(
-        self, feet: Floats, facings: Floats, target_feet: Floats, crouching: Bools
+        self, feet: Floats, facings: Points, target_feet: Floats, crouching: Bools
     ) -> tuple[Ints, Floats, Floats]:
         reasons, eyes, heads = np.empty(len(feet), np.int32), np.empty_like(feet), np.empty_like(feet)
         aim_in_rows(self._configs, feet, facings, target_feet, crouching, reasons, eyes, heads)

@@ -3,7 +3,7 @@
 from collections import deque
 from typing import NamedTuple
 
-from guard3d.checks import Vector
+from guard3d.arrays import Vector
 from guard3d.mind import NOBODY
 
 _SHOWN_FOR = 1.0  # seconds that a noise stays in `recent`

@@ -2,11 +2,12 @@
 
 import math
 
-import numpy as np
-
-from guard3d._jit import direct_kernel, helper, kernel
-from guard3d.checks import Bools, Floats, Ints, Record, Records, Vector
+from guard3d.arrays import Array, Bools, Int32, Ints, Points, Record, Vector
+from guard3d.body import Body
+from guard3d.config import Config
 from guard3d.geometry.vectors import distance_squared, dot, lifted, load, load_row, store_row, subtract
+from guard3d.kernels import helper, kernel, unchecked_kernel
+from guard3d.sense.targets import TargetRecord
 
 STANDING_HEAD = 1.6
 CROUCHED_HEAD = 0.9
@@ -16,11 +17,14 @@ SEEN, OUT_OF_RANGE, OUT_OF_CONE, BLOCKED = range(len(REASONS))
 
 _ON_THE_EDGE = 1e-9  # a target exactly on the cone's edge is inside, whichever way the cosine rounded
 
-PAIR = np.dtype([("guard", "i4"), ("target", "i4")], align=True)
+
+class Pair(Record):
+    guard: Int32
+    target: Int32
 
 
 @helper
-def check_range_and_angle(config: Record, feet: Vector, facing: Vector, target_feet: Vector) -> int:
+def check_range_and_angle(config: Config, feet: Vector, facing: Vector, target_feet: Vector) -> int:
     """The first two checks. SEEN here means that only the ray is left to decide."""
     squared = distance_squared(feet, target_feet)
     if squared > config.sight_range * config.sight_range:
@@ -32,14 +36,19 @@ def check_range_and_angle(config: Record, feet: Vector, facing: Vector, target_f
 
 
 @helper
-def sight_line(config: Record, feet: Vector, target_feet: Vector, crouching: bool) -> tuple[Vector, Vector]:
+def sight_line(config: Config, feet: Vector, target_feet: Vector, crouching: bool) -> tuple[Vector, Vector]:
     """The third check's ray: from the guard's eye to the target's head."""
     return lifted(feet, config.eye_height), lifted(target_feet, CROUCHED_HEAD if crouching else STANDING_HEAD)
 
 
-@direct_kernel
+@unchecked_kernel
 def aim_at_targets(
-    bodies: Records, configs: Records, targets: Records, pairs: Records, eyes: Floats, heads: Floats
+    bodies: Array[Body],
+    configs: Array[Config],
+    targets: Array[TargetRecord],
+    pairs: Array[Pair],
+    eyes: Points,
+    heads: Points,
 ) -> int:
     """List a ray for each guard and target that pass the first two checks, in guard order.
 
@@ -63,14 +72,14 @@ def aim_at_targets(
 
 @kernel
 def aim_in_rows(
-    configs: Records,
-    feet: Floats,
-    facings: Floats,
-    target_feet: Floats,
+    configs: Array[Config],
+    feet: Points,
+    facings: Points,
+    target_feet: Points,
     crouching: Bools,
     reasons: Ints,
-    eyes: Floats,
-    heads: Floats,
+    eyes: Points,
+    heads: Points,
 ) -> None:
     """The same checks with one config, for a watcher and a target in each row."""
     for row in range(len(feet)):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d.checks import Floats, Records, Vector
+from guard3d.arrays import Floats, Vector
 from guard3d.viewer.facets import CUBE, normals_of, ring
 
 VERTEX = np.dtype(
@@ -80,13 +80,13 @@ _BLOCKS = {
 
 
 @cache
-def body(kind: str) -> Records:
+def body(kind: str) -> np.ndarray:
     """The vertices of a "guard", a "distant guard" or a "thief", after those of its shadow."""
     shadow = _vertices(ring(0, 5 if kind == "distant guard" else 12) * 0.42 + (0, 0.008, 0), (0, 0, 0, 0.3))
     return np.concatenate([shadow, *map(_block, _BLOCKS[kind])])
 
 
-def _block(block: Block) -> Records:
+def _block(block: Block) -> np.ndarray:
     corners = CUBE * block.size
     corners[..., ::2] *= np.where(corners[..., 1:2] < 0, block.taper, 1)
     vertices = _vertices(corners + block.centre, (*block.colour, 1))
@@ -101,7 +101,7 @@ def _block(block: Block) -> Records:
     return vertices
 
 
-def _vertices(corners: Floats, colour: tuple[float, ...]) -> Records:
+def _vertices(corners: Floats, colour: tuple[float, ...]) -> np.ndarray:
     vertices = np.zeros((len(corners), 3), VERTEX)
     vertices["vertex"], vertices["color"] = corners, colour
     vertices["surface_normal"] = normals_of(corners)[:, None]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from panda3d.core import Mat4, NodePath, Point2, Point3, Vec3
 
-from guard3d.checks import Floats
+from guard3d.arrays import Floats
 
 FOCAL_LENGTH = 2.2  # in window heights
 NEAREST, FURTHEST_AT_START = 10.0, 100.0  # metres

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from guard3d.checks import Floats
+from guard3d.arrays import Floats
 from guard3d.draw.cones import nearest
 from guard3d.draw.palette import state_colour
 from guard3d.game.game import Game

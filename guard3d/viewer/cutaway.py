@@ -5,7 +5,7 @@ import math
 import numpy as np
 from panda3d.core import Mat4, NodePath, Point3
 
-from guard3d.checks import Floats
+from guard3d.arrays import Floats
 from guard3d.level.level import Level
 
 HEADROOM = 2.0  # metres above the feet at which things are cut; what is lower gets a silhouette

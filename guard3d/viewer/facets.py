@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from guard3d.checks import Floats
+from guard3d.arrays import Floats
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.shapes import Box
 

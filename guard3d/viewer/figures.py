@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from panda3d.core import DepthTestAttrib, NodePath, RenderAttrib
 
-from guard3d.checks import Floats
+from guard3d.arrays import Floats
 from guard3d.draw.geoms import Shape
 from guard3d.viewer import poses
 from guard3d.viewer.bodies import VERTEX, body

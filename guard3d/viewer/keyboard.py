@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from guard3d.checks import Floats, Vector
+from guard3d.arrays import Floats, Vector
 from guard3d.game.controls import Controls
 from guard3d.viewer.stage import Stage
 

@@ -3,7 +3,7 @@
 import numpy as np
 from panda3d.core import SamplerState, Texture
 
-from guard3d.checks import Floats
+from guard3d.arrays import Floats
 from guard3d.level.level import Level
 from guard3d.sense.exposure import LIGHT_HEIGHT
 from guard3d.viewer.shaders import SUN

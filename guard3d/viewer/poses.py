@@ -6,7 +6,7 @@ and elbows, and the lean of the trunk. A positive angle takes a limb back and th
 
 import numpy as np
 
-from guard3d.checks import Floats
+from guard3d.arrays import Floats
 from guard3d.viewer.bodies import HIP, KNEE
 
 SWING, BEND, LEAN = slice(0, 4), slice(4, 8), 8

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from panda3d.core import NodePath
 
-from guard3d.checks import Floats, Vector
+from guard3d.arrays import Floats, Vector
 from guard3d.draw.geoms import Shape
 from guard3d.game.game import Game
 from guard3d.geometry.shapes import Box

@@ -3,7 +3,7 @@
 import numpy as np
 from panda3d.core import GeomLines, GeomTriangles, NodePath
 
-from guard3d.checks import Floats
+from guard3d.arrays import Floats
 from guard3d.draw.geoms import COLOURED, Shape
 from guard3d.draw.wall_tops import are_wall_tops
 from guard3d.scene.geometry import Piece

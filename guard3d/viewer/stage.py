@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from panda3d.core import NodePath, TextFont
 
-from guard3d.checks import Floats
+from guard3d.arrays import Floats
 from guard3d.draw.axes import URSINA
 from guard3d.draw.cones import Cones
 from guard3d.draw.marks import Marks

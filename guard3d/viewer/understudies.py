@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from guard3d.checks import Floats
+from guard3d.arrays import Floats
 from guard3d.errors import Guard3DError
 from guard3d.game.game import Game
 from guard3d.level.level import Level

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from panda3d.core import Camera, NodePath, OrthographicLens, TextFont, TextNode
 
-from guard3d.checks import Floats
+from guard3d.arrays import Floats
 from guard3d.draw.geoms import COLOURED, Shape, paint_plainly
 from guard3d.draw.marks import printable
 

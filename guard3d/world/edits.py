@@ -10,7 +10,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from guard3d.checks import Vector, as_flag, as_instance, as_point
+from guard3d.arrays import Vector
+from guard3d.checks import as_flag, as_instance, as_point
 from guard3d.config import GuardConfig
 from guard3d.decide.brain import Brain
 from guard3d.decide.brains import CLASSIC
@@ -187,14 +188,8 @@ class Batch(Edit):
         return [name for edit in self.edits for name in edit.guards_changed(world)]
 
     def apply(self, world: World) -> Edit:
-        inverses: list[Edit] = []
-        try:
-            for edit in self.edits:
-                inverses.append(edit.apply(world))
-        except Guard3DError:
-            for inverse in reversed(inverses):
-                inverse.apply(world)
-            raise
+        with world.editing():
+            inverses = [edit.apply(world) for edit in self.edits]
         return Batch(tuple(reversed(inverses)))
 
 

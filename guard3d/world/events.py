@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from guard3d import reports as kinds
-from guard3d.checks import Records, Vector
+from guard3d.arrays import Array, Vector
 from guard3d.decide.rows import Rule
 from guard3d.mind import NOBODY
+from guard3d.reports import Report
 from guard3d.world.guard import Guard
 from guard3d.world.roster import Roster
 from guard3d.world.target import Target
@@ -40,7 +41,7 @@ class Event:
 
 
 def read_reports(
-    reports: Records, roster: Roster, guards: list[Guard], targets: list[Target], time: float
+    reports: Array[Report], roster: Roster, guards: list[Guard], targets: list[Target], time: float
 ) -> list[Event]:
     events, tables = [], roster.tables
     positions, last_known = roster.crowd.bodies["position"], roster.minds.rows["last_known"]

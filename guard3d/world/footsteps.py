@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from guard3d.checks import Vector
+from guard3d.arrays import Vector
 from guard3d.sense.hearing import CROUCHING, SPRINTING, WALKING
 
 WALK, SPRINT = 1.0, 2.0  # gaits; standing is 0, and there are all the gaits between

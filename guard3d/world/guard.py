@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from guard3d.act.attack import windup_progress
-from guard3d.checks import Floats, Record, Vector, as_choice, as_instance, as_point
+from guard3d.act.duty import ActionState
+from guard3d.arrays import Floats, Vector
+from guard3d.checks import as_choice, as_instance, as_point
 from guard3d.config import GuardConfig
 from guard3d.decide.brain import Brain
 from guard3d.decide.tables import Tables
 from guard3d.decide.thinker import Thinker
-from guard3d.mind import NOBODY
+from guard3d.mind import NOBODY, Mind
 from guard3d.sense.sensor import Sighting, VisionSensor
 from guard3d.world.handles import Handle
 from guard3d.world.roster import Profile, Roster
@@ -40,11 +42,11 @@ class Guard(Handle, Thinker):
         return self._roster.profiles[self.index]
 
     @property
-    def _mind(self) -> Record:
+    def _mind(self) -> Mind:
         return self._roster.minds.rows[self.index]
 
     @property
-    def _duty(self) -> Record:
+    def _duty(self) -> ActionState:
         return self._roster.duties.rows[self.index]
 
     @property

@@ -7,8 +7,6 @@ cannot leave a tick half done.
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import numpy as np
-
 from guard3d.checks import as_choice
 from guard3d.errors import Guard3DError
 from guard3d.world.events import KINDS, Event
@@ -64,12 +62,14 @@ class Hooks:
                 if not (guard.removed or (event.kind != "lost" and event.target and event.target.removed)):
                     yield listener, event
         if tables.has_hooks:
-            updates = [state.on_update for state in tables.state_of_row]
-            states = roster.minds.rows["state"]
-            due = np.array([hook is not None for hook in updates])[states].nonzero()[0]
-            for guard, state in [(guards[index], states[index]) for index in due]:
+            tables, states = (
+                roster.tables,
+                roster.minds.rows["state"],
+            )  # an earlier call may have changed them
+            due = tables.states["has_on_update"][states].nonzero()[0]
+            for guard, state in [(guards[index], tables.state_of_row[states[index]]) for index in due]:
                 if not guard.removed:
-                    yield updates[state], self.wrap(guard)
+                    yield state.on_update, self.wrap(guard)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Hooks, ()  # listeners belong to the running program, not to the world

@@ -74,6 +74,8 @@ class Population(Readings):
         route_mode = as_choice(route_mode, "route_mode", ROUTE_MODES)
         self._check_room(len(routes))
         check_near_floor(self._level, routes)
+        if routes and brain.searches and not self._simulation.roster.tables.has_searchers:
+            self._simulation.searches.get_ready()
         profiles = [
             Profile(self._guards.free_name(name), brain, config, r, route_mode, facing) for r in routes
         ]

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from guard3d.act.attack import windup_progress
-from guard3d.checks import Floats, Ints, as_instance
+from guard3d.arrays import Floats, Ints
+from guard3d.checks import as_instance
 from guard3d.config import GuardConfig
 from guard3d.decide.awareness import awareness_of
 from guard3d.errors import Guard3DError

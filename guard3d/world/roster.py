@@ -1,21 +1,20 @@
 """Every guard's data, as rows that line up: one row of each array, and one profile, per guard."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from guard3d.act.crowd.crowd import Crowd
-from guard3d.act.duty import DUTY, WAYPOINT
-from guard3d.checks import Vector
-from guard3d.config import CONFIG, GuardConfig, config_row
+from guard3d.act.duty import ActionState, WaypointRecord
+from guard3d.arrays import RecordList, Vector
+from guard3d.config import Config, GuardConfig, config_row
 from guard3d.decide.brain import Brain
 from guard3d.decide.tables import Tables
 from guard3d.errors import Guard3DError
 from guard3d.level.level import Level
-from guard3d.mind import MIND
-from guard3d.records import RecordList
+from guard3d.mind import Mind
 from guard3d.world.route import Route, as_facing, waypoint_rows
 
 MAX_GUARDS = 100_000
@@ -47,31 +46,40 @@ class Roster:
         self.tables = Tables(tick_rate)
         self.crowd = Crowd(level.navmesh, 1 / tick_rate)
         self.profiles: list[Profile] = []
-        self.minds, self.configs, self.duties = RecordList(MIND), RecordList(CONFIG), RecordList(DUTY)
-        self.waypoints = RecordList(WAYPOINT)
+        self.minds, self.configs, self.duties = RecordList(Mind), RecordList(Config), RecordList(ActionState)
+        self.waypoints = RecordList(WaypointRecord)
         self._unused_waypoints = 0
+        self._brains: Counter[Brain] = Counter()  # how many guards have each
 
     def add(self, profiles: Sequence[Profile]) -> None:
         """Add guards that share one brain and one config."""
         first, brain = len(self.profiles), profiles[0].brain
         self.profiles += profiles
+        self._brains[brain] += len(profiles)
         self.minds.append(len(profiles))[:] = self.tables.fresh_mind(brain)
         self.configs.append(len(profiles))[:] = config_row(profiles[0].config, brain.hearing)
         self.duties.append(len(profiles))
         self._start_routes(first)
 
     def remove(self, index: int) -> None:
-        self._unused_waypoints += len(self.profiles.pop(index).route)
+        profile = self.profiles.pop(index)
+        self._unused_waypoints += len(profile.route)
         self.crowd.remove(index)
         for records in (self.minds, self.configs, self.duties):
             records.remove(index)
         self._drop_unused_waypoints()
+        self._brains[profile.brain] -= 1
+        if not self._brains[profile.brain]:
+            del self._brains[profile.brain]
+            self._drop_unused_brains()
 
     def restart(self) -> None:
         """Put every guard back as it was when added, with the config and route it has now."""
-        self.waypoints, self._unused_waypoints = RecordList(WAYPOINT), 0
+        if self.profiles:
+            self.crowd.navmesh.snap((0, 0, 0))  # refuses a level with no floor, before anything has changed
+        self.waypoints, self._unused_waypoints = RecordList(WaypointRecord), 0
         self.crowd = Crowd(self.crowd.navmesh, 1 / self.tables.tick_rate)
-        self.duties.rows[:] = np.zeros(1, DUTY)
+        self.duties.rows[:] = np.zeros(1, ActionState.dtype)
         for index, profile in enumerate(self.profiles):
             self.minds.rows[index] = self.tables.fresh_mind(profile.brain)[0]
         if self.profiles:
@@ -137,12 +145,25 @@ class Roster:
             posts
         ]
 
+    def _drop_unused_brains(self) -> None:
+        old, minds = self.tables, self.minds.rows
+        if len(old) > 2 * len(self._brains) + 2:
+            self.tables = new = Tables(old.tick_rate)
+            moved = {
+                brain: np.subtract(new.first_rows(brain), old.first_rows(brain)) for brain in self._brains
+            }
+            states, rules = (
+                np.array([moved[profile.brain] for profile in self.profiles], int).reshape(-1, 2).T
+            )
+            minds["state"] += states
+            minds["rule"] += rules * (minds["rule"] >= 0)
+
     def _drop_unused_waypoints(self) -> None:
         old, duties = self.waypoints.rows, self.duties.rows
         if 2 * self._unused_waypoints > len(old) + 64:
             counts = duties["waypoint_count"]
             firsts = counts.cumsum() - counts
             kept = np.repeat(duties["first_waypoint"] - firsts, counts) + np.arange(counts.sum())
-            self.waypoints, self._unused_waypoints = RecordList(WAYPOINT), 0
+            self.waypoints, self._unused_waypoints = RecordList(WaypointRecord), 0
             self.waypoints.append(len(kept))[:] = old[kept]
             duties["first_waypoint"] = firsts

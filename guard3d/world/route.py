@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from guard3d.act.duty import WAYPOINT
-from guard3d.checks import Records, Vector, as_direction, as_number, as_point, format_point
+from guard3d.act.duty import WaypointRecord
+from guard3d.arrays import Array, Vector
+from guard3d.checks import as_direction, as_number, as_point, format_point
 from guard3d.errors import Guard3DError
 from guard3d.level.level import Level
 
@@ -56,10 +57,10 @@ def as_route(points: Any) -> Route:
     return tuple(route)
 
 
-def waypoint_rows(routes: Sequence[Route]) -> Records:
+def waypoint_rows(routes: Sequence[Route]) -> Array[WaypointRecord]:
     """The waypoints of all the routes, one after another."""
     waypoints = [waypoint for route in routes for waypoint in route]
-    rows = np.zeros(len(waypoints), WAYPOINT)
+    rows = np.zeros(len(waypoints), WaypointRecord.dtype)
     if waypoints:
         rows["position"] = [waypoint.position for waypoint in waypoints]
         rows["wait"] = [-1 if waypoint.wait is None else waypoint.wait for waypoint in waypoints]

@@ -4,14 +4,14 @@ import hashlib
 
 import numpy as np
 
-from guard3d.checks import Records
+from guard3d.arrays import Array, RecordList
 from guard3d.level.level import Level
 from guard3d.mind import IN_REACH, NOBODY, SEES
-from guard3d.records import RecordList
-from guard3d.reports import MOST_PER_GUARD, REPORT
+from guard3d.reports import MOST_PER_GUARD, Report
 from guard3d.search.searches import Searches
-from guard3d.sense.senses import TARGET, Senses
+from guard3d.sense.senses import Senses
 from guard3d.sense.sounds import Shout, Sounds
+from guard3d.sense.targets import TargetRecord
 from guard3d.world.roster import Profile, Roster
 
 
@@ -22,19 +22,17 @@ class Simulation:
         self.owed_ticks = 0.0  # the part of a tick that `advance` has yet to run
         self.rng = np.random.default_rng(seed)
         self.roster = Roster(level, tick_rate)
-        self.targets = RecordList(TARGET)
+        self.targets = RecordList(TargetRecord)
         self.senses = Senses(level, tick_rate)
         self.sounds = Sounds()
         self.searches = Searches(level, tick_rate)
         self.losses: list[tuple[str, str]] = []  # (guard, removed target), for the next tick to report
-        self.reports: Records = np.zeros(0, REPORT)
+        self.reports: Array[Report] = np.zeros(0, Report.dtype)
 
     def add_guards(self, profiles: list[Profile]) -> None:
-        if profiles[0].brain.searches and not self.roster.tables.has_searchers:
-            self.searches.get_ready()
         self.roster.add(profiles)
         if (needed := MOST_PER_GUARD * len(self.roster.profiles)) > len(self.reports):
-            self.reports = np.zeros(2 * needed, REPORT)
+            self.reports = np.zeros(2 * needed, Report.dtype)
 
     def remove_guard(self, index: int) -> None:
         self.losses = [loss for loss in self.losses if loss[0] != self.roster.profiles[index].name]
@@ -65,11 +63,11 @@ class Simulation:
         self.sounds.shouts.append(shout)
 
     def restart(self, level: Level) -> None:
+        self.roster.restart()  # first, since it may be refused
         self.rng = np.random.default_rng(self.seed)
         self.senses, self.sounds = Senses(level, self.tick_rate), Sounds()
         self.searches = Searches(level, self.tick_rate)
         self.losses = []
-        self.roster.restart()
 
     def digest(self) -> str:
         roster = self.roster

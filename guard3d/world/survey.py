@@ -1,14 +1,17 @@
 """Every guard read at once, as whole numbers in fixed units. It is cheap enough to do every tick."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import numpy as np
 
-from guard3d._jit import direct_kernel, helper
 from guard3d.act.attack import windup_progress
-from guard3d.act.body import WALKING
-from guard3d.checks import Floats, Records
+from guard3d.act.duty import ActionState
+from guard3d.arrays import Array, Floats, Int32, Record
+from guard3d.body import WALKING, Body
+from guard3d.config import Config
 from guard3d.decide.tables import Tables
+from guard3d.kernels import helper, kernel
+from guard3d.mind import Mind
 from guard3d.world.roster import Profile
 from guard3d.world.world import World
 
@@ -33,11 +36,23 @@ COLUMNS = {
     "has_goal": (1, 1),
     "goal": (3, MILLIMETRE),
 }
-READING = np.dtype([(name, "i4", (count,) if count > 1 else ()) for name, (count, _) in COLUMNS.items()])
+
+
+class Reading(
+    Record, **{name: Annotated[Array[Int32], n] if n > 1 else Int32 for name, (n, _) in COLUMNS.items()}
+):
+    if TYPE_CHECKING:
+
+        def __getattr__(self, column: str) -> Any: ...
+
+        def __setattr__(self, column: str, value: int) -> None: ...
+
+
+READING = Reading.dtype
 
 
 class Survey(NamedTuple):
-    readings: Records  # a READING for each guard
+    readings: np.ndarray  # a `Reading` for each guard
     profiles: list[Profile]  # the same list as in the last survey, unless a guard's set-up has changed
     tables: Tables  # what the numbers of states and rules stand for; its rows are only ever added to
 
@@ -60,16 +75,16 @@ class Surveyor:
         return Survey(readings, self._profiles, roster.tables)
 
 
-@direct_kernel
+@kernel
 def read_guards(
-    bodies: Records,
-    minds: Records,
-    duties: Records,
-    configs: Records,
+    bodies: Array[Body],
+    minds: Array[Mind],
+    duties: Array[ActionState],
+    configs: Array[Config],
     awareness: Floats,
     tick_rate: float,
     origin: Floats,
-    readings: Records,
+    readings: Array[Reading],
 ) -> None:
     for guard in range(len(readings)):
         body, mind, reading = bodies[guard], minds[guard], readings[guard]

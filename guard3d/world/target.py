@@ -2,8 +2,10 @@
 
 from typing import Any
 
-from guard3d.checks import Floats, Records, as_flag, as_number, as_point
+from guard3d.arrays import Array, Floats
+from guard3d.checks import as_flag, as_number, as_point
 from guard3d.sense.hearing import LOUDEST
+from guard3d.sense.targets import TargetRecord
 from guard3d.world.handles import Handle
 
 FASTEST = 100.0  # metres a second
@@ -15,7 +17,7 @@ class Target(Handle):
     __slots__ = ()
 
     @property
-    def _rows(self) -> Records:
+    def _rows(self) -> Array[TargetRecord]:
         return self._world._simulation.targets.rows
 
     @property

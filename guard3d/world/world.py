@@ -1,6 +1,7 @@
 """The world and its tick: sense, decide, act."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from reprlib import repr as brief
 from time import perf_counter
 from typing import Any
@@ -11,6 +12,7 @@ from guard3d.act.orders import give_orders
 from guard3d.checks import as_instance, as_number, as_point
 from guard3d.decide.loop import decide
 from guard3d.errors import Guard3DError
+from guard3d.kernels import load_kernels
 from guard3d.level.level import Level
 from guard3d.mind import NOBODY, whole_ticks
 from guard3d.sense.hearing import LOUDEST
@@ -33,7 +35,9 @@ class World(Population):
         self._level = as_instance(level, "level", Level)
         if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or seed < 0:
             raise Guard3DError(f"seed must be a whole number, 0 or more, not {brief(seed)}")
-        self._simulation = Simulation(level, int(seed), as_number(tick_rate, "tick_rate", 0.1, 1000))
+        tick_rate = as_number(tick_rate, "tick_rate", 0.1, 1000)
+        load_kernels()
+        self._simulation = Simulation(level, int(seed), tick_rate)
         self._guards, self._targets = Handles("guard"), Handles("target")
         self._hooks = Hooks()
         self._events: list[Event] = []  # of the tick that is running
@@ -46,6 +50,7 @@ class World(Population):
         """Run one tick, then its hooks, and return its events."""
         self._refuse_in_hook("step")
         simulation = self._simulation
+        self._level.catch_up()
         simulation.tick += 1
 
         started = perf_counter()
@@ -185,14 +190,30 @@ class World(Population):
     def restore(self, snapshot: Snapshot) -> None:
         """Go back to a snapshot; the run goes on as it did from there. Handles stay valid, by name."""
         self._refuse_in_hook("restore")
-        self._level.restore(as_instance(snapshot, "snapshot", Snapshot).level)
-        self._simulation, self._events, self._undelivered = thaw(snapshot, self._level), [], []
+        self._restore(as_instance(snapshot, "snapshot", Snapshot))
+        self._events, self._undelivered = [], []
+
+    @contextmanager
+    def editing(self) -> Iterator[None]:
+        """In `with world.editing():` an error undoes every change made inside, to the level too."""
+        before = self.snapshot()
+        try:
+            yield
+        except BaseException:
+            self._restore(before)
+            raise
+
+    def _restore(self, snapshot: Snapshot) -> None:
+        simulation = thaw(snapshot, self._level)
+        self._level.restore(snapshot.level)
+        self._simulation = simulation
         self._guards.reset(snapshot.guard_names, lambda name: Guard(self, name))
         self._targets.reset(snapshot.target_names, lambda name: Target(self, name))
         self._guards.named_so_far, self._targets.named_so_far = snapshot.named_so_far
 
     def restart(self) -> None:
         """Send every guard back to the start of its route, knowing nothing. Time runs on."""
+        self._level.catch_up()
         self._simulation.restart(self._level)
 
     def digest(self) -> str:

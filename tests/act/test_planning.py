@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from benchmarks.soak import connected_points, plain_building
-from guard3d.act.body import NO_PATH, WALKING
 from guard3d.act.crowd.crowd import BASE_BUDGET, BUDGET_PER_BODY, Crowd
+from guard3d.body import NO_PATH, WALKING
 from tests.act.walks import level_with, wall_with_gaps
 
 

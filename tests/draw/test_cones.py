@@ -6,7 +6,7 @@ from panda3d.core import Camera, NodePath, PerspectiveLens, Point3
 
 from guard3d.decide.brains import STEALTH
 from guard3d.draw.axes import PANDA3D, URSINA, core_root
-from guard3d.draw.cone_shapes import VERTEX
+from guard3d.draw.cone_shapes import Vertex
 from guard3d.draw.cones import Cones
 from guard3d.draw.marks import Marks
 from guard3d.draw.palette import state_colour, state_mark
@@ -19,7 +19,7 @@ from tests.support import FLOOR, box
 def drawn(cones):
     cones.update()
     data = cones.node.node().get_geom(0).get_vertex_data()
-    return np.frombuffer(data.get_array(0).get_handle().get_data(), VERTEX)
+    return np.frombuffer(data.get_array(0).get_handle().get_data(), Vertex.dtype)
 
 
 def reach(cones):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.windows import need_opengl, run_python, run_script
+from tests.windows import need_opengl, run_script
 
 GAMES = {
     "ursina": """
@@ -73,28 +73,6 @@ def test_the_five_lines_work_and_change_no_setting_key_or_file(engine, window, t
     assert blows > 0
     assert after == before
     assert list(tmp_path.iterdir()) == []
-
-
-def test_a_compile_is_announced_in_the_window_and_on_stderr():
-    need_opengl()
-    finished = run_python(
-        "-c",
-        """
-import numba
-from direct.showbase.ShowBase import ShowBase
-from guard3d.engine.compiling import telling_of_compiles
-base = ShowBase(windowType="offscreen")
-def shades():
-    return len(set(bytes(base.win.get_screenshot().get_ram_image_as("R"))))
-base.task_mgr.step()
-with telling_of_compiles(base):
-    assert shades() == 1
-    numba.njit(lambda: 1)()
-    assert shades() > 1
-assert shades() == 1
-""",
-    )
-    assert "Compiling guard3d's kernels" in finished.stderr
 
 
 def test_guards_before_a_game_is_refused():

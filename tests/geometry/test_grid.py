@@ -6,7 +6,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from guard3d.errors import Guard3DError
 from guard3d.geometry.grid import read_grid
-from guard3d.geometry.rays import TriangleRays
+from guard3d.geometry.raycast import Raycaster
 from tests.geometry.reference import plan, volume
 
 ROOM = ["#####", "#...#", "#.#.#", "###.."]
@@ -84,7 +84,7 @@ def test_any_text_gives_its_walls_or_a_one_line_refusal(text):
 
 
 def test_sight_does_not_pass_where_wall_cells_meet_at_a_corner():
-    rays = TriangleRays(read_grid("..#\n.#.\n#..", tile_size=0.7))
+    rays = Raycaster(read_grid("..#\n.#.\n#..", tile_size=0.7))
     starts = np.random.default_rng(0).uniform((0, 1, 0), (0.7, 2, 0.7), (5000, 3))
     for corner in ((0.7, 1.5, 1.4), (1.4, 1.5, 0.7)):
         assert not rays.clear(starts, starts + 1.5 * (corner - starts)).any()

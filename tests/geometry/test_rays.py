@@ -8,18 +8,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.levels import building_boxes
-from guard3d.geometry.box_tree import BoxTree
+from guard3d.geometry.box_bvh import BoxBVH
+from guard3d.geometry.bullet import Bullet
 from guard3d.geometry.embree import Embree
 from guard3d.geometry.mesh import as_mesh, join
-from guard3d.geometry.ray_engines import Bullet
-from guard3d.geometry.rays import TriangleRays
+from guard3d.geometry.raycast import Raycaster
 from guard3d.geometry.shapes import Box
 from tests.geometry import reference
 from tests.support import FLOOR, box
 
 EMBREE = pytest.param(Embree, marks=pytest.mark.skipif(not find_spec("embreex"), reason="needs embreex"))
 each_engine = pytest.mark.parametrize("engine", [EMBREE, Bullet])
-each_blocker = pytest.mark.parametrize("engine", [EMBREE, Bullet, BoxTree])
+each_blocker = pytest.mark.parametrize("engine", [EMBREE, Bullet, BoxBVH])
 seeds = st.integers(0, 2**32)
 FAR = np.array([100_000.0, 2_000, -100_000])
 
@@ -29,22 +29,20 @@ def lines(starts, ends):
 
 
 def cast_at_mesh(engine, mesh, starts, ends):
-    rays = TriangleRays(mesh, engine)
+    rays = Raycaster(mesh, engine=engine)
     return rays.clear(*lines(starts, ends)), rays.first_hits(*lines(starts, ends))
 
 
 def cast_at_tree(tree, starts, ends):
-    starts, ends = lines(starts, ends)
-    clear, distances = np.ones(len(starts), bool), np.full(len(starts), np.inf)
-    tree.block(starts, ends, clear)
-    tree.shorten(starts, ends, distances)
-    return clear, distances
+    rays = Raycaster()
+    rays.boxes = tree
+    return rays.clear(*lines(starts, ends)), rays.first_hits(*lines(starts, ends))
 
 
 def cast(engine, boxes, starts, ends):
-    if engine is not BoxTree:
+    if engine is not BoxBVH:
         return cast_at_mesh(engine, join(each.mesh() for each in boxes), starts, ends)
-    tree = BoxTree()
+    tree = BoxBVH()
     for key, each in enumerate(boxes):
         tree.add(key, each)
     return cast_at_tree(tree, starts, ends)
@@ -87,9 +85,9 @@ def test_lines_through_random_boxes_agree_with_brute_force(engine, origin, seed)
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_the_box_tree_stays_right_as_boxes_come_go_and_stop_blocking(seed):
+def test_the_box_bvh_stays_right_as_boxes_come_go_and_stop_blocking(seed):
     rng = np.random.default_rng(seed)
-    tree, boxes, idle = BoxTree(), {}, set()
+    tree, boxes, idle = BoxBVH(), {}, set()
     for step in range(300):
         key = int(rng.integers(40))
         if key not in boxes:

@@ -185,7 +185,7 @@ def test_a_copy_is_independent_and_can_be_restored():
         assert navmesh.find_path(WEST, EAST).length > 28
         assert saved.find_path(WEST, EAST).length == pytest.approx(10)
         navmesh.restore(saved)
-        assert navmesh.version == 0
+        assert navmesh.tables_id == saved.tables_id and navmesh.version > saved.version
         assert navmesh.find_path(WEST, EAST).length == pytest.approx(10)
 
 

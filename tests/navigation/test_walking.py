@@ -2,16 +2,7 @@ import numpy as np
 import pytest
 
 from guard3d.navigation.layout import Area, Link
-from tests.navigation.floors import (
-    DECK,
-    EAST,
-    RAMP,
-    WEST,
-    is_clear,
-    navmesh_of,
-    random_level,
-    two_rooms,
-)
+from tests.navigation.floors import DECK, EAST, RAMP, WEST, is_clear, navmesh_of, random_level, two_rooms
 from tests.support import FLOOR, box
 
 

@@ -2,10 +2,11 @@
 
 import math
 
-from guard3d._jit import helper, inlined_helper
 from guard3d.act.crowd.plane import across, along, length, scaled, tangent
 from guard3d.act.crowd.ranks import borrowed, can_move_up, has_taken_goal, ignores, is_throng
-from guard3d.checks import Record, Records
+from guard3d.act.crowd.state import Agent, CrowdParams
+from guard3d.arrays import Array
+from guard3d.kernels import helper, inlined_helper
 
 _CORE = 1.6  # radii; bodies keep 2 apart and give a little under pressure, but come no closer than this
 _CLOSING_TIME = 0.1  # seconds; a gap closes, and an overlap opens, no faster than in this time
@@ -16,7 +17,9 @@ _STAND_BACK = 0.2  # seconds before one that was walking tries again
 
 
 @inlined_helper
-def keep_apart(walkers: Records, walker: Record, velocity: complex, speed: float, common: Record) -> complex:
+def keep_apart(
+    walkers: Array[Agent], walker: Agent, velocity: complex, speed: float, common: CrowdParams
+) -> complex:
     """The velocity less whatever would run into a neighbour or stand in the way of a higher rank."""
     radius, pressing, rank = common.radius, walker.wanted, walker.own_rank
     reach, nearest, unhindered = 2 * radius + 2 * speed * _CLOSING_TIME, math.inf, velocity
@@ -58,7 +61,7 @@ def _is_in_line(offset: complex, pressing: complex, radius: float) -> bool:
 
 
 @inlined_helper
-def would_collide(walkers: Records, walker: Record, at: complex, radius: float) -> bool:
+def would_collide(walkers: Array[Agent], walker: Agent, at: complex, radius: float) -> bool:
     """Whether a step to `at` enters a neighbour's core, as one can that a wall has turned aside."""
     for place in range(walker.neighbour_count):
         other = walkers[walker.neighbours[place]]
@@ -69,7 +72,7 @@ def would_collide(walkers: Records, walker: Record, at: complex, radius: float) 
 
 
 @inlined_helper
-def _gives_way(walker: Record, other: Record, common: Record) -> bool:
+def _gives_way(walker: Agent, other: Agent, common: CrowdParams) -> bool:
     if is_throng(walker, other) and not walker.is_standing:
         return False  # they are in one queue
     if walker.is_settled and has_taken_goal(walker, other, common.radius):
@@ -78,7 +81,7 @@ def _gives_way(walker: Record, other: Record, common: Record) -> bool:
 
 
 @helper
-def _move_up(walker: Record, other: Record, common: Record) -> complex:
+def _move_up(walker: Agent, other: Agent, common: CrowdParams) -> complex:
     """The velocity that takes a body along the ring round another's goal, to let that one in."""
     walker.rest_until, other.barge_until = (
         common.time + _STAY_ASIDE,

@@ -1,9 +1,10 @@
 """Keeping each corridor joined to its body, as the body is pushed about and as the floor is rebaked."""
 
-from guard3d._jit import helper, kernel
 from guard3d.act.crowd.goals import lose_path
-from guard3d.act.crowd.state import BETTER_PATH
-from guard3d.checks import Ints, Record, Records
+from guard3d.act.crowd.state import BETTER_PATH, Agent
+from guard3d.arrays import Array, Array2D, Ints
+from guard3d.kernels import helper, kernel
+from guard3d.navigation.corridor import Step
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.surface import LOCKED, Surface, zone_of
 
@@ -11,7 +12,7 @@ ROWS_AHEAD = 8  # no step takes a body farther along its corridor
 
 
 @helper
-def rejoin_corridor(walker: Record, corridor: Records, surface: Surface) -> None:
+def rejoin_corridor(walker: Agent, corridor: Array[Step], surface: Surface) -> None:
     """Find the body's new polygon in its corridor, or else put it in front of a row that it borders."""
     walker.needs_corner = True
     last = min(walker.row + ROWS_AHEAD, walker.stop_row)
@@ -38,7 +39,9 @@ def _edge_between(surface: Surface, polygon: int, neighbour: int) -> int:
 
 
 @kernel
-def mend_corridors(walkers: Records, corridors: Records, surface: Surface, new_polygons: Ints) -> None:
+def mend_corridors(
+    walkers: Array[Agent], corridors: Array2D[Step], surface: Surface, new_polygons: Ints
+) -> None:
     """Renumber the corridors after a change. A body keeps walking one that is whole while it plans anew."""
     for index in range(len(walkers)):
         walker = walkers[index]
@@ -49,7 +52,7 @@ def mend_corridors(walkers: Records, corridors: Records, surface: Surface, new_p
 
 
 @helper
-def _mend(walker: Record, corridor: Records, surface: Surface, new_polygons: Ints) -> bool:
+def _mend(walker: Agent, corridor: Array[Step], surface: Surface, new_polygons: Ints) -> bool:
     if walker.stop_row != walker.row_count - 1:  # links are numbered anew too
         return False
     for row in range(walker.row, walker.row_count):

@@ -2,31 +2,30 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
-from guard3d.act.body import BODY
 from guard3d.act.crowd.corridors import mend_corridors
 from guard3d.act.crowd.footing import find_footing, renumbering
 from guard3d.act.crowd.neighbours import cell_count
 from guard3d.act.crowd.planning import plan_paths
 from guard3d.act.crowd.state import (
-    CANDIDATE,
-    COMMON,
     CORRIDOR_ROWS,
-    LINK_USE,
     MAX_NEIGHBOURS,
-    OCCUPANT,
-    WALKER,
+    Agent,
+    CrowdParams,
+    GridEntry,
+    LinkUse,
+    Neighbour,
 )
 from guard3d.act.crowd.step import WANTS_PATHS, step_crowd
-from guard3d.checks import Floats, Ints, Vector
-from guard3d.navigation.corridor import STEP
+from guard3d.arrays import Array, Floats, Ints, Points, Record, RecordList, Vector
+from guard3d.body import Body
+from guard3d.navigation.corridor import Step
 from guard3d.navigation.navmesh import NavMesh
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.wavefront import Scratch
-from guard3d.records import RecordList
 
 LONGEST_STEP = 1 / 30  # seconds; a longer tick is taken in parts
 
@@ -34,7 +33,9 @@ LONGEST_STEP = 1 / 30  # seconds; a longer tick is taken in parts
 BASE_BUDGET = 1000
 BUDGET_PER_BODY = 1
 
-_CORRIDOR = np.dtype([("steps", STEP, CORRIDOR_ROWS)])
+
+class _Corridor(Record):
+    steps: Annotated[Array[Step], CORRIDOR_ROWS]
 
 
 class Crowd:
@@ -46,17 +47,17 @@ class Crowd:
         self.newly_stuck: Sequence[int] = ()
         self.planning_work = 0  # in search nodes, since the start
         self._parts = range(math.ceil(dt / LONGEST_STEP - 1e-9) or 1)
-        self._common = np.zeros(1, COMMON)
+        self._common = np.zeros(1, CrowdParams.dtype)
         self._common["dt"] = dt / len(self._parts)
         self._common["radius"] = navmesh.settings.agent_radius
         self._common["height"] = navmesh.settings.agent_height
-        self._version, self._polygon_ids = navmesh.version, navmesh.polygon_ids
-        self._link_uses = np.zeros(len(navmesh.layout.links), LINK_USE)
-        self._stores = RecordList(BODY), RecordList(WALKER), RecordList(_CORRIDOR)
+        self._tables_id, self._polygon_ids = navmesh.tables_id, navmesh.polygon_ids
+        self._link_uses = np.zeros(len(navmesh.layout.links), LinkUse.dtype)
+        self._stores = RecordList(Body), RecordList(Agent), RecordList(_Corridor)
         self._scratch: Scratch | None = None
         self._take_rows()
 
-    def add(self, positions: Floats, facings: Floats) -> None:
+    def add(self, positions: Points, facings: Points) -> None:
         """Append bodies, each on the floor nearest to its position."""
         self._follow_navmesh()
         floor, polygons = self.navmesh.locate(positions)
@@ -90,7 +91,7 @@ class Crowd:
 
     def step(self) -> None:
         """Move every body by one tick."""
-        if self.navmesh.version != self._version:
+        if self.navmesh.tables_id != self._tables_id:
             self._follow_navmesh()
         self.doors_wanted = self.newly_stuck = ()
         surface, links = self.navmesh.surface, self.navmesh.graph.links
@@ -114,18 +115,19 @@ class Crowd:
 
     def _take_rows(self) -> None:
         """Gather the kernels' arguments again, since the number of bodies has changed."""
-        self.bodies, self._walkers, corridors = (store.rows for store in self._stores)
-        self._corridors, count = corridors["steps"], len(self.bodies)
+        bodies, walkers, corridors = self._stores
+        self.bodies, self._walkers = bodies.rows, walkers.rows
+        self._corridors, count = corridors.rows["steps"], len(self.bodies)
         self._news = np.zeros(count, np.int32)
         cells = np.zeros(cell_count(count) + 1, np.int32)
-        grid = cells, np.zeros(count, OCCUPANT), np.empty(MAX_NEIGHBOURS, CANDIDATE)
+        grid = cells, np.zeros(count, GridEntry.dtype), np.empty(MAX_NEIGHBOURS, Neighbour.dtype)
         self._arrays = self.bodies, self._walkers, self._corridors, self._common, *grid, self._news
 
     def _put(self, rows: slice, floor: Floats, polygons: Ints) -> None:
         bodies, walkers = self.bodies[rows], self._walkers[rows]
         bodies["position"], bodies["velocity"] = floor, 0
         bodies["progress"], bodies["stuck"], bodies["on_link"] = 0, False, False
-        walkers[:] = np.zeros(1, WALKER)
+        walkers[:] = np.zeros(1, Agent.dtype)
         walkers["at"] = walkers["anchor"] = floor[:, 0] + 1j * floor[:, 2]
         walkers["height"], walkers["polygon"], walkers["look_range"] = floor[:, 1], polygons, np.inf
         walkers["is_close"] = self._common["has_new_bodies"] = True
@@ -149,10 +151,10 @@ class Crowd:
     def _follow_navmesh(self) -> None:
         """Catch up with the navmesh, however many changes it has been through."""
         navmesh = self.navmesh
-        if navmesh.version == self._version:
+        if navmesh.tables_id == self._tables_id:
             return
         new_polygons = renumbering(self._polygon_ids, navmesh.polygon_ids)
-        self._version, self._polygon_ids, self._scratch = navmesh.version, navmesh.polygon_ids, None
-        self._link_uses = np.zeros(len(navmesh.layout.links), LINK_USE)
+        self._tables_id, self._polygon_ids, self._scratch = navmesh.tables_id, navmesh.polygon_ids, None
+        self._link_uses = np.zeros(len(navmesh.layout.links), LinkUse.dtype)
         find_footing(navmesh, self.bodies, self._walkers, new_polygons)
         mend_corridors(self._walkers, self._corridors, navmesh.surface, new_polygons)

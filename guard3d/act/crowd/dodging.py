@@ -2,10 +2,12 @@
 
 import math
 
-from guard3d._jit import helper, inlined_helper
 from guard3d.act.crowd.plane import across, along, length, limited
 from guard3d.act.crowd.standing import CLEARANCE, go_back_if_clear, go_round_standing
-from guard3d.checks import Record, Records
+from guard3d.act.crowd.state import Agent, CrowdParams
+from guard3d.arrays import Array
+from guard3d.body import Body
+from guard3d.kernels import helper, inlined_helper
 
 _HORIZON = 1.2  # seconds
 _SOONEST = 0.2  # seconds; a meeting sooner than this is dodged no harder
@@ -13,7 +15,7 @@ _COURTESY = 0.5  # how much of a swerve the higher rank makes
 
 
 @helper
-def dodge_neighbours(bodies: Records, walkers: Records, common: Record) -> None:
+def dodge_neighbours(bodies: Array[Body], walkers: Array[Agent], common: CrowdParams) -> None:
     for index in range(len(walkers)):
         walker = walkers[index]
         if walker.is_settled:
@@ -27,7 +29,7 @@ def dodge_neighbours(bodies: Records, walkers: Records, common: Record) -> None:
 
 
 @inlined_helper
-def _dodge(body: Record, walker: Record, walkers: Records, common: Record) -> None:
+def _dodge(body: Body, walker: Agent, walkers: Array[Agent], common: CrowdParams) -> None:
     swerve, meets_standing = 0j, False
     # Two that swerved for one spot would circle it for ever; rank settles that.
     is_arriving = walker.corner_side == 0 and walker.to_corner < CLEARANCE * common.radius
@@ -45,7 +47,7 @@ def _dodge(body: Record, walker: Record, walkers: Records, common: Record) -> No
 
 
 @inlined_helper
-def _swerve(walker: Record, other: Record, radius: float) -> complex:
+def _swerve(walker: Agent, other: Agent, radius: float) -> complex:
     """The sideways change of velocity that makes a near miss a clear one."""
     offset, closing = other.at - walker.at, walker.wanted - other.velocity
     approach, squared = along(offset, closing), along(closing, closing)

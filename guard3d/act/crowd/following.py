@@ -2,13 +2,15 @@
 
 import math
 
-from guard3d._jit import helper, inlined_helper
 from guard3d.act.crowd.links import reach_link
 from guard3d.act.crowd.plane import QUARTER_TURN, length, tangent
-from guard3d.act.crowd.state import BETTER_PATH
-from guard3d.checks import Record, Records
+from guard3d.act.crowd.state import BETTER_PATH, Agent, CrowdParams, LinkUse
+from guard3d.arrays import Array, Array2D
+from guard3d.body import Body
 from guard3d.geometry.vectors import distance_squared, load
-from guard3d.navigation.corridor import link_of, next_corner
+from guard3d.kernels import helper, inlined_helper
+from guard3d.navigation.corridor import Step, link_of, next_corner
+from guard3d.navigation.links import LinkRecord
 from guard3d.navigation.mending import pass_on_other_side
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.surface import Surface
@@ -25,13 +27,13 @@ _ROWS_IN_HAND = 32  # with fewer left of a path that was cut short, it asks for 
 
 @helper
 def follow_paths(
-    bodies: Records,
-    walkers: Records,
-    corridors: Records,
+    bodies: Array[Body],
+    walkers: Array[Agent],
+    corridors: Array2D[Step],
     surface: Surface,
-    links: Records,
-    uses: Records,
-    common: Record,
+    links: Array[LinkRecord],
+    uses: Array[LinkUse],
+    common: CrowdParams,
 ) -> None:
     for index in range(len(bodies)):
         body, walker, corridor = bodies[index], walkers[index], corridors[index]
@@ -53,7 +55,9 @@ def follow_paths(
 
 
 @helper
-def _find_corner(body: Record, walker: Record, corridor: Records, surface: Surface, links: Records) -> None:
+def _find_corner(
+    body: Body, walker: Agent, corridor: Array[Step], surface: Surface, links: Array[LinkRecord]
+) -> None:
     first, position = walker.row, load(body.position)
     stop, way_out = load(walker.end), corridor[walker.stop_row].exit
     if way_out != NONE:
@@ -81,7 +85,7 @@ def _find_corner(body: Record, walker: Record, corridor: Records, surface: Surfa
 
 
 @inlined_helper
-def _head_round_corner(walker: Record, corridor: Records, surface: Surface) -> float:
+def _head_round_corner(walker: Agent, corridor: Array[Step], surface: Surface) -> float:
     """Set the heading, and return a distance that the path certainly goes on for."""
     if walker.to_corner > _ON_THE_SPOT:
         walker.heading = tangent(walker.corner - walker.at, CORNER_GAP, walker.corner_side)
@@ -95,7 +99,12 @@ def _head_round_corner(walker: Record, corridor: Records, surface: Surface) -> f
 
 @inlined_helper
 def _head_for_stop(
-    body: Record, walker: Record, corridor: Records, links: Records, uses: Records, common: Record
+    body: Body,
+    walker: Agent,
+    corridor: Array[Step],
+    links: Array[LinkRecord],
+    uses: Array[LinkUse],
+    common: CrowdParams,
 ) -> float:
     """Set the heading for a link or the path's end in plain view, and return the distance to brake in."""
     if walker.to_corner > _ON_THE_SPOT:

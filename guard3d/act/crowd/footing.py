@@ -3,7 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from guard3d.checks import Floats, Ints, Records
+from guard3d.act.crowd.state import Agent
+from guard3d.arrays import Array, Floats, Ints
+from guard3d.body import Body
 from guard3d.navigation.locating import locate_points
 from guard3d.navigation.navmesh import NavMesh
 from guard3d.navigation.polygons import NONE
@@ -20,7 +22,7 @@ def renumbering(old_ids: NDArray[np.int64], new_ids: NDArray[np.int64]) -> Ints:
     return places
 
 
-def find_footing(navmesh: NavMesh, bodies: Records, walkers: Records, new_polygons: Ints) -> None:
+def find_footing(navmesh: NavMesh, bodies: Array[Body], walkers: Array[Agent], new_polygons: Ints) -> None:
     """Give each body its polygon again. One under a crate or in a locked door starts to step out."""
     surface, polygons = navmesh.surface, new_polygons[walkers["polygon"]]
     walkers["polygon"] = polygons

@@ -1,10 +1,12 @@
 """Noticing new orders, and asking for a path when the old one no longer serves."""
 
-from guard3d._jit import helper, inlined_helper
 from guard3d.act.crowd.ranks import rank_of_leg
-from guard3d.act.crowd.state import BETTER_PATH, FIRST_PATH, NO_REQUEST, SPARE_ROWS
-from guard3d.checks import Record, Records
+from guard3d.act.crowd.state import BETTER_PATH, FIRST_PATH, NO_REQUEST, SPARE_ROWS, Agent, CrowdParams
+from guard3d.arrays import Array, Array2D
+from guard3d.body import Body
 from guard3d.geometry.vectors import distance_squared, load, store
+from guard3d.kernels import helper, inlined_helper
+from guard3d.navigation.corridor import Step
 from guard3d.navigation.polygons import NONE
 
 # How far a goal moves, as a share of the distance to it, before...
@@ -14,7 +16,9 @@ _CATCH_UP_STEPS = 128  # a smaller move is noticed within this many steps
 
 
 @helper
-def notice_goals(bodies: Records, walkers: Records, corridors: Records, common: Record) -> bool:
+def notice_goals(
+    bodies: Array[Body], walkers: Array[Agent], corridors: Array2D[Step], common: CrowdParams
+) -> bool:
     """Returns whether anybody wants a path."""
     wants_path = False
     for index in range(len(bodies)):
@@ -28,7 +32,7 @@ def notice_goals(bodies: Records, walkers: Records, corridors: Records, common: 
 
 
 @inlined_helper
-def _notice_goal(body: Record, walker: Record, index: int, common: Record) -> None:
+def _notice_goal(body: Body, walker: Agent, index: int, common: CrowdParams) -> None:
     goal = load(body.goal)
     moved = distance_squared(goal, load(walker.goal))
     if walker.has_goal and moved == 0 and body.stop_distance == walker.stop_distance:
@@ -49,7 +53,7 @@ def _notice_goal(body: Record, walker: Record, index: int, common: Record) -> No
 
 
 @inlined_helper
-def _come_to_rest(body: Record, walker: Record, row: Record) -> None:
+def _come_to_rest(body: Body, walker: Agent, row: Step) -> None:
     """Brake, and take the place where that ends as the spot to keep."""
     walker.has_goal, walker.has_path, walker.request = False, False, NO_REQUEST
     walker.is_settled, walker.is_crowded_out, walker.stop_distance = True, False, 0.0
@@ -62,11 +66,11 @@ def _come_to_rest(body: Record, walker: Record, row: Record) -> None:
 
 
 @inlined_helper
-def is_kept_off(walker: Record) -> bool:
+def is_kept_off(walker: Agent) -> bool:
     """Whether a settled body is so far short of its goal that a small move of it changes nothing."""
     return walker.is_crowded_out or (walker.stop_distance > 0 and not walker.reaches_goal)
 
 
 @helper
-def lose_path(walker: Record) -> None:
+def lose_path(walker: Agent) -> None:
     walker.has_path, walker.request = False, FIRST_PATH

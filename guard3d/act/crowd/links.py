@@ -2,12 +2,15 @@
 
 import math
 
-from guard3d._jit import helper
 from guard3d.act.crowd.plane import length
-from guard3d.checks import Record, Records
+from guard3d.act.crowd.state import Agent, CrowdParams, LinkUse
+from guard3d.arrays import Array
+from guard3d.body import Body
 from guard3d.geometry.vectors import add, distance_squared, load, scale, store, subtract
-from guard3d.navigation.corridor import walk_end
+from guard3d.kernels import helper
+from guard3d.navigation.corridor import Step, walk_end
 from guard3d.navigation.layout import LINK_KINDS
+from guard3d.navigation.links import LinkRecord
 
 _JUMP = LINK_KINDS.index("jump")
 _WITHIN_REACH = 0.15  # metres from a link's start
@@ -17,7 +20,12 @@ _PATIENCE = 10.0  # seconds; an endless file the other way holds nobody up for l
 
 @helper
 def reach_link(
-    body: Record, walker: Record, corridor: Records, link: Record, uses: Records, common: Record
+    body: Body,
+    walker: Agent,
+    corridor: Array[Step],
+    link: LinkRecord,
+    uses: Array[LinkUse],
+    common: CrowdParams,
 ) -> float:
     """Take the link ahead once it is near and nobody is coming along it. Returns the distance to brake in."""
     use = uses[link.index]
@@ -40,7 +48,7 @@ def reach_link(
 
 
 @helper
-def travel_link(body: Record, walker: Record, dt: float) -> None:
+def travel_link(body: Body, walker: Agent, dt: float) -> None:
     """Go on toward the bend, and from there to the landing."""
     position, bend, landing = load(body.position), load(walker.bend), load(walker.landing)
     distance, stride = math.sqrt(distance_squared(position, bend)), body.speed * dt

@@ -2,14 +2,18 @@
 
 import math
 
-from guard3d._jit import helper, inlined_helper
 from guard3d.act.crowd.contact import keep_apart, would_collide
 from guard3d.act.crowd.corridors import ROWS_AHEAD, rejoin_corridor
 from guard3d.act.crowd.following import CORNER_GAP
 from guard3d.act.crowd.links import travel_link
 from guard3d.act.crowd.plane import across, along, length, limited
-from guard3d.checks import Record, Records
+from guard3d.act.crowd.state import Agent, CrowdParams
+from guard3d.arrays import Array, Array2D
+from guard3d.body import Body
+from guard3d.geometry.angles import cos_sin
 from guard3d.geometry.vectors import load, store
+from guard3d.kernels import helper, inlined_helper
+from guard3d.navigation.corridor import Step
 from guard3d.navigation.polygons import NONE, side_of
 from guard3d.navigation.surface import CLOSED, Surface, height_at, zone_of
 from guard3d.navigation.walking import nearest_on_edge, slide
@@ -21,7 +25,11 @@ _GRIP = 20.0  # per second; how fast a skid dies away, so that corners need no b
 
 @helper
 def move_bodies(
-    bodies: Records, walkers: Records, corridors: Records, surface: Surface, common: Record
+    bodies: Array[Body],
+    walkers: Array[Agent],
+    corridors: Array2D[Step],
+    surface: Surface,
+    common: CrowdParams,
 ) -> None:
     """One at a time, so that each sees where the others really are."""
     for index in range(len(bodies)):
@@ -43,7 +51,7 @@ def move_bodies(
 
 
 @inlined_helper
-def _accelerated(body: Record, walker: Record, dt: float) -> complex:
+def _accelerated(body: Body, walker: Agent, dt: float) -> complex:
     # In a throng it keeps its legs going, or every brush would stop the whole queue.
     keeps_going = (walker.is_impatient or walker.is_tangled) and along(walker.gait, walker.wanted) >= 0
     before = walker.gait if keeps_going else walker.velocity
@@ -65,13 +73,13 @@ def _accelerated(body: Record, walker: Record, dt: float) -> complex:
 
 @inlined_helper
 def _step(
-    body: Record,
-    walkers: Records,
-    walker: Record,
-    corridor: Records,
+    body: Body,
+    walkers: Array[Agent],
+    walker: Agent,
+    corridor: Array[Step],
     surface: Surface,
     stride: complex,
-    common: Record,
+    common: CrowdParams,
 ) -> None:
     polygon, at = walker.polygon, walker.at + stride
     if _is_inside(surface, polygon, at):  # as nearly every step is
@@ -108,7 +116,7 @@ def _is_inside(surface: Surface, polygon: int, at: complex) -> bool:
 
 
 @helper
-def _knock(walker: Record, corridor: Records, surface: Surface, beyond: int) -> None:
+def _knock(walker: Agent, corridor: Array[Step], surface: Surface, beyond: int) -> None:
     """Ask for the closed door that it has met to be opened, if its path goes that way."""
     met = NONE if beyond == NONE else zone_of(surface, beyond).door
     for row in range(
@@ -123,7 +131,7 @@ def _knock(walker: Record, corridor: Records, surface: Surface, beyond: int) -> 
 
 
 @helper
-def turn_bodies(bodies: Records, walkers: Records, dt: float) -> None:
+def turn_bodies(bodies: Array[Body], walkers: Array[Agent], dt: float) -> None:
     """Turn toward `look`, or else the way it walks. Making room for others turns nobody."""
     turn_speed, turn = 0.0, 1 + 0j  # most bodies share one, so the sine and cosine are seldom needed
     for index in range(len(bodies)):
@@ -136,8 +144,8 @@ def turn_bodies(bodies: Records, walkers: Records, dt: float) -> None:
         if aim == 0 or body.turn_speed == 0:
             continue
         if body.turn_speed != turn_speed:
-            turn_speed, angle = body.turn_speed, min(math.radians(body.turn_speed) * dt, math.pi)
-            turn = complex(math.cos(angle), math.sin(angle))
+            cos, sin = cos_sin(min(body.turn_speed * dt, 180.0))
+            turn_speed, turn = body.turn_speed, complex(cos, sin)
         facing = complex(body.facing[0], body.facing[2])
         if along(facing, aim) < turn.real * length(aim):
             aim = facing * complex(turn.real, math.copysign(turn.imag, across(facing, aim)))

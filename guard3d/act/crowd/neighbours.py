@@ -2,10 +2,10 @@
 
 import math
 
-from guard3d._jit import helper, inlined_helper
 from guard3d.act.crowd.plane import along
-from guard3d.act.crowd.state import MAX_NEIGHBOURS
-from guard3d.checks import Ints, Record, Records
+from guard3d.act.crowd.state import MAX_NEIGHBOURS, Agent, CrowdParams, GridEntry, Neighbour
+from guard3d.arrays import Array, Ints
+from guard3d.kernels import helper, inlined_helper
 
 _REFRESH_TIME = 0.1  # seconds; a list names who to watch, and their positions are read afresh every step
 _CELL = 4  # radii
@@ -20,7 +20,11 @@ def cell_count(bodies: int) -> int:
 
 @helper
 def find_neighbours(
-    walkers: Records, cells: Ints, occupants: Records, nearest: Records, common: Record
+    walkers: Array[Agent],
+    cells: Ints,
+    occupants: Array[GridEntry],
+    nearest: Array[Neighbour],
+    common: CrowdParams,
 ) -> None:
     """Refresh the lists of a share of the bodies, or of all when some have come or gone."""
     if common.radius == 0:
@@ -38,7 +42,7 @@ def _row_stride(cells: Ints) -> int:
 
 
 @inlined_helper
-def _sort_into_cells(walkers: Records, cells: Ints, occupants: Records, radius: float) -> None:
+def _sort_into_cells(walkers: Array[Agent], cells: Ints, occupants: Array[GridEntry], radius: float) -> None:
     """A counting sort, after which the occupants of cell c are those from cells[c] to cells[c + 1]."""
     mask, stride, per_metre = len(cells) - 2, _row_stride(cells), 1 / (_CELL * radius)
     for cell in range(len(cells)):
@@ -61,7 +65,12 @@ def _sort_into_cells(walkers: Records, cells: Ints, occupants: Records, radius: 
 
 @inlined_helper
 def _gather(
-    walkers: Records, index: int, cells: Ints, occupants: Records, nearest: Records, common: Record
+    walkers: Array[Agent],
+    index: int,
+    cells: Ints,
+    occupants: Array[GridEntry],
+    nearest: Array[Neighbour],
+    common: CrowdParams,
 ) -> None:
     walker = walkers[index]
     mask, stride, per_metre = len(cells) - 2, _row_stride(cells), 1 / (_CELL * common.radius)
@@ -89,7 +98,7 @@ def _gather(
 
 
 @inlined_helper
-def _insert(nearest: Records, count: int, body: int, squared: float) -> int:
+def _insert(nearest: Array[Neighbour], count: int, body: int, squared: float) -> int:
     """Put a body in its place in the sorted list, dropping the farthest from a full one."""
     place = min(count, MAX_NEIGHBOURS - 1)
     while place > 0 and nearest[place - 1].squared > squared:
@@ -100,7 +109,7 @@ def _insert(nearest: Records, count: int, body: int, squared: float) -> int:
 
 
 @inlined_helper
-def _adopt(walker: Record, nearest: Records, count: int) -> None:
+def _adopt(walker: Agent, nearest: Array[Neighbour], count: int) -> None:
     """Take the new list, keeping the time for which it has been tangled with anybody on both."""
     for place in range(count):
         nearest[place].tangle_time = 0

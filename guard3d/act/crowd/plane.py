@@ -2,7 +2,7 @@
 
 import math
 
-from guard3d._jit import helper
+from guard3d.kernels import helper
 
 QUARTER_TURN = 1j  # multiplying by it turns +x into +z; a `side` of 1 is that way, and -1 the other
 

@@ -1,10 +1,19 @@
 """Finding paths for those that asked, in turn, until the step's share of work is spent."""
 
-from guard3d._jit import direct_kernel, helper
-from guard3d.act.crowd.state import BETTER_PATH, CORRIDOR_ROWS, FIRST_PATH, NO_REQUEST, SPARE_ROWS
-from guard3d.checks import Record, Records
+from guard3d.act.crowd.state import (
+    BETTER_PATH,
+    CORRIDOR_ROWS,
+    FIRST_PATH,
+    NO_REQUEST,
+    SPARE_ROWS,
+    Agent,
+    CrowdParams,
+)
+from guard3d.arrays import Array, Array2D
+from guard3d.body import Body
 from guard3d.geometry.vectors import flat_distance, load, store
-from guard3d.navigation.corridor import walk_end
+from guard3d.kernels import helper, kernel
+from guard3d.navigation.corridor import Step, walk_end
 from guard3d.navigation.graph import Graph
 from guard3d.navigation.locating import Locator, locate
 from guard3d.navigation.polygons import NONE
@@ -14,12 +23,12 @@ from guard3d.navigation.surface import CLOSED, Surface
 _WORK_PER_PATH = 10  # locating and copying, in search nodes
 
 
-@direct_kernel
+@kernel
 def plan_paths(
-    bodies: Records,
-    walkers: Records,
-    corridors: Records,
-    commons: Records,
+    bodies: Array[Body],
+    walkers: Array[Agent],
+    corridors: Array2D[Step],
+    commons: Array[CrowdParams],
     surface: Surface,
     locator: Locator,
     graph: Graph,
@@ -48,9 +57,9 @@ def plan_paths(
 
 @helper
 def _plan(
-    body: Record,
-    walker: Record,
-    corridor: Records,
+    body: Body,
+    walker: Agent,
+    corridor: Array[Step],
     surface: Surface,
     locator: Locator,
     graph: Graph,

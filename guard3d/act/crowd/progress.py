@@ -1,12 +1,12 @@
 """Judging headway: who is held up, who is stuck, and what to report."""
 
-from guard3d._jit import helper, inlined_helper
-from guard3d.act.body import ARRIVED, NO_PATH, RESTING, WALKING
 from guard3d.act.crowd.goals import is_kept_off
 from guard3d.act.crowd.plane import along
-from guard3d.act.crowd.state import BETTER_PATH
-from guard3d.checks import Ints, Record, Records
+from guard3d.act.crowd.state import BETTER_PATH, Agent, CrowdParams
+from guard3d.arrays import Array, Ints
+from guard3d.body import ARRIVED, NO_PATH, RESTING, WALKING, Body
 from guard3d.geometry.vectors import load
+from guard3d.kernels import helper, inlined_helper
 from guard3d.navigation.polygons import NONE
 
 PATIENCE = 4.0  # seconds lost before a body squeezes past those that cross its way
@@ -18,7 +18,7 @@ _FORGIVING = 0.4  # seconds of delay forgotten in a second of free walking
 
 
 @helper
-def judge_progress(bodies: Records, walkers: Records, news: Ints, common: Record) -> int:
+def judge_progress(bodies: Array[Body], walkers: Array[Agent], news: Ints, common: CrowdParams) -> int:
     """Lists in `news` the bodies that are waiting at a door or have become stuck, and returns how many."""
     count = 0
     for index in range(len(bodies)):
@@ -44,7 +44,7 @@ def judge_progress(bodies: Records, walkers: Records, news: Ints, common: Record
 
 
 @inlined_helper
-def _count_delay(body: Record, walker: Record, dt: float) -> None:
+def _count_delay(body: Body, walker: Agent, dt: float) -> None:
     if walker.neighbour_count > 0 and along(walker.velocity, walker.heading) < _HELD_UP * body.speed:
         walker.delay = min(walker.delay + dt, 1.5 * PATIENCE)
     else:
@@ -52,7 +52,7 @@ def _count_delay(body: Record, walker: Record, dt: float) -> None:
 
 
 @inlined_helper
-def _pause_if_wedged(walker: Record, time: float) -> None:
+def _pause_if_wedged(walker: Agent, time: float) -> None:
     """A chaser deep in a pack waits between tries. Shoving all the time gets no more through a door."""
     if walker.stop_distance > 0 and walker.is_impatient and walker.is_close and not walker.is_stuck:
         is_blocked = along(walker.velocity, walker.heading) < 0.1 * along(walker.gait, walker.heading)
@@ -61,7 +61,7 @@ def _pause_if_wedged(walker: Record, time: float) -> None:
 
 
 @inlined_helper
-def _watch_for_stall(body: Record, walker: Record, common: Record) -> None:
+def _watch_for_stall(body: Body, walker: Agent, common: CrowdParams) -> None:
     """A stuck body says so once, squeezes past even one that cannot move, and plans again now and then."""
     # A slow body is judged by a quarter of what it could have walked.
     headway = min(_HEADWAY, body.speed * STUCK_TIME / 4, body.acceleration * STUCK_TIME**2 / 8)
@@ -80,6 +80,6 @@ def _watch_for_stall(body: Record, walker: Record, common: Record) -> None:
 
 
 @inlined_helper
-def _is_beside_goal(walker: Record, radius: float) -> bool:
+def _is_beside_goal(walker: Agent, radius: float) -> bool:
     is_last_stretch = walker.corner_side == 0 and walker.stop_row == walker.row_count - 1
     return is_last_stretch and not walker.is_cut_short and walker.to_corner < 2 * radius

@@ -5,10 +5,10 @@ giving way comes to outrank all others. One that is giving way borrows the rank 
 less one, and so can ask the same of those behind it.
 """
 
-from guard3d._jit import helper, inlined_helper
 from guard3d.act.crowd.plane import along
-from guard3d.checks import Record
+from guard3d.act.crowd.state import Agent
 from guard3d.geometry.vectors import distance_squared, load
+from guard3d.kernels import helper, inlined_helper
 
 _LOANS = 32  # how many times a rank can be passed on
 _BODIES = 1 << 22
@@ -35,7 +35,7 @@ def borrowed(rank: int) -> int:
 
 
 @helper
-def has_taken_goal(standing: Record, walker: Record, radius: float) -> bool:
+def has_taken_goal(standing: Agent, walker: Agent, radius: float) -> bool:
     """Whether a standing body is at the walker's goal by as good a right, or is queuing for it."""
     to_end = distance_squared((standing.at.real, standing.height, standing.at.imag), load(walker.end))
     if (standing.is_fixed or walker.stop_distance > 0) and to_end < (walker.stop_distance + 2 * radius) ** 2:
@@ -48,19 +48,19 @@ def has_taken_goal(standing: Record, walker: Record, radius: float) -> bool:
 
 
 @helper
-def can_move_up(standing: Record, walker: Record) -> bool:
+def can_move_up(standing: Agent, walker: Agent) -> bool:
     """Whether a body that has taken the walker's goal stands on a ring, along which it can let others by."""
     return walker.stop_distance > 0 and not standing.is_crowded_out
 
 
 @inlined_helper
-def is_throng(walker: Record, other: Record) -> bool:
+def is_throng(walker: Agent, other: Agent) -> bool:
     """Whether manners have broken down between two. Chasers keep theirs, or a pack would be a heap."""
     return (walker.is_impatient or other.is_impatient) and not (walker.stop_distance and other.stop_distance)
 
 
 @inlined_helper
-def ignores(walker: Record, other: Record, radius: float) -> bool:
+def ignores(walker: Agent, other: Agent, radius: float) -> bool:
     """Whether a body may walk into another. It is the last resort, for two that will part by it.
 
     Once either has lost patience, two that cross squeeze past, and of two that go one way the first

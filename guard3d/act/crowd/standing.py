@@ -2,10 +2,12 @@
 
 import math
 
-from guard3d._jit import helper, inlined_helper
 from guard3d.act.crowd.plane import across, along, length, tangent
 from guard3d.act.crowd.ranks import RESTING_RANK, can_move_up, has_taken_goal, ignores, rank_of_return
-from guard3d.checks import Record, Records
+from guard3d.act.crowd.state import Agent, CrowdParams
+from guard3d.arrays import Array
+from guard3d.body import Body
+from guard3d.kernels import helper, inlined_helper
 
 # Distances between centres, in radii.
 CLEARANCE = 2.3  # of two bodies that pass
@@ -18,7 +20,7 @@ _CRAWL = 0.25  # of its speed
 
 
 @helper
-def go_round_standing(body: Record, walker: Record, walkers: Records, common: Record) -> None:
+def go_round_standing(body: Body, walker: Agent, walkers: Array[Agent], common: CrowdParams) -> None:
     """Turn, always the same way, until no standing body is ahead. Where that fails, ask them to move."""
     _reconsider_side(walker, common.time)
     radius, direction, is_searching = common.radius, walker.heading, False
@@ -56,7 +58,7 @@ def go_round_standing(body: Record, walker: Record, walkers: Records, common: Re
 
 
 @inlined_helper
-def _reconsider_side(walker: Record, time: float) -> None:
+def _reconsider_side(walker: Agent, time: float) -> None:
     """Forget a side that it no longer needs. If the way round has met a wall, barge, and try the other."""
     if walker.round_until < time:
         walker.round_side = 0.0
@@ -74,7 +76,9 @@ def _is_in_way(direction: complex, offset: complex, look_ahead: float, radius: f
 
 
 @inlined_helper
-def _asks_to_move(walker: Record, other: Record, is_taken: bool, direction: complex, common: Record) -> bool:
+def _asks_to_move(
+    walker: Agent, other: Agent, is_taken: bool, direction: complex, common: CrowdParams
+) -> bool:
     """Whether to walk straight at a standing body, which then steps aside."""
     if other.is_fixed:
         return False
@@ -86,7 +90,7 @@ def _asks_to_move(walker: Record, other: Record, is_taken: bool, direction: comp
 
 
 @helper
-def go_back_if_clear(walkers: Records, index: int, common: Record) -> None:
+def go_back_if_clear(walkers: Array[Agent], index: int, common: CrowdParams) -> None:
     """A body that has settled keeps still unless nobody stands between it and its spot."""
     walker, radius = walkers[index], common.radius
     if walker.wanted != 0 and walker.rest_until <= common.time:
@@ -106,11 +110,11 @@ def go_back_if_clear(walkers: Records, index: int, common: Record) -> None:
 
 
 @inlined_helper
-def _is_on_stop(walker: Record, other: Record, within: float) -> bool:
+def _is_on_stop(walker: Agent, other: Agent, within: float) -> bool:
     return walker.corner_side == 0 and length(other.at - walker.corner) < within
 
 
 @inlined_helper
-def _touches_ahead(walker: Record, other: Record, radius: float) -> bool:
+def _touches_ahead(walker: Agent, other: Agent, radius: float) -> bool:
     offset = other.at - walker.at
     return along(offset, offset) < (_TOUCHING * radius) ** 2 and along(offset, walker.heading) > 0.3 * radius

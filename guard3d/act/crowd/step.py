@@ -1,35 +1,40 @@
 """One step of the crowd."""
 
-from guard3d._jit import direct_kernel
 from guard3d.act.crowd.dodging import dodge_neighbours
 from guard3d.act.crowd.following import follow_paths
 from guard3d.act.crowd.goals import notice_goals
 from guard3d.act.crowd.motion import move_bodies, turn_bodies
 from guard3d.act.crowd.neighbours import find_neighbours
 from guard3d.act.crowd.progress import judge_progress
+from guard3d.act.crowd.state import Agent, CrowdParams, GridEntry, LinkUse, Neighbour
 from guard3d.act.crowd.tangles import weigh_tangles
-from guard3d.checks import Ints, Records
-from guard3d.navigation.surface import Surface
+from guard3d.arrays import Array, Array2D, Ints
+from guard3d.body import Body
+from guard3d.kernels import unchecked_kernel
+from guard3d.navigation.corridor import Step
+from guard3d.navigation.links import LinkRecord
+from guard3d.navigation.polygons import Edge, Facet, Polygon
+from guard3d.navigation.surface import Surface, Zone
 
 WANTS_PATHS = -1  # in place of a count: nothing has moved, so plan, and call again with `has_planned`
 
 
-@direct_kernel
+@unchecked_kernel
 def step_crowd(
-    bodies: Records,
-    walkers: Records,
-    corridors: Records,
-    commons: Records,
+    bodies: Array[Body],
+    walkers: Array[Agent],
+    corridors: Array2D[Step],
+    commons: Array[CrowdParams],
     cells: Ints,
-    occupants: Records,
-    nearest: Records,
+    occupants: Array[GridEntry],
+    nearest: Array[Neighbour],
     news: Ints,
-    link_uses: Records,
-    links: Records,
-    polygons: Records,
-    edges: Records,
-    heights: Records,
-    zones: Records,
+    link_uses: Array[LinkUse],
+    links: Array[LinkRecord],
+    polygons: Array[Polygon],
+    edges: Array[Edge],
+    heights: Array[Facet],
+    zones: Array[Zone],
     has_planned: bool,
 ) -> int:
     """Returns the number of bodies in `news`.

@@ -5,21 +5,24 @@ The longer two have overlapped, the more parting them comes before all else.
 
 import math
 
-from guard3d._jit import helper
 from guard3d.act.crowd.plane import along, length
 from guard3d.act.crowd.ranks import ignores
-from guard3d.checks import Record, Records
+from guard3d.act.crowd.state import Agent, CrowdParams
+from guard3d.arrays import Array
+from guard3d.body import Body
+from guard3d.geometry.angles import cos_sin
+from guard3d.kernels import helper
 
 # Distances between centres, in radii. The gap between them makes each parting a real one.
 _TANGLED = 1.55
 _CLEAR = 1.9
 _HOPELESS = 5  # with no room to part for this many walks through, the errand gets another try
 _WALKING_PACE = 2.0  # m/s
-_GOLDEN_ANGLE = 2.399963  # its multiples spread evenly round a circle
+_GOLDEN_ANGLE = 137.50776  # degrees; its multiples spread evenly round a circle
 
 
 @helper
-def weigh_tangles(bodies: Records, walkers: Records, common: Record) -> None:
+def weigh_tangles(bodies: Array[Body], walkers: Array[Agent], common: CrowdParams) -> None:
     """Set each body's urge to get clear. Nobody has moved yet, so both of a pair come to the same view."""
     for index in range(len(walkers)):
         walker = walkers[index]
@@ -37,7 +40,8 @@ def weigh_tangles(bodies: Records, walkers: Records, common: Record) -> None:
             walker.is_tangled = True
             walker.tangle_times[place] += common.dt
             if squared == 0:
-                away, squared = complex(math.cos(index * _GOLDEN_ANGLE), math.sin(index * _GOLDEN_ANGLE)), 1.0
+                cos, sin = cos_sin(index * _GOLDEN_ANGLE)
+                away, squared = complex(cos, sin), 1.0
             # For one that is squeezing past, it outweighs the errand by the time it should be through.
             overdue = walker.tangle_times[place] * pace / (2 * common.radius)
             if overdue > _HOPELESS:

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from guard3d.checks import Ints
+from guard3d.arrays import Ints
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.shapes import Box
 from guard3d.navigation.bake.binning import EMPTY_BIN, Block, Place, bin_faces, block_under, check_tile_count

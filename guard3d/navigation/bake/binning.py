@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d._jit import direct_kernel, helper, inlined_helper
-from guard3d.checks import Ints, Records, Vector
+from guard3d.arrays import Array, Float32, Int32, Ints, Record, Vector
 from guard3d.errors import Guard3DError
+from guard3d.geometry.angles import cos_sin
 from guard3d.geometry.shapes import Box
+from guard3d.kernels import helper, inlined_helper, kernel
 from guard3d.navigation.bake.faces import Source, corners_of, in_cells
 from guard3d.navigation.bake.grid import SCATTER, TILE, Grid
 from guard3d.navigation.bake.slicing import covered_range, slice_face, sweep_of, x_range
@@ -22,20 +23,24 @@ _MAX_EXTRA_ENTRIES = 4_000_000  # beyond two tiles a face
 Place = tuple[int, int]  # a tile's row (along z) and column (along x)
 Block = tuple[range, range]  # rows and columns
 
-# A slot in the hash table of tiles.
-_SLOT = np.dtype(
-    [
-        ("row", "i4"),
-        ("column", "i4"),
-        ("count", "i4"),  # of faces; 0 in a free slot
-        ("end", "i4"),  # of its run in the list of all tiles' faces
-        ("voxels", "f4"),
-        ("is_uneven", "?"),
-        ("has_floor", "?"),
-    ],
-    align=True,
-)
-_ENTRY = np.dtype([("slot", "i4"), ("face", "i4")])
+
+class _Slot(Record):
+    """A slot in the hash table of tiles."""
+
+    row: Int32
+    column: Int32
+    count: Int32  # of faces; 0 in a free slot
+    end: Int32  # of its run in the list of all tiles' faces
+    voxels: Float32
+    is_uneven: bool
+    has_floor: bool
+
+
+class _Entry(Record):
+    slot: Int32
+    face: Int32
+
+
 _FIRST_TABLE = 1 << 10  # slots
 _ROUNDING = 1e-6  # cells
 
@@ -66,16 +71,16 @@ def bin_faces(source: Source, grid: Grid) -> dict[Place, Bin]:
     _deal_entries(entries, table, faces)
     return {
         (row, column): Bin(faces[end - count : end], int(voxels), not is_uneven, has_floor)
-        for row, column, count, end, voxels, is_uneven, has_floor in table.take(used).tolist()
+        for row, column, count, end, voxels, is_uneven, has_floor in np.take(table, used).tolist()
     }
 
 
-def _tabulate(source: Source, grid: Grid) -> tuple[Records, Records]:
+def _tabulate(source: Source, grid: Grid) -> tuple[Array[_Slot], Array[_Entry]]:
     """The table of tiles, and an entry for each face in each. Tries again when either proves too small."""
     limit = 2 * len(source.triangles) + _MAX_EXTRA_ENTRIES
     slots, room = _FIRST_TABLE, 2 * len(source.triangles) + 16 * _FIRST_TABLE
     while True:
-        table, entries = np.zeros(slots, _SLOT), np.empty(room, _ENTRY)
+        table, entries = np.zeros(slots, _Slot.dtype), np.empty(room, _Entry.dtype)
         count = _enter_faces(source, grid.cell_size, grid.margin, limit, table, entries)
         if count == NONE:
             check_tile_count(slots // 2, grid)
@@ -91,7 +96,7 @@ def _tabulate(source: Source, grid: Grid) -> tuple[Records, Records]:
 def block_under(box: Box, grid: Grid) -> Block:
     """The tiles that may see a box."""
     (x, _, z), (size_x, _, size_z) = box.centre, box.size
-    cos, sin = abs(math.cos(math.radians(box.yaw))), abs(math.sin(math.radians(box.yaw)))
+    cos, sin = map(abs, cos_sin(box.yaw))
 
     def tiles(middle: float, size: float) -> range:
         middle, reach = middle / grid.cell_size, size / grid.cell_size / 2 + grid.margin
@@ -117,9 +122,9 @@ def _too_large(limit: str, grid: Grid) -> Guard3DError:
     )
 
 
-@direct_kernel
+@kernel
 def _enter_faces(
-    source: Source, cell: float, margin: int, limit: int, table: Records, entries: Records
+    source: Source, cell: float, margin: int, limit: int, table: Array[_Slot], entries: Array[_Entry]
 ) -> int:
     """Add up what each tile sees, and fill as many entries as fit.
 
@@ -175,8 +180,8 @@ def _cross_row(
     return x_range(corners) + (covered_range(corners, float(width)) if is_level else (np.inf, -np.inf))
 
 
-@direct_kernel
-def _deal_entries(entries: Records, table: Records, faces: Ints) -> None:
+@kernel
+def _deal_entries(entries: Array[_Entry], table: Array[_Slot], faces: Ints) -> None:
     for index in range(len(entries)):
         slot = table[entries[index].slot]
         faces[slot.end] = entries[index].face
@@ -194,7 +199,7 @@ def _reaches(start: float, end: float, tile: int) -> bool:
 
 
 @inlined_helper
-def _find_slot(table: Records, row: int, column: int) -> int:
+def _find_slot(table: Array[_Slot], row: int, column: int) -> int:
     """The slot that a tile is in, or a free one."""
     index = int(row * SCATTER[0] + column * SCATTER[1] >> 32) & (len(table) - 1)
     while table[index].count and (table[index].row != row or table[index].column != column):

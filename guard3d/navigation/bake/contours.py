@@ -4,26 +4,28 @@ import math
 
 import numpy as np
 
-from guard3d._jit import direct_kernel, helper, inlined_helper
-from guard3d.checks import Ints, Record, Records
-from guard3d.navigation.bake.erosion import ERODED, IN_MARGIN, rectangle_of, squared_distance
+from guard3d.arrays import Array, Float32, Int32, IntRows, Ints, Record
+from guard3d.kernels import helper, inlined_helper, kernel
+from guard3d.navigation.bake.erosion import ERODED, IN_MARGIN, Barrier, rectangle_of, squared_distance
+from guard3d.navigation.bake.regions import Region
+from guard3d.navigation.bake.walkable import Spot
 from guard3d.navigation.polygons import NONE
 
-# An edge of an outline, with its region on the left. Each region's segments lie together.
-SEGMENT = np.dtype(
-    [
-        ("x", "i4"),  # where it starts, from the corner of the tile's margin
-        ("z", "i4"),
-        ("next", "i4"),  # NONE once it has been removed
-        ("previous", "i4"),
-        ("twin", "i4"),  # the segment that runs the other way, or WALL or GATE
-        ("region", "i4"),
-        ("traced_next", "i4"),  # `next` as it was before simplifying
-        ("slack", "f4"),  # how far the outline may pass outside the start and still keep clear of barriers
-        ("floor", "f8"),
-    ],
-    align=True,
-)
+
+class Segment(Record):
+    """An edge of an outline, with its region on the left. Each region's segments lie together."""
+
+    x: Int32  # where it starts, from the corner of the tile's margin
+    z: Int32
+    next: Int32  # NONE once it has been removed
+    previous: Int32
+    twin: Int32  # the segment that runs the other way, or WALL or GATE
+    region: Int32
+    traced_next: Int32  # `next` as it was before simplifying
+    slack: Float32  # how far the outline may pass outside the start and still keep clear of barriers
+    floor: float
+
+
 WALL, GATE = NONE, -2  # a gate leads into the next tile
 
 Point = tuple[int, int]
@@ -32,16 +34,16 @@ _START_X = (1, 1, 0, 0)  # of a cell's sides
 _START_Z = (0, 1, 1, 0)
 
 
-@direct_kernel
+@kernel
 def trace_contours(
-    spots: Records,
-    links: Ints,
+    spots: Array[Spot],
+    links: IntRows,
     members: Ints,
-    regions: Records,
-    barriers: Records,
+    regions: Array[Region],
+    barriers: Array[Barrier],
     clearance: float,
-    sides: Ints,
-    segments: Records,
+    sides: IntRows,
+    segments: Array[Segment],
 ) -> int:
     """Make a segment of each side where a region ends, and join them up. Returns their number."""
     count = 0
@@ -85,7 +87,7 @@ def trace_contours(
 
 
 @inlined_helper
-def _room(segment: Record, spot: Record, barriers: Records) -> float:
+def _room(segment: Segment, spot: Spot, barriers: Array[Barrier]) -> float:
     """The distance from a segment's start to a spot's barrier."""
     if spot.barrier == NONE:
         return np.inf
@@ -95,7 +97,7 @@ def _room(segment: Record, spot: Record, barriers: Records) -> float:
 
 
 @helper
-def start_of(segment: Record) -> Point:
+def start_of(segment: Segment) -> Point:
     return segment.x, segment.z
 
 

@@ -6,21 +6,30 @@ polygon or joins a hole to its rim, by the same change of pointers, so holes nee
 
 import numpy as np
 
-from guard3d._jit import direct_kernel, helper, inlined_helper
-from guard3d.checks import Ints, Records
-from guard3d.navigation.bake.contours import Point, start_of, turn
-from guard3d.navigation.polygons import NONE
+from guard3d.arrays import Array, Int32, Ints, Record
+from guard3d.kernels import helper, inlined_helper, kernel
+from guard3d.navigation.bake.contours import Point, Segment, start_of, turn
+from guard3d.navigation.polygons import NONE, Polygon
 
-# A polygon's edge before stitching, in cells from the world's origin. Indices count within its tile.
-SIDE = np.dtype([(name, "i4") for name in ("start_x", "start_z", "end_x", "end_z", "polygon", "twin")])
+
+class Side(Record):
+    """A polygon's edge before stitching, in cells from the world's origin. Indices count within its tile."""
+
+    start_x: Int32
+    start_z: Int32
+    end_x: Int32
+    end_z: Int32
+    polygon: Int32
+    twin: Int32
+
 
 # Factors on a cut's squared length: worth a longer cut if it saves one, and the other way round.
 _MENDS_BOTH_ENDS = 0.15
 _LEAVES_A_NOTCH = 30.0
 
 
-@direct_kernel
-def cut_regions(segments: Records, corners: Ints, count: int, used: int, region_segments: Ints) -> int:
+@kernel
+def cut_regions(segments: Array[Segment], corners: Ints, count: int, used: int, region_segments: Ints) -> int:
     """Add cuts from `segments[used]` on, append them to `corners[:count]`, and return the new count."""
     first, total = 0, count
     while first < count:
@@ -52,7 +61,7 @@ def cut_regions(segments: Records, corners: Ints, count: int, used: int, region_
 
 
 @inlined_helper
-def _best_cut(segments: Records, index: int, region_segments: Ints, size: int) -> int:
+def _best_cut(segments: Array[Segment], index: int, region_segments: Ints, size: int) -> int:
     """The segment whose start to cut to; NONE if the start of this one is convex."""
     segment = segments[index]
     before, here, after = (
@@ -94,7 +103,7 @@ def _mends(before: Point, corner: Point, after: Point, point: Point) -> bool:
 
 
 @inlined_helper
-def _is_clear(segments: Records, region_segments: Ints, size: int, a: Point, b: Point) -> bool:
+def _is_clear(segments: Array[Segment], region_segments: Ints, size: int, a: Point, b: Point) -> bool:
     for place in range(size):
         segment = segments[region_segments[place]]
         c, d = start_of(segment), start_of(segments[segment.next])
@@ -108,14 +117,14 @@ def _is_clear(segments: Records, region_segments: Ints, size: int, a: Point, b: 
 
 
 @inlined_helper
-def _add_half(segments: Records, half: int, twin: int, start: int, end: int) -> None:
+def _add_half(segments: Array[Segment], half: int, twin: int, start: int, end: int) -> None:
     segment, origin = segments[half], segments[start]
     segment.x, segment.z, segment.region = origin.x, origin.z, origin.region
     segment.previous, segment.next, segment.twin = origin.previous, end, twin
 
 
 @inlined_helper
-def _remove_if_needless(segments: Records, index: int) -> bool:
+def _remove_if_needless(segments: Array[Segment], index: int) -> bool:
     """Remove a cut if later ones have left both its ends convex without it."""
     halves = (segments[index], segments[index + 1]), (segments[index + 1], segments[index])
     for half, twin in halves:
@@ -127,16 +136,16 @@ def _remove_if_needless(segments: Records, index: int) -> bool:
     return True
 
 
-@direct_kernel
+@kernel
 def list_polygons(
-    segments: Records,
+    segments: Array[Segment],
     corners: Ints,
     left: int,
     near: int,
     places: Ints,
-    polygons: Records,
+    polygons: Array[Polygon],
     polygon_regions: Ints,
-    sides: Records,
+    sides: Array[Side],
 ) -> int:
     """Write each ring of segments as a polygon and its sides. Returns the number of polygons."""
     for index in corners:

@@ -6,14 +6,22 @@ doorway one cell wider than the agent stays open wherever it falls on the grid.
 
 import numpy as np
 
-from guard3d._jit import direct_kernel, helper, inlined_helper
-from guard3d.checks import Bools, Ints, Record, Records
+from guard3d.arrays import Array, Bools, Float32, IntRows, Ints, Record
+from guard3d.kernels import helper, inlined_helper, kernel
 from guard3d.navigation.bake.grid import EAST, NORTH, SOUTH, STEP_X, STEP_Z, WEST
 from guard3d.navigation.bake.voxels import Columns
+from guard3d.navigation.bake.walkable import Spot
 from guard3d.navigation.polygons import NONE
 
-# The ground plan of whatever stops a step from one spot.
-BARRIER = np.dtype([("west", "f4"), ("east", "f4"), ("north", "f4"), ("south", "f4")])
+
+class Barrier(Record):
+    """The ground plan of whatever stops a step from one spot."""
+
+    west: Float32
+    east: Float32
+    north: Float32
+    south: Float32
+
 
 # A spot's region, where it is in none. NONE stands for one that is yet to be chosen.
 ERODED, IN_MARGIN = -2, -3
@@ -23,17 +31,17 @@ _FEW_PILES = 4
 Rectangle = tuple[float, float, float, float]  # west, east, north, south
 
 
-@direct_kernel
+@kernel
 def find_barriers(
-    spots: Records,
+    spots: Array[Spot],
     first: int,
     end: int,
-    links: Ints,
+    links: IntRows,
     columns: Columns,
     width: int,
     climb: float,
     headroom: float,
-    barriers: Records,
+    barriers: Array[Barrier],
 ) -> None:
     """Erode each spot that lacks a link, and give it the nearest barrier beside it, under its own index."""
     for index in range(first, end):
@@ -97,7 +105,7 @@ def _plan(columns: Columns, column: int, start: int, low: float, high: float) ->
 
 
 @helper
-def _beyond(footing: Rectangle, spot: Record, side: int) -> tuple[Rectangle, bool]:
+def _beyond(footing: Rectangle, spot: Spot, side: int) -> tuple[Rectangle, bool]:
     """The strip of a spot's cell between its footing and one side, and whether that has any width."""
     west, east, north, south = float(spot.x), spot.x + 1.0, float(spot.z), spot.z + 1.0
     if side == EAST:
@@ -111,9 +119,9 @@ def _beyond(footing: Rectangle, spot: Record, side: int) -> tuple[Rectangle, boo
     return (west, east, north, south), west < east and north < south
 
 
-@direct_kernel
+@kernel
 def erode(
-    spots: Records, links: Ints, barriers: Records, radius: float, queue: Ints, is_queued: Bools
+    spots: Array[Spot], links: IntRows, barriers: Array[Barrier], radius: float, queue: Ints, is_queued: Bools
 ) -> None:
     """Hand barriers on from spot to spot, a cell further than the radius, and erode the spots within it."""
     head, tail = 0, 0
@@ -150,7 +158,7 @@ def _following(place: int, ring: Ints) -> int:
 
 
 @helper
-def rectangle_of(barrier: Record) -> Rectangle:
+def rectangle_of(barrier: Barrier) -> Rectangle:
     return (
         np.float64(barrier.west),
         np.float64(barrier.east),

@@ -5,39 +5,46 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d._jit import direct_kernel, helper, inlined_helper
-from guard3d.checks import Floats, Ints, Record, Records, Vector
+from guard3d.arrays import Array, Float32, Int8, Int16, Int32, IntRows, Ints, Points, Record, Vector
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.vectors import load_row, subtract
+from guard3d.kernels import helper, inlined_helper, kernel
 from guard3d.navigation.bake.grid import Grid
-from guard3d.navigation.bake.slicing import in_order
 from guard3d.navigation.polygons import NONE
 
-# What is kept of each triangle for the whole level. Fresh memory costs more than working the rest out again.
-SUMMARY = np.dtype(
-    [
-        ("solid_base", "f8"),  # the bottom of the solid that it bounds; infinite if it bounds none
-        ("voxels", "f4"),  # about how many it makes; 0 if it has no area, and is ignored
-        ("height", "i2"),  # of its lowest corner, in metres; 16 bits sort in linear time, and may wrap
-        ("facing", "i1"),
-        ("is_walkable", "?"),
-    ]
-)
+
+class Summary(Record):
+    """What is kept of each triangle. Fresh memory costs more than working the rest out again."""
+
+    solid_base: float  # the bottom of the solid that it bounds; infinite if it bounds none
+    voxels: Float32  # about how many it makes; 0 if it has no area, and is ignored
+    height: Int16  # of its lowest corner, in metres; 16 bits sort in linear time, and may wrap
+    facing: Int8
+    is_walkable: bool
+
+
 UP, UPRIGHT, DOWN = 1, 0, -1
 
-# A triangle in the tile that is being baked.
-FACE = np.dtype(
-    [
-        *((corner + axis, "f8") for corner in "abc" for axis in "xyz"),  # in order of z
-        ("slope_x", "f8"),  # metres a cell; 0 for an upright face
-        ("slope_z", "f8"),
-        ("solid_base", "f8"),
-        ("footing", "i4"),  # where `find_footings` last listed it
-        ("facing", "i1"),
-        ("is_walkable", "?"),
-    ],
-    align=True,
-)
+
+class Face(Record):
+    """A triangle in the tile that is being baked. Its corners a, b and c are in order of z."""
+
+    ax: float
+    ay: float
+    az: float
+    bx: float
+    by: float
+    bz: float
+    cx: float
+    cy: float
+    cz: float
+    slope_x: float  # metres a cell; 0 for an upright face
+    slope_z: float
+    solid_base: float
+    footing: Int32  # where `find_footings` last listed it
+    facing: Int8
+    is_walkable: bool
+
 
 Corners = tuple[Vector, Vector, Vector]
 
@@ -45,9 +52,9 @@ Corners = tuple[Vector, Vector, Vector]
 class Source(NamedTuple):
     """The triangles of a level or of an obstacle."""
 
-    vertices: Floats
-    triangles: Ints
-    summaries: Records
+    vertices: Points
+    triangles: IntRows
+    summaries: Array[Summary]
 
 
 def summarise(mesh: TriangleMesh, grid: Grid) -> Source:
@@ -55,13 +62,13 @@ def summarise(mesh: TriangleMesh, grid: Grid) -> Source:
     source = Source(
         np.require(mesh.vertices, np.float64, ("C", "W")),
         np.require(mesh.triangles, np.int32, ("C", "W")),
-        np.empty(len(mesh.triangles), SUMMARY),
+        np.empty(len(mesh.triangles), Summary.dtype),
     )
     _summarise(source, grid.cell_size, grid.min_normal_y)
     return source
 
 
-@direct_kernel
+@kernel
 def _summarise(source: Source, cell: float, min_normal_y: float) -> None:
     for index in range(len(source.triangles)):
         summary = source.summaries[index]
@@ -75,15 +82,15 @@ def _summarise(source: Source, cell: float, min_normal_y: float) -> None:
         summary.is_walkable = (y > 0) & (y >= min_normal_y * length)
 
 
-@direct_kernel
-def describe_faces(source: Source, indices: Ints, cell: float, faces: Records) -> None:
+@kernel
+def describe_faces(source: Source, indices: Ints, cell: float, faces: Array[Face]) -> None:
     """Fill in a face for each of some triangles."""
     for place in range(len(indices)):
         _describe(source, indices[place], cell, faces[place])
 
 
 @inlined_helper
-def _describe(source: Source, index: int, cell: float, face: Record) -> None:
+def _describe(source: Source, index: int, cell: float, face: Face) -> None:
     summary = source.summaries[index]
     face.solid_base, face.facing, face.is_walkable = summary.solid_base, summary.facing, summary.is_walkable
     a, b, c = corners_of(source, index)
@@ -123,6 +130,18 @@ def _normal(a: Vector, b: Vector, c: Vector) -> Vector:
 
 
 @helper
-def height_at(face: Record, x: float, z: float) -> float:
+def height_at(face: Face, x: float, z: float) -> float:
     """The height of the plane of a face that is not upright."""
     return face.ay + face.slope_x * (x - face.ax) + face.slope_z * (z - face.az)
+
+
+@inlined_helper
+def in_order(a: Vector, b: Vector, c: Vector) -> tuple[Vector, Vector, Vector]:
+    """Sort corners by their last coordinate."""
+    if a[2] > b[2]:
+        a, b = b, a
+    if b[2] > c[2]:
+        b, c = c, b
+    if a[2] > b[2]:
+        a, b = b, a
+    return a, b, c

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from guard3d.checks import Ints, Records
+from guard3d.arrays import Array, IntRows, Ints
 from guard3d.navigation.bake.binning import Place, check_tile_voxels
-from guard3d.navigation.bake.erosion import BARRIER, erode, find_barriers
-from guard3d.navigation.bake.faces import FACE, Source, describe_faces
+from guard3d.navigation.bake.erosion import Barrier, erode, find_barriers
+from guard3d.navigation.bake.faces import Face, Source, describe_faces
 from guard3d.navigation.bake.grid import TILE, Grid, Strip
 from guard3d.navigation.bake.scratch import BOOL, FOUR_INTS, INT, Scratch
-from guard3d.navigation.bake.voxels import NO_ROOM_FOR_PILES, PILE, VOXEL, Columns, cut_voxels
-from guard3d.navigation.bake.walkable import SPOT, find_spots, link_spots
+from guard3d.navigation.bake.voxels import NO_ROOM_FOR_PILES, Columns, Pile, Voxel, cut_voxels
+from guard3d.navigation.bake.walkable import Spot, find_spots, link_spots
 
 _SPARE_PILES = 5  # in a column
 _VOXELS_IN_CACHE = 30_000  # a tile with more is taken a strip at a time
@@ -28,12 +28,12 @@ class Part(NamedTuple):
 class Ground(NamedTuple):
     """What the first stages find in a tile."""
 
-    faces: Records
+    faces: Array[Face]
     columns: Columns
-    spots: Records
+    spots: Array[Spot]
     first_spot: Ints
-    links: Ints
-    barriers: Records
+    links: IntRows
+    barriers: Array[Barrier]
     left: int  # the corner of the tile's margin
     near: int
     width: int
@@ -49,14 +49,14 @@ def find_ground(place: Place, parts: Sequence[Part], grid: Grid, scratch: Scratc
     while True:
         most = pile_room * cells
         check_tile_voxels(max(estimate, most // 2), grid)
-        piles = scratch("piles", PILE, most)[:most].reshape(cells, pile_room)
+        piles = scratch("piles", Pile.dtype, most)[:most].reshape(cells, pile_room)
         ground = Ground(
             faces,
-            Columns(piles, scratch("pile_counts", INT, cells), scratch("voxels", VOXEL, voxel_room)),
-            scratch("spots", SPOT, most),
+            Columns(piles, scratch("pile_counts", INT, cells), scratch("voxels", Voxel.dtype, voxel_room)),
+            scratch("spots", Spot.dtype, most),
             scratch("first_spot", INT, cells + 1),
             scratch("links", FOUR_INTS, most),
-            scratch("barriers", BARRIER, most),
+            scratch("barriers", Barrier.dtype, most),
             left,
             near,
             grid.width,
@@ -75,8 +75,8 @@ def find_ground(place: Place, parts: Sequence[Part], grid: Grid, scratch: Scratc
     return ground
 
 
-def _gather_faces(parts: Sequence[Part], grid: Grid, scratch: Scratch) -> Records:
-    faces, count = scratch("faces", FACE, sum(len(part.indices) for part in parts)), 0
+def _gather_faces(parts: Sequence[Part], grid: Grid, scratch: Scratch) -> Array[Face]:
+    faces, count = scratch("faces", Face.dtype, sum(len(part.indices) for part in parts)), 0
     for source, indices, _ in parts:
         describe_faces(source, indices, grid.cell_size, faces[count:])
         count += len(indices)

@@ -4,12 +4,15 @@ import math
 
 import numpy as np
 
-from guard3d._jit import direct_kernel, helper, inlined_helper
-from guard3d.checks import Ints, Record, Records
-from guard3d.navigation.bake.faces import UP, UPRIGHT, height_at
+from guard3d.arrays import Array, Int32, Ints, Record
+from guard3d.kernels import helper, inlined_helper, kernel
+from guard3d.navigation.bake.convex import Side
+from guard3d.navigation.bake.faces import UP, UPRIGHT, Face, height_at
 from guard3d.navigation.bake.ground import Ground
+from guard3d.navigation.bake.regions import Region
+from guard3d.navigation.bake.voxels import Pile
 from guard3d.navigation.bake.walkable import is_within_a_step
-from guard3d.navigation.polygons import NONE, side_of
+from guard3d.navigation.polygons import NONE, Facet, Polygon, side_of
 
 PATCH = 4  # cells along a patch's side
 
@@ -19,19 +22,24 @@ _Tally = tuple[int, float, float, float]  # footings, and the lowest, covering a
 
 _APART, _PARTLY, _WHOLLY = range(3)
 
-# A face that is the floor in one patch of one polygon. They come sorted by polygon and patch.
-FOOTING = np.dtype([("polygon", "i4"), ("patch", "i4"), ("face", "i4")])
+
+class Footing(Record):
+    """A face that is the floor in one patch of one polygon. They come sorted by polygon and patch."""
+
+    polygon: Int32
+    patch: Int32
+    face: Int32
 
 
-@direct_kernel
+@kernel
 def find_footings(
-    polygons: Records,
+    polygons: Array[Polygon],
     polygon_regions: Ints,
-    sides: Records,
-    regions: Records,
+    sides: Array[Side],
+    regions: Array[Region],
     ground: Ground,
     tolerance: float,
-    footings: Records,
+    footings: Array[Footing],
 ) -> tuple[int, int]:
     """Set each polygon's zone, heights and patches. Returns the footings (NONE if too many) and patches."""
     count, patches = 0, 0
@@ -70,11 +78,11 @@ def find_footings(
 @inlined_helper
 def _search_patch(
     ground: Ground,
-    polygon: Record,
-    sides: Records,
+    polygon: Polygon,
+    sides: Array[Side],
     region: int,
     cells: Cells,
-    footings: Records,
+    footings: Array[Footing],
     count: int,
     span: Span,
 ) -> tuple[int, Span]:
@@ -92,7 +100,7 @@ def _search_patch(
 
 
 @inlined_helper
-def _bounds(polygon: Record, sides: Records) -> Cells:
+def _bounds(polygon: Polygon, sides: Array[Side]) -> Cells:
     west, east, north, south = 2**40, -(2**40), 2**40, -(2**40)
     for index in range(polygon.first_edge, polygon.first_edge + polygon.edge_count):
         x, z = sides[index].start_x, sides[index].start_z
@@ -101,7 +109,7 @@ def _bounds(polygon: Record, sides: Records) -> Cells:
 
 
 @inlined_helper
-def _overlap(polygon: Record, sides: Records, x: int, z: int, size: int) -> int:
+def _overlap(polygon: Polygon, sides: Array[Side], x: int, z: int, size: int) -> int:
     """How a square of cells lies to a polygon. Touching counts as partly."""
     overlap = _WHOLLY
     for index in range(polygon.first_edge, polygon.first_edge + polygon.edge_count):
@@ -136,7 +144,7 @@ def _spot_in(ground: Ground, x: int, z: int, region: int) -> int:
 
 @inlined_helper
 def _add_footings(
-    ground: Ground, spot: int, footings: Records, first: int, count: int, span: Span
+    ground: Ground, spot: int, footings: Array[Footing], first: int, count: int, span: Span
 ) -> tuple[int, Span]:
     """List the faces that a spot stands on, and widen the span to take them in."""
     (piles, pile_counts, _), standing = ground.columns, ground.spots[spot]
@@ -157,7 +165,13 @@ def _add_footings(
 
 @inlined_helper
 def _add_pile(
-    ground: Ground, pile: Record, floor: float, depth: float, footings: Records, first: int, tally: _Tally
+    ground: Ground,
+    pile: Pile,
+    floor: float,
+    depth: float,
+    footings: Array[Footing],
+    first: int,
+    tally: _Tally,
 ) -> _Tally:
     (count, lowest, cover, high), index = tally, pile.voxel
     while index != NONE:
@@ -179,13 +193,17 @@ def _add_pile(
 
 
 @inlined_helper
-def _is_listed(footings: Records, first: int, end: int, last_listed: int, face: int) -> bool:
+def _is_listed(footings: Array[Footing], first: int, end: int, last_listed: int, face: int) -> bool:
     return first <= last_listed < end and footings[last_listed].face == face
 
 
-@direct_kernel
+@kernel
 def write_facets(
-    polygons: Records, footings: Records, faces: Records, cell_size: float, facets: Records
+    polygons: Array[Polygon],
+    footings: Array[Footing],
+    faces: Array[Face],
+    cell_size: float,
+    facets: Array[Facet],
 ) -> int:
     """Turn footings into chains of facets, and the polygons' corners into metres. Returns the facets used."""
     count, read = 0, 0
@@ -212,7 +230,7 @@ def write_facets(
 
 
 @helper
-def _describe_facet(facet: Record, face: Record, corner_x: float, corner_z: float, cell_size: float) -> None:
+def _describe_facet(facet: Facet, face: Face, corner_x: float, corner_z: float, cell_size: float) -> None:
     facet.height = height_at(face, corner_x, corner_z)
     facet.slope_x, facet.slope_z = face.slope_x / cell_size, face.slope_z / cell_size
     a, b, c = (face.ax, face.az), (face.bx, face.bz), (face.cx, face.cz)

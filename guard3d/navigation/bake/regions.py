@@ -4,42 +4,63 @@ Regions may have holes, so most tiles have one for each room. They grow by whole
 the borders between storeys straight.
 """
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from guard3d._jit import direct_kernel, helper, inlined_helper
-from guard3d.checks import Ints, Record, Records
+from guard3d.arrays import Array, Int32, IntRows, Ints, Record
+from guard3d.geometry.angles import cos_sin
 from guard3d.geometry.shapes import Box
+from guard3d.kernels import helper, inlined_helper, kernel
 from guard3d.navigation.bake.erosion import ERODED, IN_MARGIN
 from guard3d.navigation.bake.grid import EAST, NORTH, SOUTH, STEP_X, STEP_Z, TILE, WEST, Grid
+from guard3d.navigation.bake.walkable import Spot
 from guard3d.navigation.polygons import NONE
 
-REGION = np.dtype([("low", "f8"), ("high", "f8"), ("zone", "i4")], align=True)
 
-_ZONE = np.dtype(
-    [(name, "f8") for name in ("x", "z", "half_x", "half_z", "cos", "sin", "low", "high")] + [("index", "i8")]
-)
+class Region(Record):
+    low: float
+    high: float
+    zone: Int32
+
+
+class ZoneBox(Record):
+    x: float
+    z: float
+    half_x: float
+    half_z: float
+    cos: float
+    sin: float
+    low: float
+    high: float
+    index: int
+
+
 _SMALLEST_ISLAND = 4  # cells; a smaller one only traps points that are snapped to the floor
 _THINNEST_ZONE = 0.75  # cells from its middle: a thinner one could slip between the centres of cells
 
 
-def describe_zones(zones: Sequence[tuple[int, Box]], left: int, near: int, grid: Grid) -> Records:
+def describe_zones(zones: Sequence[tuple[int, Box]], left: int, near: int, grid: Grid) -> Array[ZoneBox]:
     """Numbered boxes as a tile sees them."""
-    described = np.empty(len(zones), _ZONE)
+    described = np.empty(len(zones), ZoneBox.dtype)
     for row, (index, box) in enumerate(zones):
         x, _, z = (part / grid.cell_size for part in box.centre)
         half_x, _, half_z = (max(part / grid.cell_size / 2, _THINNEST_ZONE) for part in box.size)
-        cos, sin = math.cos(math.radians(box.yaw)), math.sin(math.radians(box.yaw))
+        cos, sin = cos_sin(box.yaw)
         low, high = box.low[1] - grid.climb, box.high[1] + grid.tolerance
         described[row] = x - left, z - near, half_x, half_z, cos, sin, low, high, index
     return described
 
 
-@direct_kernel
+@kernel
 def grow_regions(
-    spots: Records, links: Ints, zones: Records, margin: int, claims: Ints, members: Ints, regions: Records
+    spots: Array[Spot],
+    links: IntRows,
+    zones: Array[ZoneBox],
+    margin: int,
+    claims: Ints,
+    members: Ints,
+    regions: Array[Region],
 ) -> int:
     """List the spots in `members`, region by region. Returns how many there are."""
     width = TILE + 2 * margin
@@ -87,7 +108,7 @@ def grow_regions(
 
 
 @helper
-def _is_cut_off(spots: Records, links: Ints, members: Ints, first: int, end: int) -> bool:
+def _is_cut_off(spots: Array[Spot], links: IntRows, members: Ints, first: int, end: int) -> bool:
     for member in range(first, end):
         for side in range(4):
             beside = spots[links[members[member], side]].region
@@ -97,20 +118,27 @@ def _is_cut_off(spots: Records, links: Ints, members: Ints, first: int, end: int
 
 
 @inlined_helper
-def _is_in_zone(spot: Record, zone: Record) -> bool:
+def _is_in_zone(spot: Spot, zone: ZoneBox) -> bool:
     x, z = spot.x + 0.5 - zone.x, spot.z + 0.5 - zone.z
     across, along = x * zone.cos - z * zone.sin, x * zone.sin + z * zone.cos
     return abs(across) <= zone.half_x and abs(along) <= zone.half_z and zone.low <= spot.floor <= zone.high
 
 
 @inlined_helper
-def _is_free(spot: Record, zone: int) -> bool:
+def _is_free(spot: Spot, zone: int) -> bool:
     return spot.region == NONE and spot.zone == zone
 
 
 @inlined_helper
 def _claim_row(
-    spots: Records, links: Ints, index: int, region: int, width: int, claims: Ints, members: Ints, listed: int
+    spots: Array[Spot],
+    links: IntRows,
+    index: int,
+    region: int,
+    width: int,
+    claims: Ints,
+    members: Ints,
+    listed: int,
 ) -> int:
     """Add the row through a spot, unless it is over or beside another storey of the region."""
     zone = spots[index].zone

@@ -5,8 +5,6 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from guard3d.checks import Records
-
 BOOL, INT, FOUR_INTS = np.dtype("?"), np.dtype("i4"), np.dtype(("i4", 4))
 
 _LARGEST_KEPT = 32 << 20  # bytes
@@ -14,9 +12,9 @@ _LARGEST_KEPT = 32 << 20  # bytes
 
 class Scratch:
     def __init__(self) -> None:
-        self._arrays: dict[str, Records] = {}
+        self._arrays: dict[str, np.ndarray] = {}
 
-    def __call__(self, name: str, dtype: np.dtype, size: int) -> Records:
+    def __call__(self, name: str, dtype: np.dtype, size: int) -> np.ndarray:
         """An array of at least this size, holding whatever was last left in it."""
         array = self._arrays.get(name)
         if array is None or len(array) < size:

@@ -6,17 +6,18 @@ corner. So outlines never cross, and nothing that was connected comes apart.
 
 import math
 
-from guard3d._jit import direct_kernel, helper, inlined_helper
-from guard3d.checks import Ints, Records
-from guard3d.navigation.bake.contours import GATE, WALL, Point, is_same, start_of, turn
+from guard3d.arrays import Array, Ints
+from guard3d.kernels import helper, inlined_helper, kernel
+from guard3d.navigation.bake.contours import GATE, WALL, Point, Segment, is_same, start_of, turn
+from guard3d.navigation.bake.regions import Region
 from guard3d.navigation.polygons import NONE
 
 _TOLERANCES = (0.5, 0.75, 0.9, 1.05, 1.3)  # cells; one pass for each
 
 
-@direct_kernel
+@kernel
 def simplify_contours(
-    segments: Records, regions: Records, headroom: float, corners: Ints, nearby: Ints
+    segments: Array[Segment], regions: Array[Region], headroom: float, corners: Ints, nearby: Ints
 ) -> int:
     """List the segments that remain in `corners`, in order, and return their number."""
     for index in range(len(segments)):
@@ -49,13 +50,13 @@ def simplify_contours(
 
 
 @inlined_helper
-def _corner(segments: Records, index: int) -> tuple[Point, Point, Point]:
+def _corner(segments: Array[Segment], index: int) -> tuple[Point, Point, Point]:
     segment = segments[index]
     return start_of(segments[segment.previous]), start_of(segment), start_of(segments[segment.next])
 
 
 @inlined_helper
-def _can_join(segments: Records, index: int) -> bool:
+def _can_join(segments: Array[Segment], index: int) -> bool:
     """Whether a segment and the one before it have the same thing beyond them."""
     segment = segments[index]
     if segment.next == NONE:
@@ -65,7 +66,7 @@ def _can_join(segments: Records, index: int) -> bool:
 
 
 @inlined_helper
-def _join(segments: Records, index: int) -> None:
+def _join(segments: Array[Segment], index: int) -> None:
     """Remove the corner where a segment starts, on both sides of the outline."""
     before, twin = segments[index].previous, segments[index].twin
     _unlink(segments, index)
@@ -75,14 +76,14 @@ def _join(segments: Records, index: int) -> None:
 
 
 @inlined_helper
-def _unlink(segments: Records, index: int) -> None:
+def _unlink(segments: Array[Segment], index: int) -> None:
     segment = segments[index]
     segments[segment.previous].next, segments[segment.next].previous = segment.next, segment.previous
     segment.next = NONE
 
 
 @helper
-def _drop_removed(segments: Records, corners: Ints, count: int) -> int:
+def _drop_removed(segments: Array[Segment], corners: Ints, count: int) -> int:
     kept = 0
     for place in range(count):
         if segments[corners[place]].next != NONE:
@@ -92,7 +93,7 @@ def _drop_removed(segments: Records, corners: Ints, count: int) -> int:
 
 
 @inlined_helper
-def _stays_close(segments: Records, index: int, tolerance: float) -> bool:
+def _stays_close(segments: Array[Segment], index: int, tolerance: float) -> bool:
     a, _, c = _corner(segments, index)
     dx, dz = c[0] - a[0], c[1] - a[1]
     length = math.sqrt(dx * dx + dz * dz)
@@ -110,7 +111,7 @@ def _stays_close(segments: Records, index: int, tolerance: float) -> bool:
 
 
 @inlined_helper
-def _sweeps_nothing(segments: Records, index: int, corners: Ints, count: int, headroom: float) -> bool:
+def _sweeps_nothing(segments: Array[Segment], index: int, corners: Ints, count: int, headroom: float) -> bool:
     """Whether the triangle that removing a corner cuts off or adds is empty, on this storey."""
     segment = segments[index]
     a, b, c = _corner(segments, index)

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d._jit import helper, inlined_helper
-from guard3d.checks import Record, Vector
+from guard3d.arrays import Vector
+from guard3d.kernels import helper, inlined_helper
+from guard3d.navigation.bake.faces import Face, in_order
 
 Gradient = tuple[float, float]
 Slice = tuple[Vector, Vector, Vector, Vector, Vector]
@@ -23,27 +24,15 @@ class Sweep(NamedTuple):
 
 
 @inlined_helper
-def sweep_along_z(face: Record) -> Sweep:
+def sweep_along_z(face: Face) -> Sweep:
     return sweep_of((face.ax, face.ay, face.az), (face.bx, face.by, face.bz), (face.cx, face.cy, face.cz))
 
 
 @inlined_helper
-def sweep_along_x(face: Record) -> Sweep:
+def sweep_along_x(face: Face) -> Sweep:
     """Its points are (z, y, x)."""
     a, b, c = in_order((face.az, face.ay, face.ax), (face.bz, face.by, face.bx), (face.cz, face.cy, face.cx))
     return sweep_of(a, b, c)
-
-
-@inlined_helper
-def in_order(a: Vector, b: Vector, c: Vector) -> tuple[Vector, Vector, Vector]:
-    """Sort corners by their last coordinate."""
-    if a[2] > b[2]:
-        a, b = b, a
-    if b[2] > c[2]:
-        b, c = c, b
-    if a[2] > b[2]:
-        a, b = b, a
-    return a, b, c
 
 
 @inlined_helper

@@ -9,36 +9,34 @@ import math
 
 import numpy as np
 
-from guard3d._jit import direct_kernel
-from guard3d.checks import Floats, Ints, Records
+from guard3d.arrays import Array, Float3, Floats, Int32, IntRows, Ints, Points, Record
 from guard3d.geometry.vectors import load_row
+from guard3d.kernels import kernel
 from guard3d.navigation.bake.faces import DOWN, Source
 from guard3d.navigation.bake.grid import SCATTER
 from guard3d.navigation.polygons import NONE
 
 _WELD = 1e-4  # metres; files repeat a corner for each face, sometimes with rounding
 
-# Where the sides of triangles meet.
-_EDGE = np.dtype(
-    [
-        ("low", "i4"),  # its two vertices
-        ("high", "i4"),
-        ("triangle", "i4"),  # the first with a side on it
-        ("next", "i4"),  # in its bucket of the hash table
-        ("uses", "i4"),
-        ("balance", "i4"),  # 0 if it is closed: sides run along it as often one way as the other
-    ]
-)
-_SURFACE = np.dtype(
-    [
-        ("low", "f8", 3),
-        ("high", "f8", 3),
-        ("rim_top", "f8"),  # the highest point of its open edges
-        ("volume", "f8"),  # signed, down to its lowest point, so that a missing bottom changes nothing
-        ("plan_area", "f8"),
-        ("net_area", "f8"),  # of what faces up, less what faces down
-    ]
-)
+
+class _MeshEdge(Record):
+    """Where the sides of triangles meet."""
+
+    low: Int32  # its two vertices
+    high: Int32
+    triangle: Int32  # the first with a side on it
+    next: Int32  # in its bucket of the hash table
+    uses: Int32
+    balance: Int32  # 0 if it is closed: sides run along it as often one way as the other
+
+
+class _MeshSurface(Record):
+    low: Float3
+    high: Float3
+    rim_top: float  # the highest point of its open edges
+    volume: float  # signed, down to its lowest point, so that a missing bottom changes nothing
+    plan_area: float
+    net_area: float  # of what faces up, less what faces down
 
 
 def mark_solids(source: Source, headroom: float, tolerance: float) -> None:
@@ -71,7 +69,7 @@ def mark_solids(source: Source, headroom: float, tolerance: float) -> None:
 
 def _enclosing_bases(lows: Floats, highs: Floats, solids: list[tuple[Floats, Floats]]) -> Floats:
     """For each bounding box, the lowest bottom of the solids' boxes that hold it; infinite if none does."""
-    bases, order = np.full(len(lows), np.inf), np.argsort(lows[:, 0])
+    bases, order = np.full(len(lows), np.inf), np.argsort(lows[:, 0], kind="stable")
     wests = lows[order, 0]
     for low, high in solids:
         near = order[slice(*wests.searchsorted((low[0], high[0])))]
@@ -80,7 +78,7 @@ def _enclosing_bases(lows: Floats, highs: Floats, solids: list[tuple[Floats, Flo
     return bases
 
 
-def _weld(vertices: Floats, triangles: Ints) -> tuple[Ints, Ints]:
+def _weld(vertices: Points, triangles: Ints) -> tuple[Ints, Ints]:
     """The triangles with three distinct corners, and those corners, each as the first vertex at its place."""
     kept, welded = np.empty(len(triangles), np.int32), np.empty_like(triangles)
     keys, firsts = np.empty(len(vertices), np.int64), np.empty(len(vertices), np.int32)
@@ -88,17 +86,22 @@ def _weld(vertices: Floats, triangles: Ints) -> tuple[Ints, Ints]:
     return kept[:count], welded[:count]
 
 
-def _find_edges(triangles: Ints, groups: Ints, edge_of: Ints) -> Records:
+def _find_edges(triangles: Ints, groups: Ints, edge_of: Ints) -> Array[_MeshEdge]:
     """Fill in the edge of each side, except where it is NONE. Triangles in different groups share none."""
-    edges = np.empty(triangles.size, _EDGE)
+    edges = np.empty(triangles.size, _MeshEdge.dtype)
     return edges[: _gather_sides(triangles, groups, _hash_table(2 * len(triangles)), edge_of, edges)]
 
 
 def _find_surfaces(
-    vertices: Floats, triangles: Ints, edges: Records, edge_of: Ints, cut_junctions: bool, surface: Ints
-) -> Records:
+    vertices: Points,
+    triangles: Ints,
+    edges: Array[_MeshEdge],
+    edge_of: Ints,
+    cut_junctions: bool,
+    surface: Ints,
+) -> Array[_MeshSurface]:
     """Fill in the surface that each triangle is in, and measure those. Three sides make a junction."""
-    surfaces = np.zeros(_label_surfaces(edges, edge_of, cut_junctions, surface), _SURFACE)
+    surfaces = np.zeros(_label_surfaces(edges, edge_of, cut_junctions, surface), _MeshSurface.dtype)
     surfaces["low"], surfaces["high"], surfaces["rim_top"] = np.inf, -np.inf, -np.inf
     cut = edges[:0]
     if cut_junctions:
@@ -113,9 +116,15 @@ def _hash_table(least_size: int) -> Ints:
     return np.full(1 << least_size.bit_length(), NONE, np.int32)
 
 
-@direct_kernel
+@kernel
 def _weld_corners(
-    vertices: Floats, triangles: Ints, table: Ints, keys: np.ndarray, firsts: Ints, kept: Ints, welded: Ints
+    vertices: Points,
+    triangles: IntRows,
+    table: Ints,
+    keys: Array[int],
+    firsts: Ints,
+    kept: Ints,
+    welded: IntRows,
 ) -> int:
     for index in range(len(vertices)):
         key = np.int64(0)
@@ -137,8 +146,10 @@ def _weld_corners(
     return count
 
 
-@direct_kernel
-def _gather_sides(triangles: Ints, groups: Ints, table: Ints, edge_of: Ints, edges: Records) -> int:
+@kernel
+def _gather_sides(
+    triangles: IntRows, groups: Ints, table: Ints, edge_of: IntRows, edges: Array[_MeshEdge]
+) -> int:
     count = 0
     for triangle in range(len(triangles)):
         for corner, following in ((0, 1), (1, 2), (2, 0)):
@@ -165,8 +176,8 @@ def _gather_sides(triangles: Ints, groups: Ints, table: Ints, edge_of: Ints, edg
     return count
 
 
-@direct_kernel
-def _label_surfaces(edges: Records, edge_of: Ints, cut_junctions: bool, labels: Ints) -> int:
+@kernel
+def _label_surfaces(edges: Array[_MeshEdge], edge_of: IntRows, cut_junctions: bool, labels: Ints) -> int:
     """Union-find over the triangles that share edges. Returns the number of surfaces."""
     for triangle in range(len(labels)):
         labels[triangle] = triangle
@@ -191,9 +202,13 @@ def _label_surfaces(edges: Records, edge_of: Ints, cut_junctions: bool, labels: 
     return count
 
 
-@direct_kernel
+@kernel
 def _measure(
-    vertices: Floats, triangles: Ints, labels: Ints, edge_lists: tuple[Records, Records], surfaces: Records
+    vertices: Points,
+    triangles: IntRows,
+    labels: Ints,
+    edge_lists: tuple[Array[_MeshEdge], Array[_MeshEdge]],
+    surfaces: Array[_MeshSurface],
 ) -> None:
     for index in range(len(triangles)):
         surface = surfaces[labels[index]]

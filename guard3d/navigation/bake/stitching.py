@@ -7,28 +7,33 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d._jit import direct_kernel, helper, inlined_helper
-from guard3d.checks import Ints, Record, Records
+from guard3d.arrays import Array, Int32, IntRows, Ints, Record
+from guard3d.kernels import helper, inlined_helper, kernel
 from guard3d.navigation.bake.contours import GATE
+from guard3d.navigation.bake.convex import Side
 from guard3d.navigation.bake.grid import EAST, NORTH, SOUTH, STEP_X, STEP_Z, WEST, Grid
 from guard3d.navigation.bake.tile_set import TileSet, join_records
-from guard3d.navigation.polygons import EDGE, NONE, PolygonMesh, floor_height
+from guard3d.navigation.polygons import NONE, Edge, Facet, Polygon, PolygonMesh, floor_height
 
-_GATE = np.dtype([("side", "i4"), ("polygon", "i4"), ("next", "i4")])
+
+class _Gate(Record):
+    side: Int32
+    polygon: Int32
+    next: Int32
 
 
 class _Quilt(NamedTuple):
     """The tiles being joined."""
 
-    polygons: Records
-    sides: Records
-    facets: Records
+    polygons: Array[Polygon]
+    sides: Array[Side]
+    facets: Array[Facet]
     first_polygon: Ints  # of each tile
     first_side: Ints
     first_facet: Ints
-    beside: Ints
-    first_gate: Ints  # (tiles, 4): the gates on one border of one tile form a chain
-    gates: Records
+    beside: IntRows
+    first_gate: IntRows  # (tiles, 4): the gates on one border of one tile form a chain
+    gates: Array[_Gate]
     cell_size: float
     storey_gap: float  # floors that meet differ by less than this, and those that do not by more
 
@@ -46,16 +51,16 @@ def stitch(tiles: TileSet, grid: Grid) -> PolygonMesh:
         first_facet,
         tiles.beside,
         first_gate=np.full_like(tiles.beside, NONE),
-        gates=np.empty(len(sides), _GATE),
+        gates=np.empty(len(sides), _Gate.dtype),
         cell_size=grid.cell_size,
         storey_gap=(grid.climb + grid.headroom) / 2,
     )
-    edges = np.empty(len(sides) + 2 * _gather(quilt), EDGE)  # each end of a gate may split another
+    edges = np.empty(len(sides) + 2 * _gather(quilt), Edge.dtype)  # each end of a gate may split another
     count = _write_edges(quilt, np.empty(len(sides), np.int32), edges)
     return PolygonMesh(quilt.polygons, edges[:count], facets)
 
 
-@direct_kernel
+@kernel
 def _gather(quilt: _Quilt) -> int:
     """Make the polygons' indices count through the whole mesh, and list the gates. Returns their number."""
     count = 0
@@ -76,14 +81,14 @@ def _gather(quilt: _Quilt) -> int:
 
 
 @helper
-def _border_of(gate: Record) -> int:
+def _border_of(gate: Side) -> int:
     if gate.start_x == gate.end_x:
         return EAST if gate.end_z > gate.start_z else WEST
     return NORTH if gate.end_x > gate.start_x else SOUTH
 
 
-@direct_kernel
-def _write_edges(quilt: _Quilt, edge_of_side: Ints, edges: Records) -> int:
+@kernel
+def _write_edges(quilt: _Quilt, edge_of_side: Ints, edges: Array[Edge]) -> int:
     """An edge is a wall until the later of it and its twin is written. Returns the number of edges."""
     count = 0
     for index in range(len(quilt.polygons)):
@@ -114,7 +119,7 @@ def _write_edges(quilt: _Quilt, edge_of_side: Ints, edges: Records) -> int:
 
 
 @inlined_helper
-def _next_piece(quilt: _Quilt, polygon: Record, side: Record, x: int, z: int) -> tuple[int, int, int]:
+def _next_piece(quilt: _Quilt, polygon: Polygon, side: Side, x: int, z: int) -> tuple[int, int, int]:
     """Where the piece of a gate that starts at (x, z) ends, and the polygon beyond that piece."""
     border = _border_of(side)
     dx, dz = STEP_X[(border + 1) % 4], STEP_Z[(border + 1) % 4]
@@ -140,7 +145,7 @@ def _next_piece(quilt: _Quilt, polygon: Record, side: Record, x: int, z: int) ->
 
 
 @inlined_helper
-def _find_twin(edge: Record, neighbour: Record, edges: Records) -> int:
+def _find_twin(edge: Edge, neighbour: Polygon, edges: Array[Edge]) -> int:
     for index in range(neighbour.first_edge, neighbour.first_edge + neighbour.edge_count):
         other = edges[index]
         meets = other.start_x == edge.end_x and other.start_z == edge.end_z

@@ -2,11 +2,11 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from guard3d.checks import Ints, Records
+from guard3d.arrays import Ints
 from guard3d.navigation.bake.binning import Place
 from guard3d.navigation.bake.grid import STEP_X, STEP_Z
 from guard3d.navigation.bake.tile import EMPTY_TILE, Tile
@@ -24,7 +24,7 @@ class TileSet(NamedTuple):
     def replaced(self, tiles: dict[Place, Tile]) -> tuple["TileSet", Ints]:
         """The set with these tiles in it, and old polygon -> new polygon, NONE in replaced tiles."""
         places: list[Place] = []
-        parts: list[Sequence[Records]] = []
+        parts: list[Sequence[Any]] = []
         sizes, old_sizes = [], np.diff(self.starts)
         remap = np.full(len(self.contents.polygons), NONE, np.int32)
         first, polygon_count = 0, 0
@@ -60,7 +60,7 @@ class TileSet(NamedTuple):
 NO_TILES = TileSet([], np.empty((0, 4), np.int32), np.zeros((3, 1), np.int32), EMPTY_TILE)
 
 
-def join_records(parts: Sequence[Records]) -> Records:
+def join_records(parts: Sequence[Any]) -> np.ndarray:
     """Concatenate as bytes: numpy copies records field by field, many times slower."""
     return np.frombuffer(np.concatenate([np.frombuffer(part, np.uint8) for part in parts]), parts[0].dtype)
 

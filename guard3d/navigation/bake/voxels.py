@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d._jit import direct_kernel, helper, inlined_helper
-from guard3d.checks import Ints, Record, Records
-from guard3d.navigation.bake.faces import UPRIGHT, height_at
+from guard3d.arrays import Array, Array2D, Float32, Int32, Ints, Record
+from guard3d.kernels import helper, inlined_helper, kernel
+from guard3d.navigation.bake.faces import UPRIGHT, Face, height_at
 from guard3d.navigation.bake.grid import Strip
 from guard3d.navigation.bake.slicing import (
     Sweep,
@@ -26,33 +26,29 @@ from guard3d.navigation.bake.slicing import (
 )
 from guard3d.navigation.polygons import NONE
 
-VOXEL = np.dtype(
-    [
-        ("bottom", "f8"),
-        ("top", "f8"),
-        ("west", "f4"),  # from the corner of the tile's margin
-        ("east", "f4"),
-        ("north", "f4"),
-        ("south", "f4"),
-        ("face", "i4"),
-        ("next", "i4"),  # in its pile
-    ],
-    align=True,
-)
 
-# The voxels of one column whose bottoms lie in one band of heights, too thin to hold any headroom.
-PILE = np.dtype(
-    [
-        ("bottom", "f8"),
-        ("top", "f8"),  # `find_spots` raises it to that of any lower pile, so that tops are in order too
-        ("tread", "f8"),  # the top of its highest walkable voxel
-        ("solid_base", "f8"),  # the lowest of the solids that a vertical line may enter in it
-        ("rise", "f4"),  # of the tread's slope, across the cell
-        ("band", "i4"),
-        ("voxel", "i4"),  # the first
-    ],
-    align=True,
-)
+class Voxel(Record):
+    bottom: float
+    top: float
+    west: Float32  # from the corner of the tile's margin
+    east: Float32
+    north: Float32
+    south: Float32
+    face: Int32
+    next: Int32  # in its pile
+
+
+class Pile(Record):
+    """The voxels of one column whose bottoms lie in one band of heights, too thin to hold any headroom."""
+
+    bottom: float
+    top: float  # `find_spots` raises it to that of any lower pile, so that tops are in order too
+    tread: float  # the top of its highest walkable voxel
+    solid_base: float  # the lowest of the solids that a vertical line may enter in it
+    rise: Float32  # of the tread's slope, across the cell
+    band: Int32
+    voxel: Int32  # the first
+
 
 NO_ROOM_FOR_PILES, NO_ROOM_FOR_VOXELS = -1, -2
 
@@ -63,13 +59,13 @@ _NOTHING = np.inf, -np.inf, np.inf, -np.inf
 class Columns(NamedTuple):
     """What stands in each cell of a tile."""
 
-    piles: Records  # (columns, room), lowest first
+    piles: Array2D[Pile]  # (columns, room), lowest first
     pile_counts: Ints
-    voxels: Records
+    voxels: Array[Voxel]
 
 
-@direct_kernel
-def cut_voxels(faces: Records, strip: Strip, headroom: float, columns: Columns, count: int) -> int:
+@kernel
+def cut_voxels(faces: Array[Face], strip: Strip, headroom: float, columns: Columns, count: int) -> int:
     """Fill a strip's columns, from `voxels[count]` on. Returns the new count, or what ran out of room."""
     for column in range(strip.start * strip.width, strip.end * strip.width):
         columns.pile_counts[column] = 0
@@ -91,7 +87,7 @@ def cut_voxels(faces: Records, strip: Strip, headroom: float, columns: Columns, 
 
 @inlined_helper
 def _cut_row(
-    face: Record,
+    face: Face,
     index: int,
     sweeps: tuple[Sweep, Sweep],
     z: int,

@@ -2,44 +2,43 @@
 
 import numpy as np
 
-from guard3d._jit import direct_kernel, helper, inlined_helper
-from guard3d.checks import Ints, Record, Records
-from guard3d.navigation.bake.faces import UPRIGHT
+from guard3d.arrays import Array, Float32, Int16, Int32, IntRows, Ints, Record
+from guard3d.kernels import helper, inlined_helper, kernel
+from guard3d.navigation.bake.faces import UPRIGHT, Face
 from guard3d.navigation.bake.grid import EAST, NORTH, SOUTH, WEST, Strip
-from guard3d.navigation.bake.voxels import Columns
+from guard3d.navigation.bake.voxels import Columns, Pile, Voxel
 from guard3d.navigation.polygons import NONE
 
-# One floor in one column. A column's spots are spots[first_spot[column] : first_spot[column + 1]].
-SPOT = np.dtype(
-    [
-        ("floor", "f8"),
-        ("ceiling", "f8"),
-        ("x", "i2"),  # from the corner of the tile's margin
-        ("z", "i2"),
-        ("rise", "f4"),  # of its slope, across the cell
-        ("footing", "i4"),  # the column's first pile that may be within a step of the floor
-        ("zone", "i4"),
-        ("region", "i4"),
-        ("barrier", "i4"),  # the nearest wall or ledge, if one is near
-        ("room", "f4"),  # the squared distance to it
-    ],
-    align=True,
-)
+
+class Spot(Record):
+    """One floor in one column. A column's spots are spots[first_spot[column] : first_spot[column + 1]]."""
+
+    floor: float
+    ceiling: float
+    x: Int16  # from the corner of the tile's margin
+    z: Int16
+    rise: Float32  # of its slope, across the cell
+    footing: Int32  # the column's first pile that may be within a step of the floor
+    zone: Int32
+    region: Int32
+    barrier: Int32  # the nearest wall or ledge, if one is near
+    room: Float32  # the squared distance to it
+
 
 # Where in a cell to test for being inside a solid: off centre, so that no edge of a real model runs through.
 _PROBE_X, _PROBE_Z = 0.5 + 2**0.5 / 1000, 0.5 + 7**0.5 / 1000
 
 
-@direct_kernel
+@kernel
 def find_spots(
-    faces: Records,
+    faces: Array[Face],
     columns: Columns,
     strip: Strip,
     climb: float,
     headroom: float,
     depths: Ints,
     first_spot: Ints,
-    spots: Records,
+    spots: Array[Spot],
 ) -> None:
     """A spot has headroom, is at most a step above a walkable face, and is not inside a solid."""
     piles, width = columns.piles, strip.width
@@ -74,12 +73,12 @@ def find_spots(
 
 @inlined_helper
 def _count_crossings(
-    faces: Records,
-    voxels: Records,
-    pile: Record,
+    faces: Array[Face],
+    voxels: Array[Voxel],
+    pile: Pile,
     probe: tuple[float, float],
     headroom: float,
-    spots: Records,
+    spots: Array[Spot],
     first: int,
     end: int,
     depths: Ints,
@@ -96,7 +95,7 @@ def _count_crossings(
 
 
 @inlined_helper
-def _is_crossed(face: Record, x: float, z: float) -> bool:
+def _is_crossed(face: Face, x: float, z: float) -> bool:
     """Whether a vertical line goes into or out of a solid through this face."""
     if (face.solid_base == np.inf) | (face.facing == UPRIGHT):
         return False
@@ -111,7 +110,7 @@ def _passes_west(north: tuple[float, float], south: tuple[float, float], x: floa
 
 
 @inlined_helper
-def _drop_buried(spots: Records, depths: Ints, first: int, end: int) -> int:
+def _drop_buried(spots: Array[Spot], depths: Ints, first: int, end: int) -> int:
     kept = first
     for index in range(first, end):
         if depths[index - first] <= 0:
@@ -121,9 +120,9 @@ def _drop_buried(spots: Records, depths: Ints, first: int, end: int) -> int:
     return kept
 
 
-@direct_kernel
+@kernel
 def link_spots(
-    spots: Records, first_spot: Ints, strip: Strip, climb: float, headroom: float, links: Ints
+    spots: Array[Spot], first_spot: Ints, strip: Strip, climb: float, headroom: float, links: IntRows
 ) -> None:
     """Set `links[spot, side]` to the spot that an agent steps to on that side, or NONE."""
     width = strip.width
@@ -147,6 +146,6 @@ def link_spots(
 
 
 @helper
-def is_within_a_step(spot: Record, other: Record, climb: float) -> bool:
+def is_within_a_step(spot: Spot, other: Spot, climb: float) -> bool:
     """A walkable slope is no step, however low `climb` is."""
     return abs(spot.floor - other.floor) <= max(climb, max(spot.rise, other.rise) * 1.001)

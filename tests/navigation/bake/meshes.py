@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from guard3d._jit import kernel
+from guard3d.arrays import Array, Array2D, Floats
 from guard3d.geometry.mesh import TriangleMesh, join
-from guard3d.geometry.rays import TriangleRays
+from guard3d.geometry.raycast import Raycaster
+from guard3d.kernels import kernel
 from guard3d.navigation.bake.baker import Baker
-from guard3d.navigation.polygons import NONE, floor_height
+from guard3d.navigation.polygons import NONE, Facet, Polygon, floor_height
 from guard3d.navigation.settings import BakeSettings
 
 
@@ -57,14 +58,16 @@ def cross(a, b):
 
 
 @kernel
-def _heights(polygons, facets, indices, plan, heights):
+def _heights(
+    polygons: Array[Polygon], facets: Array[Facet], indices: Array[int], plan: Array2D[float], heights: Floats
+):
     for row in range(len(indices)):
         heights[row] = floor_height(polygons[indices[row]], facets, plan[row, 0], plan[row, 1])
 
 
 def on_floor(mesh, polygons, plan):
     """Points of the ground plan, (n, 2), raised to the floor of their polygons."""
-    plan, heights = np.array(plan, float), np.empty(len(plan))
+    plan, heights = np.array(plan, float, order="C"), np.empty(len(plan))
     _heights(mesh.polygons, mesh.heights, np.array(polygons, np.int64), plan, heights)
     return np.column_stack([plan[:, 0], heights, plan[:, 1]])
 
@@ -96,14 +99,14 @@ def clearance(mesh, source, settings, count=20_000):
     feet = on_floor(mesh, *sample(mesh, count, rng))
     angle, waist = rng.uniform(0, 2 * np.pi, count), feet + np.array([0, 0.7 * settings.agent_height, 0])
     outward = np.column_stack([np.cos(angle), np.zeros(count), np.sin(angle)])
-    return TriangleRays(source).first_hits(waist, waist + outward).min()
+    return Raycaster(source).first_hits(waist, waist + outward).min()
 
 
 def foot_errors(mesh, source, settings, count=20_000):
     """How far sampled feet are above what a ray from the head hits first; inf over a gap."""
     feet = on_floor(mesh, *sample(mesh, count, np.random.default_rng(0)))
     up = np.array([0, 0.95 * settings.agent_height, 0])
-    return TriangleRays(source).first_hits(feet + up, feet - up) - up[1]
+    return Raycaster(source).first_hits(feet + up, feet - up) - up[1]
 
 
 def assert_well_formed(mesh):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from guard3d.geometry.mesh import TriangleMesh
-from guard3d.geometry.rays import TriangleRays
+from guard3d.geometry.raycast import Raycaster
 from guard3d.geometry.shapes import RISES, Box
 from guard3d.navigation.bake.baker import Baker
 from guard3d.navigation.polygons import NONE
@@ -70,7 +70,7 @@ def blocked_walks(mesh, source, rng):
     way /= np.maximum(np.linalg.norm(way, axis=1, keepdims=True) / 0.3, 1)
     chest = np.array([0, 1.2, 0])
     starts, stops = on_floor(mesh, polygons, plan) + chest, on_floor(mesh, polygons, plan + way) + chest
-    return np.count_nonzero(~TriangleRays(source).clear(starts, stops))
+    return np.count_nonzero(~Raycaster(source).clear(starts, stops))
 
 
 def largest_step(mesh):

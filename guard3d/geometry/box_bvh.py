@@ -1,4 +1,4 @@
-"""Exact lines through boxes that come, go and move, with the same rules as lines through triangles.
+"""Raycasts through boxes that come, go and move: a bounding volume hierarchy (BVH), with slab tests.
 
 The boxes are the leaves of a complete binary tree of bounds, stored as a heap: node 1 is the root and
 node i has children 2i and 2i + 1. A change refits one branch. The leaves are sorted again only once
@@ -11,17 +11,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d._jit import inlined_helper, kernel
-from guard3d.checks import Bools, Floats, Record, Records, Vector
-from guard3d.geometry.rays import TOUCHING
+from guard3d.arrays import Array, Float3, Points, Record, Vector
+from guard3d.geometry.angles import cos_sin
 from guard3d.geometry.shapes import Box
-from guard3d.geometry.vectors import dot, load, load_row, subtract
+from guard3d.geometry.vectors import dot, load, subtract
+from guard3d.kernels import helper, inlined_helper, kernel
 
-_NODE = np.dtype([("low", "f8", 3), ("high", "f8", 3)])
-_LEAF = np.dtype(
-    [("key", "i8"), ("blocks", "?"), ("centre", "f8", 3), ("half", "f8", 3), ("cos", "f8"), ("sin", "f8")],
-    align=True,
-)
+
+class Node(Record):
+    low: Float3
+    high: Float3
+
+
+class Leaf(Record):
+    key: int
+    blocks: bool
+    centre: Float3
+    half: Float3
+    cos: float
+    sin: float
+
+
+TOUCHING = 2e-5  # metres: a surface this near an end of a line only touches it
 _FREE = -1
 _NOWHERE = 1e30  # an empty node runs from +_NOWHERE down to -_NOWHERE
 _PADDING = 1e-6  # keeps rounding in the bounds from deciding anything, so the order of leaves never matters
@@ -31,15 +42,15 @@ _SORTING = Lock()  # casting lines may sort the tree, and threads may cast at on
 
 
 class _Tree(NamedTuple):
-    nodes: Records
-    leaves: Records
+    nodes: Array[Node]
+    leaves: Array[Leaf]
 
 
-class BoxTree:
-    """Boxes by key. Lines are given as two C-contiguous float64 (n, 3) arrays, and are not checked."""
+class BoxBVH:
+    """Boxes by key."""
 
     def __init__(self) -> None:
-        self._arrange(np.zeros(0, _LEAF))
+        self._arrange(np.zeros(0, Leaf.dtype))
 
     def __len__(self) -> int:
         return len(self._slots)
@@ -49,9 +60,8 @@ class BoxTree:
         if not self._free:
             self._arrange(self._tree.leaves)
         self._slots[key] = self._free.pop()
-        yaw = math.radians(box.yaw)
         half = np.divide(box.size, 2)
-        self._write(self._slots[key], (key, True, box.centre, half, math.cos(yaw), math.sin(yaw)))
+        self._write(self._slots[key], (key, True, box.centre, half, *cos_sin(box.yaw)))
         self._misplaced.add(key)
 
     def set_blocking(self, key: int, blocks: bool) -> None:
@@ -63,38 +73,27 @@ class BoxTree:
         self._free.append(slot)
         self._misplaced.discard(key)
 
-    def block(self, starts: Floats, ends: Floats, clear: Bools) -> None:
-        """Set `clear` to False for the lines that a box blocks."""
-        if self._slots:
-            if self._misplaced:
-                self._sort_if_due(len(starts))
-            _block(*self._tree, starts, ends, clear)
-
-    def shorten(self, starts: Floats, ends: Floats, distances: Floats) -> None:
-        """Lower `distances` to the first box on each line."""
-        if self._slots:
-            self._sort_if_due(len(starts))
-            _shorten(*self._tree, starts, ends, distances)
-
-    def _sort_if_due(self, rays: int) -> None:
-        self._wasted_tests += rays * len(self._misplaced)
-        if self._wasted_tests > _TESTS_PER_SORT + 100 * len(self._tree.leaves):
-            with _SORTING:
-                self._arrange(self._tree.leaves)
+    def tree(self, rays: int) -> _Tree:
+        """The arrays for `first_box`, sorted first if this many more rays make that worth its cost."""
+        if self._misplaced:
+            self._wasted_tests += rays * len(self._misplaced)
+            if self._wasted_tests > _TESTS_PER_SORT + 100 * len(self._tree.leaves):
+                with _SORTING:
+                    self._arrange(self._tree.leaves)
+        return self._tree
 
     def _write(self, slot: int, leaf: tuple) -> None:
         self._tree.leaves[slot] = leaf
         _refit(*self._tree, slot, slot + 1)
 
-    def _arrange(self, old_leaves: Records) -> None:
+    def _arrange(self, old_leaves: Array[Leaf]) -> None:
         """Lay the boxes out with neighbours side by side, and with room for at least one more."""
         used = old_leaves[old_leaves["key"] != _FREE]
         capacity = 1 << len(used).bit_length()
-        nodes, leaves = np.zeros(2 * capacity, _NODE), np.zeros(capacity, _LEAF)
+        nodes, leaves = np.zeros(2 * capacity, Node.dtype), np.zeros(capacity, Leaf.dtype)
         leaves["key"] = _FREE
         leaves[: len(used)] = used[_by_neighbourhood(used["centre"], capacity)]
-        if len(used):  # a level with no boxes compiles none of this
-            _refit(nodes, leaves, 0, capacity)
+        _refit(nodes, leaves, 0, capacity)
         self._tree = _Tree(nodes, leaves)  # in one step, since other threads may be casting lines
         self._slots = {key: slot for slot, key in enumerate(leaves["key"][: len(used)].tolist())}
         self._free = list(range(capacity - 1, len(used) - 1, -1))
@@ -102,7 +101,7 @@ class BoxTree:
         self._wasted_tests = 0
 
 
-def _by_neighbourhood(points: Floats, run: int) -> np.ndarray:
+def _by_neighbourhood(points: Points, run: int) -> np.ndarray:
     """The order of a k-d tree: each run of points is sorted along its widest axis, and then halved."""
     order = np.arange(len(points))
     while run > 2 and len(points):
@@ -114,7 +113,7 @@ def _by_neighbourhood(points: Floats, run: int) -> np.ndarray:
 
 
 @kernel
-def _refit(nodes: Records, leaves: Records, first: int, stop: int) -> None:
+def _refit(nodes: Array[Node], leaves: Array[Leaf], first: int, stop: int) -> None:
     """Bound a range of leaves, and then every node above them."""
     for slot in range(first, stop):
         leaf, node = leaves[slot], nodes[len(leaves) + slot]
@@ -133,22 +132,13 @@ def _refit(nodes: Records, leaves: Records, first: int, stop: int) -> None:
                 node.high[axis] = max(left.high[axis], right.high[axis])
 
 
-@kernel
-def _block(nodes: Records, leaves: Records, starts: Floats, ends: Floats, clear: Bools) -> None:
-    for line in range(len(starts)):
-        if clear[line]:
-            clear[line] = _first_box(nodes, leaves, load_row(starts, line), load_row(ends, line)) == math.inf
-
-
-@kernel
-def _shorten(nodes: Records, leaves: Records, starts: Floats, ends: Floats, distances: Floats) -> None:
-    for line in range(len(starts)):
-        distance = _first_box(nodes, leaves, load_row(starts, line), load_row(ends, line))
-        distances[line] = min(distances[line], distance)
-
-
 @inlined_helper
-def _first_box(nodes: Records, leaves: Records, start: Vector, end: Vector) -> float:
+def is_empty(nodes: Array[Node]) -> bool:
+    return nodes[1].low[0] > nodes[1].high[0]
+
+
+@helper
+def first_box(nodes: Array[Node], leaves: Array[Leaf], start: Vector, end: Vector) -> float:
     """The distance to the first box on a line, or inf."""
     span = subtract(end, start)
     length = math.sqrt(dot(span, span))
@@ -169,7 +159,7 @@ def _first_box(nodes: Records, leaves: Records, start: Vector, end: Vector) -> f
 
 
 @inlined_helper
-def _surface(leaf: Record, start: Vector, span: Vector, length: float) -> float:
+def _surface(leaf: Leaf, start: Vector, span: Vector, length: float) -> float:
     """The distance at which a line first crosses a box's surface, from outside or inside, or inf."""
     half, along = load(leaf.half), _unturned(leaf, span)
     pace = length / along[0], length / along[1], length / along[2]
@@ -180,7 +170,7 @@ def _surface(leaf: Record, start: Vector, span: Vector, length: float) -> float:
 
 
 @inlined_helper
-def _unturned(leaf: Record, vector: Vector) -> Vector:
+def _unturned(leaf: Leaf, vector: Vector) -> Vector:
     x, y, z = vector
     return leaf.cos * x - leaf.sin * z, y, leaf.sin * x + leaf.cos * z
 

@@ -1,0 +1,142 @@
+"""Compiling every kernel, on every core. numba does one at a time, so other processes fill the cache."""
+
+import os
+import subprocess
+import sys
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
+from guard3d.errors import Guard3DError
+from guard3d.kernels.cache import GENERIC_MARK, cache_folder
+
+Progress = Callable[[float], object]  # told the share that is done
+
+# Every module that has a kernel. Workers start from both ends, where the slowest are, and neighbours share
+# helpers, which a worker translates only once.
+_NAMES = """
+    act.crowd.step act.crowd.corridors act.orders decide.loop world.survey
+    sense.vision sense.memory sense.hearing search.belief search.sharing search.searches
+    draw.cone_shapes draw.surroundings geometry.box_bvh geometry.raycast level.light
+    analysis.search
+    navigation.bake.heights navigation.bake.voxels navigation.bake.binning navigation.bake.convex
+    navigation.bake.stitching navigation.bake.simplify navigation.bake.regions navigation.bake.erosion
+    navigation.bake.walkable navigation.bake.solids navigation.bake.faces navigation.bake.contours
+    navigation.buckets navigation.walls navigation.graph navigation.joining navigation.links
+    navigation.sampling navigation.draping navigation.navmesh navigation.sound navigation.locating
+    navigation.landmarks act.crowd.planning navigation.paths
+"""
+MODULES = tuple(f"guard3d.{name}" for name in _NAMES.split())
+MOST_WORKERS = 8  # each needs 300 MB, and the slowest kernel takes more than an eighth of the whole time
+DONE, COMPILING = b"done\n", b"compiling\n"  # what a worker says
+_BAR = 20
+_has_tried = False
+
+
+def precompile(folder: str | os.PathLike[str] | None = None, progress: Progress | None = None) -> None:
+    """Compile whatever kernels the cache lacks, so that no later run has to.
+
+    Given a folder, it fills that instead, for any CPU of this kind: point `GUARD3D_CACHE` at a copy of it.
+    `progress` is told the share done, if there is anything to do.
+    """
+    if not isinstance(folder, str | os.PathLike | None):
+        raise Guard3DError(f"folder must be a path, not {folder!r}")
+    place = cache_folder() if folder is None else Path(folder).absolute()
+    try:
+        place.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=place).close()
+        if folder is not None:
+            (place / GENERIC_MARK).touch()
+    except (OSError, ValueError) as error:
+        raise Guard3DError(f"cannot write kernels in {place}: {getattr(error, 'strerror', error)}") from None
+    if failed := _Workers(place).run(progress):
+        raise Guard3DError(f"the kernels of {failed[0]} did not compile")
+
+
+def precompile_once(module: str, progress: Progress | None) -> None:
+    """A kernel of this module is missing. Whatever the workers leave undone is compiled when it is loaded."""
+    global _has_tried
+    if module in MODULES and not _has_tried and not getattr(sys, "frozen", False):
+        _has_tried = True
+        with suppress(Guard3DError, OSError):
+            precompile(progress=progress)
+
+
+class _Workers:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._waiting, self._unfinished = deque(MODULES), list(MODULES)
+        self._is_compiling = False
+
+    def run(self, progress: Progress | None) -> list[str]:
+        """Returns the modules that did not compile."""
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        workers: list[subprocess.Popen[bytes]] = []
+        bar, feeding = _ProgressBar(), []
+        with ThreadPoolExecutor(MOST_WORKERS) as threads:
+            try:
+                for number in range(min(cores, MOST_WORKERS)):
+                    workers.append(worker := self._start())
+                    take = self._waiting.pop if number % 2 else self._waiting.popleft
+                    feeding.append(threads.submit(self._feed, worker.stdin, worker.stdout, take))  # type: ignore[arg-type]
+                while wait(feeding, timeout=0.1).not_done:
+                    if self._is_compiling:
+                        bar.show(share := 1 - len(self._unfinished) / len(MODULES))
+                        if progress:
+                            progress(share)
+            finally:
+                for worker in workers:
+                    worker.kill()
+                    worker.wait()
+                bar.clear()
+        return self._unfinished
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        paths = os.pathsep.join(path or os.getcwd() for path in sys.path)  # so that it finds this guard3d
+        return subprocess.Popen(
+            [sys.executable, "-P", *["-O"] * sys.flags.optimize, "-m", "guard3d.kernels.worker"],
+            env=os.environ | {"GUARD3D_CACHE": str(self._folder), "PYTHONPATH": paths},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            bufsize=0,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+
+    def _feed(self, orders: IO[bytes], answers: IO[bytes], take: Callable[[], str]) -> None:
+        with orders, answers, suppress(IndexError, OSError):  # none is left, or the worker has gone
+            while module := take():
+                orders.write(f"{module}\n".encode())
+                while (answer := answers.readline()) == COMPILING:
+                    self._is_compiling = True
+                if answer != DONE:
+                    return
+                self._unfinished.remove(module)
+
+
+class _ProgressBar:
+    """On stderr: a line that says why, and in a terminal a bar under it."""
+
+    def __init__(self) -> None:
+        self._started, self._is_shown = time.monotonic(), False
+
+    def show(self, share: float) -> None:
+        if sys.stderr is None:  # as in a program with no console
+            return
+        if not self._is_shown:
+            print("Compiling guard3d's kernels. Only the first run needs to.", file=sys.stderr, flush=True)
+            self._is_shown = True
+        self._draw(f"  [{'#' * int(_BAR * share):.<{_BAR}}] {time.monotonic() - self._started:4.1f} s")
+
+    def clear(self) -> None:
+        if self._is_shown:
+            self._draw(" " * 2 * _BAR)
+
+    def _draw(self, line: str) -> None:
+        if sys.stderr.isatty():
+            print(line, end="\r", file=sys.stderr, flush=True)
