@@ -14,7 +14,7 @@ from guard3d.arrays import Bools, Floats, Ints, Points
 from guard3d.checks import as_flag, as_point, format_point
 from guard3d.errors import Guard3DError
 from guard3d.formats.files import FilePath
-from guard3d.navigation.floor_grid import FloorGrid
+from guard3d.navigation.query.floor_grid import FloorGrid
 from guard3d.scene.scene import Scene
 from guard3d.world.route import FLOOR_REACH
 

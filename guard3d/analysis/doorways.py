@@ -49,7 +49,7 @@ def narrow_doorways(world: World) -> list[tuple[Vector, float]]:
         np.linalg.norm(offsets, axis=1) <= LONGEST_GAP
     )
     has_home &= walls.line_of_sight(grid.points + knee, homes + knee)
-    regions = navmesh.graph.places["region"]
+    regions = navmesh.graph.polygons["region"]
     has_home &= np.bincount(regions, areas)[regions[polygons]] >= LEAST_ROOM
 
     here, slot = np.nonzero(grid.neighbours != NONE)

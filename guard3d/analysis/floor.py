@@ -12,7 +12,7 @@ from guard3d.checks import as_number
 from guard3d.errors import Guard3DError
 from guard3d.game.game import Game
 from guard3d.navigation.navmesh import NavMesh
-from guard3d.navigation.sampling import floor_triangles, plan_areas
+from guard3d.navigation.query.sampling import floor_triangles, plan_areas
 from guard3d.world.world import World
 
 SPACING = 0.5  # metres, on floors up to USUAL_SAMPLES large; larger ones are sampled more coarsely
@@ -40,7 +40,7 @@ class Floor(NamedTuple):
 def used_floor(world: World) -> Floor:
     navmesh = with_open_doors(world.level.navmesh, range(len(world.level.doors)))
     corners, owners = floor_triangles(navmesh.surface)
-    regions = navmesh.graph.places["region"]
+    regions = navmesh.graph.polygons["region"]
     people = np.concatenate([world.positions, np.reshape([each.position for each in world.targets], (-1, 3))])
     is_used = np.full(len(regions), not len(people))
     names, firsts = np.unique(regions[owners], return_index=True)

@@ -15,7 +15,7 @@ from guard3d.draw.overlays_shapes import Heat, Lines, coloured
 from guard3d.draw.palette import state_colour
 from guard3d.navigation.navmesh import NavMesh
 from guard3d.navigation.polygons import NONE
-from guard3d.navigation.sampling import owners_of_edges, settle
+from guard3d.navigation.query.sampling import owners_of_edges, settle
 from guard3d.sense.hearing import detours
 from guard3d.sense.sounds import Noise
 from guard3d.world.guard import Guard

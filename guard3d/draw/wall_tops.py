@@ -20,7 +20,7 @@ def are_wall_tops(world: World, corners: Floats) -> Bools:
     navmesh = copy.copy(level.navmesh)
     for door in range(len(navmesh.doors)):
         navmesh.set_door(door, True, False)
-    regions = navmesh.graph.places["region"]
+    regions = navmesh.graph.polygons["region"]
     link_ends = [end for link in level.links for end in (link.start, link.end)]
     visited = np.reshape([*(target.position for target in world.targets), *link_ends], (-1, 3))
     walked = regions[navmesh.locate(np.concatenate([world.positions, visited]))[1]]

@@ -20,16 +20,19 @@ Progress = Callable[[float], object]  # told the share that is done
 # Every module that has a kernel. Workers start from both ends, where the slowest are, and neighbours share
 # helpers, which a worker translates only once.
 _NAMES = """
-    act.crowd.step act.crowd.corridors act.orders decide.loop world.survey
+    navigation.crowd.step navigation.crowd.corridors act.orders decide.loop world.survey
     sense.vision sense.memory sense.hearing search.belief search.sharing search.searches
     draw.cone_shapes draw.surroundings geometry.box_bvh geometry.raycast level.light
     analysis.search
-    navigation.bake.heights navigation.bake.voxels navigation.bake.binning navigation.bake.convex
+    navigation.bake.detail_mesh navigation.bake.heightfield navigation.bake.binning
+    navigation.bake.convex_partition
     navigation.bake.stitching navigation.bake.simplify navigation.bake.regions navigation.bake.erosion
-    navigation.bake.walkable navigation.bake.solids navigation.bake.faces navigation.bake.contours
-    navigation.buckets navigation.walls navigation.graph navigation.joining navigation.links
-    navigation.sampling navigation.draping navigation.navmesh navigation.sound navigation.locating
-    navigation.landmarks act.crowd.planning navigation.paths
+    navigation.bake.open_spans navigation.bake.solids navigation.bake.faces navigation.bake.contours
+    navigation.query.spatial_hash navigation.query.walls navigation.query.graph
+    navigation.query.floor_grid_joins navigation.query.links
+    navigation.query.sampling navigation.query.path_heights navigation.navmesh
+    navigation.query.walking_distance navigation.query.locate
+    navigation.query.landmarks navigation.crowd.planning navigation.query.paths
 """
 MODULES = tuple(f"guard3d.{name}" for name in _NAMES.split())
 MOST_WORKERS = 8  # each needs 300 MB, and the slowest kernel takes more than an eighth of the whole time

@@ -7,29 +7,29 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from guard3d.arrays import Array, Floats, Ints, Record, Vector
+from guard3d.arrays import Array, Floats, Ints, Points, Record, Vector
 from guard3d.checks import as_flag, as_instance, as_number, as_point, as_points, is_batch
 from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import TriangleMesh, as_mesh
 from guard3d.kernels import kernel
 from guard3d.navigation.bake.baker import Baker
-from guard3d.navigation.graph import Graph, build_graph, with_regions
-from guard3d.navigation.landmarks import carry_landmarks, place_landmarks
 from guard3d.navigation.layout import Layout
-from guard3d.navigation.links import place_links
-from guard3d.navigation.locating import Locator, build_locator, locate, locate_points
-from guard3d.navigation.paths import Path, Pathfinder, Paths
 from guard3d.navigation.polygons import NONE, PolygonMesh
-from guard3d.navigation.sampling import floor_triangles, random_points
+from guard3d.navigation.query.astar import Scratch, new_scratch
+from guard3d.navigation.query.graph import Graph, build_graph, with_regions
+from guard3d.navigation.query.landmarks import carry_landmarks, place_landmarks
+from guard3d.navigation.query.links import place_links
+from guard3d.navigation.query.locate import Locator, build_locator, locate, locate_points
+from guard3d.navigation.query.paths import Path, Pathfinder, Paths
+from guard3d.navigation.query.raycast import slide
+from guard3d.navigation.query.sampling import floor_triangles, random_points
+from guard3d.navigation.query.walking_distance import measure_walking_distances
+from guard3d.navigation.query.walls import Walls, blocks_of, fixed_walls
 from guard3d.navigation.settings import BakeSettings
-from guard3d.navigation.sound import measure_walks
-from guard3d.navigation.surface import CLOSED, LOCKED, OPEN, Surface, build_surface, zone_boxes
-from guard3d.navigation.walking import slide
-from guard3d.navigation.walls import Walls, blocks_of, fixed_walls
-from guard3d.navigation.wavefront import Scratch, new_scratch
+from guard3d.navigation.surface import CLOSED, LOCKED, OPEN, Surface, area_boxes, build_surface
 
 if TYPE_CHECKING:
-    from guard3d.navigation.floor_grid import FloorGrid
+    from guard3d.navigation.query.floor_grid import FloorGrid
 
 
 class DoorState(Record):
@@ -78,7 +78,7 @@ class NavMesh:
             return self.locate(point)[0]
         return self.locate(np.array([as_point(point, "point")]))[0][0]
 
-    def locate(self, points: Any) -> tuple[Floats, Ints]:
+    def locate(self, points: Any) -> tuple[Points, Ints]:
         """What `snap` gives for (n, 3) points, and the polygon that each lands in."""
         snapped, polygons = locate_points(self.surface, self.locator, as_points(points, "points"), CLOSED)
         if len(polygons) and polygons[0] == NONE:
@@ -122,13 +122,13 @@ class NavMesh:
         distances = np.full(len(points), np.inf)
         pathfinder = self._take_pathfinder()
         tables = self.surface, self.locator, self.graph, pathfinder.scratch
-        measure_walks(*tables, source, points, limit, door_loss, distances)
+        measure_walking_distances(*tables, source, points, limit, door_loss, distances)
         self._idle.append(pathfinder)
         return distances
 
     def floor_grid(self, spacing: float) -> "FloorGrid":
         """Samples of the floor on every storey, about `spacing` apart, joined as the floor is."""
-        from guard3d.navigation.floor_grid import sample_floor
+        from guard3d.navigation.query.floor_grid import sample_floor
 
         spacing = as_number(spacing, "spacing", 0.01, 1000)
         if spacing not in self._grids:
@@ -137,7 +137,7 @@ class NavMesh:
             self._grids[spacing] = sample_floor(self.surface, self.locator, self.graph, spacing)
         return self._grids[spacing]
 
-    def random_points(self, count: int, rng: np.random.Generator | int | None = None) -> Floats:
+    def random_points(self, count: int, rng: np.random.Generator | int | None = None) -> Points:
         """Points spread evenly over the floor, (count, 3). `rng` is a numpy Generator or a seed."""
         count = _as_whole(count, "count", MAX_RANDOM_POINTS)
         if not isinstance(rng, np.random.Generator | None):
@@ -157,11 +157,11 @@ class NavMesh:
         index = _as_whole(index, "a door's index", len(self.doors) - 1)
         is_open, locked = as_flag(is_open, "is_open"), as_flag(locked, "locked")
         self.doors[index] = is_open, locked
-        states, zone = self.surface.zones["state"], len(self.layout.areas) + index
-        was_locked = states[zone] == LOCKED
-        states[zone] = OPEN if is_open else LOCKED if locked else CLOSED
+        states, area = self.surface.areas["state"], len(self.layout.areas) + index
+        was_locked = states[area] == LOCKED
+        states[area] = OPEN if is_open else LOCKED if locked else CLOSED
         if was_locked != (locked and not is_open):
-            self.graph = with_regions(self.graph, self.surface.zones)
+            self.graph = with_regions(self.graph, self.surface.areas)
             self.version, self.tables_id = self.version + 1, _new_id()
 
     def update(self, layout: Layout) -> None:
@@ -169,7 +169,7 @@ class NavMesh:
         as_instance(layout, "layout", Layout)
         if layout != self.layout:
             baker = copy.copy(self._baker)
-            remap = baker.update(layout.obstacles, zone_boxes(layout, self.settings.agent_radius))
+            remap = baker.update(layout.obstacles, area_boxes(layout, self.settings.agent_radius))
             self._adopt(baker, layout, self.locator.walls, remap)
 
     def rebake(self, mesh: TriangleMesh) -> None:
@@ -189,7 +189,7 @@ class NavMesh:
         """Only the doors' states are ever changed in place; the other tables can be shared."""
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), doors=self.doors.copy(), _grids=dict(self._grids))
-        twin.surface = self.surface._replace(zones=self.surface.zones.copy())
+        twin.surface = self.surface._replace(areas=self.surface.areas.copy())
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
@@ -201,7 +201,7 @@ class NavMesh:
     def _bake(self, mesh: TriangleMesh, layout: Layout, remap: Ints | None) -> None:
         as_instance(mesh, "mesh", TriangleMesh)
         mesh = as_mesh(*mesh)
-        baker = Baker(mesh, self.settings, layout.obstacles, zone_boxes(layout, self.settings.agent_radius))
+        baker = Baker(mesh, self.settings, layout.obstacles, area_boxes(layout, self.settings.agent_radius))
         self._adopt(baker, layout, fixed_walls(mesh, self.settings.max_slope), remap)
 
     def _adopt(self, baker: Baker, layout: Layout, walls: Walls, remap: Ints | None) -> None:
@@ -213,16 +213,16 @@ class NavMesh:
         doors[: len(self.doors)] = self.doors[: len(doors)]
         states = np.select([doors["is_open"], doors["locked"]], [OPEN, LOCKED], CLOSED)
         surface = build_surface(baker.mesh, layout, states)
-        zones = surface.zones
+        areas = surface.areas
         locator = build_locator(surface, walls._replace(blocks=blocks_of(layout)), self.settings)
         links = place_links(surface, locator, layout.links, self.layout.links)
-        graph = with_regions(build_graph(surface, links), zones)
+        graph = with_regions(build_graph(surface, links), areas)
         pathfinder = Pathfinder(graph)
         ids = np.arange(len(surface.polygons)) + _new_id()
         if remap is None or layout.areas != self.layout.areas:
-            place_landmarks(graph, zones, pathfinder.scratch)
+            place_landmarks(graph, areas, pathfinder.scratch)
         else:
-            carry_landmarks(self.graph, remap, graph, zones, pathfinder.scratch, self.mesh_version)
+            carry_landmarks(self.graph, remap, graph, areas, pathfinder.scratch, self.mesh_version)
         if remap is not None:
             ids[remap[remap != NONE]] = self.polygon_ids[remap != NONE]
             self.version += 1

@@ -7,7 +7,7 @@ import numpy as np
 from guard3d.arrays import Array, Float32, Int32, Record
 from guard3d.kernels import helper
 
-NONE = -1  # in place of a polygon, an edge or a zone
+NONE = -1  # in place of a polygon, an edge or an area
 
 
 class Polygon(Record):
@@ -18,7 +18,7 @@ class Polygon(Record):
 
     first_edge: Int32
     edge_count: Int32
-    zone: Int32  # the door or cost area that it lies in
+    area: Int32  # the door or cost area that it lies in
     tile: Int32
     low: float  # the lowest and highest floor in it
     high: float

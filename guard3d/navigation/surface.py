@@ -11,11 +11,11 @@ from guard3d.kernels import inlined_helper
 from guard3d.navigation.layout import Layout
 from guard3d.navigation.polygons import NONE, Edge, Facet, Polygon, PolygonMesh, floor_height
 
-# A zone's state. Queries name the worst one that they pass through. Floor that is no door is always OPEN.
+# An area's state. Queries name the worst one that they pass through. Floor that is no door is always OPEN.
 OPEN, CLOSED, LOCKED = 0, 1, 2
 
 
-class Zone(Record):
+class AreaRecord(Record):
     cost: float
     door: Int32
     state: Int32
@@ -25,7 +25,7 @@ class Surface(NamedTuple):
     polygons: Array[Polygon]
     edges: Array[Edge]
     heights: Array[Facet]
-    zones: Array[Zone]  # areas, then doors, then plain floor, which a polygon's zone of NONE (-1) finds
+    areas: Array[AreaRecord]  # areas, then doors, then plain floor, which a polygon's area of NONE (-1) finds
 
 
 @inlined_helper
@@ -34,12 +34,12 @@ def height_at(surface: Surface, polygon: int, x: float, z: float) -> float:
 
 
 @inlined_helper
-def zone_of(surface: Surface, polygon: int) -> Zone:
-    return surface.zones[surface.polygons[polygon].zone]
+def area_of(surface: Surface, polygon: int) -> AreaRecord:
+    return surface.areas[surface.polygons[polygon].area]
 
 
-def zone_boxes(layout: Layout, agent_radius: float) -> list[Box]:
-    """The floor of each zone, for the baker, with whom a later box wins.
+def area_boxes(layout: Layout, agent_radius: float) -> list[Box]:
+    """The floor of each area, for the baker. Where boxes overlap, the later wins.
 
     A door's reaches a radius beyond it, as the gap round a wall does. Two leaves side by side would then
     take floor from one another, so each door comes again at the end, to claim what lies squarely before it.
@@ -49,17 +49,17 @@ def zone_boxes(layout: Layout, agent_radius: float) -> list[Box]:
 
 
 def build_surface(mesh: PolygonMesh, layout: Layout, states: Ints) -> Surface:
-    """The surface of a mesh baked with `zone_boxes`, with its doors in the given states."""
-    areas, doors = len(layout.areas), len(layout.doors)
-    zones = np.zeros(areas + doors + 1, Zone.dtype)
-    zones["cost"], zones["door"] = 1.0, NONE
-    zones["cost"][:areas] = [area.cost for area in layout.areas]
-    zones["door"][areas:-1], zones["state"][areas:-1] = np.arange(doors), states
+    """The surface of a mesh baked with `area_boxes`, with its doors in the given states."""
+    costs, doors = len(layout.areas), len(layout.doors)
+    areas = np.zeros(costs + doors + 1, AreaRecord.dtype)
+    areas["cost"], areas["door"] = 1.0, NONE
+    areas["cost"][:costs] = [area.cost for area in layout.areas]
+    areas["door"][costs:-1], areas["state"][costs:-1] = np.arange(doors), states
     polygons = mesh.polygons
     if doors:
         polygons = copy_records(polygons)
-        polygons["zone"] -= doors * (polygons["zone"] >= areas + doors)
-    return Surface(polygons, mesh.edges, mesh.heights, zones)
+        polygons["area"] -= doors * (polygons["area"] >= costs + doors)
+    return Surface(polygons, mesh.edges, mesh.heights, areas)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -17,7 +17,7 @@ class Ground:
         grid, surface = navmesh.floor_grid(SPACING), navmesh.surface
         self.level, self.tables_id = level, navmesh.tables_id
         self.points, self.nearest = grid.points, grid.nearest
-        self.shut = surface.zones["state"][surface.polygons["zone"][grid.polygons]] == LOCKED
+        self.shut = surface.areas["state"][surface.polygons["area"][grid.polygons]] == LOCKED
 
         # A target can take a ladder or a drop too.
         self.neighbours = np.pad(grid.neighbours, ((0, 0), (0, _LINKS_PER_SAMPLE)), constant_values=NONE)

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from guard3d.act.crowd.crowd import Crowd
 from guard3d.act.duty import ActionState, WaypointRecord
 from guard3d.arrays import RecordList, Vector
 from guard3d.config import Config, GuardConfig, config_row
@@ -15,6 +14,7 @@ from guard3d.decide.tables import Tables
 from guard3d.errors import Guard3DError
 from guard3d.level.level import Level
 from guard3d.mind import Mind
+from guard3d.navigation.crowd.crowd import Crowd
 from guard3d.world.route import Route, as_facing, waypoint_rows
 
 MAX_GUARDS = 100_000

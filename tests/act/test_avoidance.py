@@ -57,7 +57,6 @@ def test_walks_round_an_idle_guard_when_there_is_room(field):
 
 @pytest.mark.parametrize(("ranks", "longest_overlap"), [([3], 0), ([3, 4.5], 0.6)])
 def test_three_or_six_a_side_cross_a_doorway(doorway, ranks, longest_overlap):
-    """N5"""
     world = World(doorway)
     starts = np.array([(0.15 + side * x, 0, z) for side in (-1, 1) for x in ranks for z in (-1.5, 0, 1.5)])
     goals = starts * (-1, 1, 1) + (0.3, 0, 0)
@@ -80,7 +79,6 @@ def test_in_a_dead_heat_for_a_doorway_the_earlier_guard_goes_first(doorway, firs
 
 
 def test_a_guard_idling_in_a_doorway_steps_aside_and_goes_back(doorway):
-    """N5"""
     world = World(doorway)
     idle = world.add_guard([(0.15, 0, 0)], facing=(0, 0, 1), walk_speed=3)
     walker = send(world, (-3, 0, 0), (5, 0, 0))

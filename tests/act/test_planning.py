@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from benchmarks.soak import connected_points, plain_building
-from guard3d.act.crowd.crowd import BASE_BUDGET, BUDGET_PER_BODY, Crowd
 from guard3d.body import NO_PATH, WALKING
+from guard3d.navigation.crowd.crowd import BASE_BUDGET, BUDGET_PER_BODY, Crowd
 from tests.act.walks import level_with, wall_with_gaps
 
 
@@ -47,7 +47,6 @@ def test_bodies_that_ask_every_tick_do_not_starve_the_last(building):
 
 
 def test_a_goal_that_cannot_be_reached_is_searched_for_once():
-    """N2"""
     crowd = crowd_on(level_with(*wall_with_gaps()), [(-3, 0, 0)], (3, 0, 0))
     work = [work_of_step(crowd) for _ in range(300)]
     assert np.count_nonzero(work) == 1
@@ -63,7 +62,6 @@ def test_a_far_goal_that_creeps_is_seldom_planned_for():
 
 
 def test_a_target_that_paces_out_of_reach_is_not_searched_for_every_tick():
-    """N2"""
     crowd, plans = crowd_on(level_with(*wall_with_gaps()), [(-1, 0, 0)], (6, 0, 0)), 0
     crowd.bodies["stop_distance"] = 1.2
     for tick in range(300):

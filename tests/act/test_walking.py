@@ -23,7 +23,6 @@ def deck():
 
 
 def test_rounds_a_corner_without_cutting_it_or_sticking(corner):
-    """N4"""
     world = World(corner)
     guard = send(world, (2, 0, -3), (8, 0, -3))
     walk = Walk(world, 5)
@@ -34,7 +33,6 @@ def test_rounds_a_corner_without_cutting_it_or_sticking(corner):
 @pytest.mark.parametrize("speed", [3, 50])
 @pytest.mark.parametrize("tick_rate", [240, 60, 10, 2, 1])
 def test_never_overshoots_at_any_tick_rate(corner, tick_rate, speed):
-    """N9"""
     world = World(corner, tick_rate=tick_rate)
     guard = send(world, (2, 0, -3), (8, 0, -3), walk_speed=speed)
     walk = Walk(world, 8)
@@ -46,7 +44,6 @@ def test_never_overshoots_at_any_tick_rate(corner, tick_rate, speed):
 
 @pytest.mark.parametrize("frame", [1 / 240, 1 / 10, 0.5, 5])
 def test_long_frames_do_not_carry_it_through_the_wall(corner, frame):
-    """N9"""
     world = World(corner)
     guard = send(world, (2, 0, -3), (8, 0, -3), walk_speed=50, acceleration=10_000)
     while world.time < 3:
@@ -87,7 +84,6 @@ def test_follows_the_true_floor_up_a_ramp(deck):
 
 
 def test_guards_on_different_floors_do_not_push_one_another(deck):
-    """N1"""
     world = World(deck)
     above = world.add_guard([(5, 3, 0)])
     below = send(world, (1, 0, 0), (9, 0, 0))
@@ -98,7 +94,6 @@ def test_guards_on_different_floors_do_not_push_one_another(deck):
 
 
 def test_keeps_still_at_the_edge_when_the_target_cannot_be_reached():
-    """N2"""
     world = World(Level.from_boxes([box(x, (-0.2, 0), (-5, 5)) for x in ((-10, 4), (7, 15))], SETTINGS))
     guard = world.add_guard([(0, 0, 0)], facing=(1, 0, 0))
     world.add_target((10, 0, 0))
@@ -111,7 +106,6 @@ def test_keeps_still_at_the_edge_when_the_target_cannot_be_reached():
 
 @pytest.mark.parametrize("wait", [0, 1])
 def test_reaches_waypoints_off_the_floor_by_a_wall_and_repeated(wait):
-    """N10"""
     world = World(level_with(box((8, 9), (0, 3), (-5, 5))))
     route = [(0, 1, 0), (5, -0.2, 0), (7.9, 0, 0), (7.9, 0, 0), (0, 0, 5)]
     world.add_guard(route, walk_speed=3, waypoint_wait=wait)

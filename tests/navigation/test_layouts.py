@@ -28,7 +28,6 @@ def test_paths_go_through_closed_doors_and_round_locked_ones():
 
 
 def test_a_path_into_a_locked_room_ends_at_its_wall_without_a_flood():
-    """N2"""
     navmesh = two_rooms()
     for door in range(2):
         navmesh.set_door(door, is_open=False, locked=True)
@@ -219,7 +218,7 @@ def reachable_polygons(navmesh):
     ways = np.zeros((len(polygons),) * 2, bool)
     ways[edges["neighbour"][shared["twin"]], shared["neighbour"]] = True
     ways[links["start_polygon"], links["end_polygon"]] = True
-    ways[:, navmesh.surface.zones["state"][polygons["zone"]] == LOCKED] = False
+    ways[:, navmesh.surface.areas["state"][polygons["area"]] == LOCKED] = False
     return np.isfinite(shortest_path(csr_array(ways), unweighted=True))
 
 
@@ -259,8 +258,8 @@ def test_no_path_costs_much_more_than_ignoring_the_areas_or_keeping_out_of_them(
     def cost_of(path):
         along = np.linspace(path.points[:-1], path.points[1:], 100).reshape(-1, 3)
         nudges = 0.01 * np.array([(1, 0, 1.3), (-1, 0, -1.3), (1.3, 0, -1), (-1.3, 0, 1)])  # a rim is free
-        zones = [navmesh.mesh.polygons["zone"][navmesh.locate(along + nudge)[1]] for nudge in nudges]
-        rates = navmesh.surface.zones["cost"][np.array(zones)].min(axis=0).reshape(100, -1).mean(axis=0)
+        areas = [navmesh.mesh.polygons["area"][navmesh.locate(along + nudge)[1]] for nudge in nudges]
+        rates = navmesh.surface.areas["cost"][np.array(areas)].min(axis=0).reshape(100, -1).mean(axis=0)
         return rates @ np.linalg.norm(np.diff(path.points, axis=0), axis=1)
 
     points = avoiding.random_points(100, rng)

@@ -44,7 +44,6 @@ def test_a_path_to_the_same_spot_has_no_length():
 
 
 def test_a_path_keeps_clear_of_the_corners_it_goes_round():
-    """N4"""
     path = navmesh_of(FLOOR, box((4, 6), (0, 3), (-20, 0))).find_path((2, 0, -3), (8, 0, -3))
     assert 9.6 < path.length < 10.2
     along = np.linspace(path.points[:-1], path.points[1:], 100).reshape(-1, 3)
@@ -52,7 +51,6 @@ def test_a_path_keeps_clear_of_the_corners_it_goes_round():
 
 
 def test_the_way_to_a_deck_overhead_leads_up_the_ramp():
-    """N1"""
     path = navmesh_of(FLOOR, DECK, RAMP).find_path((5, 0, 0), (5, 3, 0))
     assert path.status == "complete"
     assert path.length == pytest.approx(plan_length(path.points))
@@ -81,7 +79,6 @@ def test_a_long_path_over_many_humps_loses_no_points():
 
 @pytest.mark.parametrize("goal", [(10, 0, 0), (5.5, 0, 0), (1000, 0, 0)])
 def test_a_path_to_another_island_ends_as_near_as_it_can(goal):
-    """N2"""
     navmesh = navmesh_of(box((-10, 4), (-1, 0), (-20, 20)), box((7, 15), (-1, 0), (-20, 20)))
     path = navmesh.find_path((-5, 0, 9), goal)
     assert path.status == "partial"
@@ -89,7 +86,6 @@ def test_a_path_to_another_island_ends_as_near_as_it_can(goal):
 
 
 def test_an_unreachable_goal_does_not_search_the_whole_mesh():
-    """N2"""
     navmesh = navmesh_of(building(60), box((-9, -2), (-1, 0), (0, 60)))
     assert navmesh.find_path((15, 0, 31), (-5, 0, 31)).status == "partial"
     assert nodes_reached(navmesh, (15, 0, 31), (-5, 0, 31)) < len(navmesh.mesh.polygons) / 8
@@ -225,6 +221,6 @@ def test_a_search_always_finds_a_goal_in_its_own_region(seed):
     navmesh = random_level(seed).navmesh
     starts, goals = random_pairs(navmesh, 10_000)
     start_regions, goal_regions = (
-        navmesh.graph.places["region"][navmesh.locate(ends)[1]] for ends in (starts, goals)
+        navmesh.graph.polygons["region"][navmesh.locate(ends)[1]] for ends in (starts, goals)
     )
     assert (navmesh.find_paths(starts, goals).complete == (start_regions == goal_regions)).all()

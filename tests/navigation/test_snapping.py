@@ -16,7 +16,6 @@ def decked():
     [(-0.6, 0), (0, 0), (0.9, 0), (1.6, 0), (2.5, 0), (2.9, 3), (3, 3), (4.6, 3), (50, 3)],
 )
 def test_a_point_belongs_to_the_floor_under_it(decked, height, floor):
-    """N1"""
     assert decked.snap((5, height, 0)).tolist() == [5, floor, 0]
 
 
@@ -43,7 +42,7 @@ def test_a_far_point_gets_the_nearest_floor(decked, far):
 @pytest.mark.parametrize("is_obstacle", [False, True])
 @pytest.mark.parametrize("yaw", [0, 30])
 def test_snapping_never_jumps_through_a_thin_wall(is_obstacle, yaw):
-    """N12, wherever the wall falls between cells."""
+    """Wherever the wall falls between cells."""
     across = np.array([np.cos(np.radians(yaw)), 0, -np.sin(np.radians(yaw))])
     along = np.cross(across, (0, 1, 0))
     for x in np.arange(4, 4.15, 0.03):
@@ -68,7 +67,6 @@ def test_nothing_snaps_into_or_through_a_locked_door():
 
 
 def test_every_vertex_and_edge_midpoint_stays_put_and_has_a_path():
-    """N12"""
     navmesh = navmesh_of(FLOOR, box((4, 4.1), (0, 3), (-5, 5)))
     corners = navmesh.triangles()
     points = np.concatenate([corners, (corners + np.roll(corners, 1, axis=1)) / 2]).reshape(-1, 3)

@@ -1,1 +1,1 @@
-"""Triangles in, convex floor polygons out, a tile at a time. One file per stage."""
+"""Triangles in, convex floor polygons out, by Recast's method: a tile at a time, one file per stage."""

@@ -20,7 +20,7 @@ MAX_VOXELS = 1_000_000_000
 MAX_TILE_VOXELS = 10_000_000
 _MAX_EXTRA_ENTRIES = 4_000_000  # beyond two tiles a face
 
-Place = tuple[int, int]  # a tile's row (along z) and column (along x)
+TileKey = tuple[int, int]  # a tile's row (along z) and column (along x)
 Block = tuple[range, range]  # rows and columns
 
 
@@ -57,7 +57,7 @@ class Bin(NamedTuple):
 EMPTY_BIN = Bin(np.empty(0, np.int32), 0, False, False)
 
 
-def bin_faces(source: Source, grid: Grid) -> dict[Place, Bin]:
+def bin_faces(source: Source, grid: Grid) -> dict[TileKey, Bin]:
     """Sort faces into the tiles that see any, so empty space costs nothing. Refuses too much to bake."""
     if source.summaries["voxels"].sum() > MAX_VOXELS:
         raise _too_large(f"{MAX_VOXELS:,} voxels", grid)

@@ -1,4 +1,4 @@
-"""Stage 5: trace the outlines of regions along the sides of their cells."""
+"""Stage 5: contour tracing. Follow the outlines of regions along the sides of their cells, as Recast does."""
 
 import math
 
@@ -7,8 +7,8 @@ import numpy as np
 from guard3d.arrays import Array, Float32, Int32, IntRows, Ints, Record
 from guard3d.kernels import helper, inlined_helper, kernel
 from guard3d.navigation.bake.erosion import ERODED, IN_MARGIN, Barrier, rectangle_of, squared_distance
+from guard3d.navigation.bake.open_spans import OpenSpan
 from guard3d.navigation.bake.regions import Region
-from guard3d.navigation.bake.walkable import Spot
 from guard3d.navigation.polygons import NONE
 
 
@@ -19,14 +19,14 @@ class Segment(Record):
     z: Int32
     next: Int32  # NONE once it has been removed
     previous: Int32
-    twin: Int32  # the segment that runs the other way, or WALL or GATE
+    twin: Int32  # the segment that runs the other way, or WALL or TILE_BORDER
     region: Int32
     traced_next: Int32  # `next` as it was before simplifying
     slack: Float32  # how far the outline may pass outside the start and still keep clear of barriers
     floor: float
 
 
-WALL, GATE = NONE, -2  # a gate leads into the next tile
+WALL, TILE_BORDER = NONE, -2  # the second leads into the next tile
 
 Point = tuple[int, int]
 
@@ -36,7 +36,7 @@ _START_Z = (0, 1, 1, 0)
 
 @kernel
 def trace_contours(
-    spots: Array[Spot],
+    open_spans: Array[OpenSpan],
     links: IntRows,
     members: Ints,
     regions: Array[Region],
@@ -50,31 +50,31 @@ def trace_contours(
     for index in members:
         for side in range(4):
             sides[index, side] = NONE
-            if spots[links[index, side]].region != spots[index].region:
+            if open_spans[links[index, side]].region != open_spans[index].region:
                 sides[index, side] = count
                 count += 1
     for index in members:
-        spot = spots[index]
+        span = open_spans[index]
         for side in range(4):
             if sides[index, side] == NONE:
                 continue
             segment, outside = segments[sides[index, side]], links[index, side]
-            segment.x, segment.z = spot.x + _START_X[side], spot.z + _START_Z[side]
-            segment.region, segment.floor = spot.region, spot.floor
-            if spots[outside].region == ERODED:
+            segment.x, segment.z = span.x + _START_X[side], span.z + _START_Z[side]
+            segment.region, segment.floor = span.region, span.floor
+            if open_spans[outside].region == ERODED:
                 segment.twin = WALL
-            elif spots[outside].region == IN_MARGIN:
-                segment.twin = GATE
+            elif open_spans[outside].region == IN_MARGIN:
+                segment.twin = TILE_BORDER
             else:
                 segment.twin = sides[outside, (side + 2) % 4]
 
-            room = min(_room(segment, spot, barriers), _room(segment, spots[outside], barriers))
+            room = min(_room(segment, span, barriers), _room(segment, open_spans[outside], barriers))
             segment.slack = max(room - clearance, 0.0)
             # A step just outside may reach into a polygon, which then is not level.
-            region = regions[spot.region]
+            region = regions[span.region]
             region.low, region.high = (
-                min(region.low, spots[outside].floor),
-                max(region.high, spots[outside].floor),
+                min(region.low, open_spans[outside].floor),
+                max(region.high, open_spans[outside].floor),
             )
 
             # Turn left round this cell, or go straight on, or turn right.
@@ -87,12 +87,12 @@ def trace_contours(
 
 
 @inlined_helper
-def _room(segment: Segment, spot: Spot, barriers: Array[Barrier]) -> float:
-    """The distance from a segment's start to a spot's barrier."""
-    if spot.barrier == NONE:
+def _room(segment: Segment, span: OpenSpan, barriers: Array[Barrier]) -> float:
+    """The distance from a segment's start to an open span's barrier."""
+    if span.barrier == NONE:
         return np.inf
     return math.sqrt(
-        squared_distance(rectangle_of(barriers[spot.barrier]), float(segment.x), float(segment.z))
+        squared_distance(rectangle_of(barriers[span.barrier]), float(segment.x), float(segment.z))
     )
 
 

@@ -1,7 +1,7 @@
-"""Stage 4: group spots into regions: connected floor in one zone that never passes over itself.
+"""Stage 4: group open spans into regions: connected floor in one area that never passes over itself.
 
-Regions may have holes, so most tiles have one for each room. They grow by whole rows of spots, which keeps
-the borders between storeys straight.
+This is a flood fill, like Recast's layer partitioning and not its watershed. Regions may have holes, so most
+tiles have one for each room. They grow by whole rows, which keeps the borders between storeys straight.
 """
 
 from collections.abc import Sequence
@@ -14,17 +14,17 @@ from guard3d.geometry.shapes import Box
 from guard3d.kernels import helper, inlined_helper, kernel
 from guard3d.navigation.bake.erosion import ERODED, IN_MARGIN
 from guard3d.navigation.bake.grid import EAST, NORTH, SOUTH, STEP_X, STEP_Z, TILE, WEST, Grid
-from guard3d.navigation.bake.walkable import Spot
+from guard3d.navigation.bake.open_spans import OpenSpan
 from guard3d.navigation.polygons import NONE
 
 
 class Region(Record):
     low: float
     high: float
-    zone: Int32
+    area: Int32
 
 
-class ZoneBox(Record):
+class AreaBox(Record):
     x: float
     z: float
     half_x: float
@@ -37,15 +37,15 @@ class ZoneBox(Record):
 
 
 _SMALLEST_ISLAND = 4  # cells; a smaller one only traps points that are snapped to the floor
-_THINNEST_ZONE = 0.75  # cells from its middle: a thinner one could slip between the centres of cells
+_THINNEST_AREA = 0.75  # cells from its middle: a thinner one could slip between the centres of cells
 
 
-def describe_zones(zones: Sequence[tuple[int, Box]], left: int, near: int, grid: Grid) -> Array[ZoneBox]:
+def describe_areas(areas: Sequence[tuple[int, Box]], left: int, near: int, grid: Grid) -> Array[AreaBox]:
     """Numbered boxes as a tile sees them."""
-    described = np.empty(len(zones), ZoneBox.dtype)
-    for row, (index, box) in enumerate(zones):
+    described = np.empty(len(areas), AreaBox.dtype)
+    for row, (index, box) in enumerate(areas):
         x, _, z = (part / grid.cell_size for part in box.centre)
-        half_x, _, half_z = (max(part / grid.cell_size / 2, _THINNEST_ZONE) for part in box.size)
+        half_x, _, half_z = (max(part / grid.cell_size / 2, _THINNEST_AREA) for part in box.size)
         cos, sin = cos_sin(box.yaw)
         low, high = box.low[1] - grid.climb, box.high[1] + grid.tolerance
         described[row] = x - left, z - near, half_x, half_z, cos, sin, low, high, index
@@ -54,52 +54,54 @@ def describe_zones(zones: Sequence[tuple[int, Box]], left: int, near: int, grid:
 
 @kernel
 def grow_regions(
-    spots: Array[Spot],
+    open_spans: Array[OpenSpan],
     links: IntRows,
-    zones: Array[ZoneBox],
+    areas: Array[AreaBox],
     margin: int,
     claims: Ints,
     members: Ints,
     regions: Array[Region],
 ) -> int:
-    """List the spots in `members`, region by region. Returns how many there are."""
+    """List the open spans in `members`, region by region. Returns how many there are."""
     width = TILE + 2 * margin
     for column in range(width * width):
         claims[column] = NONE
-    for index in range(len(spots)):
-        spot = spots[index]
-        if spot.region == NONE and not (
-            margin <= spot.x < margin + TILE and margin <= spot.z < margin + TILE
+    for index in range(len(open_spans)):
+        span = open_spans[index]
+        if span.region == NONE and not (
+            margin <= span.x < margin + TILE and margin <= span.z < margin + TILE
         ):
-            spot.region = IN_MARGIN
-        for zone in range(len(zones)):
-            if _is_in_zone(spot, zones[zone]):
-                spot.zone = max(spot.zone, zones[zone].index)
+            span.region = IN_MARGIN
+        for area in range(len(areas)):
+            if _is_in_area(span, areas[area]):
+                span.area = max(span.area, areas[area].index)
 
     count, listed = 0, 0
-    for seed in range(len(spots)):
-        if spots[seed].region != NONE:
+    for seed in range(len(open_spans)):
+        if open_spans[seed].region != NONE:
             continue
         region = regions[count]
-        region.low, region.high, region.zone = np.inf, -np.inf, spots[seed].zone
+        region.low, region.high, region.area = np.inf, -np.inf, open_spans[seed].area
         first = visited = listed
-        listed = _claim_row(spots, links, seed, count, width, claims, members, listed)
+        listed = _claim_row(open_spans, links, seed, count, width, claims, members, listed)
         while visited < listed:
             index = members[visited]
             visited += 1
-            region.low = min(region.low, spots[index].floor - spots[index].rise)
-            region.high = max(region.high, spots[index].floor)
+            region.low = min(region.low, open_spans[index].floor - open_spans[index].rise)
+            region.high = max(region.high, open_spans[index].floor)
             for side in (NORTH, SOUTH):
-                if _is_free(spots[links[index, side]], region.zone):
+                if _is_free(open_spans[links[index, side]], region.area):
                     listed = _claim_row(
-                        spots, links, links[index, side], count, width, claims, members, listed
+                        open_spans, links, links[index, side], count, width, claims, members, listed
                     )
-        is_speck = listed - first < _SMALLEST_ISLAND and _is_cut_off(spots, links, members, first, listed)
+        is_speck = listed - first < _SMALLEST_ISLAND and _is_cut_off(
+            open_spans, links, members, first, listed
+        )
         for member in range(first, listed):
-            spot = spots[members[member]]
-            claims[spot.z * width + spot.x] = NONE
+            span = open_spans[members[member]]
+            claims[span.z * width + span.x] = NONE
             if is_speck:
-                spot.region = ERODED
+                span.region = ERODED
         if is_speck:
             listed = first
         else:
@@ -108,30 +110,30 @@ def grow_regions(
 
 
 @helper
-def _is_cut_off(spots: Array[Spot], links: IntRows, members: Ints, first: int, end: int) -> bool:
+def _is_cut_off(open_spans: Array[OpenSpan], links: IntRows, members: Ints, first: int, end: int) -> bool:
     for member in range(first, end):
         for side in range(4):
-            beside = spots[links[members[member], side]].region
-            if beside != ERODED and beside != spots[members[first]].region:
+            beside = open_spans[links[members[member], side]].region
+            if beside != ERODED and beside != open_spans[members[first]].region:
                 return False
     return True
 
 
 @inlined_helper
-def _is_in_zone(spot: Spot, zone: ZoneBox) -> bool:
-    x, z = spot.x + 0.5 - zone.x, spot.z + 0.5 - zone.z
-    across, along = x * zone.cos - z * zone.sin, x * zone.sin + z * zone.cos
-    return abs(across) <= zone.half_x and abs(along) <= zone.half_z and zone.low <= spot.floor <= zone.high
+def _is_in_area(span: OpenSpan, area: AreaBox) -> bool:
+    x, z = span.x + 0.5 - area.x, span.z + 0.5 - area.z
+    across, along = x * area.cos - z * area.sin, x * area.sin + z * area.cos
+    return abs(across) <= area.half_x and abs(along) <= area.half_z and area.low <= span.floor <= area.high
 
 
 @inlined_helper
-def _is_free(spot: Spot, zone: int) -> bool:
-    return spot.region == NONE and spot.zone == zone
+def _is_free(span: OpenSpan, area: int) -> bool:
+    return span.region == NONE and span.area == area
 
 
 @inlined_helper
 def _claim_row(
-    spots: Array[Spot],
+    open_spans: Array[OpenSpan],
     links: IntRows,
     index: int,
     region: int,
@@ -140,13 +142,13 @@ def _claim_row(
     members: Ints,
     listed: int,
 ) -> int:
-    """Add the row through a spot, unless it is over or beside another storey of the region."""
-    zone = spots[index].zone
-    while _is_free(spots[links[index, WEST]], zone):
+    """Add the row through an open span, unless it is over or beside another storey of the region."""
+    area = open_spans[index].area
+    while _is_free(open_spans[links[index, WEST]], area):
         index = links[index, WEST]
     end = listed
-    while _is_free(spots[index], zone):
-        column = spots[index].z * width + spots[index].x
+    while _is_free(open_spans[index], area):
+        column = open_spans[index].z * width + open_spans[index].x
         if claims[column] != NONE:
             return listed
         for side in range(4):
@@ -157,6 +159,6 @@ def _claim_row(
         end += 1
         index = links[index, EAST]
     for member in range(listed, end):
-        spot = spots[members[member]]
-        spot.region, claims[spot.z * width + spot.x] = region, members[member]
+        span = open_spans[members[member]]
+        span.region, claims[span.z * width + span.x] = region, members[member]
     return end

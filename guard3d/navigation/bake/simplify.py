@@ -1,14 +1,14 @@
-"""Stage 6: straighten outlines by removing corners, the least missed first.
+"""Stage 6: simplify contours by removing vertices, where Recast uses Douglas-Peucker.
 
-A corner goes only if the outline stays near the traced one, keeps clear of barriers, and sweeps over no other
-corner. So outlines never cross, and nothing that was connected comes apart.
+A vertex goes only if the outline stays near the traced one, keeps clear of barriers, and sweeps over no other
+vertex. So outlines never cross, and nothing that was connected comes apart.
 """
 
 import math
 
 from guard3d.arrays import Array, Ints
 from guard3d.kernels import helper, inlined_helper, kernel
-from guard3d.navigation.bake.contours import GATE, WALL, Point, Segment, is_same, start_of, turn
+from guard3d.navigation.bake.contours import TILE_BORDER, WALL, Point, Segment, is_same, start_of, turn
 from guard3d.navigation.bake.regions import Region
 from guard3d.navigation.polygons import NONE
 
@@ -40,7 +40,7 @@ def simplify_contours(
                 index = nearby[place]
                 if (
                     segments[index].region == number
-                    and segments[index].twin != GATE
+                    and segments[index].twin != TILE_BORDER
                     and _can_join(segments, index)
                     and _stays_close(segments, index, tolerance)
                     and _sweeps_nothing(segments, index, nearby, size, headroom)

@@ -67,7 +67,7 @@ def mark_solids(source: Source, headroom: float, tolerance: float) -> None:
         bases[kept[is_ceiling]] = enclosing[ceiling_of] + tolerance
 
 
-def _enclosing_bases(lows: Floats, highs: Floats, solids: list[tuple[Floats, Floats]]) -> Floats:
+def _enclosing_bases(lows: Points, highs: Points, solids: list[tuple[Floats, Floats]]) -> Floats:
     """For each bounding box, the lowest bottom of the solids' boxes that hold it; infinite if none does."""
     bases, order = np.full(len(lows), np.inf), np.argsort(lows[:, 0], kind="stable")
     wests = lows[order, 0]
@@ -78,7 +78,7 @@ def _enclosing_bases(lows: Floats, highs: Floats, solids: list[tuple[Floats, Flo
     return bases
 
 
-def _weld(vertices: Points, triangles: Ints) -> tuple[Ints, Ints]:
+def _weld(vertices: Points, triangles: IntRows) -> tuple[Ints, IntRows]:
     """The triangles with three distinct corners, and those corners, each as the first vertex at its place."""
     kept, welded = np.empty(len(triangles), np.int32), np.empty_like(triangles)
     keys, firsts = np.empty(len(vertices), np.int64), np.empty(len(vertices), np.int32)
@@ -86,7 +86,7 @@ def _weld(vertices: Points, triangles: Ints) -> tuple[Ints, Ints]:
     return kept[:count], welded[:count]
 
 
-def _find_edges(triangles: Ints, groups: Ints, edge_of: Ints) -> Array[_MeshEdge]:
+def _find_edges(triangles: IntRows, groups: Ints, edge_of: IntRows) -> Array[_MeshEdge]:
     """Fill in the edge of each side, except where it is NONE. Triangles in different groups share none."""
     edges = np.empty(triangles.size, _MeshEdge.dtype)
     return edges[: _gather_sides(triangles, groups, _hash_table(2 * len(triangles)), edge_of, edges)]
@@ -94,9 +94,9 @@ def _find_edges(triangles: Ints, groups: Ints, edge_of: Ints) -> Array[_MeshEdge
 
 def _find_surfaces(
     vertices: Points,
-    triangles: Ints,
+    triangles: IntRows,
     edges: Array[_MeshEdge],
-    edge_of: Ints,
+    edge_of: IntRows,
     cut_junctions: bool,
     surface: Ints,
 ) -> Array[_MeshSurface]:

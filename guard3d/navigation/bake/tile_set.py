@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from guard3d.arrays import Ints
-from guard3d.navigation.bake.binning import Place
+from guard3d.arrays import IntRows, Ints
+from guard3d.navigation.bake.binning import TileKey
 from guard3d.navigation.bake.grid import STEP_X, STEP_Z
 from guard3d.navigation.bake.tile import EMPTY_TILE, Tile
 from guard3d.navigation.polygons import NONE
@@ -16,14 +16,14 @@ from guard3d.navigation.polygons import NONE
 class TileSet(NamedTuple):
     """Never changed once made. Only tiles with polygons are in it."""
 
-    places: list[Place]  # in order
-    beside: Ints  # (tiles, 4): the tile on each side, or NONE
-    starts: Ints  # (3, tiles + 1): where each tile's polygons, sides and facets start
+    places: list[TileKey]  # in order
+    beside: IntRows  # (tiles, 4): the tile on each side, or NONE
+    starts: IntRows  # (3, tiles + 1): where each tile's polygons, sides and facets start
     contents: Tile
 
-    def replaced(self, tiles: dict[Place, Tile]) -> tuple["TileSet", Ints]:
+    def replaced(self, tiles: dict[TileKey, Tile]) -> tuple["TileSet", Ints]:
         """The set with these tiles in it, and old polygon -> new polygon, NONE in replaced tiles."""
-        places: list[Place] = []
+        places: list[TileKey] = []
         parts: list[Sequence[Any]] = []
         sizes, old_sizes = [], np.diff(self.starts)
         remap = np.full(len(self.contents.polygons), NONE, np.int32)
@@ -48,12 +48,12 @@ class TileSet(NamedTuple):
         beside = self.beside if places == self.places else _find_beside(places)
         return TileSet(places, beside, np.ascontiguousarray(starts), contents), remap
 
-    def renumbered(self, zones: dict[int, int]) -> "TileSet":
-        """The set with new numbers for some of its zones."""
-        numbers = np.arange(max(max(zones), self.contents.polygons["zone"].max(initial=0)) + 2)
-        numbers[[*zones, NONE]] = [*zones.values(), NONE]  # as an index, NONE is the spare last entry
+    def renumbered(self, areas: dict[int, int]) -> "TileSet":
+        """The set with new numbers for some of its areas."""
+        numbers = np.arange(max(max(areas), self.contents.polygons["area"].max(initial=0)) + 2)
+        numbers[[*areas, NONE]] = [*areas.values(), NONE]  # as an index, NONE is the spare last entry
         polygons = join_records([self.contents.polygons])
-        polygons["zone"] = numbers[polygons["zone"]]
+        polygons["area"] = numbers[polygons["area"]]
         return self._replace(contents=self.contents._replace(polygons=polygons))
 
 
@@ -65,7 +65,7 @@ def join_records(parts: Sequence[Any]) -> np.ndarray:
     return np.frombuffer(np.concatenate([np.frombuffer(part, np.uint8) for part in parts]), parts[0].dtype)
 
 
-def _find_beside(places: list[Place]) -> Ints:
+def _find_beside(places: list[TileKey]) -> IntRows:
     index = {place: number for number, place in enumerate(places)}
     steps = list(zip(STEP_Z, STEP_X, strict=True))
     beside = [index.get((row + z, column + x), NONE) for row, column in places for z, x in steps]

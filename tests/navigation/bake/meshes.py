@@ -37,9 +37,9 @@ def moved(mesh, yaw=0.0, shift=(0, 0, 0)):
     return TriangleMesh(placed(mesh.vertices, yaw, shift), mesh.triangles)
 
 
-def bake(*parts, obstacles=(), zones=(), **settings):
+def bake(*parts, obstacles=(), areas=(), **settings):
     """The checked mesh of some boxes and triangle meshes."""
-    mesh = Baker(source_of(*parts), BakeSettings(**settings), obstacles, zones).mesh
+    mesh = Baker(source_of(*parts), BakeSettings(**settings), obstacles, areas).mesh
     assert_well_formed(mesh)
     return mesh
 
@@ -76,7 +76,7 @@ def height(mesh, polygon, x, z):
     return on_floor(mesh, [polygon], [(x, z)])[0, 1]
 
 
-def areas(mesh):
+def plan_areas(mesh):
     start, end = ends(mesh)
     corner = start[mesh.polygons["first_edge"]][owners(mesh)]
     return np.bincount(owners(mesh), cross(start - corner, end - corner)) / 2

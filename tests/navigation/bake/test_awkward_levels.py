@@ -9,7 +9,7 @@ from benchmarks.levels import building
 from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.navigation.bake.grid import TILE
-from tests.navigation.bake.meshes import areas, bake, flipped, floors_at, islands, moved, sheet
+from tests.navigation.bake.meshes import bake, flipped, floors_at, islands, moved, plan_areas, sheet
 from tests.support import FLOOR, box
 
 
@@ -21,7 +21,7 @@ def test_a_level_bakes_the_same_100_km_from_the_origin():
     shift = 14_000 * TILE * 0.15
     level = moved(building(20), 10, (0.013, 0, 0.017))
     near, far = bake(level), bake(moved(level, 0, (shift, 1e5, -shift)))
-    assert np.allclose(areas(near), areas(far))
+    assert np.allclose(plan_areas(near), plan_areas(far))
     assert floors_at(far, shift + 1.5, 1.2 - shift) == [1e5]
 
 
@@ -52,7 +52,7 @@ def test_a_level_with_no_floor_gives_an_empty_mesh(parts):
 
 def test_a_huge_floor_of_two_triangles_is_whole():
     mesh = bake(sheet((-450, 450), 2, (-450, 450)), obstacles=[box((100, 103), (2, 5), (-200, -197))])
-    assert areas(mesh)[mesh.polygons["high"] == 2].sum() == pytest.approx(899.4**2 - 3.6**2, abs=1)
+    assert plan_areas(mesh)[mesh.polygons["high"] == 2].sum() == pytest.approx(899.4**2 - 3.6**2, abs=1)
     assert len(set(islands(mesh))) == 2
 
 

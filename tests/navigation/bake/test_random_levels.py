@@ -36,7 +36,7 @@ def random_level(seed):
     boxes = [random_box(rng, seed % 3 == 0) for _ in range(rng.integers(5, 70))]
     parts = [each.ramp(str(rng.choice(RISES))) if rng.random() < 0.4 else each for each in boxes]
     source = source_of(box((-10, 10), (-0.2, 0), (-10, 10)), *parts)
-    zones = [random_box(rng, False) for _ in range(rng.integers(8))]
+    areas = [random_box(rng, False) for _ in range(rng.integers(8))]
     settings = BakeSettings()
     if seed % 2:
         settings = BakeSettings(
@@ -45,7 +45,7 @@ def random_level(seed):
             max_climb=rng.choice([0, 0.2, 0.5]),
             max_slope=rng.choice([20, 45, 60]),
         )
-    return source, settings, zones
+    return source, settings, areas
 
 
 def overlaps(mesh, rng):
@@ -82,8 +82,8 @@ def largest_step(mesh):
 
 @pytest.mark.parametrize("seed", range(80))
 def test_random_levels_bake_into_sound_meshes(seed):
-    source, settings, zones = random_level(seed)
-    mesh, rng = Baker(source, settings, (), zones).mesh, np.random.default_rng(seed)
+    source, settings, areas = random_level(seed)
+    mesh, rng = Baker(source, settings, (), areas).mesh, np.random.default_rng(seed)
     assert_well_formed(mesh)
     assert overlaps(mesh, rng) == 0
     assert blocked_walks(mesh, source, rng) == 0

@@ -1,4 +1,4 @@
-"""Obstacles and zones, and changing them."""
+"""Obstacles and areas, and changing them."""
 
 import copy
 import pickle
@@ -14,11 +14,11 @@ from guard3d.navigation.polygons import NONE
 from guard3d.navigation.settings import BakeSettings
 from tests.navigation.bake.meshes import (
     are_connected,
-    areas,
     assert_well_formed,
     bake,
     ends,
     floors_at,
+    plan_areas,
     polygon_under,
     source_of,
 )
@@ -32,16 +32,16 @@ def assert_same(mesh, other):
         assert np.array_equal(ours, theirs)
 
 
-def zone_at(mesh, *point):
-    return mesh.polygons["zone"][polygon_under(mesh, point)]
+def area_at(mesh, *point):
+    return mesh.polygons["area"][polygon_under(mesh, point)]
 
 
 def test_the_mesh_does_not_depend_on_the_history_of_changes():
     rng = np.random.default_rng(0)
     source = source_of(building(30), box((11, 17), (0, 2), (11, 13)).ramp("+x"))
-    baker, obstacles, zones = Baker(source, BakeSettings()), [], []
+    baker, obstacles, areas = Baker(source, BakeSettings()), [], []
     for _ in range(40):
-        boxes = zones if rng.random() < 0.5 else obstacles
+        boxes = areas if rng.random() < 0.5 else obstacles
         rng.shuffle(boxes)
         if boxes and rng.random() < 0.35:
             boxes.pop()
@@ -51,11 +51,11 @@ def test_the_mesh_does_not_depend_on_the_history_of_changes():
             low = rng.uniform((-12, 0, 0), (25, 0, 25))
             boxes.append(Box(low, low + rng.uniform(0.1, (9, 2, 9)), rng.choice([0, 25])))
         before = baker.mesh
-        remap = baker.update(obstacles, zones)
+        remap = baker.update(obstacles, areas)
         assert_well_formed(baker.mesh)
-        assert_same(baker.mesh, Baker(source, BakeSettings(), obstacles[::-1], zones).mesh)
+        assert_same(baker.mesh, Baker(source, BakeSettings(), obstacles[::-1], areas).mesh)
         kept, mesh = remap != NONE, baker.mesh
-        assert np.allclose(areas(before)[kept], areas(mesh)[remap[kept]])
+        assert np.allclose(plan_areas(before)[kept], plan_areas(mesh)[remap[kept]])
         corners = [ends(each)[0][each.polygons["first_edge"]] for each in (before, mesh)]
         assert (corners[0][kept] == corners[1][remap[kept]]).all()
 
@@ -75,7 +75,7 @@ def test_only_the_tiles_that_a_change_touches_are_rebaked():
     tiles = baker.mesh.polygons["tile"]
     remap = baker.update([far, CRATE], [far])
     assert len(set(tiles[remap == NONE])) == 1
-    assert zone_at(baker.mesh, -14.5, 1, -14.5) == 0
+    assert area_at(baker.mesh, -14.5, 1, -14.5) == 0
     assert (baker.update([CRATE, far], [far]) == np.arange(len(baker.mesh.polygons))).all()
 
 
@@ -95,7 +95,7 @@ def test_a_copy_is_independent(duplicate):
     other.update([], [])
     assert floors_at(other.mesh, 3.5, 3.5) == [0]
     baker.update([CRATE], [CRATE])
-    assert_same(baker.mesh, bake(FLOOR, obstacles=[CRATE], zones=[CRATE]))
+    assert_same(baker.mesh, bake(FLOOR, obstacles=[CRATE], areas=[CRATE]))
 
 
 def test_a_refused_update_changes_nothing():
@@ -107,34 +107,34 @@ def test_a_refused_update_changes_nothing():
 
 
 @pytest.mark.parametrize("yaw", [0, 30])
-def test_a_zone_gets_polygons_of_its_own_and_takes_no_floor_away(yaw):
-    mesh = bake(FLOOR, zones=[Box((-3, 0, -1), (5, 1, 3), yaw)])
-    assert areas(mesh)[mesh.polygons["zone"] == 0].sum() == pytest.approx(32, rel=0.05)
-    assert areas(mesh).sum() == pytest.approx(areas(bake(FLOOR)).sum())
+def test_an_area_gets_polygons_of_its_own_and_takes_no_floor_away(yaw):
+    mesh = bake(FLOOR, areas=[Box((-3, 0, -1), (5, 1, 3), yaw)])
+    assert plan_areas(mesh)[mesh.polygons["area"] == 0].sum() == pytest.approx(32, rel=0.05)
+    assert plan_areas(mesh).sum() == pytest.approx(plan_areas(bake(FLOOR)).sum())
     assert len(mesh.polygons) < len(bake(FLOOR).polygons) + 30
-    assert zone_at(mesh, 4.2, 0, -1.3) == (0 if yaw else NONE)
+    assert area_at(mesh, 4.2, 0, -1.3) == (0 if yaw else NONE)
 
 
-def test_the_later_of_two_zones_wins():
-    mesh = bake(FLOOR, zones=[box((0, 4), (0, 1), (0, 4)), box((2, 6), (0, 1), (0, 4))])
-    assert [zone_at(mesh, x, 0, 2) for x in (1, 3, 5, 7)] == [0, 1, 1, NONE]
+def test_the_later_of_two_areas_wins():
+    mesh = bake(FLOOR, areas=[box((0, 4), (0, 1), (0, 4)), box((2, 6), (0, 1), (0, 4))])
+    assert [area_at(mesh, x, 0, 2) for x in (1, 3, 5, 7)] == [0, 1, 1, NONE]
 
 
-def test_a_zone_takes_in_floor_a_step_below_it_but_no_other_storey():
+def test_an_area_takes_in_floor_a_step_below_it_but_no_other_storey():
     deck = box((-5, 5), (2.8, 3), (-5, 5))
-    mesh = bake(FLOOR, deck, zones=[box((0, 4), (3.3, 5), (0, 4))])
-    assert [zone_at(mesh, 2, y, 2) for y in (0, 3)] == [NONE, 0]
+    mesh = bake(FLOOR, deck, areas=[box((0, 4), (3.3, 5), (0, 4))])
+    assert [area_at(mesh, 2, y, 2) for y in (0, 3)] == [NONE, 0]
 
 
 @pytest.mark.parametrize("yaw", [0, 20, 45])
-def test_even_the_thinnest_zone_cannot_be_slipped_through(yaw):
-    mesh = bake(box((-4, 4), (-1, 0), (-2, 2)), zones=[Box((0.02, 0, -9), (0.02, 1, 9), yaw)])
-    zones, edges = mesh.polygons["zone"], mesh.edges
-    edges["neighbour"][zones[edges["neighbour"]] == 0] = NONE
-    edges["neighbour"][np.repeat(zones, mesh.polygons["edge_count"]) == 0] = NONE
+def test_even_the_thinnest_area_cannot_be_slipped_through(yaw):
+    mesh = bake(box((-4, 4), (-1, 0), (-2, 2)), areas=[Box((0.02, 0, -9), (0.02, 1, 9), yaw)])
+    areas, edges = mesh.polygons["area"], mesh.edges
+    edges["neighbour"][areas[edges["neighbour"]] == 0] = NONE
+    edges["neighbour"][np.repeat(areas, mesh.polygons["edge_count"]) == 0] = NONE
     assert not are_connected(mesh, (-3, 0, 0), (3, 0, 0))
 
 
-def test_a_zone_far_larger_than_the_level_covers_it():
-    mesh = bake(FLOOR, zones=[box((-1e6, 1e6), (-1, 1), (-1e6, 1e6))])
-    assert (mesh.polygons["zone"] == 0).all()
+def test_an_area_far_larger_than_the_level_covers_it():
+    mesh = bake(FLOOR, areas=[box((-1e6, 1e6), (-1, 1), (-1e6, 1e6))])
+    assert (mesh.polygons["area"] == 0).all()

@@ -7,7 +7,6 @@ from guard3d.geometry.mesh import TriangleMesh
 from guard3d.navigation.settings import BakeSettings
 from tests.navigation.bake.meshes import (
     are_connected,
-    areas,
     bake,
     ends,
     flipped,
@@ -17,6 +16,7 @@ from tests.navigation.bake.meshes import (
     islands,
     moved,
     placed,
+    plan_areas,
     polygon_under,
     polygons_at,
     quad,
@@ -41,7 +41,6 @@ def test_a_floor_at_zero_is_exactly_zero_even_beside_a_ramp():
 
 
 def test_a_ramp_joins_the_ground_to_a_deck_above_it():
-    """N1."""
     mesh = bake(FLOOR, box((0, 10), (2.8, 3), (-5, 5)), box((10, 19), (0, 3), (-1, 1)).ramp("-x"))
     assert floors_at(mesh, 5, 0.1) == [0, 3]
     assert floors_at(mesh, 14.5, 0.1) == [1.5]
@@ -52,7 +51,6 @@ def test_a_ramp_joins_the_ground_to_a_deck_above_it():
 @pytest.mark.parametrize("yaw", [0, 30, 45])
 @pytest.mark.parametrize("planks", [False, True])
 def test_stairs_connect_and_feet_are_on_each_tread(planks, yaw, lift):
-    """N7."""
     tops = 0.18 * np.arange(1, 11)
     steps = [
         box((0.3 * step, 0.3 * step + 0.3), (top - 0.04 if planks else 0, top), (-0.75, 0.75))
@@ -70,7 +68,7 @@ def test_stairs_connect_and_feet_are_on_each_tread(planks, yaw, lift):
 @pytest.mark.parametrize("lift", [0, 0.03, 0.07, 0.1, 0.3, -7.77, 1234.56])
 @pytest.mark.parametrize(("step", "passes"), [(0.4, True), (0.41, False), (0.6, False)])
 def test_a_lone_step_passes_up_to_max_climb(step, passes, lift):
-    """N7, with the rounding of a model file."""
+    """With the rounding of a model file."""
     vertices, triangles = moved(source_of(YARD, box((2, 8), (0, step), (-4, 4))), 0, (0, lift, 0))
     mesh = bake(TriangleMesh(vertices.astype(np.float32).astype(float), triangles))
     assert are_connected(mesh, (0, lift, 0), (5, lift + step, 0)) == passes
@@ -90,7 +88,6 @@ def test_a_beam_stops_agents_taller_than_the_gap_under_it(gap, passes):
 
 
 def test_a_wall_thinner_than_a_cell_is_kept_wherever_it_stands():
-    """V3."""
     for x in np.arange(1, 1.61, 0.01):
         mesh = bake(YARD, box((x, x + 0.02), (0, 3), (-4, 4)))
         assert not are_connected(mesh, (-2, 0, 0), (6, 0, 0))
@@ -108,7 +105,6 @@ def test_a_lone_quad_is_a_wall_from_both_sides(x, yaw):
 @pytest.mark.parametrize("yaw", [0, 10, 30, 45])
 @pytest.mark.parametrize("shift", [0, 0.04, 0.075, 0.11])
 def test_a_doorway_admits_the_agents_it_is_wide_enough_for(shift, yaw):
-    """N5."""
     walls = [box((0, 0.3), (0, 3), z) for z in ((-4, -0.6), (0.6, 4))]
     source = moved(source_of(YARD, *walls), yaw, (0, 0, shift))
     sides = placed([(-2, 0, 0), (6, 0, 0)], yaw, (0, 0, shift))
@@ -119,7 +115,6 @@ def test_a_doorway_admits_the_agents_it_is_wide_enough_for(shift, yaw):
 @pytest.mark.parametrize("radius", [0.3, 0.4, 1.0])
 @pytest.mark.parametrize("yaw", [0, 3, 20, 45, 71])
 def test_outlines_stay_within_a_cell_or_two_of_the_radius(yaw, radius):
-    """N4."""
     mesh = bake(moved(source_of(FLOOR, box((4, 6), (0, 3), (-20, 0))), yaw), agent_radius=radius)
     on_ground = np.repeat(mesh.polygons["high"] == 0, mesh.polygons["edge_count"])
     start, end = (points[on_ground & (mesh.edges["neighbour"] < 0)] for points in ends(mesh))
@@ -146,7 +141,7 @@ def test_feet_follow_rolling_ground():
     vertices = np.column_stack([x.ravel(), (np.sin(x / 2) * np.cos(z / 3)).ravel(), z.ravel()])
     terrain = TriangleMesh(vertices, triangles.astype(np.int32))
     mesh = bake(terrain)
-    assert areas(mesh).sum() == pytest.approx(23.4**2)
+    assert plan_areas(mesh).sum() == pytest.approx(23.4**2)
     assert np.abs(foot_errors(mesh, terrain, BakeSettings())).max() < 1e-3
 
 

@@ -1,0 +1,155 @@
+"""Moving: acceleration, the step over the floor, and turning."""
+
+import math
+
+from guard3d.arrays import Array, Array2D
+from guard3d.body import Body
+from guard3d.geometry.angles import cos_sin
+from guard3d.geometry.vectors import load, store
+from guard3d.kernels import helper, inlined_helper
+from guard3d.navigation.crowd.collision import resolve_collisions, would_collide
+from guard3d.navigation.crowd.corridors import ROWS_AHEAD, rejoin_corridor
+from guard3d.navigation.crowd.links import travel_link
+from guard3d.navigation.crowd.state import Agent, CrowdParams
+from guard3d.navigation.crowd.steering import CORNER_GAP
+from guard3d.navigation.crowd.vector2 import cross, dot, length, limited
+from guard3d.navigation.polygons import NONE, side_of
+from guard3d.navigation.query.corridor import Step
+from guard3d.navigation.query.raycast import nearest_on_edge, slide
+from guard3d.navigation.surface import CLOSED, Surface, area_of, height_at
+
+_STEADINESS = 0.25  # how much the path counts toward the facing, beside the velocity
+_CREEP = 0.01  # m/s; an agent that wants to stand is not moved by less
+_GRIP = 20.0  # per second; how fast a skid dies away, so that corners need no braking
+
+
+@helper
+def move_bodies(
+    bodies: Array[Body],
+    agents: Array[Agent],
+    corridors: Array2D[Step],
+    surface: Surface,
+    params: CrowdParams,
+) -> None:
+    """One at a time, so that each sees where the others really are."""
+    for index in range(len(bodies)):
+        body, agent = bodies[index], agents[index]
+        agent.door, agent.hit_wall = NONE, False
+        if agent.is_on_link:
+            travel_link(body, agent, params.dt)
+            continue
+        velocity = agent.free_velocity = _accelerated(body, agent, params.dt)
+        if agent.is_overlapping:
+            velocity, agent.has_strayed = velocity + agent.separation, True
+        else:
+            velocity = resolve_collisions(agents, agent, velocity, body.speed, params)
+        velocity = limited(velocity, body.speed)
+        agent.velocity = 0j
+        store(body.velocity, (0.0, 0.0, 0.0))
+        if velocity != 0 and (agent.desired != 0 or dot(velocity, velocity) > _CREEP**2):
+            _step(body, agents, agent, corridors[index], surface, velocity * params.dt, params)
+
+
+@inlined_helper
+def _accelerated(body: Body, agent: Agent, dt: float) -> complex:
+    # In a dense crowd it keeps its free velocity, or every touch would stop the whole queue.
+    keeps_going = (agent.is_impatient or agent.is_overlapping) and dot(
+        agent.free_velocity, agent.desired
+    ) >= 0
+    before = agent.free_velocity if keeps_going else agent.velocity
+    change, most = agent.desired - before, body.acceleration * dt
+    if dot(change, change) <= most * most:
+        velocity = agent.desired
+    elif agent.desired == 0:
+        return before + limited(change, most)
+    else:
+        forward = agent.desired * (1 / length(agent.desired))
+        skid = cross(forward, before) * max(1 - _GRIP * dt, 0.0)
+        speed = dot(forward, before) + min(max(dot(forward, change), -most), most)
+        velocity = forward * complex(speed, skid)
+    if agent.desired == 0:
+        return velocity
+    # However fast it goes, it does not overshoot a bend or a stop.
+    return limited(velocity, (agent.to_corner + CORNER_GAP * abs(agent.corner_side)) / dt)
+
+
+@inlined_helper
+def _step(
+    body: Body,
+    agents: Array[Agent],
+    agent: Agent,
+    corridor: Array[Step],
+    surface: Surface,
+    stride: complex,
+    params: CrowdParams,
+) -> None:
+    polygon, point = agent.polygon, agent.position + stride
+    if _is_inside(surface, polygon, point):  # as nearly every step is
+        position = point.real, height_at(surface, polygon, point.real, point.imag), point.imag
+    else:
+        for share in (1.0, 0.5):  # slipping round a corner can make a full stride a hair too long
+            dx, dz = stride.real * share, stride.imag * share
+            polygon, position, wall = slide(surface, agent.polygon, load(body.position), dx, dz)
+            point = complex(position[0], position[2])
+            if length(point - agent.position) <= body.speed * params.dt * (1 + 1e-12) + 1e-10:
+                break
+        if wall != NONE:
+            agent.hit_wall, agent.has_strayed = True, True
+            _request_door(agent, corridor, surface, surface.edges[wall].neighbour)
+    if agent.is_close and not agent.is_overlapping and would_collide(agents, agent, point, params.radius):
+        return
+    per_second = 1 / params.dt
+    velocity = (point - agent.position) * per_second
+    store(body.velocity, (velocity.real, (position[1] - agent.height) * per_second, velocity.imag))
+    store(body.position, position)
+    agent.position, agent.height, agent.velocity = point, position[1], velocity
+    if polygon != agent.polygon:
+        agent.polygon = polygon
+        if agent.has_path:
+            rejoin_corridor(agent, corridor, surface)
+
+
+@inlined_helper
+def _is_inside(surface: Surface, polygon: int, point: complex) -> bool:
+    first, least = surface.polygons[polygon].first_edge, math.inf
+    for edge in range(first, first + surface.polygons[polygon].edge_count):
+        least = min(least, side_of(surface.edges[edge], point.real, point.imag))
+    return least >= 0
+
+
+@helper
+def _request_door(agent: Agent, corridor: Array[Step], surface: Surface, beyond: int) -> None:
+    """Ask for the closed door that it has met to be opened, if its path goes that way."""
+    met = NONE if beyond == NONE else area_of(surface, beyond).door
+    for row in range(agent.row + 1, min(agent.row + ROWS_AHEAD, agent.stop_row) + 1 if agent.has_path else 0):
+        area = area_of(surface, corridor[row].polygon)
+        if area.state == CLOSED and area.door != area_of(surface, agent.polygon).door:
+            # At the very end of a door, it is the jamb that it meets.
+            x, z = nearest_on_edge(
+                surface.edges[corridor[row - 1].exit], agent.position.real, agent.position.imag
+            )
+            if area.door == met or length(complex(x, z) - agent.position) < CORNER_GAP:
+                agent.door = area.door
+
+
+@helper
+def turn_bodies(bodies: Array[Body], agents: Array[Agent], dt: float) -> None:
+    """Turn toward `look`, or else the way it walks. Making room for others turns nobody."""
+    turn_speed, turn = 0.0, 1 + 0j  # most agents share one, so the sine and cosine are seldom needed
+    for index in range(len(bodies)):
+        body, agent = bodies[index], agents[index]
+        aim = complex(body.look[0], body.look[2])
+        if aim == 0 and agent.has_path and not agent.is_settled:
+            aim = agent.heading * (_STEADINESS * body.speed)
+            if dot(agent.velocity, aim) > 0:
+                aim += agent.velocity
+        if aim == 0 or body.turn_speed == 0:
+            continue
+        if body.turn_speed != turn_speed:
+            cos, sin = cos_sin(min(body.turn_speed * dt, 180.0))
+            turn_speed, turn = body.turn_speed, complex(cos, sin)
+        facing = complex(body.facing[0], body.facing[2])
+        if dot(facing, aim) < turn.real * length(aim):
+            aim = facing * complex(turn.real, math.copysign(turn.imag, cross(facing, aim)))
+        aim *= 1 / length(aim)
+        store(body.facing, (aim.real, 0.0, aim.imag))

@@ -1,0 +1,121 @@
+"""Each agent's nearest neighbours on its own floor, from a spatial hash that is rebuilt every step."""
+
+import math
+
+from guard3d.arrays import Array, Ints
+from guard3d.kernels import helper, inlined_helper
+from guard3d.navigation.crowd.state import MAX_NEIGHBOURS, Agent, CrowdParams, GridEntry, Neighbour
+from guard3d.navigation.crowd.vector2 import dot
+
+_REFRESH_TIME = 0.1  # seconds; a list names who to watch, and their positions are read afresh every step
+_CELL = 4  # radii
+_MAX_RANGE = 8  # radii
+_MIN_CELLS = 256
+
+
+def cell_count(bodies: int) -> int:
+    """The grid wraps round, so its size follows the crowd and not the level. A power of two."""
+    return max(_MIN_CELLS, 1 << (2 * bodies).bit_length())
+
+
+@helper
+def find_neighbours(
+    agents: Array[Agent],
+    cells: Ints,
+    occupants: Array[GridEntry],
+    nearest: Array[Neighbour],
+    params: CrowdParams,
+) -> None:
+    """Refresh the lists of a share of the agents, or of all when some have come or gone."""
+    if params.radius == 0:
+        return
+    _sort_into_cells(agents, cells, occupants, params.radius)
+    period = 1 if params.has_new_bodies else max(int(_REFRESH_TIME / params.dt + 0.5), 1)
+    for index in range(params.step % period, len(agents), period):
+        _gather(agents, index, cells, occupants, nearest, params)
+    params.has_new_bodies = False
+
+
+@inlined_helper
+def _row_stride(cells: Ints) -> int:
+    return int(math.sqrt(len(cells))) | 1
+
+
+@inlined_helper
+def _sort_into_cells(agents: Array[Agent], cells: Ints, occupants: Array[GridEntry], radius: float) -> None:
+    """A counting sort, after which the occupants of cell c are those from cells[c] to cells[c + 1]."""
+    mask, stride, per_metre = len(cells) - 2, _row_stride(cells), 1 / (_CELL * radius)
+    for cell in range(len(cells)):
+        cells[cell] = 0
+    for index in range(len(agents)):
+        agent = agents[index]
+        column, row = math.floor(agent.position.real * per_metre), math.floor(agent.position.imag * per_metre)
+        agent.cell = (row * stride + column) & mask
+        cells[agent.cell] += 1
+    total = 0
+    for cell in range(len(cells)):
+        total += cells[cell]
+        cells[cell] = total
+    for index in range(len(agents)):
+        agent = agents[index]
+        cells[agent.cell] -= 1
+        occupant = occupants[cells[agent.cell]]
+        occupant.position, occupant.height, occupant.body = agent.position, agent.height, index
+
+
+@inlined_helper
+def _gather(
+    agents: Array[Agent],
+    index: int,
+    cells: Ints,
+    occupants: Array[GridEntry],
+    nearest: Array[Neighbour],
+    params: CrowdParams,
+) -> None:
+    agent = agents[index]
+    mask, stride, per_metre = len(cells) - 2, _row_stride(cells), 1 / (_CELL * params.radius)
+    point, reach = agent.position, min(agent.look_range, _MAX_RANGE * params.radius)
+    west, east = math.floor((point.real - reach) * per_metre), math.floor((point.real + reach) * per_metre)
+    count, farthest = 0, reach * reach
+    for row in range(
+        math.floor((point.imag - reach) * per_metre), math.floor((point.imag + reach) * per_metre) + 1
+    ):
+        first, last = (row * stride + west) & mask, (row * stride + east) & mask
+        for place in range(cells[first], cells[last + 1] + (len(agents) if last < first else 0)):
+            other = occupants[place if place < len(agents) else place - len(agents)]
+            squared = dot(other.position - point, other.position - point)
+            if (
+                squared < farthest
+                and other.body != index
+                and abs(other.height - agent.height) < params.height
+            ):
+                count = _insert(nearest, count, other.body, squared)
+                if count == MAX_NEIGHBOURS:
+                    farthest = nearest[count - 1].squared
+    _adopt(agent, nearest, count)
+    # In a dense crowd the nearest are close by, and there is no need to look at all the others.
+    agent.look_range = math.sqrt(farthest) * 1.2 + params.radius / 2
+
+
+@inlined_helper
+def _insert(nearest: Array[Neighbour], count: int, body: int, squared: float) -> int:
+    """Put an agent in its place in the sorted list, dropping the farthest from a full one."""
+    place = min(count, MAX_NEIGHBOURS - 1)
+    while place > 0 and nearest[place - 1].squared > squared:
+        nearest[place].body, nearest[place].squared = nearest[place - 1].body, nearest[place - 1].squared
+        place -= 1
+    nearest[place].body, nearest[place].squared = body, squared
+    return min(count + 1, MAX_NEIGHBOURS)
+
+
+@inlined_helper
+def _adopt(agent: Agent, nearest: Array[Neighbour], count: int) -> None:
+    """Take the new list, keeping the time for which it has overlapped anybody on both."""
+    for place in range(count):
+        nearest[place].overlap_time = 0
+        for old in range(agent.neighbour_count if agent.is_overlapping else 0):
+            if agent.neighbours[old] == nearest[place].body:
+                nearest[place].overlap_time = agent.overlap_times[old]
+    for place in range(count):
+        agent.neighbours[place], agent.overlap_times[place] = nearest[place].body, nearest[place].overlap_time
+    agent.neighbour_count = count

@@ -1,0 +1,114 @@
+"""What the crowd remembers from one step to the next."""
+
+from typing import Annotated
+
+from guard3d.arrays import Array, Float3, Float32, Int32, Record, UInt8
+
+MAX_NEIGHBOURS = 8  # six agents can touch one at a time
+CORRIDOR_ROWS = 256  # a longer path is walked in parts
+SPARE_ROWS = 8  # kept free at the front of a corridor, for the way back after a push
+
+# Values of `request`.
+NO_REQUEST = 0
+BETTER_PATH = 1  # it walks on along the old one meanwhile
+FIRST_PATH = 2  # it has none to walk
+
+
+class Agent(Record):
+    """What the crowd keeps beside each `Body`. Complex fields are vectors on the ground plan."""
+
+    # What its neighbours read, kept together so that they fetch little memory.
+    position: complex
+    velocity: complex
+    height: float
+    pressing: complex  # the velocity that it wants room for
+    is_standing: bool  # it has settled or has nowhere to go, though it may be making room
+    is_fixed: bool  # it cannot make room
+    is_impatient: bool  # held up for so long that it squeezes past
+    is_crowded_out: bool  # it settled short of its goal, because others had the room
+    is_stuck: bool
+    priority: int  # the higher has the right of way
+    heading: complex  # the unit direction of its path
+    # Following the path.
+    desired: complex  # the velocity that it is trying for
+    free_velocity: complex  # the velocity that its acceleration has got to, before anything blocks it
+    corner: complex  # where the path next bends or stops
+    corner_side: float  # the side to pass the corner on; 0 where the path stops
+    to_corner: float
+    polygon: Int32
+    row: Int32  # where it is in its corridor
+    stop_row: Int32  # the last row before a link or the end
+    row_count: Int32
+    door: Int32  # the closed door that it is waiting at
+    request: UInt8
+    has_path: bool
+    has_goal: bool
+    needs_corner: bool
+    reaches_goal: bool
+    is_truncated: bool  # the path did not fit the corridor
+    is_settled: bool  # it has been as near to its goal as it will get
+    is_on_link: bool  # it is off the mesh, and `polygon` is where it will land
+    is_stepping_out: bool  # its link is the way out from under a crate
+    has_strayed: bool  # it has been turned aside since it found its corner
+    is_close: bool  # a neighbour is all but overlapping it
+    is_overlapping: bool  # it overlaps one
+    hit_wall: bool  # it met a wall in the last step
+    became_stuck: bool
+    goal: Float3  # the one that the path is for; with no orders, the spot that it stands on
+    end: Float3  # where the path ends
+    stop_distance: float
+    # Getting past others.
+    neighbours: Annotated[Array[Int32], MAX_NEIGHBOURS]  # nearest first
+    overlap_times: Annotated[Array[Float32], MAX_NEIGHBOURS]  # how long it has overlapped each
+    separation: complex  # the velocity that would part it from them
+    neighbour_count: Int32
+    cell: Int32
+    look_range: float  # how far off it last had to look to find its neighbours
+    own_priority: int
+    round_side: float  # the side on which it is going round standing agents, or 0
+    round_until: float  # the time until which it keeps to that side
+    push_until: float  # the time until which it asks them to move, having found no way round
+    rest_until: float  # the time until which it stays put, having been pushed or blocked
+    searched: float  # metres walked looking for room at its goal
+    delay: float  # seconds lost lately
+    anchor: complex  # where it last made headway
+    stalled: float  # seconds since then
+    # Off the mesh.
+    waited: float  # seconds, for its turn at a link
+    bend: Float3
+    landing: Float3
+
+
+class CrowdParams(Record):
+    """One record for the whole crowd."""
+
+    dt: float
+    radius: float
+    height: float
+    step: int
+    time: float
+    has_new_bodies: bool  # neighbour lists are out of date
+    next_in_line: Annotated[Array[int], FIRST_PATH + 1]  # for each kind of request, the agent to serve next
+
+
+class GridEntry(Record):
+    """Agents sorted by grid cell, for finding neighbours."""
+
+    position: complex
+    height: float
+    body: int
+
+
+class Neighbour(Record):
+    """A place in a neighbour list in the making."""
+
+    squared: float
+    body: Int32
+    overlap_time: Float32
+
+
+class LinkUse(Record):
+    """Who has a link: the time until which it is taken, and from which end."""
+
+    until: float
+    from_polygon: int

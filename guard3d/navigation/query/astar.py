@@ -1,0 +1,255 @@
+"""A* over the portals between polygons. With no goal it is Dijkstra's flood, for landmarks and sound.
+
+Detour's `findPath` puts a node at the middle of each edge. Here a node carries a funnel (`funnel_cost.py`),
+so its cost is that of the real path, and a long portal may keep several labels, as in Polyanya.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from guard3d.arrays import Array, Bools, Int32, Ints, Record
+from guard3d.kernels import inlined_helper
+from guard3d.navigation.polygons import NONE
+from guard3d.navigation.query.corridor import Corner, Step, link_of
+from guard3d.navigation.query.funnel import Point
+from guard3d.navigation.query.funnel_cost import (
+    Funnel,
+    Portal,
+    advance_funnel,
+    advance_funnel_over_area,
+    cost_to,
+    ends_of,
+    length,
+    middle_of,
+)
+from guard3d.navigation.query.graph import Graph
+from guard3d.navigation.query.heap import EMPTY, item_of, pack, push, swap_least
+from guard3d.navigation.query.heuristic import Heuristic, estimate_cost
+from guard3d.navigation.surface import LOCKED, OPEN, AreaRecord
+
+# What a search is for.
+TO_GOAL = 0  # toward a goal: not through locked doors, nor the wrong way along links
+FROM_LANDMARK = (
+    1  # to wherever it betters one landmark's distances: through every door, both ways along links
+)
+WITHIN_LIMIT = 2  # out to a limit: through every door, along no link, and with no costs
+
+_SLACK = 0.5  # metres; a smaller gain is not worth a second label, nor carrying on across the whole level
+
+
+class Label(Record):
+    """One way of reaching a portal. A long portal may have several, each the best to some part of it."""
+
+    apex_cost: float
+    apex_x: float
+    apex_z: float
+    left_x: float
+    left_z: float
+    right_x: float
+    right_z: float
+    cost: float  # to the middle of the portal, or to the goal if that lies beyond it
+    node: Int32
+    portal: Int32  # NONE where the search starts
+    polygon: Int32  # the one that it enters
+    parent: Int32
+    rival: Int32  # the node's previous label
+    next_portal: Int32  # the ways on are `portal_count` of the polygon's portals, going round from this one
+    portal_count: Int32
+    is_done: bool
+
+
+class SearchResult(Record):
+    labels: int
+    corners: int
+    length: float
+    heuristic: Heuristic
+
+
+class Scratch(NamedTuple):
+    """Room for one search at a time. What an earlier search left in it never affects the next."""
+
+    labels: Array[Label]
+    label_of: Ints  # each node's latest; to be trusted only if that label names the node back
+    heap: Array[int]
+    reachable: Bools
+    corridor: Array[Step]
+    corners: Array[Corner]
+    found: Array[SearchResult]  # one row
+
+
+class SearchQuery(NamedTuple):
+    purpose: int
+    goal_polygon: int
+    goal: Point
+    landmark: int
+    limit: float
+    door_loss: float
+
+
+def new_scratch(graph: Graph) -> Scratch:
+    most = 3 * len(graph.portals) + len(graph.polygons) + 64
+    return Scratch(
+        np.empty(most, Label.dtype),
+        np.zeros(len(graph.landmarks), np.int32),
+        np.empty(most + 1, np.int64),
+        np.empty(len(graph.polygons), bool),
+        np.empty(most, Step.dtype),
+        np.empty(2 * most, Corner.dtype),
+        np.zeros(1, SearchResult.dtype),
+    )
+
+
+@inlined_helper
+def start_label(label: Label, graph: Graph, polygon: int, point: Point, cost: float) -> None:
+    """Make a label that a search sets out from."""
+    place = graph.polygons[polygon]
+    _set_funnel(label, (cost, point, point, point))
+    label.cost, label.polygon, label.is_done = cost, polygon, False
+    label.next_portal, label.portal_count = place.first_portal, place.end_portal - place.first_portal
+    label.node = label.portal = label.parent = NONE
+
+
+@inlined_helper
+def find_label(scratch: Scratch, count: int, node: int) -> int:
+    """A node's latest label among the first `count`, or NONE."""
+    index = scratch.label_of[node]
+    return index if index < count and scratch.labels[index].node == node else NONE
+
+
+@inlined_helper
+def funnel_of(label: Label) -> Funnel:
+    apex = label.apex_x, label.apex_z
+    return label.apex_cost, apex, (label.left_x, label.left_z), (label.right_x, label.right_z)
+
+
+@inlined_helper
+def search(areas: Array[AreaRecord], graph: Graph, scratch: Scratch, starts: int, query: SearchQuery) -> int:
+    """Search from the first `starts` labels. Gives the label that reached the goal, or NONE."""
+    labels, heap = scratch.labels, scratch.heap
+    count, size, arrival = starts, 0, NONE
+    for index in range(starts):
+        size = push(heap, size, pack(labels[index].cost, index))
+    best = EMPTY  # the best new entry stays out of the heap, since it is so often the next one wanted
+    while size or best != EMPTY:
+        if best == EMPTY:
+            size -= 1
+            best = heap[size]
+        if size and heap[0] < best:
+            best = swap_least(heap, size, best)
+        current, best = item_of(best), EMPTY
+        label = labels[current]
+        if label.is_done:
+            continue
+        if label.polygon == query.goal_polygon:
+            arrival = current
+            break
+        label.is_done, place = True, graph.polygons[label.polygon]
+        for way in range(label.next_portal, label.next_portal + label.portal_count):
+            way -= (place.end_portal - place.first_portal) * (way >= place.end_portal)
+            priority = _relax(areas, graph, scratch, count, current, way, query)
+            if priority >= 0:
+                entry, count = pack(priority, count), count + 1
+                if best != EMPTY:
+                    size = push(heap, size, max(best, entry))
+                best = min(best, entry)
+    scratch.found[0].labels = count
+    return arrival
+
+
+@inlined_helper
+def _relax(
+    areas: Array[AreaRecord],
+    graph: Graph,
+    scratch: Scratch,
+    count: int,
+    parent: int,
+    way: int,
+    query: SearchQuery,
+) -> float:
+    """Write label `count` for going on through a portal, and give its priority; NONE if it is no use."""
+    label, portal = scratch.labels[parent], graph.portals[way]
+    area, beyond = graph.polygons[label.polygon].area, graph.polygons[portal.beyond]
+    portals_on, is_goal = beyond.end_portal - beyond.first_portal - 1, portal.beyond == query.goal_polygon
+    if query.purpose == TO_GOAL and portals_on == 0 and not is_goal:
+        return NONE
+
+    # A first label has no entry, but it sees all round, so none is looked at.
+    entry, middle, (left, right) = graph.portals[label.portal], middle_of(portal), ends_of(portal)
+    if query.purpose == WITHIN_LIMIT or areas[area].cost == 1:
+        apex_cost, apex, left, right = advance_funnel(funnel_of(label), entry, left, right)
+    else:
+        is_walked_into = label.portal != NONE and entry.exit >= 0
+        apex_cost, apex, left, right = advance_funnel_over_area(
+            areas[area].cost, funnel_of(label), entry, is_walked_into, left, right
+        )
+    if portal.exit < NONE:
+        link = graph.links[link_of(portal.exit)]
+        if query.purpose == WITHIN_LIMIT or (query.purpose == TO_GOAL and link.is_wrong_way):
+            return NONE
+        apex_cost += length(apex, middle) + link.length * link.cost
+        apex = left = right = middle = link.end[0], link.end[2]
+    if beyond.area != area and areas[beyond.area].state != OPEN:
+        if query.purpose == TO_GOAL and areas[beyond.area].state == LOCKED:
+            return NONE
+        apex_cost += query.door_loss
+    funnel = apex_cost, apex, left, right
+    cost = cost_to(funnel, middle)
+    if is_goal:
+        last = advance_funnel_over_area(
+            areas[beyond.area].cost, funnel, portal, portal.exit >= 0, query.goal, query.goal
+        )
+        cost = last[0] + length(last[1], query.goal)
+    if (
+        query.purpose == FROM_LANDMARK
+        and cost + _SLACK >= graph.landmarks[portal.node].distance[query.landmark]
+    ):
+        return NONE
+    if query.purpose == WITHIN_LIMIT and cost - portal.width / 2 > query.limit:
+        return NONE
+
+    rival = find_label(scratch, count, portal.node)
+    if rival != NONE and (
+        count + len(graph.landmarks) >= len(scratch.labels)  # the rest is kept for nodes with none yet
+        or _is_dominated(scratch.labels, rival, portal, funnel, cost, is_goal)
+    ):
+        return NONE
+    new, scratch.label_of[portal.node] = scratch.labels[count], count
+    _set_funnel(new, funnel)
+    new.cost, new.node, new.portal, new.polygon = cost, portal.node, way, portal.beyond
+    new.parent, new.rival, new.is_done = parent, rival, False
+    new.next_portal, new.portal_count = portal.back + 1, portals_on
+    if is_goal or query.purpose != TO_GOAL:
+        return cost
+    return max(cost + estimate_cost(graph, scratch.found[0].heuristic, portal, middle, query.goal), 0.0)
+
+
+@inlined_helper
+def _is_dominated(
+    labels: Array[Label], rival: int, portal: Portal, funnel: Funnel, cost: float, is_goal: bool
+) -> bool:
+    """Whether an older label is as cheap all along the portal. If not, one that is dearer is closed."""
+    (left, right), beaten = ends_of(portal), NONE
+    while rival != NONE:
+        other = labels[rival]
+        gain = loss = 0.0
+        if not is_goal and abs(cost - other.cost) < portal.width - _SLACK:
+            at_left = cost_to(funnel_of(other), left) - cost_to(funnel, left)
+            at_right = cost_to(funnel_of(other), right) - cost_to(funnel, right)
+            gain, loss = max(at_left, at_right), -min(at_left, at_right)
+        if cost < other.cost and not other.is_done:
+            beaten = rival if loss <= _SLACK else beaten
+        elif max(gain, other.cost - cost) <= _SLACK:
+            return True
+        rival = other.rival
+    if beaten != NONE:  # only now, or the portal could be left with no label to go on from
+        labels[beaten].is_done = True
+    return False
+
+
+@inlined_helper
+def _set_funnel(label: Label, funnel: Funnel) -> None:
+    label.apex_cost = funnel[0]
+    label.apex_x, label.apex_z = funnel[1]
+    label.left_x, label.left_z = funnel[2]
+    label.right_x, label.right_z = funnel[3]

@@ -1,0 +1,157 @@
+"""The steps of finding a path: reachability, a raycast for the straight line, A*, then the funnel."""
+
+from guard3d.arrays import Array, Vector
+from guard3d.geometry.vectors import flat_distance, load
+from guard3d.kernels import inlined_helper
+from guard3d.navigation.polygons import NONE
+from guard3d.navigation.query.astar import TO_GOAL, Scratch, SearchQuery, search, start_label
+from guard3d.navigation.query.corridor import Corner, Step, link_of, walk_end
+from guard3d.navigation.query.corridor_optimisation import shortcut_corner
+from guard3d.navigation.query.funnel import next_corner
+from guard3d.navigation.query.funnel_cost import length
+from guard3d.navigation.query.graph import Graph, mark_reachable
+from guard3d.navigation.query.heuristic import prepare_heuristic
+from guard3d.navigation.query.locate import ANY_STOREY, Locator, nearest_floor
+from guard3d.navigation.query.raycast import exit_edge
+from guard3d.navigation.surface import CLOSED, LOCKED, Surface, area_of
+
+# Work is counted in nodes expanded. One takes as long as marking or walking through this many polygons.
+_POLYGONS_PER_WORK, _STEPS_PER_WORK = 16, 2
+
+
+@inlined_helper
+def find_corridor(
+    surface: Surface,
+    locator: Locator,
+    graph: Graph,
+    scratch: Scratch,
+    start_polygon: int,
+    start: Vector,
+    goal_polygon: int,
+    goal: Vector,
+) -> tuple[int, Vector, bool, int]:
+    """Fill `scratch.corridor` and `scratch.corners`. Gives the steps, the end, whether that is the goal,
+    and the work done, in nodes expanded. With no way to the goal, the end is the nearest place with one.
+    """
+    end_polygon, end, work = goal_polygon, goal, 1
+    if graph.polygons[start_polygon].region != graph.polygons[goal_polygon].region:
+        mark_reachable(graph, surface.areas, start_polygon, scratch.reachable)
+        work += len(graph.polygons) // _POLYGONS_PER_WORK
+        if not scratch.reachable[goal_polygon]:
+            end_polygon, end = nearest_floor(surface, locator, goal, CLOSED, scratch.reachable, ANY_STOREY)
+
+    count = _walk_straight(surface, graph, scratch.corridor, start_polygon, start, end_polygon, end)
+    if count:
+        distance = flat_distance(start, end)
+        _add_corner(scratch.corners, 0, end[0], end[2], count - 1, distance)
+        scratch.found[0].labels, scratch.found[0].corners, scratch.found[0].length = 0, 1, distance
+        return count, end, end_polygon == goal_polygon, work + count // _STEPS_PER_WORK
+
+    start_label(scratch.labels[0], graph, start_polygon, (start[0], start[2]), 0.0)
+    arrival = NONE
+    if end_polygon != NONE:
+        cost = area_of(surface, end_polygon).cost
+        prepare_heuristic(
+            graph, (start[0], start[2]), end_polygon, cost, (end[0], end[2]), scratch.found[0].heuristic
+        )
+        query = SearchQuery(TO_GOAL, end_polygon, (end[0], end[2]), 0, 0.0, 0.0)
+        arrival = search(surface.areas, graph, scratch, 1, query)
+        work += scratch.found[0].labels * 2 // 3  # a node expanded labels about one and a half
+    if arrival == NONE:  # the start is in a locked door
+        arrival, end_polygon, end = 0, NONE, start
+    count = _build_corridor(graph, scratch, arrival)
+    count = _find_corners(surface, graph, scratch, count, start, end)
+    return count, end, end_polygon == goal_polygon, work
+
+
+@inlined_helper
+def _walk_straight(
+    surface: Surface,
+    graph: Graph,
+    corridor: Array[Step],
+    polygon: int,
+    start: Vector,
+    end_polygon: int,
+    end: Vector,
+) -> int:
+    """If nothing can beat the straight line to the end, write its corridor and give its length. Else 0."""
+    if graph.least_cost < 1 or flat_distance(start, end) > 2.5 * graph.free_path:  # seldom clear so far
+        return 0
+    for row in range(len(graph.polygons)):
+        area = area_of(surface, polygon)
+        if area.cost != 1 or area.state == LOCKED:
+            break
+        if polygon == end_polygon:
+            corridor[row].polygon, corridor[row].exit = polygon, NONE
+            return row + 1
+        exit, _ = exit_edge(surface, polygon, start[0], start[2], end[0], end[2])
+        if exit == NONE or surface.edges[exit].neighbour == NONE:
+            break
+        corridor[row].polygon, corridor[row].exit = polygon, exit
+        polygon = surface.edges[exit].neighbour
+    return 0
+
+
+@inlined_helper
+def _build_corridor(graph: Graph, scratch: Scratch, arrival: int) -> int:
+    """Write the corridor that leads to a label, and give its length."""
+    count, index = 0, arrival
+    while index != NONE:
+        count, index = count + 1, scratch.labels[index].parent
+    exit = NONE
+    for row in range(count - 1, -1, -1):
+        label = scratch.labels[arrival]
+        scratch.corridor[row].polygon, scratch.corridor[row].exit = label.polygon, exit
+        if row:
+            exit, arrival = graph.portals[label.portal].exit, label.parent
+    return count
+
+
+@inlined_helper
+def _find_corners(
+    surface: Surface, graph: Graph, scratch: Scratch, count: int, start: Vector, end: Vector
+) -> int:
+    """Fill `scratch.corners`, shortening the corridor where it bends in open floor. Gives its new length."""
+    corridor, corners = scratch.corridor, scratch.corners
+    found, walk_first, first_row = 0, 0, 0
+    shortcuts_left, needs_check = 2 * count + 16, False
+    last = walk_end(corridor, 0, count)
+    while True:
+        target = end
+        if last < count - 1:
+            target = load(graph.links[link_of(corridor[last].exit)].start)
+        row, apex = first_row, start
+        if found > walk_first:
+            row, apex = corners[found - 1].row, (corners[found - 1].x, 0.0, corners[found - 1].z)
+        x, z, next_row = next_corner(surface.edges, corridor, row, last, apex, target)
+
+        # A shortcut can move the corners before it: step back until one stays where it was.
+        if needs_check and found > walk_first and (x != corners[found].x or z != corners[found].z):
+            found -= 1
+            continue
+        needs_check = False
+        if next_row != NONE and shortcuts_left:
+            is_shortened, growth = shortcut_corner(surface, corridor, count, row, next_row, (x, z))
+            if is_shortened:
+                count, last, shortcuts_left = count + growth, last + growth, shortcuts_left - 1
+                if found > walk_first:
+                    found, needs_check = found - 1, True
+                continue
+
+        stride = length((apex[0], apex[2]), (x, z))
+        found = _add_corner(corners, found, x, z, last if next_row == NONE else next_row, stride)
+        if next_row == NONE:
+            if last == count - 1:
+                scratch.found[0].corners, scratch.found[0].length = found, corners[found - 1].distance
+                return count
+            link = graph.links[link_of(corridor[last].exit)]
+            start, first_row = load(link.end), last + 1
+            found = walk_first = _add_corner(corners, found, start[0], start[2], first_row, link.length)
+            last = walk_end(corridor, first_row, count)
+
+
+@inlined_helper
+def _add_corner(corners: Array[Corner], count: int, x: float, z: float, row: int, stride: float) -> int:
+    corners[count].distance = stride + (corners[count - 1].distance if count else 0.0)
+    corners[count].x, corners[count].z, corners[count].row = x, z, row
+    return count + 1
