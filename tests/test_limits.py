@@ -8,9 +8,10 @@ from guard3d.decide import brain
 from guard3d.formats import model_files, tiled, tiled_documents
 from guard3d.geometry import grid, mesh
 from guard3d.level import contents
-from guard3d.navigation import navmesh, patches
+from guard3d.navigation import navmesh
 from guard3d.navigation.bake import binning
 from guard3d.navigation.bake.grid import MAX_RADIUS
+from guard3d.navigation.query import floor_grid_patches
 from guard3d.recording import archive, schema
 from guard3d.scene import loading, values
 from guard3d.world import population, roster, world
@@ -31,7 +32,7 @@ LIMITS = {
     "`agent_radius`": MAX_RADIUS,
     "Boxes": contents.MAX_PARTS,
     "Points from one `random_points` call": navmesh.MAX_RANDOM_POINTS,
-    "Pieces of floor in a `floor_grid`": patches.MAX_FRAGMENTS,
+    "Pieces of floor in a `floor_grid`": floor_grid_patches.MAX_FRAGMENTS,
     "Guards in a world": roster.MAX_GUARDS,
     "Targets in a world": population.MAX_TARGETS,
     "A brain's own facts": brain.MOST_OWN_FACTS,

@@ -20,9 +20,7 @@ from guard3d.navigation.polygons import NONE, Facet, Polygon, side_of
 PATCH = 4  # cells along a patch's side
 
 Cells = tuple[int, int, int, int]  # west, east, north, south
-HeightRange = tuple[
-    float, float, float
-]  # the lowest, the lowest that nothing hides, and the highest
+HeightRange = tuple[float, float, float]  # the lowest, the lowest that nothing hides, and the highest
 _Tally = tuple[
     int, float, float, float
 ]  # footings, and the lowest, covering and highest heights of an open span

@@ -141,9 +141,7 @@ class Pathfinder:
         while (
             done := _fill(surface, locator, graph, self.scratch, starts, goals, done, results, steps)
         ) < len(starts):
-            steps = np.concatenate([steps.view(np.int64), np.empty(len(steps), np.int64)]).view(
-                Step.dtype
-            )
+            steps = np.concatenate([steps.view(np.int64), np.empty(len(steps), np.int64)]).view(Step.dtype)
         return Paths(surface, graph.links, steps, results)
 
 
