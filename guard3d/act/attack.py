@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from guard3d.act.duty import ActionState
+from guard3d.act.action_state import ActionState
 from guard3d.arrays import Array, Floats
 from guard3d.body import Body
 from guard3d.config import Config

@@ -1,7 +1,7 @@
 """The small things that orders are made of: head for a place, stand, face a point, sweep."""
 
 from guard3d import body as progress
-from guard3d.act.duty import ActionState
+from guard3d.act.action_state import ActionState
 from guard3d.arrays import Vector
 from guard3d.body import Body
 from guard3d.config import Config

@@ -3,8 +3,8 @@
 import math
 
 from guard3d import reports as kinds
+from guard3d.act.action_state import ActionState, WaypointRecord
 from guard3d.act.attack import strike
-from guard3d.act.duty import ActionState, WaypointRecord
 from guard3d.act.motions import AHEAD, face, head_for, level_direction, linger, stand
 from guard3d.act.patrol import walk_route
 from guard3d.arrays import Array, Vector

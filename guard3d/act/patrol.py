@@ -1,6 +1,6 @@
 """Walking a route: on to the waypoint, pause there, on to the next."""
 
-from guard3d.act.duty import ActionState, WaypointRecord
+from guard3d.act.action_state import ActionState, WaypointRecord
 from guard3d.act.motions import AHEAD, head_for, linger
 from guard3d.body import Body
 from guard3d.config import Config

@@ -8,10 +8,11 @@ import numpy as np
 from guard3d.arrays import Array, Array2D, Ints, Points
 from guard3d.body import Body
 from guard3d.config import Config, config_row
+from guard3d.geometry.raycast import Occluders, Raycaster
 from guard3d.level.level import Level
 from guard3d.scene.scene import Scene
 from guard3d.sense.targets import TargetRecord
-from guard3d.sense.vision import Pair, aim_at_targets
+from guard3d.sense.vision import Pair, look_for_targets
 
 STRETCH = 64  # steps whose rays are cast together
 
@@ -66,19 +67,22 @@ class Watched:
         self._by_x = np.argsort(points[:, 0], kind="stable")
         self._points = points[self._by_x]
         self._x = self._points[:, 0].copy()
-        self._make_room(0)
+        self._pairs, self._nothing = np.zeros(0, Pair.dtype), Raycaster().occluders()
 
     def seen(
         self, level: Level, bodies: Array[Body], configs: Array[Config], crouching: bool
     ) -> tuple[Ints, Ints]:
-        moments, points = self.in_cone(bodies, configs, crouching)
-        clear = level.clear_lines(self._eyes[: len(points)], self._heads[: len(points)])
-        return moments[clear], points[clear]
+        return self._look(level.occluders()[0], bodies, configs, crouching)
 
     def in_cone(
         self, bodies: Array[Body], configs: Array[Config], crouching: bool = False
     ) -> tuple[Ints, Ints]:
         """The first two checks alone: walls hide nothing."""
+        return self._look(self._nothing, bodies, configs, crouching)
+
+    def _look(
+        self, walls: Occluders, bodies: Array[Body], configs: Array[Config], crouching: bool
+    ) -> tuple[Ints, Ints]:
         reach = configs["sight_range"].max()
         low, high = bodies["position"].min(axis=0) - reach, bodies["position"].max(axis=0) + reach
         first, last = self._x.searchsorted(low[0]), self._x.searchsorted(high[0], "right")
@@ -87,14 +91,7 @@ class Watched:
         targets = np.zeros(len(near), TargetRecord.dtype)
         targets["position"], targets["crouching"] = self._points[near], crouching
         rows = np.ascontiguousarray(bodies), np.ascontiguousarray(configs), targets
-        while (count := aim_at_targets(*rows, self._pairs, self._eyes, self._heads)) > len(self._pairs):
-            self._make_room(count + count // 4)
+        while (count := look_for_targets(*rows, walls, self._nothing, self._pairs)) > len(self._pairs):
+            self._pairs = np.zeros(count + count // 4, Pair.dtype)
         pairs = self._pairs[:count]
         return pairs["guard"].copy(), self._by_x[near][pairs["target"]]
-
-    def _make_room(self, rays: int) -> None:
-        self._pairs, self._eyes, self._heads = (
-            np.zeros(rays, Pair.dtype),
-            np.zeros((rays, 3)),
-            np.zeros((rays, 3)),
-        )

@@ -1,30 +1,26 @@
 """A brain with no level and no body, for tests of its logic."""
 
 import re
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from guard3d.checks import as_choice, as_instance, as_number
 from guard3d.config import Config, GuardConfig, config_row
-from guard3d.decide.loop import decide
-from guard3d.decide.rows import Rule
+from guard3d.decide.mind_view import MindView
+from guard3d.decide.rows import BrainTable, Rule
+from guard3d.decide.state_machine import decide
 from guard3d.decide.tables import Tables
-from guard3d.decide.thinker import Thinker
 from guard3d.errors import Guard3DError
 from guard3d.mind import ACTED_FACTS, DECIDED_FACTS, SENSED_FACTS, Mind, whole_ticks
 from guard3d.reports import Report
 
-if TYPE_CHECKING:
-    from guard3d.decide.brain import Brain
-
 _LONGEST_FEED = 86400  # seconds
 
 
-class Rehearsal(Thinker):
+class Rehearsal(MindView):
     """One guard that senses only what it is fed. It runs the loop that a `World` runs, and the hooks."""
 
-    def __init__(self, brain: "Brain", config: GuardConfig, tick_rate: float) -> None:
+    def __init__(self, brain: BrainTable, config: GuardConfig, tick_rate: float) -> None:
         self._brain, self._config = brain, config
         self._own_tables = Tables(tick_rate)
         self._minds = self._own_tables.fresh_mind(brain).copy()
@@ -35,7 +31,7 @@ class Rehearsal(Thinker):
         self.destination: object = None  # for hooks to set, as they would on a guard
 
     @property
-    def brain(self) -> "Brain":
+    def brain(self) -> BrainTable:
         return self._brain
 
     @property

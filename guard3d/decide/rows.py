@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import Any, Protocol
 
 from guard3d.checks import as_flag, as_instance, as_number
+from guard3d.decide.conditions import Term
 from guard3d.errors import Guard3DError
 from guard3d.mind import Go, Pace
 
@@ -59,3 +60,16 @@ class Rule:
 
     def applies_in(self, state: str) -> bool:
         return state != self.to if self.source == ANY_STATE else state == self.source
+
+
+class BrainTable(Protocol):
+    """What a `Brain` holds once it has been checked."""
+
+    states: tuple[State, ...]
+    rules: tuple[Rule, ...]
+    terms: dict[Rule, list[Term]]  # each rule's condition
+    own_facts: tuple[str, ...]
+    fact_bits: dict[str, int]
+    searches: bool
+
+    def uses(self, facts: int) -> bool: ...

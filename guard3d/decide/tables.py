@@ -1,17 +1,12 @@
 """Brains as the two flat arrays that the loop reads. Several brains share one pair."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from guard3d.arrays import Array, RecordList
 from guard3d.checks import as_number
-from guard3d.decide.loop import RuleRecord, StateRecord, enter
-from guard3d.decide.rows import Rule, State
+from guard3d.decide.rows import BrainTable, Rule, State
+from guard3d.decide.state_machine import RuleRecord, StateRecord, enter
 from guard3d.mind import ALARMED, CURIOUS, NOBODY, SUSPICIOUS, TOLD, WARY, Mind, whole_ticks
-
-if TYPE_CHECKING:
-    from guard3d.decide.brain import Brain
 
 
 class Tables:
@@ -24,7 +19,7 @@ class Tables:
         self.rule_of_row: list[tuple[State, Rule]] = []
         self.tick_rate = as_number(tick_rate, "tick_rate", 0.01, 10_000)
         self.has_hooks = self.has_searchers = False
-        self._fresh_minds: dict[Brain, Array[Mind]] = {}
+        self._fresh_minds: dict[BrainTable, Array[Mind]] = {}
 
     @property
     def states(self) -> Array[StateRecord]:
@@ -38,7 +33,7 @@ class Tables:
         """How many brains it holds."""
         return len(self._fresh_minds)
 
-    def fresh_mind(self, brain: "Brain") -> Array[Mind]:
+    def fresh_mind(self, brain: BrainTable) -> Array[Mind]:
         """One mind, for a guard that starts out with this brain."""
         if brain not in self._fresh_minds:
             first_state = self._add(brain)
@@ -53,12 +48,12 @@ class Tables:
             self._fresh_minds[brain] = minds
         return self._fresh_minds[brain]
 
-    def first_rows(self, brain: "Brain") -> tuple[int, int]:
+    def first_rows(self, brain: BrainTable) -> tuple[int, int]:
         """Where a brain's states begin, and its rules."""
         state = int(self.fresh_mind(brain)["state"][0])
         return state, int(self.states["first_rule"][state])
 
-    def _add(self, brain: "Brain") -> int:
+    def _add(self, brain: BrainTable) -> int:
         first_state = len(self.states)
         rows = {state.name: row for row, state in enumerate(brain.states, first_state)}
         states, rules = [], []

@@ -9,10 +9,11 @@ import math
 from guard3d.arrays import Array, Bools, Float32, Int16, IntRows, Ints, Points, Record
 from guard3d.body import Body
 from guard3d.config import Config
-from guard3d.geometry.vectors import distance_squared, load, load_row, store_row
+from guard3d.geometry.raycast import Occluders
+from guard3d.geometry.vectors import distance_squared, load, load_row
 from guard3d.kernels import inlined_helper, kernel
 from guard3d.navigation.polygons import NONE
-from guard3d.sense.vision import SEEN, check_range_and_angle, sight_line
+from guard3d.sense.vision import SEEN, check_sight
 
 MOST_CELLS = 3000  # square metres that one belief can cover
 
@@ -81,45 +82,28 @@ def pass_on(here: Cell, there: Cell, metres: float, run: float) -> bool:
 
 
 @kernel
-def aim_at_cells(
+def wipe_seen(
     cells: Array[Cell],
     reached: Ints,
     points: Points,
+    neighbours: IntRows,
     guards: Ints,
     bodies: Array[Body],
     configs: Array[Config],
-    rays: Ints,
-    eyes: Points,
-    heads: Points,
-) -> tuple[int, int]:
-    """List a sight ray for each likely cell in each guard's cone. Low cover counts: the target may crouch.
-
-    Returns how many rays there are, and how many of the guards there was room for.
-    """
-    count = done = 0
-    while done < len(guards) and count + len(reached) <= len(rays):
-        body, config = bodies[guards[done]], configs[guards[done]]
+    walls: Occluders,
+    run: float,
+) -> None:
+    """Wipe each likely cell that one of the guards sees. Low cover counts: the target may crouch."""
+    for guard in range(len(guards)):
+        body, config = bodies[guards[guard]], configs[guards[guard]]
         feet, facing = load(body.position), load(body.facing)
         for place in range(len(reached)):
-            point = load_row(points, reached[place])
+            cell = reached[place]
             if (
-                check_range_and_angle(config, feet, facing, point) == SEEN
-                and cells[reached[place]].weight > 0
+                cells[cell].weight > 0
+                and check_sight(config, walls, feet, facing, load_row(points, cell), True) == SEEN
             ):
-                eye, head = sight_line(config, feet, point, True)
-                rays[count] = reached[place]
-                store_row(eyes, count, eye)
-                store_row(heads, count, head)
-                count += 1
-        done += 1
-    return count, done
-
-
-@kernel
-def wipe_seen(cells: Array[Cell], rays: Ints, clear: Bools, neighbours: IntRows, run: float) -> None:
-    for ray in range(len(clear)):
-        if clear[ray]:
-            wipe(cells, rays[ray], neighbours, run)
+                wipe(cells, cell, neighbours, run)
 
 
 @inlined_helper

@@ -25,6 +25,5 @@ class Ground:
         for start, end in zip(grid.nearest(links["start"]), grid.nearest(links["end"]), strict=True):
             self.neighbours[start, self.neighbours[start].argmin()] = end
 
-        self.rays, self.queue = np.zeros(2 * MOST_CELLS, np.int32), np.zeros(MOST_CELLS, np.int32)
-        self.eyes, self.heads = np.zeros((2 * MOST_CELLS, 3)), np.zeros((2 * MOST_CELLS, 3))
+        self.queue = np.zeros(MOST_CELLS, np.int32)
         self.steps = np.zeros(len(self.points), np.int32)

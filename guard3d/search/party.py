@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from guard3d.act.duty import ActionState
+from guard3d.act.action_state import ActionState
 from guard3d.arrays import Array, Floats, Ints, Points, Vector
 from guard3d.body import Body
 from guard3d.config import Config
 from guard3d.mind import Mind
-from guard3d.search.belief import MOST_CELLS, Cell, aim_at_cells, spread, wipe_seen
+from guard3d.search.belief import MOST_CELLS, Cell, spread, wipe_seen
 from guard3d.search.ground import Ground
 from guard3d.search.sharing import share_out
 
@@ -45,15 +45,8 @@ class Party:
         self._count = spread(cells, self._reached, self._count, *floor, run)
         reached = self._reached[: self._count]
 
-        rays, eyes, heads, waiting = ground.rays, ground.eyes, ground.heads, members
-        while len(waiting):
-            count, done = aim_at_cells(
-                cells, reached, ground.points, waiting, bodies, configs, rays, eyes, heads
-            )
-            wipe_seen(
-                cells, rays, ground.level.clear_lines(eyes[:count], heads[:count]), ground.neighbours, run
-            )
-            waiting = waiting[done:]
+        walls = ground.level.occluders()[0]
+        wipe_seen(cells, reached, ground.points, ground.neighbours, members, bodies, configs, walls, run)
 
         guards = members, standing_on, minds, duties, bodies
         if not share_out(*guards, cells, reached, *floor, run, ground.queue, ground.steps):

@@ -1,6 +1,6 @@
 """Sharing out a search: each guard takes the likeliest place near it that no other has taken."""
 
-from guard3d.act.duty import ActionState
+from guard3d.act.action_state import ActionState
 from guard3d.arrays import Array, Bools, IntRows, Ints, Points, Vector
 from guard3d.body import Body
 from guard3d.geometry.vectors import distance_squared, dot, load, load_row, store, subtract

@@ -2,7 +2,7 @@
 
 import math
 
-from guard3d.arrays import Array, Bools, Floats, Ints, Vector
+from guard3d.arrays import Array, Floats, Ints, Vector
 from guard3d.body import Body
 from guard3d.config import Config
 from guard3d.geometry.vectors import distance_squared, flat_distance, load, store, subtract
@@ -33,12 +33,11 @@ def remember_sights(
     configs: Array[Config],
     targets: Array[TargetRecord],
     pairs: Array[Pair],
-    clear: Bools,
-    behind_glass: Bools,
+    seen: int,
     tick_rate: float,
     reports: Array[Report],
 ) -> int:
-    """Start each guard's tick from what it sees. `clear[i]` is the ray's answer for `pairs[i]`."""
+    """Start each guard's tick from what it sees. That is the first `seen` of `pairs`."""
     count, pair, patience = 0, 0, whole_ticks(LOST_AFTER, tick_rate)
     for guard in range(len(minds)):
         mind = minds[guard]
@@ -46,13 +45,13 @@ def remember_sights(
         mind.facts &= ~SENSED_FACTS
 
         watched, through_glass, nearest = NOBODY, False, math.inf
-        while pair < len(clear) and pairs[pair].guard == guard:
+        while pair < seen and pairs[pair].guard == guard:
             target = pairs[pair].target
             squared = distance_squared(load(bodies[guard].position), load(targets[target].position))
             if mind.tracking and target == mind.target:
                 squared *= LOYALTY * LOYALTY
-            if clear[pair] and squared < nearest:
-                watched, through_glass, nearest = target, behind_glass[pair], squared
+            if squared < nearest:
+                watched, through_glass, nearest = target, pairs[pair].through_glass, squared
             pair += 1
 
         if mind.tracking:

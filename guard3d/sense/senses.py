@@ -1,8 +1,8 @@
-"""The senses of a whole crowd: every guard, every target, every tick, with all the rays in one batch."""
+"""The senses of a whole crowd: every guard, every target, every tick."""
 
 import numpy as np
 
-from guard3d.arrays import Array, Bools, Ints
+from guard3d.arrays import Array, Ints
 from guard3d.body import Body
 from guard3d.config import Config
 from guard3d.level.level import Level
@@ -13,9 +13,7 @@ from guard3d.sense.hearing import find_listeners
 from guard3d.sense.memory import remember_noise, remember_shout, remember_sights
 from guard3d.sense.sounds import Noise, Shout
 from guard3d.sense.targets import TargetRecord
-from guard3d.sense.vision import Pair, aim_at_targets
-
-_NO_RAYS = np.zeros(0, np.bool_)
+from guard3d.sense.vision import Pair, look_for_targets
 
 
 class Senses:
@@ -23,12 +21,7 @@ class Senses:
 
     def __init__(self, level: Level, tick_rate: float) -> None:
         self._level, self._tick_rate = level, tick_rate
-        self._clear: Bools = _NO_RAYS
-        self._make_room(16)
-
-    def _make_room(self, rays: int) -> None:
-        self._pairs = np.zeros(rays, Pair.dtype)
-        self._eyes, self._heads = np.zeros((rays, 3)), np.zeros((rays, 3))
+        self._pairs, self._seen = np.zeros(16, Pair.dtype), 0  # who saw whom in the last tick
 
     def look(
         self,
@@ -38,26 +31,19 @@ class Senses:
         targets: Array[TargetRecord],
         reports: Array[Report],
     ) -> int:
-        count = aim_at_targets(bodies, configs, targets, self._pairs, self._eyes, self._heads)
+        self._seen = count = look_for_targets(bodies, configs, targets, *self._level.occluders(), self._pairs)
         if count > len(self._pairs):
-            self._make_room(2 * count)
+            self._pairs = np.zeros(2 * count, Pair.dtype)
             return self.look(minds, bodies, configs, targets, reports)
-        clear = behind_glass = _NO_RAYS
         if count:
-            level, eyes, heads = self._level, self._eyes[:count], self._heads[:count]
-            clear = level.clear_lines(eyes, heads)
-            behind_glass = level.crosses_glass(eyes, heads) if level.has_glass else np.zeros(count, np.bool_)
-            self._measure_light(targets, clear)
-        self._clear = clear
-        return remember_sights(
-            minds, bodies, configs, targets, self._pairs, clear, behind_glass, self._tick_rate, reports
-        )
+            self._measure_light(targets)
+        return remember_sights(minds, bodies, configs, targets, self._pairs, count, self._tick_rate, reports)
 
-    def _measure_light(self, targets: Array[TargetRecord], clear: Bools) -> None:
+    def _measure_light(self, targets: Array[TargetRecord]) -> None:
         if not self._level.lamps:
             targets["light"] = self._level.ambient_light
-        elif clear.any():
-            seen = np.unique(self._pairs["target"][: len(clear)][clear])
+        else:
+            seen = np.unique(self._pairs["target"][: self._seen])
             targets["light"][seen] = self._level.light_at(targets["position"][seen] + (0, LIGHT_HEIGHT, 0))
 
     def hear(
@@ -86,11 +72,12 @@ class Senses:
 
     def watchers(self, target: int) -> Ints:
         """The guards that saw a target in the last tick, whether or not it had their attention."""
-        pairs = self._pairs[: len(self._clear)]
-        return pairs["guard"][self._clear & (pairs["target"] == target)]
+        pairs = self._pairs[: self._seen]
+        return pairs["guard"][pairs["target"] == target]
 
     def renumber(self, field: str, removed: int) -> None:
         """Keep `watchers` right when a "guard" or a "target" is removed between ticks."""
-        numbers = self._pairs[field][: len(self._clear)]
-        self._clear = self._clear & (numbers != removed)
-        numbers -= numbers > removed
+        pairs = self._pairs[: self._seen]
+        kept = pairs[pairs[field] != removed]
+        kept[field] -= kept[field] > removed
+        self._pairs[: len(kept)], self._seen = kept, len(kept)

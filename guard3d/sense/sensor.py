@@ -22,7 +22,7 @@ from guard3d.config import Config, GuardConfig, config_row
 from guard3d.errors import Guard3DError
 from guard3d.level.level import Level
 from guard3d.sense.hearing import LOUDEST, find_listeners
-from guard3d.sense.vision import BLOCKED, REASONS, SEEN, aim_in_rows
+from guard3d.sense.vision import BLOCKED, REASONS, SEEN, look_in_rows, sight_line
 
 _SENSOR_FIELDS = ("sight_range", "field_of_view", "eye_height", "hearing_range", "hearing")
 
@@ -88,13 +88,16 @@ class VisionSensor:
         if not (
             is_batch(position) or is_batch(facing) or is_batch(target_position) or np.iterable(crouching)
         ):
-            return bool(self._check(*_one_row(position, facing, target_position, crouching))[0][0] == SEEN)
-        return self._check(*_many_rows(position, facing, target_position, crouching))[0] == SEEN
+            return bool(self._check(*_one_row(position, facing, target_position, crouching))[0] == SEEN)
+        return self._check(*_many_rows(position, facing, target_position, crouching)) == SEEN
 
     def look(self, position: Any, facing: Any, target_position: Any, crouching: bool = False) -> Sighting:
         """`can_see` for one target, with the reason."""
         feet, facings, target_feet, crouched = _one_row(position, facing, target_position, crouching)
-        (reason,), (eye,), (head,) = self._check(feet, facings, target_feet, crouched)
+        (reason,) = self._check(feet, facings, target_feet, crouched)
+        eye, head = np.array(
+            sight_line(self._configs.view(np.recarray)[0], feet[0], target_feet[0], crouching)
+        )
         distance = math.dist(feet[0], target_feet[0])
         cosine = float(facings[0] @ (target_feet[0] - feet[0])) / distance if distance else 1.0
         angle = math.degrees(math.acos(min(max(cosine, -1), 1)))
@@ -112,15 +115,10 @@ class VisionSensor:
         loudness = as_number(loudness, "loudness", 0, LOUDEST)
         return len(find_listeners(self.level, listener, self._configs, source, loudness)[0]) > 0
 
-    def _check(
-        self, feet: Floats, facings: Points, target_feet: Floats, crouching: Bools
-    ) -> tuple[Ints, Floats, Floats]:
-        reasons, eyes, heads = np.empty(len(feet), np.int32), np.empty_like(feet), np.empty_like(feet)
-        aim_in_rows(self._configs, feet, facings, target_feet, crouching, reasons, eyes, heads)
-        (rows,) = (reasons == SEEN).nonzero()
-        if len(rows):
-            reasons[rows[~self.level.clear_lines(eyes.take(rows, 0), heads.take(rows, 0))]] = BLOCKED
-        return reasons, eyes, heads
+    def _check(self, feet: Points, facings: Points, target_feet: Points, crouching: Bools) -> Ints:
+        reasons = np.empty(len(feet), np.int32)
+        look_in_rows(self._configs, self.level.occluders()[0], feet, facings, target_feet, crouching, reasons)
+        return reasons
 
 
 def _one_row(position: Any, facing: Any, target: Any, crouching: Any) -> tuple[Floats, Floats, Floats, Bools]:

@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from guard3d.act.action_state import ActionState
 from guard3d.act.attack import windup_progress
-from guard3d.act.duty import ActionState
 from guard3d.arrays import Floats, Vector
 from guard3d.checks import as_choice, as_instance, as_point
 from guard3d.config import GuardConfig
 from guard3d.decide.brain import Brain
+from guard3d.decide.mind_view import MindView
 from guard3d.decide.tables import Tables
-from guard3d.decide.thinker import Thinker
 from guard3d.mind import NOBODY, Mind
 from guard3d.sense.sensor import Sighting, VisionSensor
 from guard3d.world.handles import Handle
@@ -20,7 +20,7 @@ from guard3d.world.route import ROUTE_MODES, Route, Waypoint, as_facing, as_rout
 from guard3d.world.target import Target
 
 
-class Guard(Handle, Thinker):
+class Guard(Handle, MindView):
     """Every `GuardConfig` field is an attribute too, checked when it is set and in force at the next tick.
 
     Points and vectors are copies: assign a whole one to change it.

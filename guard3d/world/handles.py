@@ -1,14 +1,11 @@
 """Handles: the objects that users hold on to while the rows behind them move about."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 from weakref import WeakValueDictionary
 
 from guard3d.checks import as_instance, unknown
 from guard3d.errors import Guard3DError
-
-if TYPE_CHECKING:
-    from guard3d.world.world import World
 
 _REMOVED = -1
 
@@ -16,7 +13,7 @@ _REMOVED = -1
 class Handle:
     __slots__ = ("__weakref__", "_index", "_name", "_world")
 
-    def __init__(self, world: "World", name: str) -> None:
+    def __init__(self, world: Any, name: str) -> None:
         self._world, self._name, self._index = world, name, _REMOVED
 
     @property
@@ -24,7 +21,8 @@ class Handle:
         return self._name
 
     @property
-    def world(self) -> "World":
+    def world(self) -> Any:
+        """The `World` that it is in."""
         return self._world
 
     @property

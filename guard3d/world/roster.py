@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from guard3d.act.duty import ActionState, WaypointRecord
+from guard3d.act.action_state import ActionState, WaypointRecord
 from guard3d.arrays import RecordList, Vector
 from guard3d.config import Config, GuardConfig, config_row
 from guard3d.decide.brain import Brain

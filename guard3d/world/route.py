@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from guard3d.act.duty import WaypointRecord
+from guard3d.act.action_state import WaypointRecord
 from guard3d.arrays import Array, Vector
 from guard3d.checks import as_direction, as_number, as_point, format_point
 from guard3d.errors import Guard3DError

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import numpy as np
 
+from guard3d.act.action_state import ActionState
 from guard3d.act.attack import windup_progress
-from guard3d.act.duty import ActionState
 from guard3d.arrays import Array, Floats, Int32, Record
 from guard3d.body import WALKING, Body
 from guard3d.config import Config

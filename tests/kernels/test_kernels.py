@@ -86,7 +86,7 @@ target.position = (5, 0, 0.5)
 target.make_noise()
 events += world.run(3)
 print([(event.kind, event.to_state) for event in events], world.positions.round(2))
-print({("guard3d.sense.vision", "check_range_and_angle"), ("guard3d.decide.loop", "matches")} <= files)
+print({("guard3d.sense.vision", "check_sight"), ("guard3d.decide.state_machine", "matches")} <= files)
 """
     compiled, interpreted = (
         subprocess.check_output(

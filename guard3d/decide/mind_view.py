@@ -5,16 +5,13 @@ from typing import TYPE_CHECKING
 from guard3d.checks import as_choice, as_flag
 from guard3d.config import GuardConfig
 from guard3d.decide.awareness import awareness_of
-from guard3d.decide.rows import Rule
+from guard3d.decide.rows import BrainTable, Rule
 from guard3d.decide.tables import Tables
 from guard3d.errors import Guard3DError
 from guard3d.mind import FACTS, Mind, whole_ticks
 
-if TYPE_CHECKING:
-    from guard3d.decide.brain import Brain
 
-
-class Thinker:
+class MindView:
     """Subclasses say where the mind is kept."""
 
     __slots__ = ()
@@ -22,7 +19,7 @@ class Thinker:
     if TYPE_CHECKING:
 
         @property
-        def brain(self) -> "Brain": ...
+        def brain(self) -> BrainTable: ...
         @property
         def config(self) -> GuardConfig: ...
         @property

@@ -1,4 +1,4 @@
-"""The one loop that runs every brain."""
+"""A table-driven finite state machine: the one loop that runs every brain."""
 
 from guard3d.arrays import Array, Int8, Int32, Record
 from guard3d.config import Config

@@ -1,4 +1,4 @@
-"""A guard's progress with what it has been told to do: its route, its head sweep, its blows."""
+"""How far a guard has got with its actions: its route, its head sweep, its blows."""
 
 from guard3d.arrays import Float3, Int8, Int32, Record
 
