@@ -14,9 +14,10 @@ _NAMES = {
     "analysis.sweeps": ["vary"],
     "config": ["GuardConfig"],
     "decide.brain": ["Brain"],
-    "decide.brains": ["CLASSIC", "STEALTH"],
+    "decide.brains": ["BRAINS", "CLASSIC", "STEALTH"],
     "decide.rows": ["Rule", "State"],
     "errors": ["Guard3DError"],
+    "frame.frame": ["Frame"],
     "geometry.mesh": ["TriangleMesh"],
     "geometry.shapes": ["Box"],
     "kernels.precompile": ["precompile"],
@@ -47,11 +48,13 @@ if TYPE_CHECKING:
     from guard3d.analysis.sweeps import vary as vary
     from guard3d.config import GuardConfig as GuardConfig
     from guard3d.decide.brain import Brain as Brain
+    from guard3d.decide.brains import BRAINS as BRAINS
     from guard3d.decide.brains import CLASSIC as CLASSIC
     from guard3d.decide.brains import STEALTH as STEALTH
     from guard3d.decide.rows import Rule as Rule
     from guard3d.decide.rows import State as State
     from guard3d.errors import Guard3DError as Guard3DError
+    from guard3d.frame.frame import Frame as Frame
     from guard3d.game.controls import Controls as Controls
     from guard3d.game.game import Game as Game
     from guard3d.geometry.mesh import TriangleMesh as TriangleMesh

@@ -61,7 +61,7 @@ def test_in_the_ursina_game_a_guard_catches_the_player_who_starts_again(tmp_path
         window.xdotool("keydown", "w")
         window.wait_until("guards.noises and player.z > -11.8")
         window.xdotool("keyup", "w", "key", "Tab")
-        window.wait_until("not mouse.locked and guards._display.inspector.visible")
+        window.wait_until("not mouse.locked and guards.inspector.visible")
         window.ask("setattr(guards, 'time_scale', 4)")
         window.ask("setattr(player, 'position', guards.guards[0].position + guards.guards[0].facing * 2)")
         window.wait_until("message.text.startswith('Caught')")

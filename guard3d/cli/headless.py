@@ -5,20 +5,15 @@ from typing import Any
 
 from guard3d.cli.terminal import say
 from guard3d.event_text import who_and_what
-from guard3d.game.game import Game, Notice
-from guard3d.world.events import Event
+from guard3d.game.game import Game
 
 
 def run_headless(game: Game, seconds: float, as_json: bool) -> None:
     count = 0
     for _ in range(round(seconds / game.world.dt)):
-        happenings: list[Event | Notice] = [*game.step(), *game.notices]
-        for happening in happenings:
+        for event in game.as_dicts(game.step()):
             count += 1
-            if as_json:
-                print(json.dumps(happening.as_dict()))
-            else:
-                say(describe(happening.as_dict()))
+            print(json.dumps(event)) if as_json else say(describe(event))
     if not as_json:
         say(_summary(game, count))
 

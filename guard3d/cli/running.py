@@ -40,7 +40,8 @@ def play_scene(
     cause = "No display found"
     if screenshot is not None or may_have_display():
         with _importing():
-            from guard3d.viewer.play import NoDisplay, play
+            from guard3d.viewer.play import play
+            from guard3d.viewer.window import NoDisplay
 
         try:
             with _recording(record) as recorder:

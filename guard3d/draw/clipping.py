@@ -1,4 +1,4 @@
-"""Convex polygons in space, and cutting them with planes. For kernels."""
+"""Sutherland-Hodgman clipping of convex polygons by a plane, but keeping both halves. For kernels."""
 
 import math
 from typing import Annotated

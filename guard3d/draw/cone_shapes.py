@@ -1,5 +1,6 @@
 """The floor on which a guard would see a player, as triangles.
 
+This is a visibility polygon in 3D, found by subtracting shadow volumes.
 Each floor triangle is cut down by the three gates of sight: the sphere of the range, the cone of the
 angle, and the shadow of every blocker, lit from the eye, at the height of the head. Nothing is sampled,
 so no wall is too thin and no gap too narrow. All points are relative to the guard's feet.
@@ -20,7 +21,7 @@ from guard3d.draw.clipping import (
     is_outside,
     unit,
 )
-from guard3d.draw.surroundings import Nearby, Triangle, View, bearings_of, load_corners
+from guard3d.draw.triangle_index import Nearby, Triangle, View, bearings_of, load_corners
 from guard3d.geometry.vectors import add, dot, lifted, load, load_row, scale, store_row, subtract
 from guard3d.kernels import helper, kernel
 

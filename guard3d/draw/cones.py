@@ -7,67 +7,52 @@ import numpy as np
 from panda3d.core import NodePath, SamplerState, Texture
 
 from guard3d.arrays import Floats, Points
-from guard3d.checks import as_number
 from guard3d.draw.cone_shapes import Vertex
 from guard3d.draw.geoms import Shape, paint_plainly
 from guard3d.draw.palette import state_colour
 from guard3d.draw.seen_floor import SeenFloor
 from guard3d.draw.wall_tops import are_wall_tops
-from guard3d.world.world import World
+from guard3d.frame.frame import Frame
 
 
 class Cones:
     """The guards' cones, coloured by state, and striped where crouching hides a player.
 
     They are plain geometry under `root` (see `core_root`), so they need nothing of the level's shaders.
-    With more than `most` guards, only that many have cones: those nearest a point of interest.
-    Turn `wall_tops` off for a player who can only walk, and so never stands there.
     """
 
-    def __init__(self, world: World, root: NodePath, most: int = 32, wall_tops: bool = True) -> None:
-        self.world = world
-        self.most = int(as_number(most, "most", 0))
-        self._floor = SeenFloor(world.level, None if wall_tops else partial(are_wall_tops, world))
+    def __init__(self, root: NodePath) -> None:
+        self.paints_wall_tops = True  # turn it off first, for a player who can only walk and is never there
+        self._floor: SeenFloor | None = None
         self._painted: dict[tuple, bytes] = {}
         self._shape = Shape(root, "cones", Vertex.dtype)
         self.node = self._shape.node
-        self.node.set_pos(*self._floor.origin)
-        self.node.set_texture(_texture(), 1)
         self.node.set_depth_offset(1)
         self.node.set_bin("transparent", 0)
         paint_plainly(self.node)
 
-    def update(
-        self, positions: Floats | None = None, facings: Floats | None = None, near: Floats | None = None
-    ) -> None:
-        """Repaint. Pass the poses that guards are drawn in, if those are between ticks.
-
-        `near` is the point of interest; by default, the first target.
-        """
-        world = self.world
-        positions = world.positions if positions is None else positions
-        facings = world.facings if facings is None else facings
-        if near is None:
-            near = world.targets[0].position if world.targets else self._floor.origin
-        if self._floor.surroundings.refresh():
+    def update(self, frame: Frame, near: Floats, most: int) -> None:
+        """Paint the cones of up to `most` guards: those nearest a point."""
+        if not (most or self._painted):
+            return
+        if self._floor is None or self._floor.level is not frame.level:
+            self._floor = SeenFloor(
+                frame.level, None if self.paints_wall_tops else partial(are_wall_tops, frame)
+            )
+            self.node.set_pos(*self._floor.origin)
+            self.node.set_texture(_texture(), 1)
             self._painted = {}
-        painted = {}
-        guards, states = world.guards, world.states
-        for index in nearest(positions, near, self.most):
-            config = guards[index].config
+        earlier = {} if self._floor.triangle_index.refresh() else self._painted
+        self._painted, guards = {}, frame.guards
+        for guard in map(guards.__getitem__, nearest(guards.column("position"), near, most)):
+            position, facing, state, config = guard.position, guard.facing, guard.state, guard.config
             gates = config.sight_range, config.field_of_view, config.eye_height
-            key = positions[index].tobytes(), facings[index].tobytes(), gates, states[index]
-            if key in self._painted:
-                painted[key] = self._painted[key]
-            else:
-                vertices = self._floor.triangles(positions[index], facings[index], *gates)
-                vertices["color"] = (*state_colour(states[index]), 1)
-                painted[key] = vertices.tobytes()
-        self._painted = painted
-        self._shape.set_vertices(np.frombuffer(b"".join(painted.values()), Vertex.dtype))
-
-    def destroy(self) -> None:
-        self.node.remove_node()
+            if (key := (position.tobytes(), facing.tobytes(), gates, state)) not in earlier:
+                vertices = self._floor.triangles(position, facing, *gates)
+                vertices["color"] = (*state_colour(state), 1)
+                earlier[key] = vertices.tobytes()
+            self._painted[key] = earlier[key]
+        self._shape.set_vertices(np.frombuffer(b"".join(self._painted.values()), Vertex.dtype))
 
 
 def nearest(positions: Points, point: Floats, most: int) -> list[int]:

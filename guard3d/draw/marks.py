@@ -11,45 +11,47 @@ from guard3d.draw.cones import nearest
 from guard3d.draw.geoms import COLOURED, Shape, paint_plainly
 from guard3d.draw.palette import state_colour, state_mark
 from guard3d.draw.seen_floor import drawing_origin
-from guard3d.world.world import World
+from guard3d.frame.frame import Frame
 
 HEIGHT = 2.05  # metres above the feet
 RADIUS = 0.021  # of the window's height
 SMALLEST = 0.15  # metres of radius, from close up
-THRONG = 8  # so many badges close together would hide the guards and the player
+MOST_MARKS = 24
+CROWDED = 8  # so many badges close together would hide the guards and the player
 ARC_STEPS = 24
 _INK = (0.05, 0.06, 0.09)
 
 
 class Marks:
-    """Badges that face `camera` and keep their size on screen, for up to `most` guards that are not calm."""
+    """Badges that face `camera` and keep their size on screen, for the guards that are not calm."""
 
-    def __init__(
-        self, world: World, root: NodePath, camera: NodePath, font: TextFont | None = None, most: int = 24
-    ) -> None:
-        self.world, self.most = world, most
-        self._camera, self._font = camera, font
-        self._origin = drawing_origin(world.level)
+    def __init__(self, root: NodePath, camera: NodePath) -> None:
+        self.font: TextFont | None = None
+        self._camera = camera
         self.node = root.attach_new_node("marks")
-        self.node.set_pos(*self._origin)
         self.node.set_depth_test(False)
         self.node.set_bin("fixed", 10)
         paint_plainly(self.node)
         self._badges: list[_Badge] = []
+        self._level: object = None
 
-    def update(self, positions: Points, near: Floats) -> None:
-        """Mark the guards nearest a point, as they stand at `positions`."""
-        states, awareness = self.world.states, self.world.awareness
-        calm = {state for state in set(states) if not state_mark(state)}
-        rows = np.flatnonzero((awareness > 0) | np.array([state not in calm for state in states], bool))
-        rows = rows[nearest(positions[rows], near, self.most)].tolist()
-        shown = 0
-        for row, pose, gap in self._placed(positions, rows) if rows else ():
-            if shown == len(self._badges):
-                self._badges.append(_Badge(self.node, self._font))
-            self._badges[shown].show(pose, states[row], round(awareness[row] * ARC_STEPS), has_word=gap > 4)
-            shown += 1
-        for badge in self._badges[shown:]:
+    def update(self, frame: Frame, near: Floats) -> None:
+        """Mark the guards nearest a point."""
+        if frame.level is not self._level:
+            self._level, self._origin = frame.level, drawing_origin(frame.level)
+            self.node.set_pos(*self._origin)
+        guards = frame.guards
+        has_mark = np.array([bool(state_mark(state)) for state in guards.labels("state")], bool)
+        rows = np.flatnonzero((guards.column("awareness") > 0) | has_mark[guards.column("state")])
+        rows = rows[nearest(guards.column("position")[rows], near, MOST_MARKS)].tolist()
+        placed = list(self._placed(guards.column("position"), rows)) if rows else []
+        self._badges += [_Badge(self.node, self.font) for _ in placed[len(self._badges) :]]
+        for badge, (row, pose, gap) in zip(self._badges, placed, strict=False):
+            badge.show(pose, guards[row].state, round(guards[row].awareness * ARC_STEPS), has_word=gap > 4)
+        self.clear(keep=len(placed))
+
+    def clear(self, keep: int = 0) -> None:
+        for badge in self._badges[keep:]:
             badge.node.hide()
 
     def _placed(self, positions: Points, rows: list[int]) -> Iterator[tuple[int, Mat4, float]]:
@@ -63,14 +65,11 @@ class Marks:
             depth = max(forward.dot(point - eye), 1e-3)
             radius, on_screen = max(share_of_depth * depth, SMALLEST), (point - eye) / depth
             gap = min(((on_screen - other).length() for other in taken), default=math.inf) * depth / radius
-            if gap > (1.5 if len(rows) < THRONG else 6):  # one badge stands for its neighbours
+            if gap > (1.5 if len(rows) < CROWDED else 6):  # one badge stands for its neighbours
                 taken.append(on_screen)
                 pose = Mat4.scale_mat(radius) * view
                 pose.set_row(3, point)
                 yield row, pose, gap
-
-    def destroy(self) -> None:
-        self.node.remove_node()
 
 
 class _Badge:

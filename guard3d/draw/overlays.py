@@ -9,16 +9,19 @@ import numpy as np
 from panda3d.core import NodePath
 
 from guard3d.arrays import Bools, Floats, Vector
-from guard3d.checks import as_choice
+from guard3d.checks import as_choice, as_instance
+from guard3d.draw.cones import nearest
+from guard3d.draw.debug_draw import Heat, Lines, coloured
 from guard3d.draw.geoms import COLOURED, Shape, paint_plainly
-from guard3d.draw.overlays_shapes import Heat, Lines, coloured
 from guard3d.draw.palette import state_colour
+from guard3d.frame.frame import Frame
+from guard3d.frame.rows import GuardState
+from guard3d.level.level import Level
 from guard3d.navigation.navmesh import NavMesh
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.query.sampling import owners_of_edges, settle
 from guard3d.sense.hearing import detours
 from guard3d.sense.sounds import Noise
-from guard3d.world.guard import Guard
 from guard3d.world.route import as_facing
 from guard3d.world.world import World
 
@@ -43,11 +46,10 @@ _CROSS = np.array([(-0.3, 0, -0.3), (0.3, 0, 0.3), (-0.3, 0, 0.3), (0.3, 0, -0.3
 
 
 class Overlays:
-    """Call `update` once a frame. `shown` is the set of those that are on; `focus` is a guard to pick out."""
+    """Call `update` once a frame. `shown` is the set of those that are on. Give it a world, or frames."""
 
-    def __init__(self, world: World, root: NodePath, shown: Iterable[str] = USUAL_OVERLAYS) -> None:
-        self.shown = {as_choice(name, "overlay", OVERLAYS) for name in shown}
-        self.focus: Guard | None = None
+    def __init__(self, world: World | None, root: NodePath, shown: Iterable[str] = USUAL_OVERLAYS) -> None:
+        self.show_only(shown)
         self.node = root.attach_new_node("overlays")
         self._world = world
         self._floor = Shape(self.node, "navmesh", COLOURED)
@@ -57,32 +59,41 @@ class Overlays:
         self._moving = Lines(self.node, "paths and rings")
         self._belief, self._earshot = Heat(self.node, "belief"), Heat(self.node, "earshot")
         self._drawn_for: dict[str, Any] = {}
-        self._guards: list[Guard] = []
+        self._rows: list[int] = []
         self._rings: list[Noise] = []
 
-    def update(self) -> None:
-        world, shown = self._world, self.shown
-        focus = self.focus if self.focus is not None and not self.focus.removed else None
-        slow_tick = world.time // _SLOW_REFRESH, time.monotonic() // _SLOW_REFRESH  # edits go on in a pause
-        version = world.level.navmesh.version
-        if self._is_new("guards", focus, len(world.guards), int(world.time)) or self._lost_a_guard():
-            self._guards = self._nearest_guards(focus)
-        if self._is_new("navmesh", "navmesh" in shown, version):
-            self._draw_navmesh()
-        routes = [(guard.route, guard.route_mode) for guard in self._guards if "routes" in shown]
-        if self._is_new("routes", routes, focus, version):
-            self._draw_routes(self._guards if routes else [], focus)
+    def show_only(self, names: Iterable[str]) -> None:
+        self.shown = {as_choice(name, "overlay", OVERLAYS) for name in names}
+
+    def update(self, frame: Frame | None = None, focus: GuardState | None = None) -> None:
+        """Draw a frame, or else the world as it is now. `focus` is a guard of that frame to pick out."""
+        shown, row = self.shown, focus.index if focus else None
+        if not self._is_new("switches", bool(shown or focus)) and not (shown or focus):
+            return
+        frame = frame or Frame(as_instance(self._world, "world", World))
+        level, positions = frame.level, frame.guards.column("position")
+        slow_tick = frame.time // _SLOW_REFRESH, time.monotonic() // _SLOW_REFRESH  # edits go on in a pause
+        if self._is_new("level", level):
+            self._rings = []
+        if self._is_new("guards", level, row, len(positions), int(frame.time)):
+            self._rows = nearest(positions, positions[row or 0], MOST_GUARDS) if len(positions) else []
+        guards, floor = list(map(frame.guards.__getitem__, self._rows)), (level, level.navmesh.version)
+        if self._is_new("navmesh", "navmesh" in shown, floor):
+            self._draw_navmesh(level)
+        routes = [(guard.route, guard.route_mode) for guard in guards if "routes" in shown]
+        if self._is_new("routes", routes, row, floor):
+            self._draw_routes(level.navmesh, guards if routes else [], row)
         if self._is_new("belief", "belief" in shown, slow_tick):
-            self._draw_belief()
+            self._draw_belief(frame)
         listener = focus if "hearing" in shown and focus is not None and _hears_by_path(focus) else None
-        if self._is_new("earshot", listener and (listener, listener.hearing_range, slow_tick)):
-            self._draw_earshot(listener)
-        for guard in self._guards:
-            self._add_guard(guard, 1.0 if focus in (None, guard) else 0.5)
+        if self._is_new("earshot", listener and (row, listener.hearing_range, slow_tick)):
+            self._draw_earshot(level, listener)
+        for guard in guards:
+            self._add_guard(guard, 1.0 if row in (None, guard.index) else 0.5)
         if focus is not None:
             self._moving.add_ring(focus.position, 0.55, (0.45, 0.7, 1, 1))
         if "noises" in shown:
-            self._add_noises(focus)
+            self._add_noises(frame, [focus] if focus else guards)
         self._moving.show()
 
     def destroy(self) -> None:
@@ -94,20 +105,9 @@ class Overlays:
         self._drawn_for[part] = inputs
         return is_new
 
-    def _lost_a_guard(self) -> bool:
-        return any(guard.removed for guard in self._guards)
-
-    def _nearest_guards(self, focus: Guard | None) -> list[Guard]:
-        guards, positions = self._world.guards, self._world.positions
-        if len(guards) <= MOST_GUARDS:
-            return list(guards)
-        distances = np.linalg.norm(positions - positions[focus.index if focus else 0], axis=1)
-        return [guards[index] for index in np.sort(np.argsort(distances)[:MOST_GUARDS]).tolist()]
-
-    def _draw_navmesh(self) -> None:
+    def _draw_navmesh(self, level: Level) -> None:
         triangles = np.empty((0, 3, 3))
         if "navmesh" in self.shown:
-            level = self._world.level
             triangles = level.navmesh.triangles()
             ends, is_rim = _polygon_edges(level.navmesh)
             self._edges.add_segments(ends[~is_rim], (0.1, 0.35, 0.55, 0.45))
@@ -119,10 +119,9 @@ class Overlays:
         self._floor.set_vertices(coloured(triangles, (0.1, 0.65, 1, 0.3)))
         self._edges.show()
 
-    def _draw_routes(self, guards: list[Guard], focus: Guard | None) -> None:
-        navmesh = self._world.level.navmesh
+    def _draw_routes(self, navmesh: NavMesh, guards: list[GuardState], focus: int | None) -> None:
         for guard in guards:
-            colour = (1, 1, 1, 0.9 if focus in (None, guard) else 0.35)
+            colour = (1, 1, 1, 0.9 if focus in (None, guard.index) else 0.35)
             points = navmesh.snap(np.array([waypoint.position for waypoint in guard.route]))
             for point, waypoint in zip(points, guard.route, strict=True):
                 self._routes.add_ring(point, 0.2, colour)
@@ -137,25 +136,25 @@ class Overlays:
                     self._routes.add_segments(gap, (1, 0.2, 0.2, 1))
         self._routes.show()
 
-    def _draw_belief(self) -> None:
+    def _draw_belief(self, frame: Frame) -> None:
         self._belief.hide()
         if "belief" in self.shown:
-            points, weights = self._world.belief()
+            points, weights = frame.belief()
             if len(weights) and weights.max() > 0:
                 # The root brings out the faint fringe, which is where the target is most often found.
-                self._belief.show(points, np.sqrt(weights / weights.max()), self._world.belief_spacing)
+                self._belief.show(points, np.sqrt(weights / weights.max()), World.belief_spacing)
 
-    def _draw_earshot(self, guard: Guard | None) -> None:
+    def _draw_earshot(self, level: Level, guard: GuardState | None) -> None:
         self._earshot.hide()
         if guard is not None:
-            level, position = self._world.level, guard.position
+            position = guard.position
             points = level.navmesh.floor_grid(_HEARING_SPACING).points
             spare = guard.hearing_range - np.linalg.norm(points - position, axis=1)
             points, spare = points[spare >= 0], spare[spare >= 0]
             is_heard = detours(level, tuple(position), points, spare) <= spare
             self._earshot.paint(points[is_heard], (*_HEARING, 0.35), _HEARING_SPACING)
 
-    def _add_guard(self, guard: Guard, opacity: float) -> None:
+    def _add_guard(self, guard: GuardState, opacity: float) -> None:
         colour = (*state_colour(guard.state), opacity)
         if "paths" in self.shown and len(path := guard.path) > 1:
             self._moving.add_path(path, colour)
@@ -165,14 +164,14 @@ class Overlays:
             self._moving.add_segments(_CROSS + place, colour)
             self._moving.add_ring(place, 0.45, colour)
 
-    def _add_noises(self, focus: Guard | None) -> None:
-        now = self._world.time
+    def _add_noises(self, frame: Frame, listeners: list[GuardState]) -> None:
+        now = frame.time
         self._rings = [ring for ring in self._rings if 0 <= now - ring.time < _RING_TIME]
-        for noise in self._world.noises:
+        for noise in frame.noises:
             if now - noise.time < _RING_GAP and not any(_is_same_sound(noise, ring) for ring in self._rings):
                 self._rings.append(noise)
-        if self._rings and self._guards:
-            hearing_range = max(guard.hearing_range for guard in ([focus] if focus else self._guards))
+        if self._rings and listeners:
+            hearing_range = max(guard.hearing_range for guard in listeners)
             for ring in self._rings:
                 age = (now - ring.time) / _RING_TIME
                 radius = hearing_range * ring.loudness * min(1.0, 0.1 + 2 * age)
@@ -186,7 +185,7 @@ def _arrow(facing: Vector) -> Floats:
     return ahead_and_aside @ np.array([(x, 0, z), (z, 0, -x)])
 
 
-def _hears_by_path(guard: Guard) -> bool:
+def _hears_by_path(guard: GuardState) -> bool:
     return (guard.brain.hearing if guard.hearing == "auto" else guard.hearing) == "path"
 
 

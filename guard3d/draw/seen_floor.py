@@ -7,7 +7,7 @@ import numpy as np
 from guard3d.arrays import Array, Floats
 from guard3d.draw.clipping import Piece
 from guard3d.draw.cone_shapes import Vertex, paint_view
-from guard3d.draw.surroundings import Surroundings, TriangleTest, View
+from guard3d.draw.triangle_index import TriangleIndex, TriangleTest, View
 from guard3d.level.level import Level
 from guard3d.sense.vision import CROUCHED_HEAD, STANDING_HEAD
 
@@ -19,7 +19,7 @@ class SeenFloor:
     """Its points are given from `origin`."""
 
     def __init__(self, level: Level, unpainted: TriangleTest | None = None) -> None:
-        self.surroundings = Surroundings(level, unpainted)
+        self.level, self.triangle_index = level, TriangleIndex(level, unpainted)
         self.origin = drawing_origin(level)
         self._view = np.zeros(1, View.dtype)
         self._pieces = np.empty(STACK_DEPTH, Piece.dtype)
@@ -39,8 +39,8 @@ class SeenFloor:
             CROUCHED_HEAD,
         )
         self._view[0] = feet, feet - self.origin, facing, *gates
-        view, triangles = self._view[0], self.surroundings.triangles
-        nearby = self.surroundings.near(view)
+        view, triangles = self._view[0], self.triangle_index.triangles
+        nearby = self.triangle_index.near(view)
         while (count := paint_view(view, triangles, nearby, self._pieces, self._vertices)) > len(
             self._vertices
         ):

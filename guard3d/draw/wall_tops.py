@@ -5,16 +5,16 @@ import copy
 import numpy as np
 
 from guard3d.arrays import Bools, Floats
+from guard3d.frame.frame import Frame
 from guard3d.sense.vision import STANDING_HEAD
-from guard3d.world.world import World
 
 SAME_LEVEL = 0.3  # metres between a point of level floor and the navmesh beside it
 _SAMPLES = np.vstack([np.full(3, 1 / 3), 0.05 + 0.85 * np.identity(3)])  # the middle, and near each corner
 
 
-def are_wall_tops(world: World, corners: Floats) -> Bools:
+def are_wall_tops(frame: Frame, corners: Floats) -> Bools:
     """Of (t, 3, 3) upward triangles: those too narrow to stand on, or overhead with no way up to them."""
-    level = world.level
+    level = frame.level
     if not len(corners) or not len(level.navmesh.mesh.polygons):
         return np.zeros(len(corners), bool)
     navmesh = copy.copy(level.navmesh)
@@ -22,8 +22,8 @@ def are_wall_tops(world: World, corners: Floats) -> Bools:
         navmesh.set_door(door, True, False)
     regions = navmesh.graph.polygons["region"]
     link_ends = [end for link in level.links for end in (link.start, link.end)]
-    visited = np.reshape([*(target.position for target in world.targets), *link_ends], (-1, 3))
-    walked = regions[navmesh.locate(np.concatenate([world.positions, visited]))[1]]
+    visited = np.reshape([*frame.targets.column("position"), *link_ends], (-1, 3))
+    walked = regions[navmesh.locate(np.concatenate([frame.positions, visited]))[1]]
 
     points = (_SAMPLES @ corners).reshape(-1, 3)
     snapped, polygons = navmesh.locate(points)

@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from reprlib import repr as brief
 from typing import Any
 
-from direct.actor.Actor import Actor
 from panda3d.core import NodePath
 
-from guard3d.checks import as_choice, as_number
+from guard3d.checks import as_choice, as_instance, as_number
+from guard3d.config import GuardConfig
 from guard3d.decide.brain import Brain
 from guard3d.errors import Guard3DError
-from guard3d.world.guard import Guard
 
 GAITS = ("idle", "walk", "run")
 STANDING = 0.15  # m/s; anything slower is idle
@@ -19,7 +18,7 @@ _STAND_INS = {"idle": ("walk", "run"), "walk": ("run", "idle"), "run": ("walk", 
 
 
 class _Clip:
-    def __init__(self, actor: Actor, key: str, value: Any) -> None:
+    def __init__(self, actor: Any, key: str, value: Any) -> None:
         name, speed = value if isinstance(value, tuple | list) and len(value) == 2 else (value, None)
         self.name = as_choice(name, "animation", actor.get_anim_names())
         self.speed = None if speed is None else as_number(speed, f"the speed of {key!r}", 0.01, 100)
@@ -38,7 +37,7 @@ class Animator:
                 f"animations must be a dict such as {{'walk': 'Walk'}}, not {brief(animations)}"
             )
         self._actor = _find_actor(node, actor)
-        states = [state.name for state in brain.states]
+        states = [state.name for state in as_instance(brain, "brain", Brain).states]
         keys = [*GAITS, *states, *(f"{state} {gait}" for state in states for gait in GAITS)]
         clips = {
             as_choice(key, "gait or state", keys): _Clip(self._actor, key, value)
@@ -48,8 +47,11 @@ class Animator:
         self.clip: _Clip | None = None
         self._gait, self._rate, self._was_winding_up = "idle", -1.0, False
 
-    def update(self, guard: Guard, state: str, speed: float, walk: float, run: float, pace: float) -> None:
-        """`walk` and `run` are the guard's two speeds. `pace` is how fast its time passes, 1 being usual."""
+    def update(
+        self, state: str, speed: float, attack_progress: float, config: GuardConfig, pace: float
+    ) -> None:
+        """`pace` is how fast the guard's time passes, 1 being usual."""
+        walk, run = config.walk_speed, config.run_speed
         if speed < STANDING * (1 + _MARGIN if self._gait == "idle" else 1):
             self._gait = "idle"
         else:
@@ -58,7 +60,7 @@ class Animator:
         clip, last = self._clips[state, self._gait], self.clip
         if clip is None or self._actor.is_empty():
             return
-        is_winding_up = self._gait == "idle" and guard.attack_progress > 0
+        is_winding_up = self._gait == "idle" and attack_progress > 0
         starts_a_blow, self._was_winding_up = is_winding_up > self._was_winding_up, is_winding_up
         if last is not None and not last.controls[0].is_playing():
             if self._actor.get_current_anim() is not None:
@@ -92,7 +94,9 @@ def _choose(clips: dict[str, _Clip], state: str, gait: str) -> _Clip | None:
     return next((clips[key] for key in keys if key in clips), None)
 
 
-def _find_actor(node: NodePath, given: Any) -> Actor:
+def _find_actor(node: NodePath, given: Any) -> Any:
+    from direct.actor.Actor import Actor  # it is slow to import
+
     candidates = [node, *getattr(node, "__dict__", {}).values()] if given is None else [given]
     for candidate in candidates:
         if isinstance(candidate, Actor):

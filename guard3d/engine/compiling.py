@@ -4,7 +4,6 @@ from typing import Any
 
 from panda3d.core import NodePath, TextNode, Vec3
 
-import guard3d.draw.seen_floor  # noqa: F401  its kernels too, since cones may be switched on at any time
 from guard3d.kernels import load_kernels
 
 

@@ -1,42 +1,54 @@
 """`Guards`, as both engines have it."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
-from guard3d.checks import as_flag, as_instance, as_number
+import numpy as np
+
+from guard3d.checks import as_flag, as_instance, as_number, as_point
 from guard3d.config import GuardConfig
 from guard3d.decide.brain import Brain
 from guard3d.decide.brains import CLASSIC
-from guard3d.draw.motion import Motion
+from guard3d.draw.axes import core_root
 from guard3d.engine import saving
-from guard3d.engine.cast import Cast
+from guard3d.engine.bindings import Bindings
 from guard3d.engine.compiling import load_kernels_with_notice
-from guard3d.engine.handles import GuardHandle, TargetHandle
+from guard3d.engine.frame_loop import FrameLoop
+from guard3d.engine.guard_node import GuardNode
+from guard3d.engine.handles import GuardHandle, Handle, TargetHandle
 from guard3d.engine.host import Host
-from guard3d.engine.level_calls import LevelCalls
-from guard3d.engine.puppet import Puppet
-from guard3d.engine.scenery import Scenery
-from guard3d.engine.tracker import Tracker
+from guard3d.engine.level_nodes import LevelNodes
+from guard3d.engine.node_meshes import NOT_SCENERY
+from guard3d.engine.part_nodes import CrateNode, DoorNode
+from guard3d.engine.target_node import TargetNode
 from guard3d.errors import Guard3DError
-from guard3d.inspector.clock import LONGEST_FRAME, Clock
+from guard3d.frame.frame import Frame
 from guard3d.navigation.settings import BakeSettings
+from guard3d.sense.sounds import Noise
+from guard3d.world.changes import Apply
+from guard3d.world.edits import Edit
 from guard3d.world.events import Event
 from guard3d.world.hooks import Listener
-from guard3d.world.route import Waypoint
+from guard3d.world.route import as_route
 from guard3d.world.world import World
-
-if TYPE_CHECKING:
-    from guard3d.engine.display import Display
-    from guard3d.inspector.inspector import Inspector
 
 TASK_SORT = 45  # after the game's own tasks, intervals and collisions, and before the frame is drawn
 
 
-class EngineGuards(LevelCalls):
+class GamePath(NamedTuple):
+    """A navmesh's `Path`, in the engine's own vectors."""
+
+    status: str
+    points: list[Any]
+    length: float
+
+
+class EngineGuards(FrameLoop):
     """Guards in a running game. Every point that goes in or comes out is in the engine's own axes.
 
     `level`, `glass` (blocks only walking), `foliage` (blocks only sight), `ignore` and `target` each take
-    a node or a list of them. With `auto_update` off, call `update` once a frame yourself.
+    a node or a list of them. Or `level` is a `World` to stand on. `step` and `apply` take the place of
+    `world.step` and of making an inspector's edit. With `auto_update` off, call `update` once a frame.
     """
 
     def __init__(
@@ -51,33 +63,60 @@ class EngineGuards(LevelCalls):
         seed: int = 0,
         tick_rate: float = 60,
         auto_update: bool = True,
+        step: Callable[[], list[Event]] | None = None,
+        apply: Apply | None = None,
     ) -> None:
-        host = self._find_host()
+        self._host = host = self._find_host()
+        self.axes = host.axes  # converts for `world`
         targets = [] if target is None else host.as_nodes(target, "target")
-        left_out = [*host.as_nodes(ignore, "ignore"), *targets]
-        tops = {
-            "solid": host.as_nodes(level, "level"),
-            "glass": host.as_nodes(glass, "glass"),
-            "foliage": host.as_nodes(foliage, "foliage"),
-        }
+        left_out = host.as_nodes(ignore, "ignore")
+        tops = {"glass": host.as_nodes(glass, "glass"), "foliage": host.as_nodes(foliage, "foliage")}
         auto_update = as_flag(auto_update, "auto_update")
-        self._clock = Clock()
-        self._display: Display | None = None
+        self._step_world = step or (lambda: self.world.step())
+        self._apply_edit = apply or (lambda edit: edit.apply(self.world))
         self._listeners: list[tuple[str, Listener, Listener]] = []  # kind, callback, and our wrapper
-        self._after_tick: list[Callable[[], object]] | None = None  # a list while a tick runs
-        self._is_destroyed = False
+        self._postponed: list[Callable[[], object]] | None = None  # a list while a tick runs
+        self._part_nodes: list[DoorNode | CrateNode] = []  # removed ones too, which a restore may bring back
         load_kernels_with_notice(host.base)
-        scenery = Scenery(host, tops, left_out, settings)
-        super().__init__(Cast(host, scenery, World(scenery.level, seed, tick_rate)))
-        self.world.level.navmesh.snap((0, 0, 0))  # refuses a level with no floor
+        if isinstance(level, World):
+            if (*tops.values(), left_out, settings, seed, tick_rate) != ([], [], [], None, 0, 60):
+                raise Guard3DError(
+                    "a World has its own level, seed and tick_rate; give only its targets' nodes"
+                )
+            self._bindings = Bindings(host, LevelNodes.without_nodes(host, level.level), level)
+        else:
+            nodes = LevelNodes(
+                host, {"solid": host.as_nodes(level, "level"), **tops}, left_out + targets, settings
+            )
+            self._bindings = Bindings(host, nodes, World(nodes.level, seed, tick_rate))
+            self.world.level.navmesh.snap((0, 0, 0))  # refuses a level with no floor
+            self.world.hand_to_hooks(self._bindings.guard_handle)
         for node in targets:
             self.add_target(node)
-        self.world.hand_to_hooks(self._cast.guard_handle)
-        self._motion = Motion(self.world)
+        super().__init__(host.base, core_root(host.root, host.axes), self._tick, lambda: Frame(self.world))
+        self.root.set_tag(NOT_SCENERY, "")
+        self.on_frame(lambda frame, seconds: self._bindings.pose(frame, seconds))
         self._task = auto_update and host.base.task_mgr.add(self._run_frame, "guard3d", sort=TASK_SORT)
 
     def _find_host(self) -> Host:
         raise NotImplementedError
+
+    @property
+    def world(self) -> World:
+        """The engine-free core. It alone speaks guard3d's axes: y up and right-handed."""
+        return self._bindings.world
+
+    def set_world(self, world: World) -> None:
+        """Go on with another world. Listeners and the display stay; nodes are let go."""
+        self._check_between_ticks("change the world of")
+        level_nodes = LevelNodes.without_nodes(self._host, as_instance(world, "world", World).level)
+        self._let_go()
+        self._bindings, self._part_nodes = Bindings(self._host, level_nodes, world), []
+        for kind, _, listener in self._listeners:
+            world.on(kind, listener)
+        self.jump()
+        if self.inspector is not None:
+            self.inspector.set_world(world, self._apply)
 
     # Guards and targets
 
@@ -103,22 +142,21 @@ class EngineGuards(LevelCalls):
         `forward` and `feet` are in the model's own space, for when they are not found rightly.
         `animations` maps gaits and states to an Actor's clips. `fields` are `GuardConfig` fields.
         """
-        self._check_alive()
-        host, animator = self._host, None
-        self._cast.check_is_free(host.as_node(node, "a guard", may_be_loose=True))
-        if animations is not None or actor is not None:
-            from guard3d.engine.animation import Animator  # Actor is slow to import
-
-            animator = Animator(node, actor, animations, as_instance(brain, "brain", Brain))
-        puppet = Puppet(host, node, feet, forward, animator)
-        own_feet, own_facing = puppet.stance
-        waypoints = (Waypoint(own_feet),) if route is None else host.route_in(route)
-        if facing is not None:
-            facing = host.point_in(facing, "facing")
-        elif len(waypoints) == 1 and waypoints[0].facing is None:
+        body = GuardNode(self._host, self._free(node, "a guard"), brain, forward, feet, animations, actor)
+        (own_feet, own_facing), facing = body.stance, self._host.to_core(facing)
+        with self._host.wording():
+            waypoints = as_route([own_feet] if route is None else self._host.to_core(route))
+        if facing is None and len(waypoints) == 1 and waypoints[0].facing is None:
             facing = own_facing
         options = {"facing": facing, "config": config, "brain": brain, "route_mode": route_mode}
-        return self._cast.add_guard(puppet, waypoints, name, **options, **fields)
+        return self._bindings.add_guard(body, waypoints, name, **options, **fields)
+
+    def attach(self, name: str, node: Any, /, **model: Any) -> GuardHandle:
+        """Give a node to a guard that has none. `forward`, `feet`, `animations` and `actor` are `add`'s."""
+        if (guard := self.guard(as_instance(name, "name", str))).node is not None:
+            raise Guard3DError(f"{guard!r} already has a node")
+        self._bindings.attach(guard, GuardNode(self._host, self._free(node, "a guard"), guard.brain, **model))
+        return guard
 
     def add_target(
         self,
@@ -132,29 +170,28 @@ class EngineGuards(LevelCalls):
         sprint_speed: float = 5.5,
     ) -> TargetHandle:
         """Let the guards sense a node. The two speeds say how loud its steps are."""
-        self._cast.check_is_free(self._host.as_node(node, "a target"))
-        return self._cast.add_target(
-            Tracker(self._host, node, feet, footsteps, walk_speed, sprint_speed), name
-        )
+        self._bindings.check_is_free(self._host.as_node(node, "a target"))
+        body = TargetNode(self._host, node, feet, footsteps, walk_speed, sprint_speed)
+        return self._bindings.add_target(body, name)
 
     @property
     def guards(self) -> tuple[GuardHandle, ...]:
-        return tuple(map(self._cast.guard_handle, self.world.guards))
+        return tuple(map(self._bindings.guard_handle, self.world.guards))
 
     @property
     def targets(self) -> tuple[TargetHandle, ...]:
-        return tuple(t for t in self._cast.targets.values() if not t.removed)
+        return tuple(map(self._bindings.target_handle, self.world.targets))
 
     @property
     def target(self) -> TargetHandle | None:
         """The first target."""
-        return next(iter(self.targets), None)
+        return next(map(self._bindings.target_handle, self.world.targets), None)
 
     def guard(self, name_or_node: Any) -> GuardHandle:
         """The guard with a name, or the one that moves a node."""
         if isinstance(name_or_node, str):
-            return self._cast.guard_handle(self.world.guard(name_or_node))
-        if not isinstance(handle := self._cast.handle_of(name_or_node), GuardHandle):
+            return self._bindings.guard_handle(self.world.guard(name_or_node))
+        if not isinstance(handle := self._bindings.handle_of(name_or_node), GuardHandle):
             raise Guard3DError("that node is not a guard")
         return handle
 
@@ -162,7 +199,7 @@ class EngineGuards(LevelCalls):
         """Call `callback(event)` for each event of a kind, once its tick is over."""
 
         def listener(event: Event) -> object:
-            return callback(self._cast.event_out(event))
+            return callback(self._bindings.outward(event))
 
         self.world.on(kind, listener if callable(callback) else callback)
         self._listeners.append((kind, callback, listener))
@@ -172,156 +209,185 @@ class EngineGuards(LevelCalls):
             self._listeners.remove(entry)
             self.world.off(kind, entry[2])
 
-    # Time
+    def _free(self, node: Any, role: str) -> Any:
+        self._check_alive()
+        self._bindings.check_is_free(self._host.as_node(node, role, may_be_loose=role == "a guard"))
+        if any(part.node == node and not part.removed for part in self._part_nodes):
+            raise Guard3DError("that node is already a door or a crate")
+        return node
+
+    # The level
+
+    def add_door(
+        self,
+        node: Any,
+        /,
+        locked: bool = False,
+        on_open: Callable[[], object] | None = None,
+        on_close: Callable[[], object] | None = None,
+    ) -> DoorNode:
+        """Make a node a door. It must be closed now.
+
+        When a guard or `door.open()` opens it, `on_open` moves the node away. With none, it slides aside.
+        """
+        door = DoorNode(self._host, self.world.level, self._free(node, "a door"), locked, on_open, on_close)
+        return self._follow(door)
+
+    def add_crate(self, node: Any, /, material: str = "solid") -> CrateNode:
+        """Follow a node that moves, as a box of "solid", "glass" or "foliage"."""
+        return self._follow(CrateNode(self._host, self.world.level, self._free(node, "a crate"), material))
+
+    def _follow(self, part: Any) -> Any:
+        self._part_nodes.append(part)
+        self._bindings.level_nodes.leave_out(part.node)
+        return part
+
+    def add_lamp(self, *arguments: Any, **named: Any) -> Handle:
+        return self._bindings.call(self.world.level.add_lamp, *arguments, **named)
+
+    def add_link(self, *arguments: Any, **named: Any) -> Handle:
+        return self._bindings.call(self.world.level.add_link, *arguments, **named)
+
+    def add_area(self, corner: Any, opposite: Any, cost: float) -> Handle:
+        low, high = np.sort(
+            [as_point(self._host.to_core(each), "corner") for each in (corner, opposite)], axis=0
+        )
+        return self._bindings.outward(self.world.level.add_area(low, high, cost))
+
+    def rebake(self) -> None:
+        """Read the level's nodes again, after some have been moved or added. Guards carry on."""
+        self._bindings.level_nodes.read()
+        self._bindings.settle()
+
+    def make_noise(self, position: Any, loudness: float = 1.0) -> None:
+        """A distraction. It draws the one guard that hears it best."""
+        self._bindings.call(self.world.make_noise, position, loudness)
 
     @property
-    def paused(self) -> bool:
-        """Stops the guards alone. They also stop whenever the game's own time does."""
-        return self._clock.paused
+    def noises(self) -> list[Noise]:
+        """The noises of the last second."""
+        return self._bindings.outward(self.world.noises)
 
-    @paused.setter
-    def paused(self, paused: bool) -> None:
-        self._clock.paused = as_flag(paused, "paused")
+    def line_of_sight(self, a: Any, b: Any) -> bool:
+        return self._bindings.call(self.world.level.line_of_sight, a, b)
 
-    @property
-    def time_scale(self) -> float:
-        """How fast the guards' time runs against the game's."""
-        return self._clock.time_scale
+    def light_at(self, point: Any) -> float:
+        return self._bindings.call(self.world.level.light_at, point)
 
-    @time_scale.setter
-    def time_scale(self, scale: float) -> None:
-        self._clock.time_scale = scale
+    def snap(self, point: Any) -> Any:
+        """The nearest place where a guard can stand."""
+        return self._bindings.call(self.world.level.navmesh.snap, point)
+
+    def find_path(self, start: Any, goal: Any) -> GamePath:
+        path = self._bindings.call(self.world.level.navmesh.find_path, start, goal)
+        return GamePath(path.status, self._host.from_core(path.points), path.length)
+
+    def triangles(self) -> Any:
+        """All that blocks sight now, as an (n, 3, 3) array: to check what was read from the game."""
+        self._bindings.settle()
+        vertices, triangles = self.world.level.sight_mesh()
+        return self.axes.from_core(vertices)[triangles]
+
+    # A frame
 
     def update(self, dt: float | None = None) -> list[Event]:
         """Run one frame of `dt` seconds, or of the engine's own time, and return its events."""
-        self._check_alive()
-        if self._after_tick is not None:
-            raise Guard3DError("a listener cannot update the guards that called it")
+        self._check_between_ticks("update")
         dt = self._host.seconds_passed() if dt is None else as_number(dt, "dt", 0)
-        return self._frame(dt)
+        level_nodes = self._bindings.level_nodes
+        level_nodes.watch()
+        self._bindings.settle()
+        if level_nodes.has_floor:
+            self.root.show()
+            self._bindings.follow_nodes(dt)
+            self._listeners_ran = False
+            return super().update(dt)
+        if level_nodes.is_gone:
+            self.destroy()
+            return []
+        self.root.hide()  # a menu has disabled the whole level
+        if self.inspector is not None:
+            self.inspector.update()
+        return []
 
     def _run_frame(self, task: Any) -> int:
         self.update()
         return task.cont
 
-    def _frame(self, dt: float) -> list[Event]:
-        cast, clock = self._cast, self._clock
-        cast.scenery.watch()
-        cast.settle()
-        if not cast.scenery.has_floor:
-            if cast.scenery.is_gone:
-                self.destroy()
-            elif self._display is not None:
-                self._display.wait()
-            return []
-        cast.follow(dt)
-        events: list[Event] = []
-        for ticks_left in reversed(range(clock.ticks_for(dt, self.world.dt))):
-            if events and self._listeners:  # they may have moved or destroyed something
-                cast.follow(0.0)
-            if not ticks_left:
-                self._motion.remember()
-            events += self._tick()
-            if self._is_destroyed:
-                return events
-        self._follow_props(dt)
-        positions, facings = self._motion.guards(clock.blend)
-        cast.pose(positions, facings, 0.0 if clock.paused else min(dt, LONGEST_FRAME) * clock.time_scale)
-        if self._display is not None:
-            self._display.update(positions, facings)
-        return events
-
     def _tick(self) -> list[Event]:
-        cast = self._cast
+        if self._listeners_ran:  # they may have moved or destroyed something
+            self._bindings.follow_nodes(0.0)
+        self._bindings.before_tick()
         postponed: list[Callable[[], object]] = []
-        cast.make_footsteps()
-        self._after_tick = postponed
+        self._postponed = postponed
         try:
-            events = self.world.step()
+            events = self._step_world()
         finally:
-            self._after_tick = None
-        if self._display is not None and self._display.inspector is not None:
-            self._display.inspector.log(events)
-        events = [cast.event_out(event) for event in events]
-        cast.forget_destroyed_targets()
+            self._postponed = None
+        if self.inspector is not None:
+            self.inspector.log(events)
+        events, self._listeners_ran = self._bindings.outward(events), bool(events and self._listeners)
+        self._bindings.after_tick()
         for action in postponed:
             action()
         return events
 
-    # Drawing
+    def _after_ticks(self, dt: float) -> None:
+        for part in self._part_nodes:
+            if not part.removed:
+                part.remove() if part.node.is_empty() else part._follow(dt)
 
-    def show_cones(self, shown: bool = True, most: int = 32) -> None:
-        """Paint on the floor what the guards see, for up to `most` of them: those nearest the target."""
-        most = int(as_number(most, "most", 1)) * as_flag(shown, "shown")
-        if display := self._open_display():
-            display.most_cones = most
+    def _editable(self) -> tuple[World, Apply]:
+        return self.world, self._apply
 
-    def show_marks(self, shown: bool = True) -> None:
-        """Put a ? or ! over each guard that is not calm."""
-        shown = as_flag(shown, "shown")
-        if display := self._open_display():
-            display.shows_marks = shown
+    def _apply(self, edit: Edit) -> Edit:
+        respawns = self._bindings.respawns(edit.guards_changed(self.world))
+        inverse = self._apply_edit(edit)
+        self._bindings.relink(respawns)
+        return inverse
 
-    def show_overlays(self, *names: str) -> None:
-        """Draw these overlays and no others: "navmesh", "routes", "paths", "noises" and so on."""
-        if display := self._open_display():
-            display.show_overlays(names)
-
-    def show_inspector(self, toggle_key: str | None = None) -> "Inspector | None":
-        """Open the inspector, unless there is no window. It takes no key but the one given, such as "f1"."""
-        as_instance("" if toggle_key is None else toggle_key, "toggle_key", str)
-        display = self._open_display()
-        return None if display is None else display.show_inspector(toggle_key)
-
-    def hide_inspector(self) -> None:
-        if self._display is not None and self._display.inspector is not None:
-            self._display.inspector.visible = False
-
-    def _open_display(self) -> "Display | None":
+    def _check_between_ticks(self, action: str) -> None:
         self._check_alive()
-        if self._display is None and self._host.base.win is not None:
-            from guard3d.engine.display import Display
-
-            self._display = Display(self._cast, self._clock)
-        return self._display
+        if self._postponed is not None:
+            raise Guard3DError(f"a listener cannot {action} the guards that called it")
 
     # Saving and ending
 
     def snapshot(self) -> saving.GameSnapshot:
         """The world, and the places of the targets, doors and crates."""
-        self._cast.settle()
-        return saving.save(self._cast, self._props, self._clock.owed)
+        self._bindings.settle()
+        return saving.save(self._bindings, self._part_nodes, self.clock.owed)
 
     def restore(self, snapshot: saving.GameSnapshot) -> None:
         """Go back to a snapshot, nodes and all. From a listener, that happens once the tick is over."""
         as_instance(snapshot, "snapshot", saving.GameSnapshot)
-        if self._after_tick is not None:
-            return self._after_tick.append(lambda: self.restore(snapshot))
-        self._cast.settle()
-        saving.load(snapshot, self._cast, self._props)
-        self._clock.owed = snapshot.owed_ticks
-        self._jump()
+        if self._postponed is not None:
+            return self._postponed.append(lambda: self.restore(snapshot))
+        self._bindings.settle()
+        saving.load(snapshot, self._bindings, self._part_nodes)
+        self.clock.owed = snapshot.owed_ticks
+        self.jump()
 
     def restart(self) -> None:
         """Send every guard back to the start of its route, knowing nothing."""
-        if self._after_tick is not None:
-            return self._after_tick.append(self.restart)
+        if self._postponed is not None:
+            return self._postponed.append(self.restart)
         self.world.restart()
-        self._jump()
+        self.jump()
 
-    def _jump(self) -> None:
-        self._motion.remember()
-        self._cast.pose(self.world.positions, self.world.facings, 0.0)
+    def jump(self) -> None:
+        super().jump()
+        self._bindings.pose(self._latest, 0.0)
 
     def destroy(self) -> None:
         """Stop, and take away all that was drawn. The game's nodes stay where they are."""
         if self._task:
             self._task.remove()
-        if self._display is not None:
-            self._display.destroy()
-        self._cast.release_nodes()
-        self._task, self._display, self._is_destroyed = False, None, True
+        self._task = False
+        self._let_go()
+        super().destroy()
 
-    def _check_alive(self) -> None:
-        if self._is_destroyed:
-            raise Guard3DError("these Guards have been destroyed")
+    def _let_go(self) -> None:
+        self._bindings.release_nodes()
+        for kind, _, listener in self._listeners:
+            self.world.off(kind, listener)

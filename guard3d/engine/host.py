@@ -1,4 +1,4 @@
-"""The game that guards are put into, and the crossing between its axes and guard3d's."""
+"""The game that guards are put into, and the conversion between its axes and guard3d's."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 from panda3d.core import NodePath
 
-from guard3d.arrays import Floats, Vector
-from guard3d.checks import as_point, points_shown_as
+from guard3d.arrays import Floats
+from guard3d.checks import MAX_COORDINATE, points_shown_as
 from guard3d.draw.axes import Axes
 from guard3d.errors import Guard3DError
-from guard3d.world.route import Route, Waypoint, as_route
+from guard3d.world.route import Waypoint
+
+_NUMBERS: Any = float, int, np.floating, np.integer
 
 
 @dataclass(frozen=True)
@@ -30,32 +32,34 @@ class Host:
     seconds_passed: Callable[[], float]  # of game time, in this frame
     set_enabled: Callable[[NodePath, bool], None]  # takes a node out of the scene, or puts it back
 
-    def point_in(self, point: Any, name: str) -> Vector:
-        """A point or direction from the game, checked and in guard3d's axes. A node stands for its place."""
-        if isinstance(point, NodePath):
-            point = self.as_node(point, name).get_pos(self.root)
-        x, y, z = self.axes.to_core(as_point(point, name)).tolist()
-        return x, y, z
+    def to_core(self, value: Any) -> Any:
+        """A point, direction or waypoint of the game's, or a list of them, in guard3d's axes.
 
-    def point_out(self, point: Any) -> Any:
-        """A point or direction for the game. None stays None."""
-        return None if point is None else self.vector(*self.axes.from_core(point).tolist())
+        A node stands for its place. Anything else comes back as it is, for the core to take or refuse.
+        """
+        if isinstance(value, NodePath):
+            value = self.as_node(value, "a node that stands for a point").get_pos(self.root)
+        if isinstance(value, Waypoint):
+            return _turned(value, self.axes.to_core)
+        if isinstance(value, str | bytes | dict | set) or not np.iterable(value):
+            return value
+        items: list[Any] = list(value)
+        if len(items) == 3 and all(
+            isinstance(item, _NUMBERS) and abs(item) <= MAX_COORDINATE for item in items
+        ):
+            return tuple(self.axes.to_core(items).tolist())
+        return list(map(self.to_core, items))
 
-    def points_out(self, points: Floats) -> list[Any]:
-        return [self.vector(*point) for point in self.axes.from_core(points).tolist()]
-
-    def route_in(self, route: Any) -> Route:
-        if isinstance(route, str | bytes | dict | set) or not np.iterable(route):
-            return as_route(route)  # which refuses it
-        return tuple(
-            _turned(point, self.axes.to_core)
-            if isinstance(point, Waypoint)
-            else Waypoint(self.point_in(point, f"route[{number}]"))
-            for number, point in enumerate(route)
+    def from_core(self, value: Any) -> Any:
+        """A point, direction or waypoint, or an (n, 3) array of points, for the game."""
+        if isinstance(value, Waypoint):
+            return _turned(value, self.axes.from_core)
+        if np.shape(value)[-1:] != (3,) or np.asarray(value).dtype.kind != "f":
+            return value
+        points = self.axes.from_core(value)
+        return (
+            self.vector(*points.tolist()) if points.ndim == 1 else [self.vector(*p) for p in points.tolist()]
         )
-
-    def route_out(self, route: Route) -> Route:
-        return tuple(_turned(waypoint, self.axes.from_core) for waypoint in route)
 
     def wording(self) -> AbstractContextManager[None]:
         """Inside this, errors name points as the game would write them."""

@@ -6,9 +6,9 @@ from typing import Any
 
 from panda3d.core import NodePath, TransformState
 
-from guard3d.engine.cast import Cast
+from guard3d.engine.bindings import Bindings
 from guard3d.engine.host import Host
-from guard3d.engine.props import Crate, Door
+from guard3d.engine.part_nodes import CrateNode, DoorNode
 from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.world.footsteps import GaitMeter
@@ -25,60 +25,62 @@ class GameSnapshot:
     owed_ticks: float
     level_identity: int
     meshes: list[TriangleMesh]  # a wall may have been destroyed since
-    targets: dict[str, tuple[_Place, GaitMeter, bool]]  # and whether it is hidden
-    props: list[tuple[type, _Place, tuple[Any, ...]]]  # in the order they were added
+    guards: list[str]  # those with nodes
+    targets: dict[str, tuple[_Place, GaitMeter, bool]]  # those with nodes, and whether each is hidden
+    parts: list[tuple[type, _Place, tuple[Any, ...]]]  # in the order they were added
 
 
-def save(cast: Cast, props: list[Door | Crate], owed_ticks: float) -> GameSnapshot:
+def save(bindings: Bindings, parts: list[DoorNode | CrateNode], owed_ticks: float) -> GameSnapshot:
     return GameSnapshot(
-        cast.world.snapshot(),
+        bindings.world.snapshot(),
         owed_ticks,
-        cast.scenery.identity,
-        cast.scenery.meshes,
-        {name: (_place(t.node), copy(t._tracker.steps), t.hidden) for name, t in cast.targets.items()},
-        [(type(prop), _place(prop.node), prop._saved()) for prop in props],
+        bindings.level_nodes.identity,
+        bindings.level_nodes.meshes,
+        [name for name, guard in bindings.guards.items() if guard.node is not None],
+        {t.name: (_place(t.node), copy(t._body.steps), t.hidden) for t in bindings.node_targets},
+        [(type(part), _place(part.node), part._saved()) for part in parts],
     )
 
 
-def load(snapshot: GameSnapshot, cast: Cast, props: list[Door | Crate]) -> None:
-    if snapshot.level_identity != cast.scenery.identity:
+def load(snapshot: GameSnapshot, bindings: Bindings, parts: list[DoorNode | CrateNode]) -> None:
+    world, level_nodes = bindings.world, bindings.level_nodes
+    if snapshot.level_identity != level_nodes.identity:
         raise Guard3DError("the snapshot is of a level with other triangles")
-    if [kind for kind, _, _ in snapshot.props] != [type(prop) for prop in props[: len(snapshot.props)]]:
+    if [kind for kind, _, _ in snapshot.parts] != [type(part) for part in parts[: len(snapshot.parts)]]:
         raise Guard3DError("the snapshot has other doors and crates; add the same ones, in the same order")
-    world, leaves = cast.world, cast.leaves(cast.guards)
-    newer = [prop for prop in props[len(snapshot.props) :] if not prop.removed]
-    followed = [target for target in cast.targets.values() if not target._core.removed]
-    meshes = cast.scenery.meshes
-    cast.scenery.bake(snapshot.meshes)
+    respawns, meshes = bindings.respawns(bindings.guards), level_nodes.meshes
+    newer = [part for part in parts[len(snapshot.parts) :] if not part.removed]
+    followed = [target for target in bindings.node_targets if not target.removed]
+    level_nodes.bake(snapshot.meshes)
     try:
         world.restore(snapshot.world)
     finally:
-        cast.scenery.bake(meshes)
+        level_nodes.bake(meshes)
 
     # A guard or target whose node has been destroyed cannot come back.
-    for guard in world.guards:
-        if guard.name not in cast.guards:
-            guard.remove()
-    cast.relink(leaves)
+    lost = set(snapshot.guards).difference(bindings.guards)
+    for guard in [guard for guard in world.guards if guard.name in lost]:
+        guard.remove()
+    bindings.relink(respawns)
     for saved in world.targets:
-        if saved.name in cast.targets:
-            cast.targets[saved.name]._core = saved
-        else:
+        if saved.name in bindings.targets:
+            bindings.targets[saved.name]._core = saved
+        elif saved.name in snapshot.targets:
             saved.remove()
     for target in followed:
-        if target._core.removed and not target.node.is_empty():  # newer than the snapshot
-            target._core = cast.new_target(target._tracker, target.name)
-    for name, (place, steps, is_hidden) in snapshot.targets.items():
-        if name in cast.targets:
-            target = cast.targets[name]
-            target._tracker.steps, target._is_hidden = copy(steps), is_hidden
-            _put_back(cast.host, target.node, place)
+        if target.removed and not target.node.is_empty():  # newer than the snapshot
+            target._core = target._body.add_to(world, target.name)
+    for target in bindings.node_targets:
+        if target.name in snapshot.targets:
+            place, steps, target._body.is_hidden = snapshot.targets[target.name]
+            target._body.steps = copy(steps)
+            _put_back(bindings.host, target.node, place)
 
-    for prop, (_, place, state) in zip(props, snapshot.props, strict=False):
-        prop._restore(state)
-        _put_back(cast.host, prop.node, place)
-    for prop in newer:
-        prop._restore(None)
+    for part, (_, place, state) in zip(parts, snapshot.parts, strict=False):
+        part._restore(state)
+        _put_back(bindings.host, part.node, place)
+    for part in newer:
+        part._restore(None)
 
 
 def _place(node: NodePath) -> _Place:

@@ -11,6 +11,7 @@ from guard3d.game.controls import STAND, Controls
 from guard3d.game.player import STILL, Player
 from guard3d.game.script import Script
 from guard3d.game.settings import HeistRules
+from guard3d.game.state import GameState, Outcome
 from guard3d.world.edits import Edit
 from guard3d.world.events import Event
 from guard3d.world.world import World
@@ -29,7 +30,7 @@ class Notice(NamedTuple):
         return {"time": round(self.time, 6), "kind": self.kind, "guard": None}
 
 
-class Listener(Protocol):
+class GameListener(Protocol):
     """Hears everything that a game is told, and so could play it again."""
 
     def stepped(self, controls: Controls | None, events: list[Event]) -> None: ...
@@ -57,7 +58,7 @@ class Game:
         self.world, self._body, self._script = world, body, script
         self.player = body.target if body else None
         self.scene: Any = None  # the `Scene` that built it, for those who record or analyse it
-        self.listeners: list[Listener] = []
+        self.listeners: list[GameListener] = []
         self.notices: list[Notice] = []  # from the last step
         self.attempts = 1
         self.goal, self.goal_radius, self._shards, vault, self.has_alert, self.rules = objectives
@@ -65,10 +66,6 @@ class Game:
         self.vault = next((door for door in world.level.doors if vault and door.name == vault), None)
         self._level_at_start = world.level.snapshot()
         self._clear_score()
-
-    @property
-    def player_facing(self) -> Vector:
-        return self._body.facing if self._body else (0.0, 0.0, 1.0)
 
     @property
     def player_velocity(self) -> Vector:
@@ -87,6 +84,18 @@ class Game:
     def max_health(self) -> float:
         return self._body.config.health if self._body else 0.0
 
+    def state(self, controls: Controls | None = None) -> GameState:
+        """A copy of all that a `Frame` of its world does not hold, after a step with these controls."""
+        return GameState(
+            controls=vars(controls) if controls else None,
+            player=self._body.state() if self._body else None,
+            alert=self.alert,
+            held=self.held.tolist(),
+            outcome=self.outcome,
+            attempts=self.attempts,
+            attempt_time=self.attempt_time,
+        )
+
     def step(self, controls: Controls | None = None) -> list[Event]:
         """One tick. With no controls, the player walks the scene's scripted route."""
         if controls is not None:
@@ -103,6 +112,10 @@ class Game:
         for listener in self.listeners:
             listener.stepped(controls, events)
         return events
+
+    def as_dicts(self, events: list[Event]) -> list[dict[str, Any]]:
+        """The last step's events and notices, as `guard3d simulate --json` prints them."""
+        return [event.as_dict() for event in events] + [notice.as_dict() for notice in self.notices]
 
     def apply(self, edit: Edit) -> Edit:
         """Make a live edit, and return the edit that undoes it."""
@@ -131,7 +144,7 @@ class Game:
         self.alert = 0.0
         self.attempt_time = 0.0  # seconds that this attempt has lasted, or took
         self.held = np.zeros(len(self._shards), bool)
-        self.outcome: str | None = None
+        self.outcome: Outcome | None = None
         self._restart_tick: int | None = None
 
     def _controls_in_force(self, controls: Controls | None) -> Controls:
@@ -184,7 +197,7 @@ class Game:
             return bool(self._shards) and bool(self.held.all())
         return self.touches(feet, self.goal, self.goal_radius) and bool(self.held.all())
 
-    def _lose(self, outcome: str) -> None:
+    def _lose(self, outcome: Outcome) -> None:
         self.outcome, self._restart_tick = outcome, self.world.tick + round(RESTART_DELAY / self.world.dt)
         self._announce(outcome)
 

@@ -14,6 +14,7 @@ from guard3d.game.reach import (
     link_corner,
 )
 from guard3d.game.settings import PlayerConfig
+from guard3d.game.state import PlayerState
 from guard3d.geometry.vectors import add, flat_distance, lifted, scale, subtract
 from guard3d.sense.vision import STANDING_HEAD
 from guard3d.world.footsteps import SPRINT, WALK, footstep_loudness
@@ -47,6 +48,17 @@ class Player:
     def position(self) -> Vector:
         x, y, z = self.target.position.tolist()
         return x, y, z
+
+    def state(self) -> PlayerState:
+        return PlayerState(
+            position=self.position,
+            facing=self.facing,
+            velocity=self.velocity,
+            crouching=self.target.crouching,
+            hidden=self.target.hidden,
+            link=self.link_kind,
+            health=self.health,
+        )
 
     def speed(self, sprint: bool, crouch: bool) -> float:
         config = self.config

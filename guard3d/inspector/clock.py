@@ -1,13 +1,13 @@
 """Turns frames into ticks, with pause, single step and a time scale."""
 
 from guard3d.checks import as_number
+from guard3d.world.timestep import ticks_due
 
-LONGEST_FRAME = 0.25  # seconds; catching up on a longer stall would only cause the next one
 MAX_TIME_SCALE = 16.0
 
 
 class Clock:
-    """Says how many ticks each frame should run. The inspector's transport buttons drive it."""
+    """Says how many ticks each frame should run. The inspector's time controls drive it."""
 
     def __init__(self) -> None:
         self.paused = False
@@ -36,11 +36,7 @@ class Clock:
 
     def ticks_for(self, frame_dt: float, tick_dt: float) -> int:
         """The number of ticks to run in a frame that took `frame_dt` seconds. Call it once a frame."""
-        frame_dt = min(as_number(frame_dt, "dt", 0), LONGEST_FRAME)
-        ticks, self._single_steps = self._single_steps, 0
-        if not self.paused:
-            self.owed += frame_dt * self._time_scale / tick_dt
-            due = int(self.owed + 1e-9)  # three frames of a third of a tick make a whole one
-            self.owed = max(self.owed - due, 0.0)
-            ticks += due
+        scale = 0.0 if self.paused else self._time_scale
+        ticks, self.owed = ticks_due(self.owed, as_number(frame_dt, "dt", 0), scale / tick_dt)
+        ticks, self._single_steps = ticks + self._single_steps, 0
         return ticks

@@ -1,4 +1,4 @@
-"""What the inspector does to a world, apart from how it looks: selection, edits, undo and notices."""
+"""What the inspector does to a world, apart from how it looks: selection, edits, undo and messages."""
 
 import time
 from collections import deque
@@ -6,82 +6,88 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from guard3d.arrays import Floats, Vector
-from guard3d.checks import as_point
+from guard3d.checks import as_point, points_shown_as
+from guard3d.draw.cones import nearest
 from guard3d.errors import Guard3DError
+from guard3d.frame.frame import Frame
+from guard3d.frame.rows import GuardState
 from guard3d.world.changes import Apply, Changes
 from guard3d.world.edits import AddGuard, Batch, Edit, PlaceGuard, RemoveGuard, SetConfig, SetRoute
-from guard3d.world.guard import Guard
 from guard3d.world.route import Waypoint
 from guard3d.world.world import World
 
 UNDO_STEPS = 1000
 
 
-class Notice(NamedTuple):
+class Message(NamedTuple):
     words: str
     is_error: bool
     time: float
 
 
 class Editor:
-    """A refused edit becomes a notice, never an exception: the game must run on."""
+    """It reads `frame`, and edits `world`. Given a frame and no world, it is read-only.
+
+    A refused edit becomes a message, never an exception: the game must run on.
+    """
 
     def __init__(
-        self, world: World, apply: Apply | None = None, read_only: bool = False, axes: Floats | None = None
+        self,
+        world: World | Frame,
+        apply: Apply | None = None,
+        read_only: bool = False,
+        axes: Floats | None = None,
     ) -> None:
-        self.world = world
-        self.changes = Changes(world, apply)
         self._axes = np.eye(3) if axes is None else axes
-        self.read_only = read_only
+        self.read_only = read_only or isinstance(world, Frame)
         self.tunes_all = False
-        self.notice: Notice | None = None
-        self.waypoint: int | None = None  # the selected one, in the selected guard's route
-        self._guard: Guard | None = None
+        self.message: Message | None = None
+        self.guard: GuardState | None = (
+            None  # the selected one; with none picked, or that one gone, the first
+        )
+        self.waypoint: int | None = None  # the selected one, in that guard's route
+        self._postponed: list[Callable[[], object]] = []
+        self.set_world(world, apply)
+
+    def set_world(self, world: Any, apply: Apply | None = None) -> None:
+        self.world, self.changes = None if isinstance(world, Frame) else world, Changes(world, apply)
         self._undos: deque[Edit] = deque(maxlen=UNDO_STEPS)
         self._redos: deque[Edit] = deque()
         self._gesture: Hashable = None
-        self._postponed: list[Callable[[], object]] = []
+        self.waypoint = None
+        self.refresh(world if self.world is None else None)
 
-    def set_world(self, world: World, apply: Apply | None = None) -> None:
-        name = None if self.guard is None else self.guard.name
-        self.world, self.changes = world, Changes(world, apply)
-        self._undos.clear()
-        self._redos.clear()
-        self.end_gesture()
-        self.select_named(name)
+    def refresh(self, frame: Frame | None = None) -> None:
+        """Go on to this frame, or else to the world as it is now."""
+        self.frame: Frame = frame or (self.frame if self.world is None else Frame(self.world))
+        self.select(self.name, self.waypoint)
+
+    @property
+    def name(self) -> str | None:
+        return self.guard.name if self.guard else None
+
+    def select(self, name: str | None, waypoint: int | None = None) -> None:
+        found = self.frame.guards.find(name)
+        self.guard, self.waypoint = found or next(iter(self.frame.guards), None), waypoint if found else None
+
+    def select_nearest(self) -> None:
+        """Select the guard nearest the first target."""
+        guards, targets = self.frame.guards, self.frame.targets
+        if guards and targets:
+            self.select(guards[nearest(guards.column("position"), targets[0].position, 1)[0]].name)
 
     def in_users_axes(self, vector: ArrayLike) -> list[float]:
         """A point or direction as the user would write it."""
         return (np.asarray(vector, float) @ self._axes).tolist()
 
-    @property
-    def guard(self) -> Guard | None:
-        """The selected guard. With none picked, or that one gone, it is the first."""
-        if self._guard is None or self._guard.removed:
-            self.select(self.world.guards[0] if len(self.world.guards) else None)
-        return self._guard
-
-    def select(self, guard: Guard | None, waypoint: int | None = None) -> None:
-        self._guard, self.waypoint = guard, waypoint
-
-    def select_named(self, name: str | None) -> None:
-        self.select(next((guard for guard in self.world.guards if guard.name == name), None))
-
-    def select_nearest(self) -> None:
-        """Select the guard nearest the first target."""
-        world = self.world
-        if world.guards and world.targets:
-            distances = np.linalg.norm(world.positions - world.targets[0].position, axis=1)
-            self.select(world.guards[distances.argmin()])
-
     def tell(self, words: str, is_error: bool = False) -> None:
-        self.notice = Notice(words, is_error, time.monotonic())
+        self.message = Message(words, is_error, time.monotonic())
 
     @contextmanager
     def telling_errors(self) -> Iterator[None]:
@@ -91,7 +97,7 @@ class Editor:
             self.tell(str(error), is_error=True)
 
     def postpone(self, action: Callable[[], object]) -> None:
-        """Run this after the panels are drawn, since it may remove a guard that they are reading."""
+        """Run this once ImGui's frame is over, since it may be refused, reload the scene or quit."""
         self._postponed.append(action)
 
     def catch_up(self) -> None:
@@ -137,7 +143,9 @@ class Editor:
             edits = tuple(SetConfig(field, value, guards) for field, value in values.items())
             self.do(edits[0] if len(edits) == 1 else Batch(edits), gesture)
 
-    def change_waypoint(self, guard: Guard, index: int, gesture: Hashable = None, **values: object) -> None:
+    def change_waypoint(
+        self, guard: GuardState, index: int, gesture: Hashable = None, **values: object
+    ) -> None:
         route = list(guard.route)
         with self.telling_errors():
             route[index] = replace(route[index], **values)  # type: ignore[arg-type]
@@ -162,13 +170,13 @@ class Editor:
 
     def add_guard(self, point: Vector) -> None:
         """Post a guard with the selected one's brain and settings, and select it."""
-        taken = {guard.name for guard in self.world.guards} | self.changes.names
+        taken = set(self.frame.guards.names) | self.changes.names
         name = next(name for name in map("new guard {}".format, count(1)) if name not in taken)
         edit = AddGuard(name, (Waypoint(point),))
         if self.guard is not None:
             edit = replace(edit, config=self.guard.config, brain=self.guard.brain)
         if self.do(edit):
-            self.select_named(name)
+            self.select(name)
 
     def delete_guard(self) -> None:
         if self.guard is not None and self.do(RemoveGuard(name := self.guard.name)):
@@ -187,21 +195,21 @@ class Editor:
         self.do(place if route is None else Batch((SetRoute(name, route), place)), gesture)
 
     def _apply(self, edit: Edit) -> Edit | None:
-        if self.read_only:
-            return None
-        with self.telling_errors():
-            inverse = self.changes.apply(edit)
-            if self.notice is not None and self.notice.is_error:
-                self.notice = None
-            return inverse
-        return None
+        inverse = None
+        if not self.read_only:
+            with self.telling_errors(), points_shown_as(self.in_users_axes):
+                inverse = self.changes.apply(edit)
+                if self.message is not None and self.message.is_error:
+                    self.message = None
+            self.refresh()
+        return inverse
 
     def _step(self, source: deque[Edit], other: deque[Edit]) -> None:
         self.end_gesture()
         if source and (inverse := self._apply(source.pop())) is not None:
             other.append(inverse)
             if isinstance(inverse, RemoveGuard):
-                self.select_named(inverse.guard)
+                self.select(inverse.guard)
 
 
 def tidy(point: object) -> Vector:

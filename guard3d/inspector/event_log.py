@@ -11,7 +11,6 @@ from guard3d.event_text import who_and_what
 from guard3d.inspector import widgets
 from guard3d.inspector.widgets import DIM, Rgba, em, plain
 from guard3d.world.events import Event
-from guard3d.world.guard import Guard
 
 MOST_LINES = 1000
 
@@ -28,24 +27,27 @@ class EventLog:
         self.lines: deque[Line] = deque(maxlen=MOST_LINES)
         self._of_all_guards = True
 
-    def add(self, events: Iterable[Event], selected: Guard | None) -> None:
+    def add(self, events: Iterable[Event], selected: str | None) -> None:
         """Only the selected guard's waypoints are noted: a crowd's would drown all else."""
         for event in events:
-            if event.kind != "waypoint" or event.guard is selected:
+            if event.kind != "waypoint" or event.guard.name == selected:
                 self.forget_after(event.time)
                 self.lines.appendleft(line_for(event.as_dict()))
+
+    def replace(self, lines: list[Line]) -> None:
+        """Given oldest first."""
+        self.lines = deque(reversed(lines), MOST_LINES)
 
     def forget_after(self, time: float) -> None:
         """When a restored game goes back, what came later has not happened yet."""
         while self.lines and self.lines[0].time > time + 1e-6:  # a line's time is rounded
             self.lines.popleft()
 
-    def draw(self, selected: Guard) -> None:
+    def draw(self, name: str) -> None:
         _, self._of_all_guards = imgui.checkbox("All guards", self._of_all_guards)
         imgui.same_line()
         if widgets.button("Clear", "Empty the log."):
             self.lines.clear()
-        name = selected.name
         lines = self.lines if self._of_all_guards else [line for line in self.lines if line.guard == name]
         if not lines:
             widgets.text("Nothing has happened yet.", DIM)

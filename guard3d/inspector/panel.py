@@ -11,13 +11,13 @@ from guard3d.inspector import widgets
 from guard3d.inspector.clock import Clock
 from guard3d.inspector.editor import Editor
 from guard3d.inspector.event_log import EventLog
+from guard3d.inspector.gizmos import Gizmos
 from guard3d.inspector.gui import Gui
-from guard3d.inspector.handles import Handles
-from guard3d.inspector.keeping import Keeper
 from guard3d.inspector.routes import draw_route
-from guard3d.inspector.toolbars import GuardList, Transport, draw_undo
+from guard3d.inspector.save_controller import SaveController
+from guard3d.inspector.toolbars import GuardList, TimeControls, draw_undo
 from guard3d.inspector.tuning import draw_tuning
-from guard3d.inspector.why import Watch, draw_why
+from guard3d.inspector.why import Subject, draw_why
 from guard3d.inspector.widgets import DIM, em, plain
 from guard3d.world.edits import SetDoor, SetLamp
 
@@ -36,16 +36,16 @@ _LEAST_TAB_HEIGHT = 8  # font heights; in a lower window the whole panel scrolls
 
 
 class Panel:
-    def __init__(self, gui: Gui, editor: Editor, handles: Handles, keeper: Keeper, clock: Clock) -> None:
+    def __init__(self, gui: Gui, editor: Editor, gizmos: Gizmos, saver: SaveController, clock: Clock) -> None:
         self._gui = gui
         self._editor = editor
-        self._handles = handles
-        self._keeper = keeper
+        self._gizmos = gizmos
+        self._saver = saver
         self._clock = clock
         self._headlines: object = None
         self._frames_owed = 0
         self._next_refresh = 0.0
-        self._transport = Transport(clock)
+        self._time_controls = TimeControls(clock)
         self._guard_list = GuardList()
         self.log = EventLog()
         self.sections: list[tuple[str, Callable[[], object]]] = []
@@ -55,26 +55,26 @@ class Panel:
     def width(self) -> int:
         return min(round(WIDTH * self._gui.scale), self._gui.size[0])
 
-    def draw(self, watch: Watch | None, overlays: set[str]) -> None:
+    def draw(self, subject: Subject | None, overlays: set[str]) -> None:
         editor, (width, height) = self._editor, self._gui.size
         imgui.set_next_window_pos((width - self.width, 0))
         imgui.set_next_window_size((self.width, height))
         if self._gui.is_in_use or not self._gui.io.want_capture_mouse:
             widgets.forget_tooltip()
-        if self._can_rest(watch):
+        if self._can_reuse(subject):
             imgui.internal.set_next_window_refresh_policy(
                 imgui.internal.WindowRefreshFlags_.try_to_avoid_refresh
             )
         if imgui.begin("Inspector", None, _FIXED)[0]:
-            self._fill(watch, overlays)
+            self._fill(subject, overlays)
         self._gui.claim_window()
         imgui.end()
         if self.strip is not None:
             self._draw_strip(*self.strip)
-        self._keeper.draw_notice(width - self.width, height)
-        self._keeper.draw_question()
+        self._saver.draw_message(width - self.width, height)
+        self._saver.draw_question()
         widgets.draw_tooltip()
-        if not imgui.is_any_item_active() and not self._handles.is_dragging:
+        if not imgui.is_any_item_active() and not self._gizmos.is_dragging:
             editor.end_gesture()
 
     def _draw_strip(self, strip_height: float, draw: Callable[[], object]) -> None:
@@ -86,13 +86,13 @@ class Panel:
         self._gui.claim_window()
         imgui.end()
 
-    def _can_rest(self, watch: Watch | None) -> bool:
+    def _can_reuse(self, subject: Subject | None) -> bool:
         """Whether the last frame's panel will do. Left alone, its numbers change no faster than one reads."""
         editor, gui, now = self._editor, self._gui, time.monotonic()
         headlines = (
-            None if watch is None else watch.headline,
-            editor.world.tick if self._clock.paused else None,
-            editor.notice,
+            None if subject is None else subject.headline,
+            editor.frame.tick if self._clock.paused else None,
+            editor.message,
             gui.size,
         )
         if headlines != self._headlines or gui.is_in_use:
@@ -103,31 +103,31 @@ class Panel:
         self._next_refresh = now + READING_TIME
         return False
 
-    def _fill(self, watch: Watch | None, overlays: set[str]) -> None:
+    def _fill(self, subject: Subject | None, overlays: set[str]) -> None:
         editor = self._editor
-        self._transport.draw(editor.world)
+        self._time_controls.draw(editor.frame)
         if not editor.read_only:
             draw_undo(editor)
-            self._keeper.draw_button()
-            self._keeper.draw_problems()
+            self._saver.draw_button()
+            self._saver.draw_problems()
         for place, (title, draw) in enumerate(self.sections):
             if imgui.collapsing_header(f"{title}###section {place}", _OPEN):
                 draw()
-        self._guard_list.draw(editor, self._handles)
+        self._guard_list.draw(editor, self._gizmos)
         tabs: dict[str, Callable[[], None]] = {}
-        if watch is not None:
+        if subject is not None:
             if imgui.collapsing_header("Why", _OPEN):
-                draw_why(editor, watch)
-            tabs["Tune"] = partial(draw_tuning, editor, watch.guard)
-            tabs["Route"] = partial(draw_route, editor, watch.guard, self._handles)
-            tabs["Log"] = partial(self.log.draw, watch.guard)
+                draw_why(editor, subject)
+            tabs["Tune"] = partial(draw_tuning, editor, subject.guard)
+            tabs["Route"] = partial(draw_route, editor, subject.guard, self._gizmos)
+            tabs["Log"] = partial(self.log.draw, subject.guard.name)
         tabs["Overlays"] = partial(_draw_overlay_switches, overlays)
-        if editor.world.level.doors or editor.world.level.lamps:
+        if editor.frame.level.doors or editor.frame.level.lamps:
             tabs["Level"] = partial(_draw_level_switches, editor)
         imgui.spacing()
         _draw_tabs(tabs)
         imgui.separator()
-        self._transport.draw_phase_times(editor.world)
+        self._time_controls.draw_phase_times(editor.frame)
 
 
 def _draw_tabs(tabs: dict[str, Callable[[], None]]) -> None:
@@ -150,7 +150,7 @@ def _draw_overlay_switches(shown: set[str]) -> None:
 
 
 def _draw_level_switches(editor: Editor) -> None:
-    level = editor.world.level
+    level = editor.frame.level
     widgets.text("These switches are part of play, and are not saved.", DIM, wrap=True)
     imgui.begin_disabled(editor.read_only)
     for index, door in enumerate(level.doors):

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from panda3d.core import Mat4, NodePath, Point2, Point3
 
 from guard3d.arrays import Floats
-from guard3d.inspector.input_gate import Pixel
+from guard3d.inspector.input_router import Pixel
 from guard3d.level.level import Level
 
 ON_FLOOR = 0.35  # metres from a point to the navmesh, within which it counts as on it

@@ -13,7 +13,7 @@ def as_python(editor: Editor) -> str:
     changes = list(editor.changes)
     guards = [change.after for change in changes if change.after is not None]
     if not changes and editor.guard is not None:
-        guards = [AddGuard.like(editor.guard)]
+        guards = [AddGuard.like(editor.changes.world.guard(editor.guard.name))]
     usual = values_of(AddGuard("", (), GuardConfig()))
     lines = ["# Keyword arguments for each guard: guards.add(model, **tuned[name])", "tuned = {"]
     for guard in guards:

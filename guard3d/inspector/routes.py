@@ -5,24 +5,24 @@ import math
 from imgui_bundle import imgui
 
 from guard3d.checks import format_point
+from guard3d.frame.rows import GuardState
 from guard3d.inspector import widgets
 from guard3d.inspector.editor import Editor, tidy
-from guard3d.inspector.handles import Handles
+from guard3d.inspector.gizmos import Gizmos
 from guard3d.inspector.widgets import DIM, em, icon
 from guard3d.world.edits import SetRouteMode
-from guard3d.world.guard import Guard
 from guard3d.world.route import Waypoint
 
 _MODES = {"loop": "Loop", "back_and_forth": "Back and forth"}
 _HINT = "Drag a numbered waypoint in the view, or drag the guard to move its whole route."
 
 
-def draw_route(editor: Editor, guard: Guard, handles: Handles) -> None:
+def draw_route(editor: Editor, guard: GuardState, gizmos: Gizmos) -> None:
     imgui.begin_disabled(editor.read_only)
-    is_adding = handles.placing == "waypoint"
+    is_adding = gizmos.placing == "waypoint"
     help = "Each click on the floor then adds one, after the selected waypoint."
     if widgets.button(f"{icon('PLUS')}  Waypoints", help, lit=is_adding):
-        handles.placing = None if is_adding else "waypoint"
+        gizmos.placing = None if is_adding else "waypoint"
     for mode, title in _MODES.items():
         imgui.same_line(0, em(0.9))
         if imgui.radio_button(title, guard.route_mode == mode):
@@ -40,11 +40,11 @@ def draw_route(editor: Editor, guard: Guard, handles: Handles) -> None:
         widgets.text(_HINT, DIM, wrap=True)
 
 
-def _draw_waypoint(editor: Editor, guard: Guard, index: int, waypoint: Waypoint) -> None:
+def _draw_waypoint(editor: Editor, guard: GuardState, index: int, waypoint: Waypoint) -> None:
     imgui.align_text_to_frame_padding()
     title = f"{index + 1}   {format_point(editor.in_users_axes(waypoint.position))}"
     if imgui.selectable(f"{title}###waypoint", index == editor.waypoint, size=(em(10.3), 0))[0]:
-        editor.select(guard, index)
+        editor.select(guard.name, index)
     imgui.same_line()
     shown = "" if waypoint.wait is None else widgets.with_unit(waypoint.wait, "s")
     typed = widgets.typed_box("##wait", shown, em(3.6), hint="wait")
@@ -60,7 +60,7 @@ def _draw_waypoint(editor: Editor, guard: Guard, index: int, waypoint: Waypoint)
         editor.delete_waypoint(index)
 
 
-def _draw_facing(editor: Editor, guard: Guard, index: int, waypoint: Waypoint) -> None:
+def _draw_facing(editor: Editor, guard: GuardState, index: int, waypoint: Waypoint) -> None:
     """The slider's left end stands for no facing; then it goes once round, in steps of five degrees."""
     step, none = 5, -2
     x, _, z = waypoint.facing or (0, 0, 1)

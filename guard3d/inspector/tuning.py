@@ -2,28 +2,31 @@
 
 import math
 from functools import cache
+from typing import Any
 
 from imgui_bundle import imgui
 
 from guard3d.config import GuardConfig
+from guard3d.frame.rows import GuardState
 from guard3d.inspector import widgets
 from guard3d.inspector.editor import Editor
 from guard3d.inspector.widgets import DIM, WHITE, em, with_unit
 from guard3d.settings import Setting
-from guard3d.world.guard import Guard
 
 _SLIDER = imgui.SliderFlags_.no_input | imgui.SliderFlags_.no_round_to_format
 _RESET = widgets.icon("ROTATE_LEFT")
 
 
-def draw_tuning(editor: Editor, guard: Guard) -> None:
+def draw_tuning(editor: Editor, guard: GuardState) -> None:
     imgui.begin_disabled(editor.read_only)
     columns = em(8), em(4.9), em(1.6)
     slider_width = imgui.get_content_region_avail().x - sum(columns) - em(0.75)
+    configs = {id(each.config): each.config for each in guard.rows.table.setups} if editor.tunes_all else {}
     row = (1, imgui.get_frame_height())
     for setting in GuardConfig.settings():
         if imgui.is_rect_visible(row):
-            _draw_row(editor, guard, setting, slider_width, columns)
+            is_mixed = len({getattr(config, setting.name) for config in configs.values()}) > 1
+            _draw_row(editor, setting, getattr(guard, setting.name), is_mixed, slider_width, columns)
         else:
             imgui.dummy(row)
     if widgets.button("Reset all to defaults", "Give every setting its built-in value."):
@@ -32,12 +35,15 @@ def draw_tuning(editor: Editor, guard: Guard) -> None:
 
 
 def _draw_row(
-    editor: Editor, guard: Guard, setting: Setting, slider_width: float, columns: tuple[float, float, float]
+    editor: Editor,
+    setting: Setting,
+    value: Any,
+    is_mixed: bool,
+    slider_width: float,
+    columns: tuple[float, float, float],
 ) -> None:
     title_width, box_width, reset_width = columns
-    name, value = setting.name, getattr(guard, setting.name)
-    is_mixed = editor.tunes_all and _is_mixed(editor, name)
-    is_default = value == setting.default and not is_mixed
+    name, is_default = setting.name, value == setting.default and not is_mixed
     imgui.align_text_to_frame_padding()
     widgets.text(widgets.title_of(name), DIM if is_default else WHITE)
     widgets.tooltip(_help(setting))
@@ -74,11 +80,6 @@ def _draw_slider(editor: Editor, setting: Setting, value: float, is_mixed: bool,
             editor.tune({setting.name: dragged}, gesture=setting.name)
     elif not imgui.is_item_active():
         widgets.tooltip(_help(setting))
-
-
-def _is_mixed(editor: Editor, name: str) -> bool:
-    values = editor.world.config_values(name)
-    return bool((values != values[0]).any())
 
 
 def _decimals(setting: Setting) -> int:

@@ -9,15 +9,13 @@ from imgui_bundle import imgui
 from guard3d.checks import format_point
 from guard3d.decide.brain import Brain
 from guard3d.draw.palette import state_colour
+from guard3d.frame.rows import GuardState, TargetState
 from guard3d.inspector import widgets
 from guard3d.inspector.diagram import draw_diagram
 from guard3d.inspector.editor import Editor
 from guard3d.inspector.widgets import BAD, DIM, GOOD, WARNING, em, plain
 from guard3d.mind import ALARMED, CURIOUS, SUSPICIOUS
 from guard3d.sense.sensor import Sighting
-from guard3d.world.guard import Guard
-from guard3d.world.target import Target
-from guard3d.world.world import World
 
 _VERDICT_COLOURS = {"pass": GOOD, "fail": BAD, "skipped": DIM}
 _GATE_HELP = {
@@ -33,25 +31,27 @@ class Gate(NamedTuple):
     verdict: str  # "pass", "fail", or "skipped" after an earlier one failed
 
 
-class Watch(NamedTuple):
-    """A guard, the target that it has in mind or else the nearest, and what it makes of that target."""
+class Subject(NamedTuple):
+    """The selected guard, its target or else the nearest one, and its sight checks on that target."""
 
-    guard: Guard
-    target: Target | None
+    guard: GuardState
+    target: TargetState | None
     sighting: Sighting | None
 
     @classmethod
-    def of(cls, world: World, guard: Guard) -> "Watch":
+    def of(cls, guard: GuardState) -> "Subject":
         target, position = guard.target, guard.position
         if target is None:
-            target = min(world.targets, key=lambda each: math.dist(each.position, position), default=None)
+            target = min(
+                guard.rows.frame.targets, key=lambda each: math.dist(each.position, position), default=None
+            )
         return cls(guard, target, None if target is None else guard.look(target))
 
     @property
     def headline(self) -> tuple[object, ...]:
         """The things whose change the panel must show at once."""
         guard = self.guard
-        return guard, guard.state, guard.config, None if self.sighting is None else self.sighting.reason
+        return guard.name, guard.state, guard.config, None if self.sighting is None else self.sighting.reason
 
 
 def gates(editor: Editor, sighting: Sighting) -> list[Gate]:
@@ -72,8 +72,8 @@ def gates(editor: Editor, sighting: Sighting) -> list[Gate]:
     ]
 
 
-def draw_why(editor: Editor, watch: Watch) -> None:
-    guard, target, sighting = watch
+def draw_why(editor: Editor, subject: Subject) -> None:
+    guard, target, sighting = subject
     if target is None or sighting is None:
         widgets.text("There is no target to see.", DIM)
     else:
@@ -103,7 +103,7 @@ def _facts_asked(brain: Brain, state: str) -> list[str]:
     return [fact for fact, bit in bits if any((term.required | term.forbidden) & bit for term in terms)]
 
 
-def _draw_gates(editor: Editor, target: Target, sighting: Sighting) -> None:
+def _draw_gates(editor: Editor, target: TargetState, sighting: Sighting) -> None:
     name = plain(target.name) + " (crouching)" * target.crouching
     if sighting.seen:
         widgets.text(f"{widgets.icon('EYE')}  Sees {name}", WARNING)
@@ -118,10 +118,10 @@ def _draw_gates(editor: Editor, target: Target, sighting: Sighting) -> None:
         widgets.text(gate.verdict, _VERDICT_COLOURS[gate.verdict])
 
 
-def _draw_meters(guard: Guard, asked: list[str], colour: tuple[float, float, float]) -> None:
+def _draw_meters(guard: GuardState, asked: list[str], colour: tuple[float, float, float]) -> None:
     limit = guard.give_up_time
     if "gave_up" in asked:
-        progress = guard.give_up_progress
+        progress = min(guard.time_unsensed / max(limit, 1e-9), 1.0)
         widgets.meter("Give up", progress, f"{progress * limit:.1f} of {limit:g} s", colour)
     else:
         widgets.meter("Give up", 0, "not running", colour)

@@ -79,7 +79,7 @@ def forget_tooltip() -> None:
 
 
 def draw_tooltip() -> None:
-    """Drawn apart from its widget, so that it stays while the panel rests."""
+    """Drawn apart from its widget, so that it stays while the panel is reused."""
     if _tooltip and imgui.begin_tooltip():
         imgui.push_text_wrap_pos(em(22))
         imgui.text_unformatted(_tooltip[0])

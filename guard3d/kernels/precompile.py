@@ -20,9 +20,9 @@ Progress = Callable[[float], object]  # told the share that is done
 # Every module that has a kernel. Workers start from both ends, where the slowest are, and neighbours share
 # helpers, which a worker translates only once.
 _NAMES = """
-    navigation.crowd.step navigation.crowd.corridors act.orders decide.state_machine world.survey
+    navigation.crowd.step navigation.crowd.corridors act.orders decide.state_machine
     sense.vision sense.memory sense.hearing search.belief search.sharing search.searches
-    draw.cone_shapes draw.surroundings geometry.box_bvh geometry.raycast level.light
+    draw.cone_shapes draw.triangle_index geometry.box_bvh geometry.raycast level.light
     analysis.search
     navigation.bake.detail_mesh navigation.bake.heightfield navigation.bake.binning
     navigation.bake.convex_partition

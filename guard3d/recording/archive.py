@@ -1,4 +1,4 @@
-"""The zip file that a recording is: reading one with suspicion, and writing one without losing another."""
+"""The zip file that a recording is: reading one that may be damaged, and writing one that loses none."""
 
 import json
 import os
@@ -92,7 +92,10 @@ class Archive:
             if isinstance(error, ValidationError):
                 first = error.errors()[0]
                 cause = " ".join([*map(str, first["loc"]), first["msg"]])
-            raise Guard3DError(f"{self.path}: the recording is damaged: {part}: {cause[:200]}") from None
+            raise self.damage(part, cause) from None
+
+    def damage(self, part: str, cause: str) -> Guard3DError:
+        return Guard3DError(f"{self.path}: the recording is damaged: {part}: {' '.join(cause[:200].split())}")
 
     def close(self) -> None:
         self._zip.close()
@@ -113,7 +116,7 @@ class Archive:
         header = self.parse(MANIFEST, dict[str, Any])
         number = header.get("format")
         if header.get("kind") != KIND or type(number) is not int or number < 1:
-            raise Guard3DError(f"{self.path}: the recording is damaged: {MANIFEST} names no format")
+            raise self.damage(MANIFEST, "it names no format")
         if number > FORMAT:
             raise Guard3DError(
                 f"{self.path}: the recording is in format {number}, and this guard3d reads up to {FORMAT}: "

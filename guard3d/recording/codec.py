@@ -1,7 +1,7 @@
 """Routes, settings, brains and edits as JSON values, and back. Their own annotations are the schema."""
 
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from functools import cache
 from typing import Any
 
@@ -11,19 +11,41 @@ from pydantic_core import to_json, to_jsonable_python
 from guard3d.checks import as_choice
 from guard3d.decide.brain import Brain
 from guard3d.decide.brains import BRAINS
+from guard3d.decide.rows import Rule, State
+from guard3d.frame.rows import RecordedBrain
+from guard3d.mind import FACTS
 from guard3d.world.edits import Edit
 from guard3d.world.route import Route, as_route
 
 adapter_for: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
+@dataclass
+class _BrainTable:
+    name: str
+    hearing: str
+    states: list[str]
+    rules: list[Rule]
+    facts: list[str]  # in the order of their bits
+
+
 def encode(value: Any) -> Any:
+    if isinstance(value, Brain):
+        states = [state.name for state in value.states]
+        value = _BrainTable(value.name, value.hearing, states, list(value.rules), list(value.fact_bits))
     return to_jsonable_python(value, fallback=lambda array: array.tolist())
 
 
 def decode(kind: Any, written: Any) -> Any:
     """Keys that this release has dropped are passed over, and those it has gained take their defaults."""
-    return adapter_for(kind).validate_json(to_json(written))
+    if kind is Brain:
+        table = decode(_BrainTable, written)
+        own_facts = [fact for fact in table.facts if fact not in FACTS]
+        brain = RecordedBrain(map(State, table.states), table.rules, own_facts, table.name, table.hearing)
+        brain.fact_order = table.facts[:64]
+        return brain
+    value = adapter_for(kind).validate_json(to_json(written))
+    return as_route(value) if kind == Route else value
 
 
 def encode_edit(edit: Edit) -> dict[str, Any]:

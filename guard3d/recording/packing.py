@@ -1,19 +1,56 @@
-"""Arrays to bytes and back."""
+"""Arrays to bytes and back.
+
+Readings are rounded to whole steps, delta-of-delta encoded as time series databases do, and compressed.
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
 import zstandard
+from numpy.typing import NDArray
 
-from guard3d.arrays import Ints
+from guard3d.arrays import Floats
 from guard3d.errors import Guard3DError
+from guard3d.frame.table import Column, Row, Table
 from guard3d.geometry.mesh import TriangleMesh, as_mesh
+from guard3d.recording import schema
+
+Steps = NDArray[np.int32]
 
 _WHOLE, _REAL = np.dtype("<i4"), np.dtype("<f8")
 
 
-def pack_guards(numbers: Ints) -> bytes:
-    """(ticks, guards, columns), as changes of change: steady walking, like standing, comes to about 0."""
-    changes = numbers.astype(_WHOLE)
-    changes[1:] -= numbers[:-1]
+def columns_of(kind: type[Row]) -> list[schema.Column]:
+    return [schema.Column(name=r.stored_as, count=r.width, step=r.step) for r in kind.readings.values()]
+
+
+def to_steps(kind: type[Row], tables: Sequence[Table], origin: Floats) -> Steps:
+    """(ticks, rows, numbers), in the order of `columns_of`."""
+    shape, columns = (len(tables), len(tables[0].setups)), []
+    for name, reading in kind.readings.items():
+        steps = reading.pack(np.array([table.columns[name] for table in tables]), origin)
+        steps = np.rint(steps, out=steps) if steps.dtype.kind == "f" else steps.astype(np.int64)
+        columns.append(steps.clip(-(2**31), 2**31 - 1).astype(_WHOLE).reshape(*shape, reading.width))
+    return np.concatenate(columns, axis=2)
+
+
+def from_steps(
+    kind: type[Row], stored: list[schema.Column], steps: Steps, origin: Floats
+) -> dict[str, Column]:
+    """The columns in one tick's (rows, numbers). Those that this release has dropped are passed over."""
+    readings, columns, start = {each.stored_as: each for each in kind.readings.values()}, {}, 0
+    for column in stored:
+        if (reading := readings.get(column.name)) is not None and reading.width == column.count:
+            values = steps[:, start] if column.count == 1 else steps[:, start : start + column.count]
+            columns[reading.name] = reading.unpack(values, column.step, origin)
+        start += column.count
+    return columns
+
+
+def pack_steps(steps: Steps) -> bytes:
+    """As changes of change: steady walking, like standing, comes to about 0."""
+    changes = steps.astype(_WHOLE)
+    changes[1:] -= steps[:-1]
     changes[2:] -= changes[1:-1].copy()
     small = changes.astype(np.int8)
     changes -= small  # nearly all 0 now
@@ -21,21 +58,23 @@ def pack_guards(numbers: Ints) -> bytes:
     return packer.compress(small.T.tobytes()) + packer.compress(changes.ravel().data) + packer.flush()
 
 
-def unpack_guards(packed: bytes, ticks: int, guards: int, columns: int) -> Ints:
-    count = ticks * guards * columns
+def unpack_steps(packed: bytes, ticks: int, rows: int, width: int) -> Steps:
+    if ticks * rows > schema.MOST_BLOCK_ROWS:
+        raise Guard3DError("it is larger than any that guard3d writes")
+    count = ticks * rows * width
     size = count * (1 + _WHOLE.itemsize)
     try:
         unpacked = zstandard.ZstdDecompressor().stream_reader(packed).read(size + 1)
     except zstandard.ZstdError as error:
         raise Guard3DError(str(error)) from None
     if len(unpacked) != size:
-        raise Guard3DError(f"it does not hold {guards:,} guards for {ticks} ticks")
-    small = np.frombuffer(unpacked[:count], np.int8).reshape(columns, guards, ticks)
-    numbers = np.frombuffer(unpacked[count:], _WHOLE).reshape(ticks, guards, columns) + small.T
+        raise Guard3DError(f"it does not hold {rows:,} rows for {ticks} ticks")
+    small = np.frombuffer(unpacked[:count], np.int8).reshape(width, rows, ticks)
+    steps = np.frombuffer(unpacked[count:], _WHOLE).reshape(ticks, rows, width) + small.T
     for first in 2, 1:  # cumsum along this axis is ten times slower for a crowd
         for tick in range(first, ticks):
-            numbers[tick] += numbers[tick - 1]
-    return numbers
+            steps[tick] += steps[tick - 1]
+    return steps
 
 
 def pack_mesh(mesh: TriangleMesh) -> tuple[bytes, bytes]:
@@ -43,8 +82,5 @@ def pack_mesh(mesh: TriangleMesh) -> tuple[bytes, bytes]:
 
 
 def unpack_mesh(vertices: bytes, triangles: bytes) -> TriangleMesh:
-    if len(vertices) % (3 * _REAL.itemsize) or len(triangles) % (3 * _WHOLE.itemsize):
-        raise Guard3DError("it ends in the middle of a vertex or triangle")
-    return as_mesh(
-        np.frombuffer(vertices, _REAL).reshape(-1, 3), np.frombuffer(triangles, _WHOLE).reshape(-1, 3)
-    )
+    points, corners = np.frombuffer(vertices, _REAL), np.frombuffer(triangles, _WHOLE)
+    return as_mesh(points.reshape(-1, 3), corners.reshape(-1, 3))

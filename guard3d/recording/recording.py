@@ -1,40 +1,38 @@
 """A recording, open for reading. Blocks of ticks are unpacked as they are asked for."""
 
-import os
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from types import SimpleNamespace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from guard3d.arrays import Ints
 from guard3d.checks import as_number
 from guard3d.errors import Guard3DError
-from guard3d.formats.files import as_path
+from guard3d.formats.files import FilePath, as_path
+from guard3d.frame.frame import LISTS
+from guard3d.frame.table import REQUIRED, Table
+from guard3d.game.state import PlayerState
+from guard3d.level.level import Level
 from guard3d.recording import schema
 from guard3d.recording.archive import Archive
 from guard3d.recording.codec import decode_edit
-from guard3d.recording.moment import Cast, Columns, Moment
-from guard3d.recording.packing import unpack_guards, unpack_mesh
+from guard3d.recording.moment import Moment
+from guard3d.recording.packing import Steps, from_steps, unpack_mesh, unpack_steps
+from guard3d.recording.setups import SetupLog
+from guard3d.recording.verify import Difference, Rerun
 from guard3d.scene.geometry import Geometry
 from guard3d.scene.scene import Scene
+from guard3d.sense.sounds import Noise
 
-if TYPE_CHECKING:
-    from guard3d.recording.verifying import Difference
-
-# The columns of format 1, by how many numbers each has. A later file may have more.
-_NEEDED = {
-    1: "speed state rule awareness attack_progress ticks_unsensed waypoint has_last_known has_goal",
-    2: "facts",
-    3: "position facing last_known goal",
-}
 _FIRST_TICK = attrgetter("first_tick")
 
 
-def load_recording(path: str | os.PathLike[str]) -> "Recording":
+def load_recording(path: FilePath) -> "Recording":
     """Open a recording. It needs none of its scene's files."""
     archive = Archive(as_path(path))
     try:
@@ -51,19 +49,15 @@ class Take(NamedTuple):
     entry: schema.TakeEntry
     first_tick: int
     first_time: float
-    ticks: int
 
     def time_of(self, tick: int) -> float:
         return self.first_time + (tick - self.first_tick) / self.entry.tick_rate
 
 
-class Span(NamedTuple):
-    """Where a block lies."""
-
+class Block(NamedTuple):
     folder: str
     first_tick: int
     ticks: int
-    guards: int
 
 
 class Recording:
@@ -72,26 +66,28 @@ class Recording:
     def __init__(self, archive: Archive) -> None:
         self._archive, manifest = archive, archive.read_manifest()
         self.path, self.written_by = archive.path, manifest.written_by
-        self._columns = Columns(manifest.columns)
         self.takes: list[Take] = []
-        self.spans: list[Span] = []
+        self.blocks: list[Block] = []
         tick, time = 0, 0.0
         for number, entry in enumerate(manifest.takes):
-            self.takes.append(Take(number, entry, tick, time, sum(block.ticks for block in entry.blocks)))
+            self.takes.append(Take(number, entry, tick, time))
             for block in entry.blocks:
-                self.spans.append(Span(f"blocks/{len(self.spans)}", tick, block.ticks, block.guards))
+                self.blocks.append(Block(folder := f"blocks/{len(self.blocks)}", tick, block.ticks))
+                if (
+                    f"{folder}/ticks.json" not in archive
+                    or block.ticks * block.guards > schema.MOST_BLOCK_ROWS
+                ):
+                    raise archive.damage(folder, "it is missing, or larger than any that guard3d writes")
                 tick += block.ticks
             time = self.takes[-1].time_of(tick)
         self.last_tick = tick - 1
         self.seconds = self.takes[-1].time_of(self.last_tick)
-        self._check_manifest(manifest)
-        self._cast_changes = [
-            change for span in self.spans for change in self._optional(span, "cast", schema.CastChange)
-        ]
-        self._cast_from = self._cast_until = 0  # `_cast` is what these changes add up to
-        self._cast = Cast()
+        self._columns = {"guards": manifest.columns} | {k: v for k, v in manifest.lists.items() if k in LISTS}
+        self._setups = {name: self._read_setups(name) for name in self._columns}
         self._ticks_in = lru_cache(8)(self._read_ticks)
-        self._guards_in = lru_cache(2)(self._read_guards)
+        self._steps_in = lru_cache(2 * len(LISTS))(self._read_steps)
+        self._level_of = lru_cache(1)(lambda take: self.scene(take).build_level())
+        self._level_shows: object = None
 
     def __repr__(self) -> str:
         return f"<Recording of {self.takes[0].entry.name!r}, {self.seconds:.2f} s>"
@@ -112,28 +108,33 @@ class Recording:
     def moment(self, tick: int) -> Moment:
         """The game as it was at the end of a tick."""
         tick = int(as_number(tick, "tick", 0, self.last_tick))
-        take, span = self.take_of(tick), self._span_of(tick)
-        ticks, cast = self._ticks_in(span)[: tick - span.first_tick + 1], self._cast_at(take, tick)
+        take, block = self.take_of(tick), self._block_of(tick)
+        ticks = self._ticks_in(block)[: tick - block.first_tick + 1]
         switches = next(each.switches for each in reversed(ticks) if each.switches is not None)
-        numbers = self._guards_in(span)[tick - span.first_tick]
-        origin, rate = np.array(take.entry.origin), take.entry.tick_rate
-        moment = Moment(
-            tick, take.time_of(tick), ticks[-1], switches, cast, rate, numbers, self._columns, origin
-        )
-        with self._archive.blaming(f"tick {tick}"):
-            _check_guards(moment)
-        return moment
+        tables = dict.fromkeys(LISTS, Table((), {}, {}))
+        if "targets" not in self._columns and ticks[-1].player is not None:
+            tables["targets"] = _as_only_target(ticks[-1].player)
+        tables |= {name: self._table(name, take, block, tick) for name in self._columns}
+        time, rate = take.time_of(tick), take.entry.tick_rate
+        return Moment(tick, time, rate, tables, ticks[-1], switches, self._level_at, self._noises_at)
 
     def events(self, kind: str | None = None) -> Iterator[dict[str, Any]]:
         """What happened, as `simulate --json` prints it, with each `tick`. Edits and reloads are here too."""
-        for span in self.spans:
-            yield from (event for event in self.events_in(span) if kind in (None, event["kind"]))
+        for block in self.blocks:
+            yield from (event for event in self._read_events(block) if kind in (None, event["kind"]))
 
-    def first_difference(self) -> "Difference | None":
+    def first_difference(self) -> Difference | None:
         """Simulate it again from its scene and inputs. None means that every tick came out the same."""
-        from guard3d.recording.verifying import first_difference
-
-        return first_difference(self)
+        for block in self.blocks:
+            take, events = self.take_of(block.first_tick), defaultdict(list)
+            if block.first_tick == take.first_tick:
+                rerun = Rerun(self.scene(take.number), list(self._columns))
+            for event in self._read_events(block):
+                events[event["tick"]].append(event)
+            for tick in range(block.first_tick, block.first_tick + block.ticks):
+                if difference := rerun.check(self.moment(tick), events[tick]):
+                    return difference
+        return None
 
     def scene(self, take: int = 0) -> Scene:
         """The scene that was played, or the one after so many reloads."""
@@ -157,68 +158,74 @@ class Recording:
     def take_of(self, tick: int) -> Take:
         return self.takes[bisect_right(self.takes, tick, key=_FIRST_TICK) - 1]
 
-    def game_at(self, tick: int) -> schema.Tick:
-        """A moment's `game`, without the cost of unpacking its guards."""
-        span = self._span_of(tick)
-        return self._ticks_in(span)[tick - span.first_tick]
+    def _block_of(self, tick: int) -> Block:
+        return self.blocks[bisect_right(self.blocks, tick, key=_FIRST_TICK) - 1]
 
-    def events_in(self, span: Span) -> list[dict[str, Any]]:
-        events = self._optional(span, "events", schema.Happening)
+    # The parts of a moment
+
+    def _table(self, name: str, take: Take, block: Block, tick: int) -> Table:
+        with self._archive.blaming(f"the {name} in tick {tick}"):
+            setups, labels = self._setups[name].at(take.first_tick, tick)
+        if not LISTS[name].kind.readings:
+            return Table(setups, {}, labels)
+        steps = self._steps_in(name, block, len(setups))[tick - block.first_tick]
+        columns = from_steps(LISTS[name].kind, self._columns[name], steps, np.array(take.entry.origin))
+        for key, reading in LISTS[name].kind.readings.items():
+            if key not in columns and reading.default is REQUIRED:
+                raise self._archive.damage(schema.MANIFEST, f"the column {reading.stored_as} is missing")
+            if key in columns and not reading.is_sound(columns[key], labels):
+                raise self._archive.damage(f"the {name} in tick {tick}", f"a {reading.stored_as} has no name")
+        return Table(setups, columns, labels)
+
+    def _level_at(self, moment: Moment) -> Level:
+        level, switches = self._level_of(self.take_of(moment.tick).number), moment.switches
+        if self._level_shows != (level, switches):
+            self._level_shows = level, switches
+            for door, *state in zip(level.doors, switches.doors_open, switches.doors_locked, strict=False):
+                door.is_open, door.locked = state
+            for lamp, on in zip(level.lamps, switches.lamps_on, strict=False):
+                lamp.on = on
+        return level
+
+    def _noises_at(self, now: int) -> list[Noise]:
+        take, noises = self.take_of(now), []
+        for tick in range(max(now - int(take.entry.tick_rate), take.first_tick) + 1, now + 1):
+            block = self._block_of(tick)
+            for noise in self._ticks_in(block)[tick - block.first_tick].noises:
+                noises.append(Noise(noise.position, noise.loudness, take.time_of(tick - 1), 0))
+        return noises
+
+    # Members
+
+    def _read_list(self, member: str, kind: Any) -> list[Any]:
+        return self._archive.parse(member, list[kind]) if member in self._archive else []
+
+    def _read_setups(self, name: str) -> SetupLog:
+        members = (schema.setups_member(block.folder, name) for block in self.blocks)
+        changes = [change for member in members for change in self._read_list(member, schema.SetupChange)]
+        return SetupLog(LISTS[name].kind, changes)
+
+    def _read_events(self, block: Block) -> list[dict[str, Any]]:
+        events = self._read_list(f"{block.folder}/events.json", schema.EventEntry)
         for event in events:
             if event.kind == "edit":  # one that this release does not know can still be listed
                 with self._archive.blaming(f"the edit in tick {event.tick}"), suppress(Guard3DError):
                     decode_edit(event.edit)
         return [event.model_dump(mode="json", by_alias=True, exclude_unset=True) for event in events]
 
-    def _span_of(self, tick: int) -> Span:
-        return self.spans[bisect_right(self.spans, tick, key=_FIRST_TICK) - 1]
-
-    def _cast_at(self, take: Take, tick: int) -> Cast:
-        """Going on from the last tick asked for is cheap. Going back adds the changes up afresh."""
-        first, until = (
-            bisect_right(self._cast_changes, each, key=attrgetter("tick"))
-            for each in (take.first_tick - 1, tick)
-        )
-        is_onward = first == self._cast_from and until >= self._cast_until
-        cast, done = (self._cast, self._cast_until) if is_onward else (Cast(), first)
-        for change in self._cast_changes[done:until]:
-            with self._archive.blaming(f"the guards' set-up in tick {change.tick}"):
-                cast = cast.after(change)
-        self._cast, self._cast_from, self._cast_until = cast, first, until
-        return cast
-
-    def _optional(self, span: Span, part: str, kind: Any) -> list[Any]:
-        name = f"{span.folder}/{part}.json"
-        return self._archive.parse(name, list[kind]) if name in self._archive else []
-
-    def _read_ticks(self, span: Span) -> list[schema.Tick]:
-        ticks = self._archive.parse(name := f"{span.folder}/ticks.json", list[schema.Tick])
-        with self._archive.blaming(name):
-            if len(ticks) != span.ticks or ticks[0].switches is None:
-                raise Guard3DError(f"it does not hold {span.ticks} whole ticks")
+    def _read_ticks(self, block: Block) -> list[schema.Tick]:
+        ticks = self._read_list(member := f"{block.folder}/ticks.json", schema.Tick)
+        if len(ticks) != block.ticks or ticks[0].switches is None:
+            raise self._archive.damage(member, f"it does not hold {block.ticks} whole ticks")
         return ticks
 
-    def _read_guards(self, span: Span) -> Ints:
-        packed = self._archive.read(name := f"{span.folder}/guards.zst")
-        with self._archive.blaming(name):
-            return unpack_guards(packed, span.ticks, span.guards, self._columns.width)
-
-    def _check_manifest(self, manifest: schema.Manifest) -> None:
-        counts = {column.name: column.count for column in manifest.columns}
-        with self._archive.blaming(schema.MANIFEST):
-            if any(counts.get(name) != count for count, names in _NEEDED.items() for name in names.split()):
-                raise Guard3DError("a column is missing")
-            if any(span.ticks * span.guards > schema.MOST_BLOCK_ROWS for span in self.spans):
-                raise Guard3DError("a block is larger than any that guard3d writes")
-            if absent := [span for span in self.spans if f"{span.folder}/ticks.json" not in self._archive]:
-                raise Guard3DError(f"it lists {absent[0].folder}, which is missing")
+    def _read_steps(self, name: str, block: Block, rows: int) -> Steps:
+        packed = self._archive.read(member := f"{block.folder}/{name}.zst")
+        with self._archive.blaming(member):
+            return unpack_steps(packed, block.ticks, rows, sum(each.count for each in self._columns[name]))
 
 
-def _check_guards(moment: Moment) -> None:
-    cast = moment.cast
-    if len(cast.names) != len(moment.numbers):
-        raise Guard3DError("it has more guards or fewer than are named")
-    for column, least, named in ("state", 0, cast.states), ("rule", -1, cast.rules):
-        values = moment.read(column)
-        if values.dtype.kind != "i" or ((values < least) | (values >= len(named))).any():
-            raise Guard3DError(f"a guard's {column} has no name")
+def _as_only_target(player: PlayerState) -> Table:
+    """Release 0.1.0 recorded the player, and no list of targets."""
+    columns = {key: np.array([getattr(player, key)]) for key in ("position", "crouching", "hidden")}
+    return Table([SimpleNamespace(name="player")], columns, {})

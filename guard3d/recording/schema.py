@@ -3,12 +3,13 @@
 Every later release must open these. So add only optional keys, and change the meaning of none.
 """
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Field
 
-from guard3d.checks import MAX_COORDINATE
 from guard3d.game.controls import Controls
+from guard3d.game.state import Count, GameState, Model, Number, Point
+from guard3d.level.level import Level
 from guard3d.recording.codec import decode
 
 FORMAT = 1
@@ -17,31 +18,27 @@ MANIFEST = "recording.json"
 
 MAX_TICKS = 5_184_000  # a day, at 60 Hz
 MAX_GUARD_TICKS = 250_000_000  # 2,000 guards for half an hour, and a little more
-MOST_BLOCK_TICKS, MOST_BLOCK_ROWS = 300, 131_072  # a row is one guard in one tick
-
-Count = Annotated[int, Field(ge=0)]
-Number = Annotated[float, Field(ge=-2 * MAX_COORDINATE, le=2 * MAX_COORDINATE)]
-Point = tuple[Number, Number, Number]
+MOST_BLOCK_TICKS, MOST_BLOCK_ROWS = 300, 131_072  # a row is one guard, or other item, in one tick
 
 
-class Part(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+def setups_member(folder: str, name: str) -> str:
+    return f"{folder}/{'cast' if name == 'guards' else name}.json"
 
 
-class Column(Part):
+class Column(Model):
     name: str
     count: int = Field(ge=1, le=4)
     step: float = Field(gt=0, le=1)
 
 
-class BlockEntry(Part):
+class BlockEntry(Model):
     """Ticks that are stored together."""
 
     ticks: int = Field(ge=1, le=MOST_BLOCK_TICKS)
     guards: int = Field(ge=0, le=MOST_BLOCK_ROWS)
 
 
-class TakeEntry(Part):
+class TakeEntry(Model):
     """One scene and the ticks that were run in it. Each reload begins another."""
 
     name: str
@@ -52,33 +49,35 @@ class TakeEntry(Part):
     blocks: list[BlockEntry] = Field(min_length=1)
 
 
-class Manifest(Part):
+Columns = Annotated[list[Column], Field(max_length=64)]
+
+
+class Manifest(Model):
     kind: str = KIND
     format: int = FORMAT
     written_by: str
-    columns: list[Column] = Field(max_length=64)
+    columns: Columns  # of the guards
+    lists: dict[str, Columns] = Field(default_factory=dict)  # the same for the frame's other lists
     takes: list[TakeEntry] = Field(min_length=1)
 
 
-class Player(Part):
-    position: Point
-    facing: Point
-    velocity: Point
-    crouching: bool
-    hidden: bool
-    link: str | None
-    health: Number
-
-
-class Switches(Part):
-    """In the order of the scene's doors and lamps."""
+class Switches(Model):
+    """In the order of the level's doors and lamps."""
 
     doors_open: list[bool]
     doors_locked: list[bool]
     lamps_on: list[bool]
 
+    @classmethod
+    def of(cls, level: Level) -> "Switches":
+        return cls(
+            doors_open=[door.is_open for door in level.doors],
+            doors_locked=[door.locked for door in level.doors],
+            lamps_on=[lamp.on for lamp in level.lamps],
+        )
 
-class Noise(Part):
+
+class NoiseEntry(Model):
     position: Point
     loudness: Number
 
@@ -88,20 +87,13 @@ def _check_controls(written: dict[str, Any]) -> dict[str, Any]:
     return written
 
 
-class Tick(Part):
-    """The controls of one tick, and all but the guards as it left them."""
-
+class Tick(GameState):
     controls: Annotated[dict[str, Any], AfterValidator(_check_controls)] | None
-    player: Player | None
-    alert: Number
-    held: list[bool]
-    outcome: Literal["won", "caught", "dead"] | None
-    attempts: Count
-    noises: list[Noise] = []
+    noises: list[NoiseEntry] = Field(default_factory=list)
     switches: Switches | None = None  # in a block's first tick, and when they change
 
 
-class Happening(Part):
+class EventEntry(Model):
     """An event as `simulate --json` prints it, a live edit, or the start of a scene."""
 
     model_config = ConfigDict(extra="allow")
@@ -118,35 +110,19 @@ class Happening(Part):
     waypoint: Count = 0
     position: Point = (0, 0, 0)
     asked: bool = False
-    edit: dict[str, Any] = {}
+    edit: dict[str, Any] = Field(default_factory=dict)
 
 
-class RuleEntry(Part):
-    source: str
-    when: str
-    to: str
-    after: float = Field(ge=0, le=1e6)
-
-
-class BrainEntry(Part):
-    name: str
-    hearing: str
-    states: list[str]
-    rules: list[RuleEntry]
-    facts: list[str]  # in the order of their bits
-
-
-class Assignment(Part):
-    guards: list[str]
-    key: Literal["brain", "config", "route", "route_mode"]
+class Assignment(Model):
+    guards: list[str]  # or the names of the rows of another list
+    key: str
     value: Any
 
 
-class CastChange(Part):
-    """How the guards' set-up differs from the tick before."""
+class SetupChange(Model):
+    """How a list's set-up differs from the tick before. Its other keys are labels: `states` for `state`."""
 
+    model_config = ConfigDict(extra="allow")
     tick: Count
     names: list[str] | None = None
-    states: list[str] | None = None
-    rules: list[RuleEntry] | None = None
     assignments: list[Assignment]

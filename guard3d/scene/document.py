@@ -22,13 +22,12 @@ Stamp = tuple[int, int, int] | None
 class SceneDocument:
     """Keeps a running world and its scene file in step, and loses neither side's edits.
 
-    Set `on_reload` to a function that builds a world from the new scene and has it attached here, as
+    `on_reload` is a function that builds a world from the new scene and has it attached here, as
     `Inspector.set_world` does. It may raise Guard3DError before it changes anything.
     """
 
-    def __init__(self, scene: Scene) -> None:
-        self.scene = scene
-        self.on_reload: Callable[[Scene], None] | None = None
+    def __init__(self, scene: Scene, on_reload: Callable[[Scene], None] | None = None) -> None:
+        self.scene, self.on_reload = scene, on_reload
         self.error: str | None = None  # why the file, as it is now, is not what is running
         self._pending: tuple[Scene, Merge] | None = None
         self._stamps: list[Stamp] = []

@@ -1,4 +1,4 @@
-"""Animated figures, any number of them in one draw call for each kind of body."""
+"""Animated figures, drawn by hardware instancing: one call for each kind of body."""
 
 import math
 
@@ -9,7 +9,7 @@ from panda3d.core import DepthTestAttrib, NodePath, RenderAttrib
 from guard3d.arrays import Floats
 from guard3d.draw.geoms import Shape
 from guard3d.viewer import poses
-from guard3d.viewer.bodies import VERTEX, body
+from guard3d.viewer.figure_meshes import VERTEX, body
 from guard3d.viewer.shaders import shader
 
 _FIGURE = np.dtype(
@@ -26,15 +26,15 @@ SUPPLENESS = 22.0  # per second: how quickly joints follow a change of pose
 
 
 class Figures:
-    """Figures with one `kind` of body, unless `update` gives others. `parent` has its zero at `origin`."""
+    """`parent` has its zero at `origin`."""
 
-    def __init__(self, parent: NodePath, origin: Floats, kind: str, opacity: float = 1.0) -> None:
+    def __init__(self, parent: NodePath, origin: Floats) -> None:
         self.node = parent.attach_new_node("figures")
         self.node.set_shader(shader("figure"))
         self.node.set_shader_input("silhouette", 0.0)
         self.node.set_transparency(True)
         self.node.set_bin("background", 3)
-        self._origin, self._kind, self._opacity = origin, kind, opacity
+        self._origin = origin
         # Drawn first, and only where something is in front: so nobody is lost behind a wall.
         self._silhouettes = self.node.attach_new_node("silhouettes")
         self._silhouettes.set_shader_input("silhouette", 1.0)
@@ -50,12 +50,12 @@ class Figures:
         self,
         dt: float,
         positions: Floats,
-        facings: Floats,
+        headings: Floats,
         speeds: Floats,
         stances: Floats,
         colours: ArrayLike,
-        light: ArrayLike = 1.0,
-        bodies: dict[str, list[int]] | None = None,
+        light: ArrayLike,
+        bodies: dict[str, list[int]],
     ) -> None:
         """Show a figure for each row, `dt` simulated seconds on. `bodies` gives the rows of each kind."""
         self._time += dt
@@ -70,9 +70,9 @@ class Figures:
         figures["swing"], figures["bend"] = self._poses[:, poses.SWING], self._poses[:, poses.BEND]
         lean, drop, heading = figures["trunk"].T
         lean[:], drop[:] = self._poses[:, poses.LEAN], poses.hip_drop(self._poses)
-        heading[:] = np.arctan2(facings[:, 0], facings[:, 2])
-        figures["paint"][:, :3], figures["paint"][:, 3] = colours, self._opacity
-        for kind, rows in (bodies or {self._kind: list(range(len(figures)))}).items():
+        heading[:] = headings
+        figures["paint"][:, :3], figures["paint"][:, 3] = colours, 1
+        for kind, rows in bodies.items():
             if rows or kind in self._shapes:
                 self._shape(kind).set_instances(figures.take(rows))
 

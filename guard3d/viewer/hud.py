@@ -9,6 +9,9 @@ from panda3d.core import NodePath, TextFont
 from guard3d.checks import as_point
 from guard3d.game.game import FULL_ALERT, Game
 from guard3d.game.reach import ARM, crossings_from, door_within, lamp_within
+from guard3d.game.state import GameState, PlayerState
+from guard3d.level.level import Level
+from guard3d.scene.scene import Scene
 from guard3d.sense.exposure import LIGHT_HEIGHT
 from guard3d.viewer.lightmap import is_night
 from guard3d.viewer.props import GOAL_COLOUR, SHARD_COLOUR
@@ -31,49 +34,48 @@ _ENDINGS = {
 class Hud:
     """`controls` is the (key, action) pairs to list along the bottom."""
 
-    def __init__(self, window: Any, game: Game, font: TextFont, controls: Sequence[tuple[str, str]]) -> None:
-        self.game, self._controls = game, controls
+    def __init__(
+        self, window: Any, scene: Scene, font: TextFont, controls: Sequence[tuple[str, str]]
+    ) -> None:
+        self._scene, self._controls = scene, controls
         self.hint = ""  # a line over the controls
         self.is_discreet = False  # whether to leave the view clear, with no banner and no red rim
         self._screen = Screen(window, font)
         self._layout = NodePath()
-        self._health, self._flash = game.health, 0.0
+        self._health = self._flash = 0.0
         self._wording: tuple | None = None
 
-    def update(self, dt: float, covered: int = 0) -> None:
+    def update(self, level: Level, game: GameState, dt: float, covered: int = 0) -> None:
         """`covered` is the width in pixels that a panel takes at the right."""
-        game = self.game
         if self._screen.fit(LEAST_WIDTH, LEAST_HEIGHT, covered):
-            self._build()
-        self._flash = max((1.0 if game.health < self._health else self._flash) - 2 * dt, 0.0)
-        self._health = game.health
+            self._build(level)
+        health = game.player.health if game.player else 0.0
+        self._flash = max((1.0 if health < self._health else self._flash) - 2 * dt, 0.0)
+        self._health = health
         self._vignette.set_alpha_scale(danger := max(self._flash, 0.6 * game.alert / FULL_ALERT))
         self._vignette.show() if danger and not self.is_discreet else self._vignette.hide()
-        self._update_bars()
-        if self._wording != (wording := (game.outcome, game.held.tobytes(), self.hint)):
+        if game.player is not None:
+            self._update_bars(level, game.player, game.alert)
+        if self._wording != (wording := (game.outcome, game.held, self.hint)):
             self._wording = wording
-            self._update_wording()
+            self._update_wording(game)
 
     def destroy(self) -> None:
         self._screen.destroy()
 
-    def _update_bars(self) -> None:
-        game, bars = self.game, self._bars
-        if "HEALTH" in bars:
-            share = game.health / game.max_health
-            colour = _GREEN if share > 0.6 else _AMBER if share > 0.3 else _RED
-            bars["HEALTH"].show(share, f"{game.health:.0f}", colour)
+    def _update_bars(self, level: Level, player: PlayerState, alert: float) -> None:
+        bars, share = self._bars, player.health / getattr(self._scene.spec.player, "health", 1)
+        bars["HEALTH"].show(
+            share, f"{player.health:.0f}", _GREEN if share > 0.6 else _AMBER if share > 0.3 else _RED
+        )
         if "ALERT" in bars:
-            bars["ALERT"].show(
-                game.alert / FULL_ALERT, f"{game.alert:.0f}", _RED if game.alert > 50 else _AMBER
-            )
-        if "LIGHT" in bars and game.player is not None:
-            light = game.world.level.light_at(np.add(game.player.position, (0, LIGHT_HEIGHT, 0)))
+            bars["ALERT"].show(alert / FULL_ALERT, f"{alert:.0f}", _RED if alert > 50 else _AMBER)
+        if "LIGHT" in bars:
+            light = level.light_at(np.add(player.position, (0, LIGHT_HEIGHT, 0)))
             bars["LIGHT"].show(light, f"{light:.0%}", (0.68, 0.58, 0.22, 1))
 
-    def _update_wording(self) -> None:
-        game = self.game
-        self._aim.text, self._hint.text = aim_of(game), self.hint
+    def _update_wording(self, game: GameState) -> None:
+        self._aim.text, self._hint.text = _aim(game, self._scene.objectives.goal is not None), self.hint
         for shard, is_held in zip(self._shards, game.held, strict=False):
             shard.set_color_scale((*SHARD_COLOUR, 1) if is_held else (0.45, 0.52, 0.6, 0.5))
         self._banner.hide()
@@ -84,22 +86,22 @@ class Hud:
             self._headline.text, detail, self._headline.text_color = _ENDINGS[game.outcome]
             self._detail.text = detail.format(attempts=game.attempts, seconds=game.attempt_time)
 
-    def _build(self) -> None:
-        game, screen = self.game, self._screen
+    def _build(self, level: Level) -> None:
+        scene, screen = self._scene, self._screen
         width, height = screen.size
         self._layout.remove_node()
         self._layout = root = screen.root.attach_new_node("layout")
         self._vignette = _vignette(root, width, height)
         panel(root, 0, height - 68, width, 68, INK, 0)
-        screen.label(root, game.scene.title[:40], EDGE, height - 33, 24)
+        screen.label(root, scene.title[:40], EDGE, height - 33, 24)
         self._aim = screen.label(root, "", EDGE, height - 55, 15, DIM)
 
-        names = ["HEALTH"] + ["ALERT"] * game.has_alert + ["LIGHT"] * is_night(game.world.level)
+        names = ["HEALTH"] + ["ALERT"] * scene.objectives.has_alert + ["LIGHT"] * is_night(level)
         self._bars = {
             name: Bar(screen, root, name, width - (EDGE + 150) - 158 * place, height - 34, 150)
-            for place, name in enumerate(names if game.player is not None else [])
+            for place, name in enumerate(names if scene.spec.player is not None else [])
         }
-        self._shards = [polygon(root, _DIAMOND, WHITE) for _ in game.shards[:12]]
+        self._shards = [polygon(root, _DIAMOND, WHITE) for _ in scene.objectives.shards[:12]]
         for place, shard in enumerate(reversed(self._shards)):
             shard.set_pos(width - EDGE - 10 - 22 * place, height - 51, 0)
         self._build_controls(root, width)
@@ -125,13 +127,13 @@ class Hud:
         row.set_pos((width - x * scale) / 2, 6, 0)
 
 
-def aim_of(game: Game) -> str:
+def _aim(game: GameState, has_goal: bool) -> str:
     """What to do next, in a line."""
     if game.player is None:
         return "This scene has no player."
-    if not game.held.all():
-        return f"Steal the shards: {game.held.sum()} of {len(game.held)}"
-    if game.goal is not None:
+    if not all(game.held):
+        return f"Steal the shards: {sum(game.held)} of {len(game.held)}"
+    if has_goal:
         return "Reach the gold ring. Crouch in the stripes, and you are hidden."
     return "Keep out of the cones. Crouch in the stripes, and you are hidden."
 

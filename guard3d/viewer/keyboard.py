@@ -7,7 +7,7 @@ import numpy as np
 
 from guard3d.arrays import Floats, Vector
 from guard3d.game.controls import Controls
-from guard3d.viewer.stage import Stage
+from guard3d.viewer.game_view import GameView
 
 PLAYER_KEYS = [("WASD", "move"), ("Shift", "sprint"), ("C", "crouch"), ("Space", "throw"), ("E", "use")]
 CAMERA_KEYS = [("Right drag", "orbit"), ("Wheel", "zoom")]
@@ -23,13 +23,13 @@ BLIND_THROW = 8.0  # metres ahead, with the pointer out of the window
 class Keyboard:
     """Reads Ursina's input. `actions` maps the name of a key to what pressing it does."""
 
-    def __init__(self, app: Any, stage: Stage) -> None:
+    def __init__(self, app: Any, view: GameView) -> None:
         from ursina import Entity, held_keys  # only once `open_app` has silenced the audio
 
-        self.stage = stage
+        self.view = view
         self.actions: dict[str, Callable[[], object]] = {
-            "scroll up": lambda: self.stage.camera.zoom_by(ZOOM_STEP),
-            "scroll down": lambda: self.stage.camera.zoom_by(1 / ZOOM_STEP),
+            "scroll up": lambda: self.view.camera.zoom_by(ZOOM_STEP),
+            "scroll down": lambda: self.view.camera.zoom_by(1 / ZOOM_STEP),
         }
         self._app, self._held_keys = app, held_keys
         self._down: set[str] = set()
@@ -39,28 +39,26 @@ class Keyboard:
 
     def move_camera(self, dt: float) -> None:
         """Call it once a frame."""
-        stage, camera = self.stage, self.stage.camera
-        camera.orbit(ORBIT_SPEED * dt * (self._is_down("x") - self._is_down("z")))
-        camera.zoom_by(ZOOM_STEP ** (8 * dt * (self._is_down("=", "+") - self._is_down("-"))))
-        pointer = self._pointer() if self._is_down("right mouse", "middle mouse") else None
+        view, camera = self.view, self.view.camera
+        camera.orbit(ORBIT_SPEED * dt * (self.is_down("x") - self.is_down("z")))
+        camera.zoom_by(ZOOM_STEP ** (8 * dt * (self.is_down("=", "+") - self.is_down("-"))))
+        pointer = self._pointer() if self.is_down("right mouse", "middle mouse") else None
         if pointer is not None and self._dragged_from is not None:
             right, up = (pointer - self._dragged_from) * tuple(self._app.win.size) / 2 * DRAG_DEGREES
             camera.orbit(-right, -up)
         self._dragged_from = pointer
-        if stage.game.player is None:
+        if view.player_facing is None:
             x, z = self._move()
             stride = PAN_SPEED * dt * np.linalg.norm(camera.position - camera.focus)
-            stage.subject = np.clip(
-                stage.subject + np.array([x, 0, z]) * stride, *stage.game.world.level.bounds
-            )
+            view.subject = np.clip(view.subject + np.array([x, 0, z]) * stride, *view.level.bounds)
             self._pressed.clear()
 
     def controls(self) -> Controls:
         """What the player asks for in the next tick."""
         controls = Controls(
             move=self._move(),
-            sprint=self._is_down("shift", "left shift", "right shift"),
-            crouch=self._is_down("c"),
+            sprint=self.is_down("shift", "left shift", "right shift"),
+            crouch=self.is_down("c"),
             throw=self._aim() if "space" in self._pressed else None,
             use="e" in self._pressed,
         )
@@ -77,13 +75,13 @@ class Keyboard:
         if key in self.actions:
             self.actions[key]()
 
-    def _is_down(self, *keys: str) -> bool:
+    def is_down(self, *keys: str) -> bool:
         return not self._down.isdisjoint(keys)
 
     def _move(self) -> tuple[float, float]:
         pushed = self._down | self._pressed
         right, left, forward, back = (not pushed.isdisjoint(keys) for keys in _MOVES)
-        return self.stage.camera.on_ground(right - left, forward - back)
+        return self.view.camera.on_ground(right - left, forward - back)
 
     def _pointer(self) -> Floats | None:
         watcher = self._app.mouseWatcherNode
@@ -91,9 +89,9 @@ class Keyboard:
 
     def _aim(self) -> Vector:
         """The point under the pointer, at the height of the player's feet."""
-        stage, pointer = self.stage, self._pointer()
-        aim = stage.subject + np.multiply(stage.game.player_facing, BLIND_THROW)
-        if pointer is not None and (ray := stage.camera.ray(*pointer))[1] < -0.01:
-            aim = stage.camera.position + ray * (stage.subject[1] - stage.camera.position[1]) / ray[1]
+        view, pointer = self.view, self._pointer()
+        aim = view.subject + np.multiply(view.player_facing or 0, BLIND_THROW)
+        if pointer is not None and (ray := view.camera.ray(*pointer))[1] < -0.01:
+            aim = view.camera.position + ray * (view.subject[1] - view.camera.position[1]) / ray[1]
         x, y, z = aim.tolist()
         return x, y, z

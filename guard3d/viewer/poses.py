@@ -7,7 +7,7 @@ and elbows, and the lean of the trunk. A positive angle takes a limb back and th
 import numpy as np
 
 from guard3d.arrays import Floats
-from guard3d.viewer.bodies import HIP, KNEE
+from guard3d.viewer.figure_meshes import HIP, KNEE
 
 SWING, BEND, LEAN = slice(0, 4), slice(4, 8), 8
 RUNNING_SPEED = 4.0  # m/s at which a walk has become a run

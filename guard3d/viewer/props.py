@@ -8,13 +8,16 @@ from panda3d.core import NodePath
 
 from guard3d.arrays import Floats, Vector
 from guard3d.draw.geoms import Shape
-from guard3d.game.game import Game
+from guard3d.frame.frame import Frame
+from guard3d.game.state import GameState
 from guard3d.geometry.shapes import Box
+from guard3d.level.level import Level
 from guard3d.level.parts import Door, Lamp, OffMeshLink
-from guard3d.viewer.cast import DETAILED_GUARDS, PLAYER_COLOUR
-from guard3d.viewer.facets import CUBE, gem, normals_of, ring
+from guard3d.scene.scene import Scene
+from guard3d.viewer.characters import DETAILED_GUARDS, PLAYER_COLOUR
+from guard3d.viewer.level_mesh import FOLIAGE_COLOUR, GLASS_COLOUR, GLASS_OPACITY
 from guard3d.viewer.lightmap import light_on
-from guard3d.viewer.scenery import FOLIAGE_COLOUR, GLASS_COLOUR, GLASS_OPACITY
+from guard3d.viewer.primitives import CUBE, gem, normals_of, ring
 from guard3d.viewer.shaders import shader
 
 SHARD_COLOUR, GOAL_COLOUR = (0.35, 0.95, 1.0), (1.0, 0.85, 0.3)
@@ -36,24 +39,23 @@ Prop = tuple  # a row of _PROP, with its centre in the level's own coordinates
 class Props:
     """`parent` has its zero at `origin`."""
 
-    def __init__(self, game: Game, parent: NodePath, origin: Floats) -> None:
-        self._game, self._origin = game, origin
+    def __init__(self, scene: Scene, level: Level, parent: NodePath, origin: Floats) -> None:
+        self._objectives, self._level, self._origin = scene.objectives, level, origin
         self._blocks = _instanced(parent, "blocks", CUBE)
         self._panes = _instanced(parent, "panes", CUBE, is_clear=True)
         self._gems = _instanced(parent, "gems", gem())
         self._rings = _instanced(parent, "rings", ring(0.86), is_clear=True)
         self._sunk: dict[Door, float] = {}  # from 0, closed, to 1
-        self._version = -1
-        movable = [box for box in game.scene.spec.level.box if box.movable]
-        self._colours = {
-            part: box.colour for part, box in zip(game.world.level.obstacles, movable, strict=False)
-        }
+        self._version, self._time = -1, 0.0
+        movable = [box for box in scene.spec.level.box if box.movable]
+        self._colours = {part: box.colour for part, box in zip(level.obstacles, movable, strict=False)}
 
-    def update(self, dt: float, time: float) -> None:
-        level = self._game.world.level
+    def update(self, frame: Frame, game: GameState, dt: float, real_dt: float) -> None:
+        self._time += dt
+        level = self._level
         doors_move = any(sunk != door.is_open for door, sunk in self._sunk.items() if not door.removed)
         if doors_move or level.version != self._version:
-            self._version, step = level.version, dt / DOOR_TIME
+            self._version, step = level.version, real_dt / DOOR_TIME
             self._sunk = {
                 door: min(max(self._sunk.get(door, door.is_open) + (step if door.is_open else -step), 0), 1)
                 for door in level.doors
@@ -61,14 +63,14 @@ class Props:
             blocks = list(self._all_blocks())
             self._show(self._blocks, [block for block in blocks if block[3][3] == 1])
             self._show(self._panes, [block for block in blocks if block[3][3] < 1])
-        self._show(self._gems, list(self._all_gems(time)))
-        self._show(self._rings, list(self._all_rings(time)))
+        self._show(self._gems, list(self._all_gems(frame, game, self._time)))
+        self._show(self._rings, list(self._all_rings(frame, game, self._time)))
 
     def _show(self, shape: Shape, props: list[Prop]) -> None:
         shape.set_instances(np.array([(centre - self._origin, *rest) for centre, *rest in props], _PROP))
 
     def _all_blocks(self) -> Iterator[Prop]:
-        level = self._game.world.level
+        level = self._level
         for obstacle in level.obstacles:
             box, light = obstacle.box, self._light_round(obstacle.box)
             *usual, opacity = _MATERIALS[obstacle.material]
@@ -83,19 +85,19 @@ class Props:
 
     def _light_round(self, box: Box) -> float:
         points = box.centre + 1.1 * (box.corners() - box.centre) * (1, 0.3, 1)
-        return float(light_on(self._game.world.level, points).mean())
+        return float(light_on(self._level, points).mean())
 
-    def _all_gems(self, time: float) -> Iterator[Prop]:
-        game = self._game
-        for number, (x, y, z) in enumerate(game.shards.tolist()):
+    def _all_gems(self, frame: Frame, game: GameState, time: float) -> Iterator[Prop]:
+        aims = self._objectives
+        for number, (x, y, z) in enumerate(aims.shards):
             if not game.held[number]:
                 hover = 0.9 + 0.12 * math.sin(2.5 * time + number)
                 yield (x, y + hover, z), (0.3, 0.5, 0.3), 1.5 * time + number, (*SHARD_COLOUR, 1), GLOWS
-        if game.player is not None and len(game.world.guards) > DETAILED_GUARDS:  # easy to lose among them
+        if game.player is not None and len(frame.guards) > DETAILED_GUARDS:  # easy to lose among them
             x, y, z = game.player.position
             yield (x, y + 7.5, z), (0.6, 1.2, 0.6), 2 * time, (*PLAYER_COLOUR, 1), GLOWS
-        if game.goal is not None and game.held.all():
-            x, y, z = game.goal
+        if aims.goal is not None and all(game.held):
+            x, y, z = aims.goal
             yield (
                 (x, y + 2.5 + 0.15 * math.sin(3 * time), z),
                 (0.3, 0.42, 0.3),
@@ -104,18 +106,19 @@ class Props:
                 GLOWS,
             )
 
-    def _all_rings(self, time: float) -> Iterator[Prop]:
-        game = self._game
-        for shard in game.shards[~game.held].tolist():
-            yield _halo(shard, 0.55, SHARD_COLOUR, 0.7)
-        if game.goal is not None:
-            is_open = bool(game.held.all())
-            yield _halo(game.goal, game.goal_radius, GOAL_COLOUR, 0.95 if is_open else 0.4)
+    def _all_rings(self, frame: Frame, game: GameState, time: float) -> Iterator[Prop]:
+        aims = self._objectives
+        for shard, is_held in zip(aims.shards, game.held, strict=True):
+            if not is_held:
+                yield _halo(shard, 0.55, SHARD_COLOUR, 0.7)
+        if aims.goal is not None:
+            is_open = all(game.held)
+            yield _halo(aims.goal, aims.goal_radius, GOAL_COLOUR, 0.95 if is_open else 0.4)
             if is_open:
-                yield _halo(game.goal, game.goal_radius * (time % 1.5) / 1.5, GOAL_COLOUR, 0.6)
-        for noise in game.world.noises:
+                yield _halo(aims.goal, aims.goal_radius * (time % 1.5) / 1.5, GOAL_COLOUR, 0.6)
+        for noise in frame.noises:
             if noise.loudness > 1:  # thrown, not a footstep
-                age = min(game.world.time - noise.time, 1)
+                age = min(frame.time - noise.time, 1)
                 yield _halo(noise.position, 0.2 + 2 * math.sqrt(age), (1, 1, 1), 1 - age)
 
 

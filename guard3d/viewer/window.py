@@ -43,7 +43,7 @@ class NoDisplay(Guard3DError):
     """No window can be opened here."""
 
 
-def open_app(title: str, size: tuple[int, int], offscreen: bool) -> Any:
+def open_app(title: str, size: tuple[int, int] | None, offscreen: bool) -> Any:
     """The Ursina app. There can be one in a process."""
     is_linux = sys.platform == "linux"
     has_graphics_card = not is_linux or any(
@@ -69,7 +69,7 @@ def open_app(title: str, size: tuple[int, int], offscreen: bool) -> Any:
             app = ursina.Ursina(
                 title=title,
                 icon="",
-                size=size,
+                size=size or (PICTURE_SIZE if offscreen else WINDOW_SIZE),
                 window_type="offscreen" if offscreen else "onscreen",
                 development_mode=False,
                 editor_ui_enabled=False,

@@ -32,6 +32,7 @@ from guard3d.world.route import ROUTE_MODES, Route, as_facing, as_route, check_n
 from guard3d.world.simulation import Simulation
 from guard3d.world.snapshot import Snapshot, freeze, thaw
 from guard3d.world.target import FASTEST, Target
+from guard3d.world.timestep import LONGEST_FRAME, ticks_due
 from guard3d.world.timing import timed
 
 MAX_TARGETS = 10_000
@@ -131,7 +132,7 @@ class World:
             )
         simulation.losses = []
 
-    def advance(self, dt: float, longest: float = 1.0) -> list[Event]:
+    def advance(self, dt: float, longest: float = LONGEST_FRAME) -> list[Event]:
         """Run the ticks that a frame of `dt` seconds holds; the remainder waits for the next frame.
 
         A frame counts for at most `longest` seconds, so that one slow frame does not make the next slower.
@@ -139,9 +140,7 @@ class World:
         simulation = self._simulation
         dt, longest = as_number(dt, "dt", 0), as_number(longest, "longest", 0, LONGEST_RUN)
         self._refuse_in_hook("advance")
-        owed = simulation.owed_ticks + min(dt, longest) * simulation.tick_rate
-        ticks = int(owed + 1e-6)
-        simulation.owed_ticks = max(owed - ticks, 0.0)
+        ticks, simulation.owed_ticks = ticks_due(simulation.owed_ticks, dt, simulation.tick_rate, longest)
         return self._steps(ticks)
 
     def run(self, seconds: float) -> list[Event]:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from panda3d.core import Camera, NodePath, PerspectiveLens, Point3
 
+from guard3d import Frame
 from guard3d.decide.brains import STEALTH
 from guard3d.draw.axes import PANDA3D, URSINA, core_root
 from guard3d.draw.cone_shapes import Vertex
@@ -16,14 +17,14 @@ from guard3d.world.world import World
 from tests.support import FLOOR, box
 
 
-def drawn(cones):
-    cones.update()
+def drawn(cones, world, most=32):
+    cones.update(Frame(world), world.targets[0].position if world.targets else np.zeros(3), most)
     data = cones.node.node().get_geom(0).get_vertex_data()
     return np.frombuffer(data.get_array(0).get_handle().get_data(), Vertex.dtype)
 
 
-def reach(cones):
-    return drawn(cones)["vertex"][:, 0].max()
+def reach(cones, world):
+    return drawn(cones, world)["vertex"][:, 0].max()
 
 
 @pytest.fixture
@@ -34,36 +35,36 @@ def world():
 
 
 def test_cones_follow_live_edits_doors_and_moved_boxes(world):
-    cones = Cones(world, NodePath("root"))
-    assert reach(cones) == pytest.approx(12, abs=0.02)
+    cones = Cones(NodePath("root"))
+    assert reach(cones, world) == pytest.approx(12, abs=0.02)
     world.guards[0].sight_range = 9
-    assert reach(cones) == pytest.approx(9, abs=0.02)
+    assert reach(cones, world) == pytest.approx(9, abs=0.02)
     door = world.level.add_door((5, 0, -5), (5.2, 3, 5))
-    assert reach(cones) == pytest.approx(5)
+    assert reach(cones, world) == pytest.approx(5)
     door.open()
-    assert reach(cones) == pytest.approx(9, abs=0.02)
+    assert reach(cones, world) == pytest.approx(9, abs=0.02)
     hedge = world.level.add_box((3, 0, -5), (4, 3, 5), material="foliage")
-    assert reach(cones) == pytest.approx(3)
+    assert reach(cones, world) == pytest.approx(3)
     hedge.move_to((6.5, 1.5, 0))
-    assert reach(cones) == pytest.approx(6)
+    assert reach(cones, world) == pytest.approx(6)
     world.level.replace_triangles(join([FLOOR.mesh(), box((2, 3), (0, 9), (-5, 5)).mesh()]))
-    assert reach(cones) == pytest.approx(2)
+    assert reach(cones, world) == pytest.approx(2)
     world.guards[0].remove()
-    assert len(drawn(cones)) == 0
+    assert len(drawn(cones, world)) == 0
 
 
 def test_a_cone_takes_the_colour_of_its_state(world):
-    cones = Cones(world, NodePath("root"))
-    assert drawn(cones)["color"][0, :3] == pytest.approx(state_colour("patrol"))
+    cones = Cones(NodePath("root"))
+    assert drawn(cones, world)["color"][0, :3] == pytest.approx(state_colour("patrol"))
     world.add_target((8, 0, 0))
     world.step()
-    assert drawn(cones)["color"][0, :3] == pytest.approx(state_colour("chase"))
+    assert drawn(cones, world)["color"][0, :3] == pytest.approx(state_colour("chase"))
 
 
 def test_in_a_crowd_the_guards_nearest_the_player_have_cones(world):
     world.add_guards([[(x, 0, 15)] for x in range(-15, 16)], sight_range=0.4)
     world.add_target((-15, 0, 16))
-    points = drawn(Cones(world, NodePath("root"), most=3))["vertex"]
+    points = drawn(Cones(NodePath("root")), world, most=3)["vertex"]
     assert set(points[:, 0].round()) == {-15, -14, -13}
 
 
@@ -77,7 +78,9 @@ def test_wall_tops_can_be_left_bare_but_not_a_crate_or_a_walk_with_a_way_up():
     world.level.add_link((5.5, 0, 4), (7, 2, 4))
     world.add_guard([(0, 0, 0)], facing=(1, 0, 0), field_of_view=120)
     for wall_tops, sides in ((True, {-1, 0, 1}), (False, {0, 1})):
-        points = drawn(Cones(world, NodePath("root"), wall_tops=wall_tops))["vertex"]
+        cones = Cones(NodePath("root"))
+        cones.paints_wall_tops = wall_tops
+        points = drawn(cones, world)["vertex"]
         assert set(np.sign((points[points[:, 1] > 0.5, 2] / 5).round())) == sides
 
 
@@ -85,10 +88,10 @@ def test_a_mark_names_the_state_of_a_guard_that_is_not_calm(world):
     scene = NodePath("scene")
     camera = scene.attach_new_node(Camera("camera", PerspectiveLens()))
     camera.set_y(-20)
-    marks = Marks(world, core_root(scene, PANDA3D), camera)
+    marks = Marks(core_root(scene, PANDA3D), camera)
 
     def words():
-        marks.update(world.positions, np.zeros(3))
+        marks.update(Frame(world), np.zeros(3))
         return [text.node().text for text in scene.find_all_matches("**/+TextNode") if not text.is_hidden()]
 
     assert words() == []

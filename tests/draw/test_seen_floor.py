@@ -52,7 +52,7 @@ def points_on(corners, count, rng):
 
 
 def assert_agrees_with_the_sensor(level, feet, facing, rng, **gates):
-    sensor, floor = VisionSensor(level, **gates), SeenFloor(level).surroundings.triangles
+    sensor, floor = VisionSensor(level, **gates), SeenFloor(level).triangle_index.triangles
     corners, is_striped = painted(level, feet, facing, **gates)
     points = points_on(floor["corners"][floor["is_floor"]], 6000, rng)
     points = points[np.linalg.norm(points - feet, axis=1) < gates["sight_range"] + 1][:600]
@@ -104,7 +104,7 @@ def test_paint_agrees_with_the_sensor_through_thousands_of_leaves():
 )
 def test_paint_agrees_with_the_sensor_on_real_levels(name, scale):
     level, rng = Level.load(SHARED / "data" / "levels" / name, scale), np.random.default_rng(0)
-    floor = SeenFloor(level).surroundings.triangles
+    floor = SeenFloor(level).triangle_index.triangles
     seen = [
         assert_agrees_with_the_sensor(level, feet, random_facing(rng), rng, sight_range=12, field_of_view=200)
         for feet in points_on(floor["corners"][floor["is_floor"]], 3, rng)

@@ -2,13 +2,13 @@
 
 import pytest
 
-from guard3d import Guard3DError, Waypoint
+from guard3d import Frame, Guard3DError, Waypoint
 from guard3d.draw.axes import PANDA3D
 from guard3d.inspector.clock import Clock
 from guard3d.inspector.editor import Editor
 from guard3d.inspector.event_log import EventLog
 from guard3d.inspector.python_text import as_python
-from guard3d.inspector.why import Watch, gates
+from guard3d.inspector.why import Subject, gates
 from guard3d.inspector.widgets import read_number
 from tests.inspector.support import own_world
 
@@ -27,7 +27,7 @@ def test_the_clock_keeps_time_at_any_frame_rate_and_scale():
 
 def test_a_paused_clock_runs_only_single_steps_and_a_stall_is_not_caught_up():
     clock = Clock()
-    assert clock.ticks_for(3600, 1 / 60) == 15
+    assert clock.ticks_for(3600, 1 / 60) == 60
     clock.step_once()
     assert [clock.ticks_for(0.1, 1 / 60) for _ in range(3)] == [1, 0, 0]
     with pytest.raises(Guard3DError):
@@ -55,20 +55,20 @@ def test_undoing_a_change_to_all_gives_each_guard_its_own_value_back(editor):
     assert editor.world.config_values("run_speed").tolist() == [7, 4]
 
 
-def test_a_refused_edit_is_a_notice_and_no_step_of_undo(editor):
+def test_a_refused_edit_is_a_message_and_no_step_of_undo(editor):
     editor.tune({"field_of_view": 400})
-    assert "from 0 to 360" in editor.notice.words
-    editor.select_named("south")
+    assert "from 0 to 360" in editor.message.words
+    editor.select("south")
     editor.delete_waypoint(0)
-    assert "needs one waypoint" in editor.notice.words
+    assert "needs one waypoint" in editor.message.words
     assert not editor.can_undo
 
 
 def test_undo_goes_on_past_a_guard_that_the_game_has_removed(editor):
     editor.tune({"run_speed": 7})
-    editor.guard.remove()
+    editor.world.guard(editor.name).remove()
     editor.undo()
-    assert editor.notice.is_error
+    assert editor.message.is_error
     assert editor.guard.name == "south"
 
 
@@ -96,14 +96,14 @@ def test_read_only_changes_nothing():
 )
 def test_the_gates_give_the_numbers_that_decide(editor, target, expected):
     editor.world.targets[0].position = target
-    sighting = Watch.of(editor.world, editor.guard).sighting
+    sighting = Subject.of(Frame(editor.world).guards[0]).sighting
     assert [gate[1:] for gate in gates(editor, sighting)] == expected
 
 
 def test_the_log_names_the_rule_and_forgets_what_a_rewind_undoes(editor):
     log, world = EventLog(), editor.world
     world.targets[0].position = (0, 0, 0)
-    log.add(world.run(0.1), editor.guard)
+    log.add(world.run(0.1), editor.name)
     assert ("north", "patrol » chase  (sees)") in [(line.guard, line.words) for line in log.lines]
     log.forget_after(0)
     assert not log.lines

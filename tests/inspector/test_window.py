@@ -32,7 +32,7 @@ class User:
     def do(self, *arguments):
         self.window.xdotool(*arguments)
         self.window.wait_frames(2)
-        self.window.wait_until("inspector._gui.is_settled and not inspector._gate._waiting")
+        self.window.wait_until("inspector._gui.is_settled and not inspector._router._waiting")
 
     def point_at(self, place):
         """A widget's label, a point in the scene, or a pixel."""

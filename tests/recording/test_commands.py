@@ -142,16 +142,18 @@ def test_a_session_in_the_window_with_keys_an_edit_and_a_reload_verifies(tmp_pat
 
 def test_the_timeline_is_scrubbed_with_real_input(chase):
     with open_window(Path(__file__).with_name("windowed.py"), "replay", chase) as window:
-        tick, sentry = "replay.game.world.tick", "replay.inspector.selected"
+        tick, sentry = "replay.inspector.editor.frame.tick", "replay.inspector.selected"
 
         def press(keys, leads_to):
             window.xdotool("key", keys)
-            window.wait_until(f"{tick} == {leads_to} and replay.clock.paused")
+            window.wait_until(f"{tick} == {leads_to} and replay.loop.paused")
 
         window.wait_until(f"{tick} > 5")
         press("Home", 0)
         press("Down", EDIT_TICK)
-        reasons = f"[{sentry}.state, {sentry}.field_of_view, {sentry}.look(replay.game.player).reason]"
+        reasons = (
+            f"[{sentry}.state, {sentry}.field_of_view, {sentry}.look({sentry}.rows.frame.targets[0]).reason]"
+        )
         assert window.ask(reasons) == ["chase", 150, "seen"]
         press("Left", EDIT_TICK - 1)
         assert window.ask(reasons) == ["patrol", 90, "angle"]

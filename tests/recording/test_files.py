@@ -50,7 +50,7 @@ def test_a_format_1_recording_always_opens_whole():
     """Never make this file again: it stands for those that users have. It need not verify."""
     moments, events = read_whole(FIXTURE)
     assert (len(moments), len(events), moments[-1].time) == (631, 61, 15.5)
-    assert [moments[tick].cast.names[-1] for tick in (90, 91, 300)] == ["guard-6", "extra", "walker"]
+    assert [moments[tick].guards[-1].name for tick in (90, 91, 300)] == ["guard-6", "extra", "walker"]
     assert moments[61].guard("north").position == pytest.approx((12.933, 0, 1))
     assert moments[61].player.position == (3.033, 0, 5) and moments[61].player.crouching
     assert [moments[tick].switches.doors_open for tick in (60, 61)] == [[False], [True]]
@@ -117,7 +117,7 @@ def test_a_newer_format_asks_for_an_upgrade(chase):
 @pytest.mark.parametrize(
     "name, change",
     [
-        ("recording.json", lambda manifest: manifest["columns"].pop()),
+        ("recording.json", lambda manifest: manifest["columns"].pop(0)),
         ("recording.json", lambda manifest: manifest["takes"][0].update(tick_rate=0)),
         ("recording.json", lambda manifest: manifest["takes"][0].update(meshes=10**12)),
         ("recording.json", lambda manifest: manifest["takes"][0]["blocks"][0].update(guards=100_000)),

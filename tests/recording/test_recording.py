@@ -7,7 +7,7 @@ import pytest
 
 from guard3d import STEALTH, Controls, Guard3DError, GuardConfig, Scene, Waypoint, load_scene
 from guard3d.recording import schema
-from guard3d.recording.packing import pack_guards, unpack_guards
+from guard3d.recording.packing import pack_steps, unpack_steps
 from guard3d.recording.recorder import record
 from guard3d.recording.recording import load_recording
 from guard3d.world.edits import AddGuard, RemoveGuard, SetConfig, SetRoute
@@ -125,13 +125,13 @@ def test_a_crowd_is_stored_in_bounded_blocks_and_few_bytes(tmp_path, monkeypatch
         run(game, 600)
     assert (tmp_path / "a").stat().st_size < 6 * 62 * 600
     with load_recording(tmp_path / "a") as recording:
-        assert len(recording.spans) == 10 and recording.first_difference() is None
+        assert len(recording.blocks) == 10 and recording.first_difference() is None
 
 
 def test_packing_is_exact_for_any_numbers():
     for shape in (1, 3, 5), (2, 0, 5), (9, 4, 3):
         numbers = np.random.default_rng(0).integers(-(2**31), 2**31, shape).astype(np.int32)
-        assert np.array_equal(unpack_guards(pack_guards(numbers), *shape), numbers)
+        assert np.array_equal(unpack_steps(pack_steps(numbers), *shape), numbers)
 
 
 def push(game):

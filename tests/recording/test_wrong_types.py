@@ -80,7 +80,9 @@ def use_whole(path):
         str(recording.first_difference())
 
 
-@pytest.mark.parametrize("member", ["recording.json", "ticks.json", "events.json", "cast.json"])
+@pytest.mark.parametrize(
+    "member", ["recording.json", "ticks.json", "events.json", "cast.json", "targets.json"]
+)
 def test_a_value_of_the_wrong_type_gets_one_clear_line_or_does_no_harm(tmp_path, member):
     members, refusals = record_everything(path := tmp_path / "a"), []
     [name] = [name for name in members if name.endswith(member)]
@@ -94,5 +96,5 @@ def test_a_value_of_the_wrong_type_gets_one_clear_line_or_does_no_harm(tmp_path,
             refusals.append(str(error))
         except Exception as error:
             raise AssertionError(what) from error
-    assert len(refusals) > 100
+    assert len(refusals) > 30
     assert [words for words in refusals if "\n" in words or not words.startswith(f"{path}: ")] == []

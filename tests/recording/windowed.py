@@ -13,8 +13,7 @@ SIZE = 900, 560
 
 if sys.argv[1] == "play":
     with Recorder(sys.argv[3]) as recorder:
-        demo = Demo(load_scene(sys.argv[2]), SIZE)
-        demo.record_with(recorder)
+        demo = Demo(load_scene(sys.argv[2]), SIZE, recorder=recorder)
         answer_questions(demo.app, {"demo": demo})
         demo.run()
 else:

@@ -5,20 +5,22 @@ import json
 import numpy as np
 from panda3d.core import GraphicsOutput, Point2, Point3, Texture
 
-from guard3d.draw.axes import URSINA, core_root
+from guard3d import Frame
 from guard3d.draw.cone_shapes import HOVER
 from guard3d.game.controls import Controls
 from guard3d.scene.loading import load_scene
 from guard3d.scene.scene import Scene
 from guard3d.sense.exposure import LIGHT_HEIGHT
 from guard3d.sense.sensor import VisionSensor
+from guard3d.viewer.game_view import GameView
 from guard3d.viewer.hud import Hud
-from guard3d.viewer.stage import Stage
 from guard3d.viewer.window import load_font, open_app
 
 WIDTH, HEIGHT = 800, 600
 app = open_app("test", (WIDTH, HEIGHT), offscreen=True)
-root, font, depth = core_root(app.render, URSINA), load_font(), Texture()
+from guard3d.ursina import Guards  # noqa: E402 - after the app is open
+
+root, font, depth = None, load_font(), Texture()
 app.win.add_render_texture(depth, GraphicsOutput.RTM_copy_ram, GraphicsOutput.RTP_depth)
 rng = np.random.default_rng(0)
 
@@ -58,11 +60,23 @@ def pixel_of(point):
     return int((film.y + 1) / 2 * HEIGHT), int((film.x + 1) / 2 * WIDTH)
 
 
-def staged(scene):
-    root.get_children().detach()
-    stage = Stage(app, root, scene.build_game(), font)
-    stage.update(1)
-    return stage
+class Stage:
+    """A game's view, cones and marks, with no HUD or inspector."""
+
+    def __init__(self, scene):
+        global root
+        app.render.find_all_matches("**/guard3d").detach()
+        self.game = scene.build_game()
+        self._guards = guards = Guards(self.game.world, auto_update=False)
+        self.root = root = guards.root
+        view = GameView(app, guards, scene, Frame(self.game.world), font)
+        self.cones, self.marks, self.camera = guards.cones, guards.marks, view.camera
+        guards.on_frame(lambda frame, _: view.update(frame, self.game.state(), 1))
+        self.update()
+
+    def update(self):
+        self._guards.jump()
+        self._guards.update(0)
 
 
 def is_seen(world, points):
@@ -72,7 +86,7 @@ def is_seen(world, points):
 
 def compare_cones(name):
     """Pixels against `guard.look`, at several moments, from several sides, indoors and out."""
-    stage = staged(load_scene(name))
+    stage = Stage(load_scene(name))
     world = stage.game.world
     stage.marks.node.hide()
     stage.root.find("**/figures").stash()
@@ -83,7 +97,7 @@ def compare_cones(name):
         guard.field_of_view = (90, 150, 250, 360, 45)[moment]
         stage.game.player.position = guard.position  # so that the roof over this guard is cut away
         stage.camera.orbit(75)
-        stage.update(1)
+        stage.update()
         is_painted = changed_by(stage.cones.node).ravel()
         pixels = rng.choice(WIDTH * HEIGHT, 4000)
         points = points_of_pixels().reshape(-1, 3)[pixels]
@@ -137,7 +151,7 @@ position = [-5, 0, 6]
 
 
 def look_at_room():
-    stage = staged(Scene(ROOM))
+    stage = Stage(Scene(ROOM))
     game, found = stage.game, {}
     red, green, _ = np.moveaxis(picture(), 2, 0)
     rows, columns = np.nonzero((red > 90) & (green < 30))
@@ -146,14 +160,14 @@ def look_at_room():
     found["paint behind the door"] = []
     for change in (lambda: None, game.world.level.doors[0].open):
         change()
-        stage.update(1)
+        stage.update()
         found["paint behind the door"].append(bool(changed_by(stage.cones.node)[pixel_of((5, 0, 0))]))
 
     guard = game.world.guards[0]
     found["guard's reach east and west"] = []
     for facing in ((1, 0, 0), (-1, 0, 0)):
         guard.facing = facing
-        stage.update(1)
+        stage.update()
         is_drawn = changed_by(stage.root.find("**/guard"))
         reach = points_of_pixels()[is_drawn][:, 0]
         found["guard's reach east and west"].append([reach.max(), -reach.min()])
@@ -165,7 +179,7 @@ def look_at_room():
         "under a roof": (-6, 0, -4),
     }.items():
         game.player.position = feet
-        stage.update(1)
+        stage.update()
         found["player's pixels"][place] = int(changed_by(stage.root.find("**/thief")).sum())
     beside = pixel_of((-4.5, 0, -4))
     found["height drawn beside the roofed player"] = points_of_pixels()[beside][1]
@@ -173,14 +187,14 @@ def look_at_room():
 
 
 def look_at_lamps():
-    stage = staged(Scene(ROOM + "[[level.lamp]]\nposition = [5, 2, -3]\nradius = 7\n"))
+    stage = Stage(Scene(ROOM + "[[level.lamp]]\nposition = [5, 2, -3]\nradius = 7\n"))
     level = stage.game.world.level
     stage.cones.node.hide()
     pixels = rng.choice(WIDTH * HEIGHT, 3000)
     found = {}
     for name, is_on in (("on", True), ("off", False)):
         level.lamps[0].on = is_on
-        stage.update(1)
+        stage.update()
         brightness, points = picture()[..., 0].ravel()[pixels], points_of_pixels().reshape(-1, 3)[pixels]
         is_floor = (
             np.linalg.norm(level.navmesh.snap(points) - points * (1, 0, 1), axis=1) + np.abs(points[:, 1])
@@ -193,16 +207,16 @@ def look_at_lamps():
 
 def look_at_endings():
     """The share of the picture's middle that the HUD changes, as a heist is lost and begun again."""
-    stage = staged(load_scene("sightline"))
+    stage = Stage(load_scene("sightline"))
     game, shares = stage.game, {}
     bare = picture()
-    hud = Hud(app.win, game, font, [])
+    hud = Hud(app.win, game.scene, font, [])
     while game.attempts == 1:
         if game.outcome is None and game.world.tick:
             guard = game.world.guards[0]
             game.player.position = guard.position + 0.5 * guard.facing
         game.step(Controls())
-        hud.update(game.world.dt)
+        hud.update(game.world.level, game.state(), game.world.dt)
         if (key := f"{game.outcome} {game.attempts}") not in shares:
             shares[key] = (picture() != bare).any(axis=2)[150:-100, 150:-150].mean()
     hud.destroy()
@@ -211,11 +225,11 @@ def look_at_endings():
 
 def look_at_a_blow():
     """How much redder the picture's left edge is before a blow, just after it, and a second later."""
-    game = staged(Scene(ROOM)).game
-    hud, redness = Hud(app.win, game, font, []), []
+    game = Stage(Scene(ROOM)).game
+    hud, redness = Hud(app.win, game.scene, font, []), []
 
     def look(dt):
-        hud.update(dt)
+        hud.update(game.world.level, game.state(), dt)
         red, green, _ = picture()[200:400, :20].mean(axis=(0, 1))
         redness.append(red - green)
 

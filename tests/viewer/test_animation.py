@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from guard3d.draw.motion import Motion
+from guard3d import Frame
 from guard3d.level.level import Level
 from guard3d.viewer import poses
 from guard3d.world.world import World
@@ -33,11 +33,12 @@ def test_guards_are_drawn_between_ticks_but_not_along_a_teleport():
     world = World(Level.from_boxes([FLOOR]))
     guard = world.add_guard([(0, 0, 0), (10, 0, 10)], waypoint_wait=0)
     world.run(1)
-    motion, before = Motion(world), world.positions
+    earlier, before = Frame(world), world.positions
     world.step()
-    positions, facings = motion.guards(0.25)
+    between = Frame(world).since(earlier, 0.25)
+    positions, facings = between.positions, between.guards.column("facing")
     assert (before != world.positions).any()
     assert positions == pytest.approx(0.75 * before + 0.25 * world.positions)
     assert np.linalg.norm(facings) == pytest.approx(1)
     guard.position = (-9, 0, 0)
-    assert motion.guards(0.25)[0] == pytest.approx(world.positions)
+    assert Frame(world).since(earlier, 0.25).positions == pytest.approx(world.positions)

@@ -3,8 +3,8 @@ import pytest
 
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.level.level import Level
-from guard3d.viewer.facets import corners_of, normals_of
 from guard3d.viewer.lightmap import Lightmap
+from guard3d.viewer.primitives import corners_of, normals_of
 from tests.support import FLOOR, box
 
 

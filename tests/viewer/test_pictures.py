@@ -41,7 +41,7 @@ def test_the_level_is_not_mirrored(findings):
 
 
 def test_a_guard_faces_the_way_its_cone_does(findings):
-    """V11: the baton sticks out in front."""
+    """The baton sticks out in front."""
     (ahead, behind), (behind_when_turned, ahead_when_turned) = findings["room"]["guard's reach east and west"]
     assert ahead > behind + 0.1 and ahead_when_turned > behind_when_turned + 0.1
 

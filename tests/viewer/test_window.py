@@ -41,7 +41,7 @@ def shared_window(folder):
 @pytest.fixture
 def window(shared_window):
     attempts = shared_window.ask("demo.game.attempts")
-    shared_window.ask("setattr(demo.stage.camera, 'yaw', 0)")
+    shared_window.ask("setattr(demo.view.camera, 'yaw', 0)")
     shared_window.xdotool("key", "r")
     shared_window.wait_until(f"demo.game.attempts == {attempts + 1}")
     return shared_window
@@ -83,18 +83,18 @@ def test_dragging_orbits_and_forward_follows_the_camera(window):
     window.move_mouse(100, 200)
     window.wait_frames()
     window.xdotool("mouseup", 3)
-    assert window.ask("demo.stage.camera.yaw") == pytest.approx(90, abs=1)
+    assert window.ask("demo.view.camera.yaw") == pytest.approx(90, abs=1)
     assert velocity_with(window, "w") == pytest.approx((-2.5, 0, 0), abs=0.1)
 
 
 def test_the_wheel_zooms_over_the_scene_but_not_over_the_inspector(window):
-    zoom = window.ask("demo.stage.camera.zoom")
+    zoom = window.ask("demo.view.camera.zoom")
     for x in (800, 200):
         window.move_mouse(x, 300)
         window.wait_frames()
         window.xdotool("click", 4)
         window.wait_frames()
-    assert window.ask("demo.stage.camera.zoom") == pytest.approx(0.85 * zoom)
+    assert window.ask("demo.view.camera.zoom") == pytest.approx(0.85 * zoom)
 
 
 def test_space_throws_a_noise_toward_the_pointer(window):
@@ -120,7 +120,7 @@ def test_hiding_the_inspector_and_resizing_reframe_the_scene(window):
 
 def test_a_scene_edited_outside_is_reloaded_and_can_be_played(window, folder):
     (folder / "field.toml").write_text(SCENE.replace("sight_range = 3", "sight_range = 4.5"))
-    window.wait_until("demo.stage.game.world.guards[0].sight_range == 4.5")
+    window.wait_until("demo.game.world.guards[0].sight_range == 4.5")
     assert velocity_with(window, "d")[0] == pytest.approx(2.5)
 
 

@@ -9,4 +9,4 @@ from tests.windows import answer_questions
 demo = Demo(load_scene(sys.argv[1]), size=(900, 560))
 answer_questions(demo.app, {"demo": demo})
 demo.run()
-demo.inspector.destroy()
+demo.guards.destroy()

@@ -1,4 +1,4 @@
-"""The level's triangles, arranged so that those round one guard are found quickly."""
+"""A broad phase for cones: a level's triangles in chunks with bounding boxes, like a BVH of one level."""
 
 import math
 from collections.abc import Callable
@@ -54,7 +54,7 @@ class Nearby(Record):
 TriangleTest = Callable[[Floats], Bools]  # of (t, 3, 3) corners
 
 
-class Surroundings:
+class TriangleIndex:
     """A level's floors and blockers. Its fixed triangles are sorted once; boxes and doors follow them."""
 
     def __init__(self, level: "Level", unpainted: TriangleTest | None = None) -> None:

@@ -8,12 +8,13 @@ from panda3d.core import NodePath
 
 from guard3d.arrays import Floats, Vector
 from guard3d.checks import as_flag, as_number
-from guard3d.engine.bodies import find_feet
 from guard3d.engine.host import Host, placed
+from guard3d.engine.model_fit import find_feet
 from guard3d.navigation.navmesh import NavMesh
 from guard3d.sense.vision import STANDING_HEAD
-from guard3d.world.footsteps import GaitMeter
-from guard3d.world.target import FASTEST
+from guard3d.world.footsteps import GaitMeter, footstep_loudness
+from guard3d.world.target import FASTEST, Target
+from guard3d.world.world import World
 
 HIGHEST_EYE = 2.5  # metres; a camera that is farther above the floor is in the air
 _EYE_REACH = 0.5  # a node with the camera this near is a head, not a pair of feet
@@ -21,7 +22,7 @@ _SUNK = 0.05  # a floor this far above a body's origin is still under it
 _FLOOR_REACH = 1.0  # sideways, since the navmesh stops short of walls
 
 
-class Tracker:
+class TargetNode:
     def __init__(
         self, host: Host, node: NodePath, feet: Any, footsteps: Any, walk_speed: Any, sprint_speed: Any
     ) -> None:
@@ -29,6 +30,7 @@ class Tracker:
         walk_speed = as_number(walk_speed, "walk_speed", 0.01, FASTEST)
         self.steps = GaitMeter(walk_speed, as_number(sprint_speed, "sprint_speed", walk_speed, FASTEST))
         self.makes_footsteps = as_flag(footsteps, "footsteps")
+        self.is_hidden = False  # by the game's wish; its target is also hidden while the node is disabled
         # A first-person controller stands on its origin, whatever model or gun it has been given.
         self._feet = np.zeros(3) if feet is None and hasattr(node, "camera_pivot") else None
         if self._feet is None and not (feet is None and node in host.eyes):
@@ -38,6 +40,25 @@ class Tracker:
         x, y, z = (0, 0, 0) if self._feet is None else self._feet @ host.matrix(node)[:3]
         self._hangs_straight = not self._is_exact and math.hypot(x, z) < -0.1 * y
         self._last: tuple[Any, int, Vector] | None = None
+
+    def add_to(self, world: World, name: str | None) -> Target:
+        return world.add_target(self.feet(world.level.navmesh), name, self.steps.sprint_speed)
+
+    def move(self, target: Target) -> None:
+        """Bring a target to where the node is at this moment."""
+        target.position = self.feet(target.world.level.navmesh)
+        target.hidden = self.is_hidden or not self._host.holds(self.node)
+
+    def follow(self, target: Target, dt: float) -> None:
+        if self._host.holds(self.node):
+            self.steps.follow(self.feet(target.world.level.navmesh), dt)
+        else:
+            self.steps.stop()
+
+    def make_footstep(self, target: Target) -> None:
+        """Before each tick, since guards take an unbroken run of noises for one."""
+        if self.steps.gait and self.makes_footsteps and not target.removed:
+            target.make_noise(footstep_loudness(self.steps.gait, target.crouching))
 
     def feet(self, navmesh: NavMesh) -> Vector:
         """In guard3d's axes."""

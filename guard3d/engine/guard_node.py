@@ -1,27 +1,39 @@
 """A guard's node in the game, stood where the guard is."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from panda3d.core import NodePath, TransformState, Vec3
 
 from guard3d.arrays import Floats, Vector
-from guard3d.engine.bodies import find_feet, find_forward
+from guard3d.engine.animation import Animator
 from guard3d.engine.host import Host, placed
+from guard3d.engine.model_fit import find_feet, find_forward
 from guard3d.errors import Guard3DError
+from guard3d.world.edits import AddGuard
 
-if TYPE_CHECKING:
-    from guard3d.engine.animation import Animator
+Respawn = tuple[AddGuard, Floats]  # how to add a guard again, and where it stood
 
 
-class Puppet:
+class GuardNode:
     """Only its place and heading are ours. The game may go on scaling and tilting it."""
 
     def __init__(
-        self, host: Host, node: NodePath, feet: Any, forward: Any, animator: "Animator | None"
+        self,
+        host: Host,
+        node: NodePath,
+        brain: Any,
+        forward: Any = None,
+        feet: Any = None,
+        animations: Any = None,
+        actor: Any = None,
     ) -> None:
-        self.node, self.animator = node, animator
+        self.node = node
+        self.respawn: Respawn | None = None  # while the node is disabled
+        self.animator = (
+            None if animations is None and actor is None else Animator(node, actor, animations, brain)
+        )
         self._host = host
         found = find_feet(host, node, feet)
         self._feet = np.zeros(3) if found is None else found

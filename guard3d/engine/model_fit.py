@@ -8,7 +8,7 @@ from panda3d.core import NodePath
 from guard3d.arrays import Floats
 from guard3d.checks import as_direction, as_point
 from guard3d.engine.host import Host, placed
-from guard3d.engine.shapes import outline
+from guard3d.engine.node_meshes import outline
 
 _LEGS = 0.25  # of a body's height; what is higher, such as a spear, does not shift its middle
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from panda3d.core import NodePath
 
-from guard3d.draw.overlays_shapes import Heat, Lines
+from guard3d.draw.debug_draw import Heat, Lines
 from guard3d.errors import Guard3DError
 from guard3d.game.controls import STAND, Controls
 from guard3d.game.game import Game
@@ -17,7 +17,7 @@ from guard3d.world.events import Event
 if TYPE_CHECKING:
     from guard3d.analysis.route import Follower
 
-FINDINGS_KEYS = [("H", "heat"), ("G", "ghost")]
+ANALYSIS_KEYS = [("H", "heat"), ("G", "ghost")]
 ROUTE_COLOUR = (0.75, 1.0, 1.0, 1.0)
 
 
@@ -43,12 +43,12 @@ class _Task:
         self.status = f"{work.capitalize()}… {done:.0%}"
 
 
-class Findings:
+class AnalysisView:
     """The ghost is the game's own player, steered by the route, so it takes shards and opens doors."""
 
     def __init__(self, game: Game, root: NodePath) -> None:
         self._game, self._heat, self._line = game, Heat(root, "watched floor"), Lines(root, "ghost", 3, 0.35)
-        self._heat.node.set_bin("background", 4)  # over the scenery, under the cones
+        self._heat.node.set_bin("background", 4)  # over the level, under the cones
         self._heat.node.set_alpha_scale(0.8)
         self._edits: list[Edit] = []
         self._tasks: dict[str, _Task] = {}  # by what they find; finished ones hold until the next edit

@@ -1,6 +1,6 @@
 """Shares the mouse and keyboard between the inspector and the game.
 
-Each frame, just before Panda3D reads the window's queue of button events, the gate empties it and puts
+Each frame, just before Panda3D reads the window's queue of button events, the router empties it and puts
 back those that are the game's. So what the inspector takes reaches no handler, no polling code and no
 other interface, and none of the game's bindings is touched.
 """
@@ -65,7 +65,7 @@ class Input(NamedTuple):
         return self.name.startswith(("mouse", "wheel"))
 
 
-class Listener(Protocol):
+class InputHandler(Protocol):
     """Whoever is offered the input that ImGui does not want, before the game is."""
 
     def press(self, pixel: Pixel) -> bool:
@@ -78,11 +78,11 @@ class Listener(Protocol):
         """What keys such as "f1" or "control-shift-z" would do now, if anything."""
 
 
-class InputGate:
-    def __init__(self, base: Any, gui: Gui, listener: Listener) -> None:
+class InputRouter:
+    def __init__(self, base: Any, gui: Gui, handler: InputHandler) -> None:
         self._window = base.win
         self._gui = gui
-        self._listener = listener
+        self._handler = handler
         self._waiting: deque[Input] = deque()
         self._holder_is_us: dict[tuple[str, bool], bool] = {}  # by button name, and whether raw
         self._after_shortcut = False
@@ -146,7 +146,7 @@ class InputGate:
             self._after_shortcut = False  # whatever comes after a release belongs to another key
             was_ours = self._holder_is_us.pop((name, is_raw), False)
             if was_ours and name == "mouse1":
-                self._listener.release(self.pointer)
+                self._handler.release(self.pointer)
             return was_ours
         if event.is_mouse:
             self._holder_is_us[name, False] = self._take_click(name)
@@ -168,9 +168,7 @@ class InputGate:
         if name == "mouse1":
             # A click that ends typing picks nothing, or the typed value would go to another guard.
             is_ours = (
-                is_ours
-                or self._gui.typing
-                or (self.pointer != NOWHERE and self._listener.press(self.pointer))
+                is_ours or self._gui.typing or (self.pointer != NOWHERE and self._handler.press(self.pointer))
             )
             self.has_focus = is_ours
         if name in _CLICKS and self.feeds_gui and (is_ours or self._gui.typing):
@@ -204,7 +202,7 @@ class InputGate:
 
     def _try(self, name: str, is_repeat: bool) -> bool:
         """Run the key's shortcut, if it has one."""
-        action = self._listener.shortcut(self._with_modifiers(name))
+        action = self._handler.shortcut(self._with_modifiers(name))
         self._after_shortcut = action is not None
         if action is not None and not is_repeat:
             action()
@@ -214,7 +212,7 @@ class InputGate:
         """One key press makes a plain event, a raw one and a character, in an order that varies by system."""
         coming = [event for event in islice(self._waiting, 2) if event.type == ButtonEvent.T_down][:1]
         keys = [self._with_modifiers(event.name) for event in coming]
-        return self._after_shortcut or any(map(self._listener.shortcut, keys))
+        return self._after_shortcut or any(map(self._handler.shortcut, keys))
 
     def _with_modifiers(self, name: str) -> str:
         control = "control-" if self.modifiers & {"control", "meta"} else ""  # macOS uses Command

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from guard3d.arrays import Floats, Vector
-from guard3d.viewer.facets import CUBE, normals_of, ring
+from guard3d.viewer.primitives import CUBE, normals_of, ring
 
 VERTEX = np.dtype(
     [

@@ -6,11 +6,11 @@ from panda3d.core import GeomLines, GeomTriangles, NodePath
 from guard3d.arrays import Floats
 from guard3d.draw.geoms import COLOURED, Shape
 from guard3d.draw.wall_tops import are_wall_tops
+from guard3d.frame.frame import Frame
 from guard3d.scene.geometry import Piece
-from guard3d.viewer.facets import corners_of, normals_of
 from guard3d.viewer.lightmap import Lightmap
+from guard3d.viewer.primitives import corners_of, normals_of
 from guard3d.viewer.shaders import shader
-from guard3d.world.world import World
 
 FLOOR_COLOUR, WALL_COLOUR = (0.56, 0.58, 0.55), (0.72, 0.68, 0.6)
 FOLIAGE_COLOUR, GLASS_COLOUR = (0.24, 0.48, 0.22), (0.6, 0.85, 1.0)
@@ -31,14 +31,14 @@ _SURFACE = np.dtype(
 _PAVING, _BRICKS, _LEAVES = (1, 1, 0, 0.075), (0.8, 0.4, 0.5, 0.09), (0.22, 0.18, 0.37, 0.55)
 
 
-class Scenery:
+class LevelMesh:
     """`parent` has its zero at `origin`."""
 
-    def __init__(self, pieces: list[Piece], world: World, parent: NodePath, origin: Floats) -> None:
+    def __init__(self, pieces: list[Piece], frame: Frame, parent: NodePath, origin: Floats) -> None:
         opaque = [piece for piece in pieces if piece.material != "glass"]
         corners, colours = _coloured_corners(opaque, origin)
         normals = normals_of(corners)
-        self.lightmap = Lightmap(world.level, corners, normals, origin)
+        self.lightmap = Lightmap(frame.level, corners, normals, origin)
         is_leafy = np.repeat(
             [piece.material == "foliage" for piece in opaque], [len(piece.mesh.triangles) for piece in opaque]
         ).astype(bool)
@@ -48,7 +48,7 @@ class Scenery:
 
         colours = np.where(np.isnan(colours), usual, colours)
         tops = np.flatnonzero(is_floor[:, 0] & ~is_leafy)
-        tops = tops[are_wall_tops(world, corners[tops] + origin)]
+        tops = tops[are_wall_tops(frame, corners[tops] + origin)]
         colours[tops] *= WALL_TOP_SHADE
 
         vertices = np.ones((len(corners), 3), _SURFACE)

@@ -6,7 +6,7 @@ import numpy as np
 from panda3d.core import NodePath, PandaNode
 
 from guard3d.engine.host import Host
-from guard3d.engine.shapes import Piece, read_scenery
+from guard3d.engine.node_meshes import NodeMesh, read_meshes
 from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import TriangleMesh, join
 from guard3d.level.level import Level
@@ -15,7 +15,7 @@ from guard3d.navigation.settings import BakeSettings
 _WATCHED_A_FRAME = 32  # pieces, so that the size of a level does not slow its frames
 
 
-class Scenery:
+class LevelNodes:
     """Pieces drop out of the level and come back by themselves, but only `read` finds new ones.
 
     Otherwise each rebake of a whole scene would take in its bullets, and their end would cause the next.
@@ -27,21 +27,26 @@ class Scenery:
         tops: dict[str, list[NodePath]],
         left_out: list[NodePath],
         settings: BakeSettings | None,
+        level: Level | None = None,
     ) -> None:
-        """`tops` holds the nodes of "solid", "glass" and "foliage"."""
+        """`tops` holds the nodes of "solid", "glass" and "foliage". A `level` that is given has none."""
         self._host, self._tops = host, tops
         self._left_out: set[PandaNode] = {node.node() for node in (*left_out, *host.eyes)}
         self._next_watched = 0
         self.read()
         self.meshes = solid, glass, foliage = self._present()
-        if not len(solid.triangles) + len(glass.triangles):
+        if level is None and not len(solid.triangles) + len(glass.triangles):
             raise Guard3DError(
                 "level holds no triangles; give it visible models or colliders that are enabled"
             )
-        self.level = Level(solid, settings, glass, foliage)
+        self.level = level or Level(solid, settings, glass, foliage)
         self.identity = crc32(b"".join(mesh.vertices.tobytes() for mesh in self.meshes))  # of the first bake
         self.is_stale = False
         self.has_floor = True  # not while a menu has disabled the whole level
+
+    @classmethod
+    def without_nodes(cls, host: Host, level: Level) -> "LevelNodes":
+        return cls(host, {"solid": [], "glass": [], "foliage": []}, [], None, level)
 
     @property
     def is_gone(self) -> bool:
@@ -51,9 +56,9 @@ class Scenery:
         return is_cleared and all(top.is_empty() or top == root for top in self._tops["solid"])
 
     def read(self) -> None:
-        self._pieces: dict[str, list[Piece]] = {material: [] for material in self._tops}
+        self._pieces: dict[str, list[NodeMesh]] = {material: [] for material in self._tops}
         self._unread = [(material, top) for material, tops in self._tops.items() for top in tops]
-        self.is_stale = True
+        self.is_stale = bool(self._unread)
 
     def leave_out(self, node: NodePath) -> None:
         """This node moves, so it is no part of the level, even if it was when that was read."""
@@ -108,7 +113,7 @@ class Scenery:
         waiting = [(material, top) for material, top in self._unread if not top.is_empty()]
         for material, pieces in self._pieces.items():
             tops = [top for kind, top in waiting if kind == material and self._host.holds(top)]
-            pieces += read_scenery(self._host, tops, self._left_out)
+            pieces += read_meshes(self._host, tops, self._left_out)
         self._unread = [(material, top) for material, top in waiting if not self._host.holds(top)]
 
 

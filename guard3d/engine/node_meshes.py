@@ -31,19 +31,19 @@ NOT_SCENERY = "guard3d-not-scenery"  # the tag of a node that is never read
 _NOTHING = join([])
 
 
-class Piece(NamedTuple):
+class NodeMesh(NamedTuple):
     top: NodePath  # the game's own object, which it was found under
     node: NodePath
     mesh: TriangleMesh  # in guard3d's axes, facing out
 
 
-def read_scenery(host: Host, tops: list[NodePath], skipped: Container[PandaNode]) -> list[Piece]:
+def read_meshes(host: Host, tops: list[NodePath], skipped: Container[PandaNode]) -> list[NodeMesh]:
     """Everything solid at or under these nodes, each piece once."""
     reader, pieces = _Reader(host), {}
     for top in tops:
         for node in _walk(top, skipped, with_characters=False):
             if node.get_key() not in pieces and len((mesh := reader.read(node)).triangles):
-                pieces[node.get_key()] = Piece(top, node, mesh)
+                pieces[node.get_key()] = NodeMesh(top, node, mesh)
     return list(pieces.values())
 
 

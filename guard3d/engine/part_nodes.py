@@ -12,7 +12,7 @@ from panda3d.core import NodePath, TransformState
 from guard3d.arrays import Floats
 from guard3d.checks import as_choice, as_flag
 from guard3d.engine.host import Host, placed
-from guard3d.engine.shapes import outline
+from guard3d.engine.node_meshes import outline
 from guard3d.errors import Guard3DError
 from guard3d.geometry.shapes import Box
 from guard3d.level.level import Level
@@ -25,7 +25,7 @@ AT_REST = 0.1  # seconds without moving, after which it is rebaked at once
 _JITTER = 0.01  # metres; a physics engine never leaves a box quite still
 
 
-class Prop:
+class PartNode:
     """What doors and crates share. `entity` and `node` are both the game's own object."""
 
     def __init__(self, host: Host, node: NodePath) -> None:
@@ -50,7 +50,7 @@ class Prop:
         return before is None or before != self._seen_at
 
 
-class Door(Prop):
+class DoorNode(PartNode):
     """It is closed while its node stands in the doorway, and open while that is elsewhere or disabled."""
 
     def __init__(
@@ -142,7 +142,7 @@ class Door(Prop):
             self._part = self._add_part()
 
 
-class Crate(Prop):
+class CrateNode(PartNode):
     """Sight follows its node in every frame. The floor round it is rebaked less often, as that is slow."""
 
     def __init__(self, host: Host, level: Level, node: NodePath, material: Any) -> None:

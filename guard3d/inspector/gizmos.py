@@ -1,4 +1,4 @@
-"""Working in the view: picking, dragging and placing guards and waypoints, and the marks that show it."""
+"""Gizmos: picking, dragging and placing guards and waypoints in the view, and the marks that show it."""
 
 import math
 from dataclasses import dataclass, replace
@@ -7,8 +7,9 @@ import numpy as np
 from imgui_bundle import imgui
 
 from guard3d.arrays import Floats
+from guard3d.frame.rows import GuardState
 from guard3d.inspector.editor import Editor, tidy
-from guard3d.inspector.input_gate import NOWHERE, Pixel
+from guard3d.inspector.input_router import NOWHERE, Pixel
 from guard3d.inspector.picking import (
     Viewpoint,
     floor_at_height,
@@ -18,7 +19,6 @@ from guard3d.inspector.picking import (
 )
 from guard3d.inspector.widgets import BAD, DIM, WARNING, WHITE, em, packed, plain
 from guard3d.sense.sensor import Sighting
-from guard3d.world.guard import Guard
 from guard3d.world.route import Waypoint
 
 GUARD_HEIGHT = np.array((0, 1.8, 0))
@@ -30,7 +30,7 @@ _INK = (0.07, 0.08, 0.1)
 
 @dataclass(eq=False)
 class Drag:
-    guard: Guard
+    guard: str
     waypoint: int | None  # None when it is the guard itself that is held
     pressed_at: Pixel
     grip: Floats  # from the pointer to the foot of what it holds, in pixels
@@ -40,7 +40,7 @@ class Drag:
     has_begun: bool = False
 
 
-class Handles:
+class Gizmos:
     def __init__(self, editor: Editor, viewpoint: Viewpoint) -> None:
         self._editor = editor
         self._viewpoint = viewpoint
@@ -65,17 +65,19 @@ class Handles:
         guard, waypoint = self._under(pixel)
         if guard is None:
             return False
-        editor.select(guard, waypoint)
+        editor.select(guard.name, waypoint)
         if not editor.read_only:
             foot = guard.position if waypoint is None else self._waypoints(guard)[waypoint]
             grip = self._viewpoint.project([foot])[0] - pixel
-            self._drag = Drag(guard, waypoint, pixel, grip, foot, foot, guard.route if with_route else None)
+            self._drag = Drag(
+                guard.name, waypoint, pixel, grip, foot, foot, guard.route if with_route else None
+            )
         return True
 
     def follow(self, pixel: Pixel) -> None:
         """Move what is held to the pointer."""
-        drag, level = self._drag, self._editor.world.level
-        if drag is None or drag.guard.removed or pixel == NOWHERE:
+        drag, level = self._drag, self._editor.frame.level
+        if drag is None or pixel == NOWHERE or (guard := self._editor.frame.guards.find(drag.guard)) is None:
             return
         drag.has_begun |= math.dist(pixel, drag.pressed_at) > DRAG_START * self.scale
         if not drag.has_begun or not np.isfinite(drag.grip).all():
@@ -85,10 +87,10 @@ class Handles:
             return
         drag.here, point = floor, tidy(floor)
         if drag.waypoint is None:
-            if tidy(drag.guard.position) != point:  # it also holds still a guard that would walk on
-                self._editor.move_guard(drag.guard.name, point, self._carried_route(drag), drag)
-        elif drag.waypoint < len(drag.guard.route) and drag.guard.route[drag.waypoint].position != point:
-            self._editor.change_waypoint(drag.guard, drag.waypoint, drag, position=point)
+            if tidy(guard.position) != point:  # it also holds still a guard that would walk on
+                self._editor.move_guard(guard.name, point, self._carried_route(drag), drag)
+        elif drag.waypoint < len(guard.route) and guard.route[drag.waypoint].position != point:
+            self._editor.change_waypoint(guard, drag.waypoint, drag, position=point)
 
     def release(self, pixel: Pixel) -> None:
         self.follow(pixel)
@@ -100,7 +102,7 @@ class Handles:
         self.release(NOWHERE)
         self.placing = None
 
-    def draw(self, guard: Guard, sighting: Sighting | None, pointer: Pixel) -> None:
+    def draw(self, guard: GuardState, sighting: Sighting | None, pointer: Pixel) -> None:
         """Mark the selected guard's name, its waypoints and its line of sight, behind the panels."""
         canvas, reach = imgui.get_background_draw_list(), HANDLE_RADIUS * self.scale
         stops = [] if sighting is None else [sighting.eye, sighting.head, sighting.blocked_at]
@@ -118,16 +120,16 @@ class Handles:
             hint = f"Click the floor to add a {self.placing}. Esc stops."
             self._draw_tag(canvas, hint, pointer[0], pointer[1] + em(1.6))
 
-    def _waypoints(self, guard: Guard) -> Floats:
-        navmesh, route = self._editor.world.level.navmesh, guard.route
+    def _waypoints(self, guard: GuardState) -> Floats:
+        navmesh, route = self._editor.frame.level.navmesh, guard.route
         if self._snapped_for != (navmesh, navmesh.version, route):
             self._snapped_for = navmesh, navmesh.version, route
             self._snapped = navmesh.snap(np.array([each.position for each in route]))
         return self._snapped
 
-    def _under(self, pixel: Pixel) -> tuple[Guard | None, int | None]:
+    def _under(self, pixel: Pixel) -> tuple[GuardState | None, int | None]:
         """The selected guard's waypoints are drawn on top, so they come first."""
-        world, selected, project = self._editor.world, self._editor.guard, self._viewpoint.project
+        frame, selected, project = self._editor.frame, self._editor.guard, self._viewpoint.project
         if selected is None:
             return None, None
         slack = HANDLE_RADIUS * self.scale
@@ -136,15 +138,15 @@ class Handles:
         if (waypoint := nearest_figure(handles, handles, pixel, slack)) is not None:
             is_at_post = len(waypoints) == 1 and math.dist(waypoints[0], selected.position) < 1
             return selected, None if is_at_post else waypoint  # then the two move as one
-        feet = world.positions
+        feet = frame.positions
         index = nearest_figure(project(feet), project(feet + GUARD_HEIGHT), pixel, slack)
-        return (None if index is None else world.guards[index]), None
+        return (None if index is None else frame.guards[index]), None
 
     def _place(self, pixel: Pixel) -> None:
-        editor, ray = self._editor, self._viewpoint.ray(pixel, self._editor.world.level)
-        floor = floor_in_sight(editor.world.level, *ray)
+        editor, ray = self._editor, self._viewpoint.ray(pixel, self._editor.frame.level)
+        floor = floor_in_sight(editor.frame.level, *ray)
         if floor is None and editor.guard is not None:
-            behind_wall = floor_at_height(editor.world.level, *ray, editor.guard.position[1])
+            behind_wall = floor_at_height(editor.frame.level, *ray, editor.guard.position[1])
             floor = behind_wall[0] if behind_wall is not None and behind_wall[1] else None
         if floor is None:
             editor.tell("There is no floor to stand on there.", is_error=True)
@@ -158,7 +160,7 @@ class Handles:
         if drag.route is None:
             return None
         shifted = np.array([each.position for each in drag.route]) + (drag.here - drag.origin)
-        floors = self._editor.world.level.navmesh.snap(shifted) if len(shifted) > 1 else [drag.here]
+        floors = self._editor.frame.level.navmesh.snap(shifted) if len(shifted) > 1 else [drag.here]
         return tuple(
             replace(each, position=tidy(floor)) for each, floor in zip(drag.route, floors, strict=True)
         )

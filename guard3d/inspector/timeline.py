@@ -2,15 +2,17 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from imgui_bundle import imgui
 
 from guard3d.inspector import widgets
-from guard3d.inspector.clock import Clock
-from guard3d.inspector.event_log import Line, line_for
+from guard3d.inspector.event_log import MOST_LINES, Line, line_for
+from guard3d.inspector.inspector import Inspector
 from guard3d.inspector.widgets import ACCENT, BAD, DIM, GOOD, WARNING, WHITE, em, icon, packed, plain
+from guard3d.recording.moment import Moment
 from guard3d.recording.recording import Recording
+from guard3d.world.events import Event
 
 HEIGHT = 5.6  # font heights
 _KEYS = "Space: play    Left, Right: one tick (Shift: a second)    Up, Down: marks    Right drag: orbit"
@@ -30,29 +32,37 @@ class Mark(NamedTuple):
 
 
 class Timeline:
-    """`seek` is called with the tick that is asked for, and the guard that it concerns, if one."""
+    """A recording's playhead. A `FrameLoop` runs on its `step` and `moment`."""
 
-    def __init__(self, recording: Recording, clock: Clock, seek: Callable[[int, str | None], object]) -> None:
-        self._recording, self._clock, self._seek = recording, clock, seek
+    def __init__(self, recording: Recording) -> None:
+        self._recording = recording
         self.tick = 0
         self.bar = (0.0, 0.0, 0.0)  # left, right and middle, in pixels
-        self.ticks: list[int] = []  # with `lines`, every event but the waypoints
-        self.lines: list[Line] = []
+        self._ticks: list[int] = []  # with `_lines`, every event but the waypoints
+        self._lines: list[Line] = []
+        self._logged = 0  # how many of them have happened
         self._marks: list[Mark] = []
         for event in recording.events():
-            if event["kind"] != "waypoint":
-                self._add(event)
+            if (kind := event["kind"]) != "waypoint":
+                self._ticks.append(event["tick"])
+                self._lines.append(line := line_for(event))
+                if kind == "transition" or kind in _COLOURS:
+                    line = line._replace(colour=_COLOURS.get(kind, line.colour))
+                    self._marks.append(Mark(event["tick"], line, kind in _COLOURS))
         self._mark_ticks = [mark.tick for mark in self._marks]
         self._strokes: tuple[float, dict[tuple[int, bool], int]] = 0.0, {}
 
-    def _add(self, event: dict[str, Any]) -> None:
-        kind, line = event["kind"], line_for(event)
-        self.ticks.append(event["tick"])
-        self.lines.append(line)
-        if kind == "transition":
-            self._marks.append(Mark(event["tick"], line, False))
-        elif kind in _COLOURS:
-            self._marks.append(Mark(event["tick"], line._replace(colour=_COLOURS[kind]), True))
+    def show_in(self, inspector: Inspector, on_seek: Callable[[], object]) -> None:
+        self._inspector, self._clock, self._on_seek = inspector, inspector.clock, on_seek
+        inspector.panel.strip = HEIGHT, self._draw
+
+    def moment(self) -> Moment:
+        return self._recording.moment(self.tick)
+
+    def step(self) -> list[Event]:
+        self.tick = min(self.tick + 1, self._recording.last_tick)
+        self._clock.paused |= self.tick == self._recording.last_tick
+        return []
 
     def play_or_pause(self) -> None:
         if self._clock.paused and self.tick == self._recording.last_tick:
@@ -61,12 +71,15 @@ class Timeline:
             self._clock.paused = not self._clock.paused
 
     def play_again(self) -> None:
-        self._seek(0, None)
+        self.go_to(0)
         self._clock.paused = False
 
     def go_to(self, tick: int, guard: str | None = None) -> None:
-        self._clock.paused = True
-        self._seek(min(max(tick, 0), self._recording.last_tick), guard)
+        self._clock.paused, self.tick = True, min(max(tick, 0), self._recording.last_tick)
+        self._on_seek()
+        if guard is not None and self.moment().guards.find(guard):
+            self._inspector.editor.refresh(self.moment())
+            self._inspector.editor.select(guard)
 
     def skip(self, way: int) -> None:
         """Go to the next mark, or with -1 to the one before; past the last, to the end."""
@@ -77,7 +90,10 @@ class Timeline:
         else:
             self.go_to(way * self._recording.last_tick)
 
-    def draw(self) -> None:
+    def _draw(self) -> None:
+        if (count := bisect_right(self._ticks, self.tick)) != self._logged:
+            self._logged = count
+            self._inspector.panel.log.replace(self._lines[max(count - MOST_LINES, 0) : count])
         self._draw_bar()
         self._draw_buttons()
 

@@ -1,4 +1,4 @@
-"""The two things that overlays are drawn with: lines, and heat on the floor."""
+"""Debug drawing: lines, and heat maps on the floor."""
 
 import numpy as np
 from numpy.typing import ArrayLike

@@ -1,4 +1,4 @@
-"""Keeping edits: Save, reloads and their conflicts, Copy as Python, and the question before quitting."""
+"""Save, reloads and their conflicts, Copy as Python, and the question before quitting."""
 
 import sys
 import time
@@ -19,13 +19,13 @@ if TYPE_CHECKING:
     from guard3d.scene.document import SceneDocument
 
 POLL_INTERVAL = 0.4  # seconds between looks at the scene file
-NOTICE_TIME = 8.0  # seconds that a notice stays
+MESSAGE_TIME = 8.0  # seconds that a message stays
 _QUESTION = "Unsaved edits"
 _MOST_CONFLICTS = 5
 
 
-class Keeper:
-    """Sees to it that edits end up somewhere: in the scene file or, with none, as Python."""
+class SaveController:
+    """Edits go to the scene file or, with none, become Python."""
 
     def __init__(self, editor: Editor, document: "SceneDocument | None") -> None:
         self._editor = editor
@@ -133,20 +133,20 @@ class Keeper:
         if widgets.button("Save mine as a copy", "Leave the file alone, and go on in a new one beside it."):
             postpone(lambda: self._editor.tell(document.save_copy()))
 
-    def draw_notice(self, right: float, bottom: float) -> None:
+    def draw_message(self, right: float, bottom: float) -> None:
         """Over the view and not in the panel, so that nothing under the pointer shifts."""
-        notice = self._editor.notice
-        if notice is None or time.monotonic() - notice.time > NOTICE_TIME:
+        message = self._editor.message
+        if message is None or time.monotonic() - message.time > MESSAGE_TIME:
             return
         imgui.set_next_window_pos((right - em(0.8), bottom - em(3.5)), imgui.Cond_.always, (1, 1))
         flags = imgui.WindowFlags_
         imgui.begin(
-            "notice",
+            "message",
             None,
             flags.no_decoration | flags.no_inputs | flags.always_auto_resize | flags.no_focus_on_appearing,
         )
         imgui.push_text_wrap_pos(min(em(34), right - em(2)))
-        widgets.text(plain(notice.words), BAD if notice.is_error else GOOD)
+        widgets.text(plain(message.words), BAD if message.is_error else GOOD)
         imgui.pop_text_wrap_pos()
         imgui.end()
 
@@ -178,8 +178,8 @@ class Keeper:
 
     def _save_and_quit(self, quit: Callable[[], object]) -> None:
         self.keep()
-        if self._editor.notice is not None:
-            _print(self._editor.notice.words)  # the window is about to go
+        if self._editor.message is not None:
+            _print(self._editor.message.words)  # the window is about to go
         self._print_what_is_left()
         self._discard_and_quit(quit)
 

@@ -1,0 +1,145 @@
+"""Simulating a recording again, and finding the first tick that comes out differently."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from guard3d.decide.brain import Brain
+from guard3d.errors import Guard3DError
+from guard3d.frame.frame import Frame
+from guard3d.frame.table import Rows
+from guard3d.game.controls import Controls
+from guard3d.game.game import Game
+from guard3d.recording import schema
+from guard3d.recording.codec import decode, decode_edit, encode
+from guard3d.recording.moment import Moment
+from guard3d.scene.scene import Scene
+
+# In steps of the stored value. A last bit that differs between two machines may tip the rounding by one.
+_SLACK = 1.5
+_MILLIMETRE, _SCORE_STEP = 0.001, 0.01
+
+Events = list[dict[str, Any]]
+Mismatch = tuple[str, Any, Any]
+
+
+class Difference(NamedTuple):
+    tick: int
+    time: float
+    what: str  # such as "guard 'north': position"
+    recorded: Any
+    simulated: Any
+
+    def __str__(self) -> str:
+        return (
+            f"tick {self.tick} ({self.time:.2f} s) differs: {self.what} "
+            f"was {self.recorded!s:.200}, and is now {self.simulated!s:.200}"
+        )
+
+
+class Rerun:
+    """A fresh game of one scene. It compares only what was recorded: a later release may tell more."""
+
+    def __init__(self, scene: Scene, lists: list[str]) -> None:
+        self._scene, self._lists = scene, lists
+        self._game: Game | None = None
+        self._agreed: dict[str, object] = {}  # each list's two set-ups, when they were last compared
+
+    def check(self, recorded: Moment, events: Events) -> Difference | None:
+        """Run the tick that led to a moment, and compare the two. The first is the scene as it is built."""
+        try:
+            if self._game is None:
+                self._game, happened = self._scene.build_game(), []
+            else:
+                happened = _step(self._game, recorded.game.controls, events)
+        except Guard3DError as error:
+            given = "what the game was given", "accepted", f"refused ({error})"
+            return Difference(recorded.tick, recorded.time, *given)
+        stamp = {"tick": recorded.tick, "time": round(recorded.time, 6)}
+        pairs = zip_longest([e for e in events if not _is_input(e)], [event | stamp for event in happened])
+        mismatch = next(self._mismatches(recorded, self._game, pairs), None)
+        return mismatch and Difference(recorded.tick, recorded.time, *mismatch)
+
+    def _mismatches(self, old: Moment, game: Game, events: Iterator[tuple[Any, Any]]) -> Iterator[Mismatch]:
+        """Causes before their effects, roughly: the set-up, the player, the guards, then the score."""
+        new, was = (
+            Frame(game.world),
+            old.game.model_dump(exclude_unset=True, exclude={"controls", "noises", "switches"}),
+        )
+        now = game.state().model_dump()
+        lists = {name: (getattr(old, name), getattr(new, name)) for name in self._lists}
+        for name, rows in lists.items():
+            if self._agreed.get(name) != (setups := [each.table.setups for each in rows]):
+                yield from _setup_mismatches(name.removesuffix("s"), *rows)
+                self._agreed[name] = setups
+        yield from _compare("player", was.pop("player"), now["player"])
+        for name, rows in lists.items():
+            yield from _reading_mismatches(name.removesuffix("s"), *rows)
+        for old_event, new_event in events:
+            if next(_compare("", old_event, new_event), None):
+                yield "an event", old_event, new_event
+        yield from _compare("level", vars(old.switches), vars(schema.Switches.of(new.level)))
+        for key in was:
+            yield from _compare(key, was[key], now[key], _SCORE_STEP)
+
+
+def _is_input(event: dict[str, Any]) -> bool:
+    return event["kind"] in ("edit", "scene") or (event["kind"] == "restart" and event.get("asked", False))
+
+
+def _step(game: Game, controls: dict[str, Any] | None, events: Events) -> Events:
+    for event in filter(_is_input, events):
+        if event["kind"] == "restart":
+            game.restart()
+        elif event["kind"] == "edit":
+            game.apply(decode_edit(event["edit"]))
+    return game.as_dicts(game.step(decode(Controls | None, controls)))
+
+
+def _setup_mismatches(noun: str, old: Rows[Any], new: Rows[Any]) -> Iterator[Mismatch]:
+    for number, (old_name, new_name) in enumerate(zip_longest(old.names, new.names), 1):
+        if old_name != new_name:
+            yield f"{noun} number {number}", old_name or "absent", new_name or "absent"
+    keys = [
+        key for key, setup in old.kind.setups.items() if setup.kind is not Brain
+    ]  # it is judged by its deeds
+    for was, now in zip(old.table.setups, new.table.setups, strict=True):
+        for key in keys:
+            if hasattr(was, key) and getattr(was, key) != getattr(now, key):
+                values = encode(getattr(was, key)), encode(getattr(now, key))
+                yield from _compare(f"{noun} {was.name!r}: {key}", *values)
+
+
+def _reading_mismatches(noun: str, old: Rows[Any], new: Rows[Any]) -> Iterator[Mismatch]:
+    """Whole columns pick out the rows to look at, since a row at a time is slow."""
+    for key, column in old.table.columns.items():
+        reading = old.kind.readings[key]
+        differs = np.abs(np.subtract(column, new.column(key), dtype=float)) >= min(_SLACK * reading.step, 1)
+        if old.table.labels.get(key) != new.table.labels.get(key):
+            differs[:] = True
+        if reading.only_if:
+            differs[~old.column(reading.only_if)] = False
+        for row in dict.fromkeys(differs.nonzero()[0].tolist()):
+            was, now = (_plain(getattr(rows[row], key)) for rows in (old, new))
+            yield from _compare(f"{noun} {old[row].name!r}: {key}", was, now, reading.step)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | float):
+        return np.round(value, 4).tolist()
+    return value if isinstance(value, dict | int | None) else str(value)
+
+
+def _compare(what: str, old: Any, new: Any, step: float = _MILLIMETRE) -> Iterator[Mismatch]:
+    if old == new:
+        return
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old:
+            yield from _compare(f"{what}: {key}", old[key], new.get(key), step)
+    elif isinstance(old, list | tuple) and isinstance(new, list | tuple) and len(old) == len(new):
+        if any(next(_compare(what, *pair, step), None) for pair in zip(old, new, strict=True)):
+            yield what, old, new
+    elif not (isinstance(old, float) and isinstance(new, float) and abs(old - new) <= _SLACK * step):
+        yield what, old, new
