@@ -10,10 +10,9 @@ from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.levels import OUTSIDE_LEVELS, SHARED, building
+from benchmarks.levels import OUTSIDE_LEVELS, SHARED, building, solid_mesh
 from benchmarks.peer import Recast, peer_missing
 from benchmarks.report import Row, best_time, duration, versus
-from guard3d.formats.model_files import read_model
 from guard3d.geometry.mesh import TriangleMesh, as_mesh, join
 from guard3d.level.level import Level
 
@@ -24,7 +23,7 @@ def measure(quick: bool) -> Iterator[Row]:
     levels = {f"{size} m building": building(size) for size in ((100,) if quick else (20, 100, 300))}
     if (SHARED / "data").is_dir():
         for name, scale in OUTSIDE_LEVELS.items():
-            levels[name] = read_model(SHARED / "data" / "levels" / name, scale)
+            levels[name] = solid_mesh(SHARED / "data" / "levels" / name, scale)
     if not quick:
         levels["a 100 m terrain of 1,000,000 triangles"] = _terrain(707)
         levels["a 30 m building with 200 balls of 512 triangles"] = _clutter(200)

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from guard3d.formats import read_model
 from guard3d.geometry.mesh import TriangleMesh, join
 from guard3d.geometry.shapes import Box
+from guard3d.level.loading import level_meshes
 
 # Other people's levels and the peer's source are not part of the project; they lie beside it.
 SHARED = Path(os.environ.get("GUARD3D_SHARED") or Path(__file__).parents[2] / "shared")
@@ -18,6 +20,10 @@ OUTSIDE_LEVELS = {
 }  # scales
 
 ROOM, WALL, HEIGHT, DOORWAY = 10.0, 0.3, 3.0, 1.6
+
+
+def solid_mesh(path: Path, scale: float = 1) -> TriangleMesh:
+    return level_meshes(read_model(path, scale, for_drawing=False)).solid
 
 
 def building_boxes(size: float, seed: int = 0) -> list[Box]:

@@ -6,10 +6,9 @@ from importlib.util import find_spec
 
 import numpy as np
 
-from benchmarks.levels import OUTSIDE_LEVELS, SHARED, building
+from benchmarks.levels import OUTSIDE_LEVELS, SHARED, building, solid_mesh
 from benchmarks.peer import Recast, peer_missing
 from benchmarks.report import Row, best_time, duration, versus
-from guard3d.formats.model_files import read_model
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.shapes import Box
 from guard3d.navigation.layout import Layout
@@ -17,7 +16,7 @@ from guard3d.navigation.navmesh import NavMesh
 
 
 def outside_level(name: str) -> TriangleMesh:
-    return read_model(SHARED / "data" / "levels" / name, OUTSIDE_LEVELS[name])
+    return solid_mesh(SHARED / "data" / "levels" / name, OUTSIDE_LEVELS[name])
 
 
 def connected_pairs(peer: Recast, wanted: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

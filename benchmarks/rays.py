@@ -1,11 +1,7 @@
-"""Rays against Bullet's, changes to a level against a full bake, and loading."""
+"""Rays against Bullet's, and changes to a level against a full bake."""
 
-import json
 from collections.abc import Callable, Iterator
 from itertools import cycle
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -24,7 +20,6 @@ def measure(quick: bool) -> Iterator[Row]:
         yield from _rays(size, 20_000 if quick else 100_000)
     yield from _small_calls()
     yield from _changes(quick)
-    yield from _loading(quick)
 
 
 def _sight_lines(size: float, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -104,32 +99,3 @@ def _changes(quick: bool) -> Iterator[Row]:
         level.navmesh.snap((1, 0, 1))
         seconds = best_time(lambda level=level, count=count: _add_doors(level, 100, count), 1)
         yield Row(f"Add {count} doors one by one to a baked 100 m building, each", duration(seconds / count))
-
-
-def _loading(quick: bool) -> Iterator[Row]:
-    with TemporaryDirectory() as folder:
-        files = [_write_obj(Path(folder), size) for size in ((100,) if quick else (100, 300, 1000))]
-        files += [_write_map(Path(folder), cells) for cells in ((100,) if quick else (100, 1000))]
-        for path in files:
-            count = len(Level.load(path).triangles)
-            seconds = best_time(lambda path=path: Level.load(path), 3, perf_counter)  # Assimp is a process
-            yield Row(f"Level.load, {path.stem} as {path.suffix}, {count:,} triangles", duration(seconds))
-
-
-def _write_obj(folder: Path, size: float) -> Path:
-    mesh, path = building(size), folder / f"{size} m building.obj"
-    with path.open("w") as file:
-        np.savetxt(file, mesh.vertices, "v %.6f %.6f %.6f")
-        np.savetxt(file, mesh.triangles + 1, "f %d %d %d")
-    return path
-
-
-def _write_map(folder: Path, cells: int) -> Path:
-    rows, columns = np.indices((cells, cells)) % 10
-    walls = ((rows == 0) & (columns != 5)) | ((columns == 0) & (rows != 5))
-    size = {"width": cells, "height": cells}
-    layer = {"type": "tilelayer", "name": "walls", **size, "data": walls.astype(int).ravel().tolist()}
-    document = {"orientation": "orthogonal", **size, "tilewidth": 16, "tileheight": 16, "layers": [layer]}
-    path = folder / f"{cells} x {cells} map.tmj"
-    path.write_text(json.dumps(document))
-    return path

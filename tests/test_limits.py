@@ -5,7 +5,7 @@ from guard3d import checks
 from guard3d.analysis import floor, sweeps, ways
 from guard3d.cli import options
 from guard3d.decide import brain
-from guard3d.formats import model_files, tiled, tiled_documents
+from guard3d.formats import files, polygons, scene_graph, tiled, tiled_documents
 from guard3d.geometry import grid, mesh
 from guard3d.level import contents
 from guard3d.navigation import navmesh
@@ -19,7 +19,9 @@ from guard3d.world import roster, world
 PAGE = (Path(__file__).parents[1] / "docs/limits.md").read_text(encoding="utf-8")
 LIMITS = {
     "Triangles in a mesh": mesh.MAX_TRIANGLES,
-    "Model file": model_files.MAX_MODEL_BYTES / 1e6,
+    "Model file": files.MAX_MODEL_BYTES / 1e6,
+    "Nodes in a model": scene_graph.MAX_NODES,
+    "Corners of one concave face": polygons.MAX_CONCAVE_CORNERS,
     "Coordinates": checks.MAX_COORDINATE,
     "Cells in a grid or Tiled map": grid.MAX_CELLS,
     "Rows in a grid": grid.MAX_ROWS,

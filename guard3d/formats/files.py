@@ -2,15 +2,37 @@
 
 import math
 import os
+import struct
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from reprlib import repr as brief
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from guard3d.errors import Guard3DError
 
 FilePath = str | os.PathLike[str]
+Reals = NDArray[np.float64]  # of any shape, as no kernel takes them
+Indices = NDArray[Any]  # whole numbers, of any shape and width
+
+MAX_MODEL_BYTES = 500_000_000
+
+# A damaged file can hold any value in any place, so what using a wrong value raises counts as damage.
+DAMAGE = (
+    ValueError,
+    SyntaxError,
+    TypeError,
+    LookupError,
+    AttributeError,
+    ArithmeticError,
+    RecursionError,
+    struct.error,
+    zlib.error,
+)
 
 _LFS_POINTER = b"version https://git-lfs"
 
@@ -39,20 +61,24 @@ def check_file(path: Path, most_bytes: int) -> None:
         )
 
 
-@contextmanager
-def mapped(path: Path) -> Iterator[mmap]:
-    """A file's bytes, of which only those that are looked at are read."""
-    with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as data:
-        yield data
+def numbers(text: str | bytes, dtype: type = np.float64) -> NDArray[Any]:
+    """The numbers in text, between white space."""
+    if not text or text.isspace():  # of which numpy would make -1
+        return np.zeros(0, dtype)
+    try:
+        return np.fromstring(text, dtype, sep=" ")
+    except ValueError:
+        raise ValueError("a list of numbers holds something else") from None
+
+
+def stated_opacity(opacity: float) -> float:
+    """An opacity in OBJ, FBX or Collada. Many exporters have these backward, and write 0 for opaque."""
+    return min(opacity, 1.0) if opacity > 0 else 1.0
 
 
 @contextmanager
 def reading(path: Path, kind: str) -> Iterator[None]:
-    """Make whatever goes wrong with a file one line that names it.
-
-    A damaged document can hold any value in any place, so the errors that using such a value raises
-    count as damage too.
-    """
+    """Make whatever goes wrong with a file one line that names it."""
     try:
         yield
     except Guard3DError as error:
@@ -63,15 +89,7 @@ def reading(path: Path, kind: str) -> Iterator[None]:
         cause = "there is too little memory to read it; leave out what guards do not need"
     except KeyError as error:
         cause = f"not a valid {kind}: {error} is missing"
-    except (
-        ValueError,
-        SyntaxError,
-        TypeError,
-        LookupError,
-        AttributeError,
-        ArithmeticError,
-        RecursionError,
-    ) as error:
+    except DAMAGE as error:
         cause = f"not a valid {kind}: {error}"
     else:
         return

@@ -5,6 +5,7 @@ be able to pass off some other file on the machine as a part of itself.
 """
 
 import os
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
@@ -16,11 +17,18 @@ class FileKind(NamedTuple):
 
     name: str
     suffixes: tuple[str, ...]
-    may_leave_folder: bool  # only if its reader can tell it from any other file
+    may_leave_folder: bool  # not if any bytes at all would pass for one
 
 
 BUFFER = FileKind("buffer", (".bin", ".glbin", ".glbuf"), may_leave_folder=False)
 TEMPLATE = FileKind("template", (".tx", ".tj", ".json"), may_leave_folder=True)
+TILESET = FileKind("tileset", (".tsx", ".tsj", ".json", ".xml"), may_leave_folder=True)
+MATERIALS = FileKind("material file", (".mtl",), may_leave_folder=True)
+TEXTURE = FileKind(
+    "texture",
+    (".png", ".jpg", ".jpeg", ".tga", ".bmp", ".tif", ".tiff", ".gif", ".dds", ".webp"),
+    may_leave_folder=True,
+)
 
 
 def referenced_file(owner: Path, reference: str, kind: FileKind) -> Path:
@@ -40,3 +48,12 @@ def referenced_file(owner: Path, reference: str, kind: FileKind) -> Path:
         elif os.path.isfile(path):
             return path
     raise Guard3DError(f"{named} {problem}")
+
+
+def optional_file(owner: Path, reference: str, kind: FileKind) -> Path | None:
+    """A file that a model can do without. Its path may be the artist's own, so it is also sought nearby."""
+    name = PureWindowsPath(reference).name
+    for place in (reference, name, f"textures/{name}"):
+        with suppress(ValueError, OSError):
+            return referenced_file(owner, place, kind)
+    return None

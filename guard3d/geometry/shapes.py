@@ -106,10 +106,3 @@ def fence(plan: Floats, height: float) -> TriangleMesh:
     return TriangleMesh(
         vertices, (np.arange(len(plan) - 1)[:, None, None] + quad).reshape(-1, 3).astype(np.int32)
     )
-
-
-def prism(plan: Floats, height: float) -> TriangleMesh:
-    """The solid that stands on y = 0 over a convex outline of x and z, counter-clockwise seen from above."""
-    vertices, sides = fence(np.vstack([plan, plan[:1]]), height)
-    fan = np.array([(0, corner, corner + 1) for corner in range(1, len(plan) - 1)])
-    return TriangleMesh(vertices, np.concatenate([sides, fan[:, ::-1], fan + len(plan) + 1], dtype=np.int32))

@@ -4,18 +4,25 @@ Every measure is weighted by area, so neither fine detail nor a stray triangle s
 """
 
 import math
+from functools import cached_property
 
 import numpy as np
 
 from guard3d.arrays import Bools, Floats
 from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import TriangleMesh
+from guard3d.geometry.raycast import Raycaster
 from guard3d.navigation.settings import BakeSettings
 
 NO_FLOOR = "no floor has room for a guard; check up and scale"
 
 _X, _Y, _Z = range(3)
 _SLAB = 0.5  # metres: as thick as most floors
+_WALL, _DOOR = 1.85, 1.25  # usual heights, where a guard's is 1
+
+# Metres to the unit. Designers' tools use the first kind; feet, inches and games' grids are the second.
+_METRIC_SCALES = (1, 0.01, 0.001, 100, 1000)
+_OTHER_SCALES = (0.3048, 0.0254, *(2.0**power for power in range(-7, 6)))
 
 
 def check_floor(mesh: TriangleMesh, settings: BakeSettings, scale: float = 1.0, up: str = "y") -> None:
@@ -30,13 +37,16 @@ def floor_problem(mesh: TriangleMesh, settings: BakeSettings, scale: float, up: 
     size = "the model is " + " x ".join(f"{round(length, 2):g}" for length in faces.size) + " m"
     other_up = f'up="{"z" if up == "y" else "y"}"'
     problems = []
-    if _is_giant(faces, settings.agent_height):
-        problems.append(f"is built for giants (if it is in centimetres, set scale={scale / 100:g})")
-        faces = _Faces(mesh, 0.01)  # which way is up is judged at the size that it was meant to have
-    elif _is_miniature(faces, settings.agent_height):
-        problems.append(f"is too small for a guard (raise scale, which is {scale:g})")
-        faces = _Faces(mesh, 100)
-    if _lies_on_its_side(faces, settings.agent_height) or _stands_on_its_side(faces, up):
+    is_giant = _is_giant(faces, settings.agent_height)
+    if is_giant or _is_miniature(faces, settings.agent_height):
+        # Which way is up is judged at the size that it was meant to have, and says which faces are its walls.
+        fitting = _fitting_scale(faces, _Y, scale, settings.agent_height, is_giant)
+        if _is_on_its_side(_Faces(mesh, fitting / scale), settings.agent_height, up):
+            fitting = _fitting_scale(faces, _Z, scale, settings.agent_height, is_giant)
+        advice = f"set scale={fitting:g}" if is_giant else f"raise scale, which is {scale:g}; try {fitting:g}"
+        problems.append(f"is {'built for giants' if is_giant else 'too small for a guard'} ({advice})")
+        faces = _Faces(mesh, fitting / scale)
+    if _is_on_its_side(faces, settings.agent_height, up):
         problems.append(f"stands on its edge (set {other_up})")
     elif _floor_faces_down(faces):
         problems.append("has a floor whose faces point down (flip its normals)")
@@ -49,6 +59,7 @@ def floor_problem(mesh: TriangleMesh, settings: BakeSettings, scale: float, up: 
 
 class _Faces:
     def __init__(self, mesh: TriangleMesh, scale: float = 1) -> None:
+        self._mesh, self._scale = mesh, scale
         stride = len(mesh.triangles) // 200_000 + 1  # a sample tells as much
         a, b, c = (mesh.vertices * scale)[mesh.triangles.T]
         crossed = np.cross(b - a, c - a)
@@ -59,6 +70,7 @@ class _Faces:
         corners = np.array([a[kept], b[kept], c[kept]])
         self.areas, self.normals = weights[kept], crossed[kept] / (2 * areas[kept, None])
         self.lows, self.highs = corners.min(axis=0), corners.max(axis=0)
+        self.middles = corners.mean(axis=0)
         self.ends = [
             (self.quantile(self.lows[:, k], 0.02), self.quantile(self.highs[:, k], 0.98)) for k in range(3)
         ]
@@ -80,6 +92,26 @@ class _Faces:
         """The faces that would be upright if this axis were up."""
         return np.abs(self.normals[:, axis]) < 0.05
 
+    def wall_height(self, axis: int = _Y) -> float:
+        return self.quantile((self.highs - self.lows)[:, axis], 0.5, self.walls(axis))
+
+    @cached_property
+    def door_height(self) -> float | None:
+        """The usual room under a lintel: a strip that faces down, about as long as a door is wide."""
+        wall = self.wall_height()
+        widths, lengths = np.sort((self.highs - self.lows)[:, [_X, _Z]], axis=1).T
+        narrow = np.minimum(
+            widths, 2 * self.areas / np.hypot(widths, lengths).clip(1e-12)
+        )  # however it is turned
+        strips = np.flatnonzero((self.normals[:, _Y] < -0.99) & (narrow < lengths / 2) & (lengths < wall))
+        starts = self.middles[strips] - (0, wall / 1000, 0)
+        rays = Raycaster(self._mesh)
+        gaps = rays.first_hits(starts / self._scale, (starts - (0, wall, 0)) / self._scale) * self._scale
+        gaps = gaps[(gaps > wall / 2) & (gaps < 0.875 * wall) & (gaps < 3 * lengths[strips])]
+        usual = float(np.median(gaps)) if len(gaps) else 0.0
+        # Doors are alike. Beams, ledges and shelves are at all heights.
+        return usual if usual and np.mean(np.abs(gaps - usual) < usual / 10) > 0.75 else None
+
     def reach(self, axis: int) -> tuple[float, float]:
         """If this axis were up, the shares of wall that reach the model's bottom, and its top."""
         walls = self.areas * self.walls(axis)
@@ -87,6 +119,10 @@ class _Faces:
         reaching = self.lows[:, axis] < low + _SLAB, self.highs[:, axis] > high - _SLAB
         bottom, top = (float(walls @ each / (walls.sum() or 1)) for each in reaching)
         return bottom, top
+
+
+def _is_on_its_side(faces: _Faces, agent_height: float, up: str) -> bool:
+    return _lies_on_its_side(faces, agent_height) or _stands_on_its_side(faces, up)
 
 
 def _lies_on_its_side(faces: _Faces, agent_height: float) -> bool:
@@ -124,24 +160,48 @@ def _floor_faces_down(faces: _Faces) -> bool:
 
 
 def _is_miniature(faces: _Faces, agent_height: float) -> bool:
-    """All of it is smaller than a guard, or it is a few steps wide and full of walls below the ankle."""
-    return bool(
-        faces.size.max() < agent_height
-        or (
-            faces.size.max() < 10 * agent_height
-            and faces.size[_Y] < agent_height / 20
-            and faces.areas[faces.walls(_Y)].sum() > faces.areas.sum() / 4
-        )
-    )
+    """All of it is smaller than a guard, or it is a few steps wide and full of walls below the knee."""
+    if faces.size.max() < agent_height or faces.size.max() > 30 * agent_height:
+        return bool(faces.size.max() < agent_height)
+    is_wall = faces.walls(_Y)
+    if faces.areas[is_wall].sum() <= faces.areas.sum() / 4 or faces.wall_height() > agent_height / 4:
+        return False
+    if faces.size[_Y] < agent_height / 20:
+        return bool(faces.size.max() < 10 * agent_height)
+    # The sides of floor tiles are low too, and so are the pieces of a high wall that is finely divided.
+    is_wall &= faces.middles[:, _Y] > faces.quantile(faces.highs[:, _Y], 0.25, faces.normals[:, _Y] > 0.7)
+    planes = np.column_stack([faces.normals[:, [_X, _Z]], np.sum(faces.normals * faces.middles, axis=1)])
+    _, plane_of = np.unique(planes[is_wall].round(2), axis=0, return_inverse=True)
+    tops, bottoms, heights = np.full(len(plane_of), -np.inf), np.full(len(plane_of), np.inf), faces.areas * 0
+    np.maximum.at(tops, plane_of.ravel(), faces.highs[is_wall, _Y])
+    np.minimum.at(bottoms, plane_of.ravel(), faces.lows[is_wall, _Y])
+    heights[is_wall] = (tops - bottoms)[plane_of.ravel()]
+    return len(plane_of) >= 100 and faces.quantile(heights, 0.5, is_wall) < 0.75 * agent_height
 
 
 def _is_giant(faces: _Faces, agent_height: float) -> bool:
-    """It is very wide, its walls tower over a guard, and little of it is of a guard's size."""
-    spans = faces.highs - faces.lows
-    is_wall = faces.walls(_Y)
+    """Its walls tower over a guard, little is of a guard's size, and it is very wide or has vast doors."""
     return bool(
-        faces.size.max() > 150 * agent_height
-        and faces.areas[is_wall].sum() > 0.01 * faces.areas.sum()
-        and faces.quantile(spans[:, _Y], 0.5, is_wall) > 10 * agent_height
-        and np.quantile(spans.max(axis=1), 0.25) > 2 * agent_height
+        faces.wall_height() > 10 * agent_height
+        and faces.areas[faces.walls(_Y)].sum() > 0.01 * faces.areas.sum()
+        and np.quantile((faces.highs - faces.lows).max(axis=1), 0.25) > 2 * agent_height
+        and (faces.size.max() > 150 * agent_height or (faces.door_height or 0) > 5 * agent_height)
     )
+
+
+def _fitting_scale(faces: _Faces, up_axis: int, scale: float, agent_height: float, is_giant: bool) -> float:
+    """The usual scale that best gives the doors, or else the walls, their usual height."""
+    wall = faces.wall_height(up_axis)
+    scales = [
+        each for each in (*_METRIC_SCALES, *_OTHER_SCALES) if (each < scale if is_giant else each > scale)
+    ]
+    if not wall or not scales:
+        return scale * (0.01 if is_giant else 100)
+    door = faces.door_height if up_axis == _Y else None
+    height, usual = (door, _DOOR) if door else (wall, _WALL)
+    in_guards = {each: height * each / scale / agent_height for each in scales}
+    for each in scales:
+        if each in _METRIC_SCALES and 1.1 <= in_guards[each] <= 3.25 * usual:
+            return each
+    # Too low is worse than too high, since no guard gets through.
+    return min(scales, key=lambda each: abs(math.log(in_guards[each] / usual)) + (in_guards[each] < 1.1))

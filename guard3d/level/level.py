@@ -76,10 +76,10 @@ class Level:
 
         A model that seems to have another up axis or unit is refused, unless `check_floor` is false.
         """
-        mesh, routes, verdict = read_level_file(
+        (solid, glass, foliage), routes, verdict = read_level_file(
             as_path(path), _as_settings(settings), scale, up, check_floor, wall_layers, tile_size, wall_height
         )
-        level = cls(mesh, settings)
+        level = cls(solid, settings, glass, foliage)
         level.routes, level._floor_verdict = routes, verdict
         return level
 

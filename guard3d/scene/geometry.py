@@ -1,14 +1,17 @@
 """The static shapes of a scene: those that its files hold, and those that its text describes."""
 
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 from guard3d.arrays import Vector
 from guard3d.errors import Guard3DError
-from guard3d.formats.model_files import read_model
+from guard3d.formats import read_model
 from guard3d.formats.tiled import TILED_SUFFIXES, read_tiled
 from guard3d.geometry.grid import read_grid
 from guard3d.geometry.mesh import TriangleMesh
+from guard3d.level.loading import LevelMeshes, level_meshes
+from guard3d.level.specs import MATERIALS
 from guard3d.scene.parsing import blaming, entry
 from guard3d.scene.spec import LevelSpec, ModelSpec
 
@@ -16,7 +19,9 @@ from guard3d.scene.spec import LevelSpec, ModelSpec
 class Geometry(NamedTuple):
     """All that a scene reads from other files. With this and its text, a scene needs no files."""
 
-    meshes: tuple[TriangleMesh, ...]  # level.mesh if there is one, then each [[level.model]]
+    # What is solid in level.mesh if there is one, then in each [[level.model]]. If any has glass or foliage,
+    # the glass of each follows, and then the foliage of each.
+    meshes: tuple[TriangleMesh, ...]
     routes: dict[str, list[Vector]]  # the named lines of a Tiled map
 
 
@@ -37,13 +42,18 @@ def read_geometry(level: LevelSpec, folder: Path) -> Geometry:
             path = folder / str(level.mesh)
             mesh, lines = read_tiled(path, level.wall_layers, level.tile_size, level.wall_height)
             routes = {name: [(float(x), float(y), float(z)) for x, y, z in lines[name]] for name in lines}
-            meshes.append(mesh)
+            meshes.append(LevelMeshes(mesh))
         elif level.mesh is not None:
-            meshes.append(read_model(folder / level.mesh, level.scale, level.up))
+            meshes.append(_read_meshes(folder / level.mesh, level.scale, level.up))
     for index, model in enumerate(level.model):
         with blaming(entry("level.model", index)):
-            meshes.append(read_model(folder / model.mesh, model.scale, model.up))
-    return Geometry(tuple(meshes), routes)
+            meshes.append(_read_meshes(folder / model.mesh, model.scale, model.up))
+    kinds = len(MATERIALS) if any(len(mesh.triangles) for each in meshes for mesh in each[1:]) else 1
+    return Geometry(tuple(each[kind] for kind in range(kinds) for each in meshes), routes)
+
+
+def _read_meshes(path: Path, scale: float, up: str) -> LevelMeshes:
+    return level_meshes(read_model(path, scale, up, for_drawing=False))
 
 
 def model_tables(level: LevelSpec) -> list[LevelSpec | ModelSpec]:
@@ -52,10 +62,11 @@ def model_tables(level: LevelSpec) -> list[LevelSpec | ModelSpec]:
 
 
 def static_pieces(level: LevelSpec, geometry: Geometry) -> list[Piece]:
-    pieces = [
-        Piece(mesh, table.colour, getattr(table, "material", "solid"))
-        for table, mesh in zip(model_tables(level), geometry.meshes, strict=True)
-    ]
+    pieces = []
+    for (own, table), mesh in zip(product(MATERIALS, model_tables(level)), geometry.meshes, strict=False):
+        material = getattr(table, "material", "solid")
+        if len(mesh.triangles):
+            pieces.append(Piece(mesh, table.colour, own if material == "solid" else material))
     if level.grid is not None:
         with blaming("level.grid"):
             pieces.append(

@@ -34,7 +34,7 @@ class Scene:
         with blaming(self._source):
             spec = parse_scene(text)
             self.geometry = geometry or read_geometry(spec.level, self._folder)
-            if len(self.geometry.meshes) != len(model_tables(spec.level)):
+            if len(self.geometry.meshes) not in (len(model_tables(spec.level)) * kinds for kinds in (1, 3)):
                 raise Guard3DError("the geometry is not this scene's: it has another number of meshes")
             self.spec = with_named_routes(spec, self.geometry.routes)
             self.objectives = objectives_of(self.spec)

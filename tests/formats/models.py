@@ -2,7 +2,6 @@
 
 import json
 import struct
-import zlib
 
 import numpy as np
 
@@ -71,12 +70,6 @@ def ply(mesh, is_binary=False):
         f"3 {a} {b} {c}\n" for a, b, c in mesh.triangles
     ]
     return header + "".join(rows).encode()
-
-
-def fbx_corners(corners):
-    """Only the part of a binary FBX file that lists a mesh's faces."""
-    packed = zlib.compress(corners.tobytes(), 1)
-    return b"PolygonVertexIndexi" + struct.pack("<III", len(corners), 1, len(packed)) + packed
 
 
 def z_up_centimetre_collada(mesh):

@@ -1,250 +1,221 @@
-import base64
-import json
+"""What holds for every format."""
+
+import gc
+import subprocess
 import sys
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from benchmarks.levels import SHARED
-from guard3d.errors import Guard3DError
-from guard3d.formats import model_files, obj
-from guard3d.formats.model_files import read_model
+from guard3d import Guard3DError, Level
+from guard3d.formats import model_files, read_model
 from guard3d.geometry.mesh import TriangleMesh
 from tests.formats import models
+from tests.formats.expected import ELL, PILLAR, assert_is_box, mesh_of, plan_areas
 from tests.formats.models import glb_bytes, gltf_parts, obj_text
+from tests.formats.scenes import (
+    COLOUR,
+    FORMS,
+    Fbx,
+    Part,
+    collada,
+    collada_faces,
+    collada_geometry,
+    write_scene,
+)
 from tests.geometry.reference import volume
-from tests.support import box, needs_shared
+from tests.support import FLOOR, needs_shared
 
-PILLAR = box((3, 4), (0, 3), (1, 2.5)).mesh()
-OBJ = obj_text(PILLAR)
 FILES = {
-    "pillar.obj": OBJ.encode(),
+    "pillar.obj": obj_text(PILLAR).encode(),
     "pillar.GLB": glb_bytes(*gltf_parts(PILLAR)),
     "binary.stl": models.binary_stl(PILLAR),
     "text.stl": models.text_stl(PILLAR),
     "text.ply": models.ply(PILLAR),
     "binary.ply": models.ply(PILLAR, is_binary=True),
     "pillar.dae": models.z_up_centimetre_collada(PILLAR),
+    "binary.fbx": FORMS["binary.fbx"]([Part("pillar", PILLAR)], None),
+    "text.fbx": FORMS["text.fbx"]([Part("pillar", PILLAR)], None),
 }
-
-
-@pytest.fixture
-def read(tmp_path):
-    def write_and_read(name, content, **options):
-        path = tmp_path / f"château fort {name}"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_model(path, **options)
-
-    return write_and_read
-
-
-def assert_is_box(mesh, low=(3, 0, 1), high=(4, 3, 2.5)):
-    np.testing.assert_allclose([mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)], [low, high], 0, 1e-5)
-    assert len(mesh.triangles) == 12
-    assert volume(mesh) == pytest.approx(np.subtract(high, low).prod(), rel=1e-4)
+TREES = [form for form in FORMS if form != "text.obj"]
+ACROSS_THE_PILLAR = (0, 1.6, 2), (8, 1.6, 2)
 
 
 @pytest.mark.parametrize("name", FILES)
-def test_every_format_gives_the_same_solid(read, name):
-    assert_is_box(read(name, FILES[name]))
+def test_every_format_gives_the_same_solid(load, name):
+    assert_is_box(load(name, FILES[name]))
 
 
-def test_scale_and_up_turn_a_model_without_mirroring_it(read):
-    assert_is_box(read("a.obj", OBJ, scale=2, up="z"), (6, 2, -6), (8, 5, 0))
+@pytest.mark.parametrize("name", FILES)
+def test_scale_and_up_turn_a_model_without_mirroring_it(load, name):
+    assert_is_box(load(name, FILES[name], scale=2, up="z"), (6, 2, -6), (8, 5, 0))
 
 
+@pytest.mark.parametrize("form", TREES)
+def test_nodes_keep_their_names_parents_and_places_even_when_empty(tmp_path, form):
+    stops = [Part("étape 1", at=(1, 0, 0)), Part("étape 2", PILLAR, at=(0, 0, 5))]
+    wing, first, second = read_model(
+        write_scene(tmp_path, form, [Part("wing", None, (10, 0, 0), stops)]), 2
+    ).nodes
+    assert [node.name for node in wing.walk()] == ["wing", "étape 1", "étape 2"]
+    assert (wing.parent, first.parent, wing.children) == (None, wing, [first, second])
+    assert (first.position, first.facing, first.surfaces) == ((22, 0, 0), (0, 0, 1), [])
+    assert_is_box(second.surfaces[0].mesh, (26, 0, 12), (28, 6, 15))
+
+
+@pytest.mark.parametrize("form", ["binary.glb", "binary.fbx", "text.fbx"])
+def test_custom_properties_keep_their_types(tmp_path, form):
+    given = {"brain": "stealth", "sight_range": 12.5, "count": 3, "locked": True, "facing": [1.0, 0.0, 0.0]}
+    (node,) = read_model(write_scene(tmp_path, form, [Part("a", PILLAR, properties=given)])).nodes
+    assert repr(node.properties) == repr(given)
+
+
+@pytest.mark.parametrize("form", TREES)
+def test_a_hidden_node_and_all_below_it_are_left_out(tmp_path, form):
+    hidden = Part("old wall", PILLAR, children=[Part("trim", PILLAR)], is_hidden=True)
+    path = write_scene(tmp_path, form, [Part("floor", FLOOR.mesh()), hidden])
+    assert [node.name for node in read_model(path).nodes] == ["floor"]
+    assert Level.load(path).line_of_sight(*ACROSS_THE_PILLAR)
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(("opacity", "is_glass"), [(0.1, True), (0.5, True), (0.7, False), (1, False)])
+def test_a_pane_that_is_mostly_clear_is_glass(tmp_path, form, opacity, is_glass):
+    parts = [Part("floor", FLOOR.mesh()), Part("pane", PILLAR, opacity=opacity)]
+    level = Level.load(write_scene(tmp_path, form, parts))
+    assert level.line_of_sight(*ACROSS_THE_PILLAR) == is_glass
+    assert len(level.glass.triangles) == 12 * is_glass
+
+
+@pytest.mark.parametrize("form", ["binary.fbx", "text.dae", "text.obj"])
+def test_no_opacity_at_all_is_an_exporter_that_has_it_backward(tmp_path, form):
+    assert read_model(write_scene(tmp_path, form, [Part("a", PILLAR, opacity=0)])).surfaces[0].kind == "solid"
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_surface_carries_what_drawing_needs_unless_that_is_not_wanted(tmp_path, form):
+    (image := tmp_path / "red brick.png").write_bytes(b"damaged, and never decoded")
+    path = write_scene(tmp_path, form, [Part("plain", PILLAR), Part("brick", PILLAR, texture=image.name)])
+    plain, brick = read_model(path).surfaces
+    assert (plain.material.colour, plain.material.texture) == (COLOUR, None)
+    assert brick.material.texture == image.resolve()
+    np.testing.assert_allclose(brick.uvs, brick.mesh.vertices[brick.mesh.triangles][..., :2])
+    _, bare = read_model(path, for_drawing=False).surfaces
+    assert (bare.uvs, bare.material.texture) == (None, None)
+    image.unlink()
+    assert read_model(path).surfaces[1].material.texture is None
+
+
+def one_face(suffix, corners):
+    rows, numbers = [" ".join(map(str, corner)) for corner in corners.tolist()], range(len(corners))
+    listed = " ".join(map(str, numbers))
+    if suffix == "obj":
+        return "".join(f"v {row}\n" for row in rows) + f"f {' '.join(str(each + 1) for each in numbers)}\n"
+    if suffix == "ply":
+        header = models.ply(TriangleMesh(corners, np.zeros((1, 3), int))).decode().partition("end_header")[0]
+        return f"{header}end_header\n" + "\n".join([*rows, f"{len(corners)} {listed}\n"])
+    if suffix == "dae":
+        faces = collada_faces("g", f"<vcount>{len(corners)}</vcount><p>{listed}</p>", "polylist")
+        return collada(
+            '<node><instance_geometry url="#g"/></node>', geometries=collada_geometry("g", corners, faces)
+        )
+    file = Fbx()
+    file.geometry(file.add("Model", "Mesh", 0), TriangleMesh(corners, [numbers]))
+    return file.binary()
+
+
+@pytest.mark.parametrize("suffix", ["obj", "ply", "dae", "fbx"])
 @pytest.mark.parametrize(
-    "text",
+    ("corners", "area"),
     [
-        "\ufeff" + OBJ,
-        OBJ.replace("\n", "\r\n"),
-        OBJ.replace("\n", "\r"),
-        OBJ.replace(" ", "\t ").replace("\n", " \n\n  ").rstrip(),
-        "mtllib missing é.mtl\nusemtl stone\n# from C:\\levels\\\n" + OBJ.replace("\n", " # note\n"),
-        OBJ + "l 1 2\np 3\ng empty\n",
-        OBJ.replace("f 1 ", "f 1 \\\n "),
-        OBJ.replace("f 1 ", "f -8/9/9 "),
-        b"# caf\xe9\n" + OBJ.encode(),
+        (ELL, 3),
+        (np.insert(ELL, [1, 3], [(1, 0, 0), (0, 0, 2)], axis=0), 3),
+        (np.array([(0.0, 0, 0), (1, 0, 3), (2, 0, 0), (1, 0, 1)]), 2),
     ],
-    ids=["bom", "crlf", "cr", "spacing", "materials", "loose edges", "continued", "relative", "latin-1"],
+    ids=["an L", "with idle corners", "an arrowhead"],
 )
-def test_an_obj_file_reads_the_same_however_it_was_saved(read, text):
-    assert_is_box(read("a.obj", text))
+def test_a_concave_face_is_not_filled_in_whichever_corner_comes_first(load, suffix, corners, area):
+    for first in range(len(corners)):
+        rolled = np.roll(corners, first, axis=0)
+        assert plan_areas(load(f"a.{suffix}", one_face(suffix, rolled))) == (area, 0)
+        assert plan_areas(load(f"a.{suffix}", one_face(suffix, rolled[::-1]))) == (0, area)
 
 
-def test_a_concave_face_is_not_filled_in(read):
-    corners = [(2, 0), (0, 0), (0, 2), (1, 2), (1, 1), (2, 1)]
-    mesh = read("a.obj", "".join(f"v {x} 0 {z}\n" for x, z in corners) + "f 1 2 3 4 5 6\n")
-    a, b, c = mesh.vertices[mesh.triangles.T]
-    assert np.abs(np.cross(b - a, c - a)[:, 1]).sum() / 2 == pytest.approx(3)
+def test_a_concave_face_too_large_to_clip_quickly_is_refused(load):
+    with pytest.raises(Guard3DError, match="10,000 corners; split it"):
+        load("a.obj", one_face("obj", np.random.default_rng(0).random((10_001, 3))))
 
 
-def test_millimetres_survive_100_km_from_the_origin(read):
-    shift = np.array([100_000.001, 0, -100_000.002])
-    mesh = read("a.obj", obj_text(TriangleMesh(PILLAR.vertices + shift, PILLAR.triangles)))
-    assert_is_box(TriangleMesh(mesh.vertices - shift, mesh.triangles))
-    nodes = [{"translation": [100_000, 0, 0], "children": [1]}, {"translation": [0.001, 0, 0], "mesh": 0}]
-    assert_is_box(
-        read("a.glb", glb_bytes(*gltf_parts(PILLAR, nodes))), (100_003.001, 0, 1), (100_004.001, 3, 2.5)
-    )
+@pytest.mark.parametrize("name", sorted(FILES.keys() - {"pillar.obj"}))
+def test_a_file_that_is_cut_short_anywhere_is_refused_or_still_whole(load, name):
+    whole = []
+    for size in range(1, len(FILES[name]), 7):
+        try:
+            assert_is_box(load(name, FILES[name][:size]))
+            whole.append(size)
+        except Guard3DError:
+            pass
+    assert min(whole, default=np.inf) > len(FILES[name]) - 20  # in what follows the last number
 
 
-@pytest.mark.parametrize("shift", [0, 100_000])
-def test_an_obj_file_of_many_blocks_reads_as_one(read, monkeypatch, shift):
-    monkeypatch.setattr(obj, "_BLOCK", 20)
-    mesh = read("a.obj", obj_text(TriangleMesh(PILLAR.vertices + shift, PILLAR.triangles)))
-    assert_is_box(TriangleMesh(mesh.vertices - shift, mesh.triangles))
-
-
-def test_running_out_of_memory_is_a_refusal(read, monkeypatch):
-    monkeypatch.setattr(model_files, "_flatten", lambda *_: bytes(1 << 60))
-    with pytest.raises(Guard3DError, match="too little memory"):
-        read("a.obj", OBJ)
-
-
-def test_nested_nodes_move_turn_and_mirror_a_mesh_which_still_faces_outward(read):
-    quarter_turn = [0, 0.5**0.5, 0, 0.5**0.5]
-    nodes = [
-        {"translation": [10, 0, 0], "rotation": quarter_turn, "children": [1]},
-        {"scale": [1, 2, -1], "mesh": 0.0},
-        {"mesh": 0, "name": "in no scene"},
-    ]
-    assert_is_box(read("a.glb", glb_bytes(*gltf_parts(PILLAR, nodes))), (7.5, 0, -4), (9, 6, -3))
-
-
-def test_a_gltf_file_needs_its_buffer_but_not_its_materials_textures_or_lines(read, tmp_path):
-    document, buffer = gltf_parts(PILLAR, [{"mesh": 1, "children": [1]}, {"mesh": 0}])
-    document["meshes"].append({"primitives": [{"attributes": {"POSITION": 0}, "mode": 1}]})
-    document["meshes"][0]["primitives"][0]["material"] = 3
-    document |= {"images": [{"uri": "missing.ktx2"}], "extensionsRequired": ["KHR_texture_basisu"]}
-    document["buffers"][0]["uri"] = "donn%C3%A9es%201.bin"
-    with pytest.raises(Guard3DError, match=r"'données 1\.bin' is missing"):
-        read("a.gltf", json.dumps(document))
-    (tmp_path / "données 1.bin").write_bytes(buffer)
-    assert_is_box(read("a.gltf", "\ufeff" + json.dumps(document)))
-    document["buffers"][0]["uri"] = (
-        "data:application/octet-stream;base64," + base64.b64encode(buffer).decode()
-    )
-    assert_is_box(read("a.gltf", json.dumps(document)))
-
-
-@pytest.mark.parametrize(
-    ("changes", "message"),
-    [
-        ({"extensionsRequired": ["KHR_draco_mesh_compression"]}, "Draco.*export without"),
-        ({"extensionsRequired": ["KHR_mesh_quantization", "EXT_meshopt_compression"]}, "meshopt"),
-        ({"extensionsRequired": ["ACME_warp"]}, "ACME_warp"),
-        ({"nodes": [{"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {}}}]}, "EXT_mesh_gpu_instancing"),
-        ({"nodes": [{"mesh": 0, "weights": [0.5]}]}, "morph targets"),
-        ({"nodes": [{"mesh": 0, "children": [0]}]}, "node 0"),
-        ({"nodes": [{"mesh": 0, "translation": [1, 2]}]}, "translation"),
-        ({"nodes": [{"mesh": 0, "scale": ["2", 1, 1]}]}, "scale"),
-        ({"nodes": [{"mesh": 0, "scale": [np.nan, 1, 1]}]}, "scale"),
-        ({"nodes": [{"mesh": 7}]}, "not a valid"),
-        ({"nodes": [{}]}, "no triangles"),
-        ({"asset": {"version": "1.0"}}, "export as glTF 2.0"),
-    ],
-)
-def test_gltf_that_would_be_misread_is_refused_with_the_cause(read, changes, message):
-    document, buffer = gltf_parts(PILLAR)
-    with pytest.raises(Guard3DError, match=message):
-        read("a.glb", glb_bytes(document | changes, buffer))
-
-
-def test_too_many_triangles_are_refused_from_the_header_alone(read):
-    document, buffer = gltf_parts(PILLAR)
-    document["accessors"][1]["count"] = 3 * 10**9
-    with pytest.raises(Guard3DError, match="1,000,000,000 triangles is over the limit"):
-        read("a.glb", glb_bytes(document, buffer))
+@pytest.mark.parametrize("name", FILES)
+@settings(max_examples=60)
+@given(st.integers(0, 2**32))
+def test_damage_anywhere_gives_a_sound_model_or_one_line(tmp_path_factory, name, seed):
+    rng, data = np.random.default_rng(seed), bytearray(FILES[name])
+    for at in rng.integers(len(data), size=rng.integers(1, 4)):
+        data[at] = rng.choice([*b"0123456789-.e \n\xff", rng.integers(256)])
+    (path := tmp_path_factory.getbasetemp() / name).write_bytes(data)
+    try:
+        vertices, triangles = mesh_of(read_model(path))
+    except Guard3DError as error:
+        assert name in str(error) and "\n" not in str(error)
+    else:
+        assert np.isfinite(vertices).all() and 0 <= triangles.min() <= triangles.max() < len(vertices)
+    assert gc.isenabled()
 
 
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.obj", OBJ.replace("2.5", "2,5"), "line 2 is 'v 3.0 0.0 2,5'"),
-        ("a.obj", OBJ.replace("2.5", "nan"), "line 2"),
-        ("a.obj", "v 1 2\n" + OBJ, "line 1"),
-        ("a.obj", f"v {'1' * 100_000}x", "line 1"),
-        ("a.obj", OBJ + "f" + " 1" * 5_000_000, "5,000,010 triangles is over the limit"),
-        ("a.obj", OBJ + "f 1 2", "line 21"),
-        ("a.obj", OBJ + "f 0 1 2", "start at 1"),
-        ("a.obj", OBJ + "f 1 2 99", "out of range"),
-        ("a.obj", OBJ.encode("utf-16"), "UTF-8"),
-        ("a.obj", "v 0 0 0", "no triangles"),
         ("a.obj", "", "empty"),
-        ("a.glb", glb_bytes(*gltf_parts(TriangleMesh(PILLAR.vertices, PILLAR.triangles + 1))), "damaged"),
         ("a.glb", "version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
         ("a.fbx", "hello", "damaged or of another format"),
+        ("a.stl", "hello", "not STL"),
+        ("a.ply", "hello", "not PLY"),
+        ("a.dae", "<svg/>", "not Collada"),
         ("a.blend", "BLENDER", r"cannot read \.blend files; export as"),
     ],
-    ids=lambda value: value if isinstance(value, str) and 0 < len(value) < 20 else "",
 )
-def test_a_bad_file_is_refused_by_name_with_the_cause(read, name, content, message):
+def test_a_file_of_another_kind_is_refused_by_name(load, name, content, message):
     with pytest.raises(Guard3DError, match=f"château fort {name}: .*{message}"):
-        read(name, content)
+        load(name, content)
 
 
-@pytest.mark.parametrize("name", sorted(FILES.keys() - {"pillar.obj"}))
-@pytest.mark.parametrize("share", [0.1, 0.5, 0.8, 0.95])
-def test_a_file_that_is_cut_short_is_refused(read, name, share):
-    with pytest.raises(Guard3DError):
-        read(name, FILES[name][: int(share * len(FILES[name]))])
+def test_running_out_of_memory_is_a_refusal(load, monkeypatch):
+    monkeypatch.setattr(model_files, "place", lambda *_: bytes(1 << 60))
+    with pytest.raises(Guard3DError, match="too little memory"):
+        load("a.obj", FILES["pillar.obj"])
 
 
-@pytest.mark.parametrize(
-    "ending",
-    [
-        "v 9 9 9.1",
-        "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 9 10 11",
-        "vn 0 1 0\nvn 1 0 0\nf 1//1 2//1 3//1",
-        "vt 0 0\nf 1/1 2/1 3/1 4",
-    ],
-    ids=["among vertices", "a vertex unused", "a normal unused", "within a corner"],
-)
-def test_an_obj_file_that_stops_in_mid_line_with_work_left_is_refused(read, ending):
-    with pytest.raises(Guard3DError, match="cut short; if it is whole, end its last line"):
-        read("a.obj", OBJ + ending)
-    assert len(read("a.obj", OBJ + ending + "\n").triangles) >= 12
+def test_a_frozen_game_with_no_console_reads_every_format_in_its_own_process(load, monkeypatch):
+    for name, value in {"frozen": True, "executable": "the game", "stdout": None, "stderr": None}.items():
+        monkeypatch.setattr(sys, name, value, raising=False)
+    monkeypatch.setattr(subprocess, "Popen", None)
+    for name, content in FILES.items():
+        assert_is_box(load(name, content))
 
 
-QUADS = 2_500_001
-
-
-@pytest.mark.parametrize(
-    ("name", "make"),
-    [
-        ("a.obj", lambda: "f 1 2 3 4 \r\n" * QUADS),
-        ("a.dae", lambda: f"<vcount>{'4 ' * QUADS}</vcount>\n<p></p><vcount>9 9</vcount><v>"),
-        ("a.dae", lambda: f'<triangles material="stone" count="{QUADS}">' * 2),
-        ("a.fbx", lambda: f"PolygonVertexIndex: *{4 * QUADS} {{ a: {'0,1,2,-4,' * QUADS} }}"),
-        ("a.fbx", lambda: models.fbx_corners(np.tile(np.int32([0, 1, 2, -4]), QUADS))),
-    ],
-)
-def test_too_many_triangles_are_counted_without_reading_the_model(read, name, make):
-    with pytest.raises(Guard3DError, match="5,000,002 triangles is over the limit"):
-        read(name, make())
-
-
-def test_a_crash_in_the_reader_is_a_refusal(read, tmp_path, monkeypatch):
-    (tmp_path / "crash.py").write_text("import os; os._exit(139)")
-    monkeypatch.setattr(model_files.assimp_worker, "__file__", str(tmp_path / "crash.py"))
-    with pytest.raises(Guard3DError, match="damaged"):
-        read("a.obj", OBJ)
-
-
-def test_a_packaged_game_reads_models_without_starting_itself_again(read, monkeypatch):
-    monkeypatch.setattr(sys, "frozen", True, raising=False)
-    monkeypatch.setattr(sys, "executable", "the game")
-    assert_is_box(read("a.obj", OBJ))
-
-
-def test_bad_paths_and_options_are_refused(read, tmp_path):
+def test_bad_paths_and_options_are_refused(load, tmp_path):
     for path, message in ((tmp_path / "no.obj", "no such file"), (tmp_path, "folder"), (3, "path must be")):
         with pytest.raises(Guard3DError, match=message):
             read_model(path)
-    for options in ({"scale": 0}, {"scale": -1}, {"scale": "2"}, {"up": "x"}):
+    for options in ({"scale": 0}, {"scale": -1}, {"scale": "2"}, {"up": "x"}, {"for_drawing": "no"}):
         with pytest.raises(Guard3DError, match=next(iter(options))):
-            read("a.obj", OBJ, **options)
+            load("a.obj", FILES["pillar.obj"], **options)
 
 
 @needs_shared
@@ -255,24 +226,30 @@ def test_bad_paths_and_options_are_refused(read, tmp_path):
         ("levels/house.obj", 4494, None),
         ("levels/tower-big.glb", 12826, None),
         ("levels/dive_level.glb", 2245, None),
+        ("more/cafe.dae", 23834, (5.09, 2.87, 12.2)),
         ("gltf/OrientationTest.glb", 524, (5.33, 5.33, 5.33)),
         ("gltf/NegativeScaleTest.glb", 7724, (5.16, 4.45, 0.5)),
         ("gltf/SimpleSparseAccessor.gltf", 12, (6, 4, 0)),
         ("gltf/Mesh_PrimitiveMode_11.gltf", 2, None),
         ("gltf/Mesh_PrimitiveMode_12.gltf", 2, None),
+        ("gltf/InstanceTest.glb", 200_000, None),
     ],
 )
 def test_outside_samples_give_their_known_triangles(name, count, high):
-    mesh = read_model(SHARED / "data" / name)
-    assert len(mesh.triangles) == count
-    assert high is None or mesh.vertices.max(axis=0) == pytest.approx(high, abs=0.01)
+    level = Level.load(SHARED / "data" / name, 2, check_floor=False)
+    assert len(level.triangles) + len(level.glass.triangles) == count
+    assert high is None or level.bounds[1] / 2 == pytest.approx(high, abs=0.01)
 
 
 @needs_shared
-@pytest.mark.parametrize(
-    ("name", "cause"),
-    [("InstanceTest", "EXT_mesh_gpu_instancing"), ("Box_Draco", "Draco"), ("tower-big_meshopt", "meshopt")],
-)
-def test_outside_samples_with_unsupported_extensions_are_refused(name, cause):
-    with pytest.raises(Guard3DError, match=f"glb: {cause}"):
+def test_the_mirrored_balls_of_the_outside_sample_face_outward():
+    surfaces = read_model(SHARED / "data/gltf/NegativeScaleTest.glb").surfaces
+    balls = [surface.mesh for surface in surfaces if len(surface.mesh.triangles) > 1000]
+    assert len(balls) == 6 and min(map(volume, balls)) > 0
+
+
+@needs_shared
+@pytest.mark.parametrize(("name", "cause"), [("Box_Draco", "Draco"), ("tower-big_meshopt", "meshopt")])
+def test_compressed_outside_samples_are_refused_with_how_to_export(name, cause):
+    with pytest.raises(Guard3DError, match=f"glb: {cause}.*export without"):
         read_model(SHARED / f"data/gltf/{name}.glb")

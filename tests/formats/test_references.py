@@ -7,7 +7,9 @@ from urllib.parse import quote
 import pytest
 
 from guard3d import Guard3DError, Level
-from tests.formats.models import glb_bytes, gltf_parts
+from guard3d.formats import read_model
+from tests.formats.models import glb_bytes, gltf_parts, obj_text
+from tests.formats.scenes import FORMS, Part, write_scene
 from tests.support import FLOOR
 
 DOCUMENT, BUFFER = gltf_parts(FLOOR.mesh())
@@ -107,3 +109,42 @@ def test_a_template_may_lie_in_a_sibling_folder_but_must_be_a_template(folder):
     for name in ("../level2/a.json", "../level2/a.txt", os.path.abspath(folder / "../level2/a.tj")):
         with pytest.raises(Guard3DError, match="template"):
             Level.load(map_with_template(folder, name))
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_texture_is_only_ever_an_image_reached_by_a_relative_path(folder, form):
+    for name in ("private.png", "level2/brick.png", "level/textures/moss.png"):
+        (folder.parent / name).parent.mkdir(exist_ok=True)
+        (folder.parent / name).touch()
+
+    def texture(reference):
+        path = write_scene(folder, form, [Part("wall", FLOOR.mesh(), texture=reference)])
+        found = read_model(path).surfaces[0].material.texture
+        return found and found.relative_to(folder.resolve().parent).as_posix()
+
+    assert texture("../level2/brick.png") == texture("..\\level2\\brick.png") == "level2/brick.png"
+    assert texture("C:\\Users\\artist\\moss.png") == "level/textures/moss.png"
+    private = (folder.parent / "private.png").as_posix()
+    assert {texture(name) for name in (private, f"file://{private}", "notes.txt", "../private.bin")} == {None}
+    link(folder / "a.png", folder / "notes.txt")
+    assert texture("a.png") is None
+
+
+def test_materials_come_only_from_a_material_file_reached_by_a_relative_path(folder):
+    for name in ("level2/a.mtl", "level2/a.txt"):
+        (folder.parent / name).write_text("newmtl pane\nd 0.1\n")
+    for name, kind in (
+        ("../level2/a.mtl", "glass"),
+        ("../level2/a.txt", "solid"),
+        (folder / "../level2/a.mtl", "solid"),
+    ):
+        (folder / "a.obj").write_text(f"mtllib {name}\nusemtl pane\n{obj_text(FLOOR.mesh())}")
+        assert read_model(folder / "a.obj").surfaces[0].kind == kind
+
+
+@pytest.mark.parametrize("name", ["level.dae", "level.tmx"])
+def test_xml_never_pulls_in_another_file(folder, name):
+    (folder / "notes.txt").write_text("swordfish")
+    (folder / name).write_text('<!DOCTYPE a [<!ENTITY notes SYSTEM "notes.txt">]><COLLADA>&notes;</COLLADA>')
+    with pytest.raises(Guard3DError, match="undefined entity"):
+        Level.load(folder / name)

@@ -1,17 +1,18 @@
 import json
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from benchmarks.levels import OUTSIDE_LEVELS, SHARED, building, building_boxes
+from benchmarks.levels import OUTSIDE_LEVELS, SHARED, building, building_boxes, solid_mesh
 from guard3d.errors import Guard3DError
-from guard3d.formats.model_files import read_model
 from guard3d.geometry.mesh import TriangleMesh, as_mesh, join
 from guard3d.level.floor_check import check_floor
 from guard3d.level.level import Level
 from guard3d.navigation.settings import BakeSettings
 from tests.formats.models import glb_bytes, gltf_parts, obj_text
+from tests.formats.scenes import Part, write_scene
 from tests.support import FLOOR, box, needs_shared
 
 SETTINGS = BakeSettings()
@@ -77,7 +78,7 @@ def test_sound_levels_of_odd_shapes_pass_the_floor_check_whichever_way_they_face
 
 def test_a_keep_with_no_ground_is_known_by_how_its_walls_stand():
     path = Path(__file__).parents[2] / "models/keep.obj"
-    assert_only_wrong_exports_are_refused(read_model(path))
+    assert_only_wrong_exports_are_refused(solid_mesh(path))
     with pytest.raises(Guard3DError, match='up="y"'):
         Level.load(path, up="z")
 
@@ -131,7 +132,6 @@ def test_a_model_with_no_floor_is_refused_by_the_time_it_is_walked_on(tmp_path, 
 
 @pytest.mark.parametrize("scale", [[1, 1, 1], [1, 1, -1]])
 def test_a_lone_quad_loads_for_sight_and_blocks_even_when_mirrored(tmp_path, scale):
-    """V4"""
     quad = as_mesh([(5, 0, -5), (5, 3, -5), (5, 3, 5), (5, 0, 5)], QUAD)
     (tmp_path / "quad.glb").write_bytes(glb_bytes(*gltf_parts(quad, [{"mesh": 0, "scale": scale}])))
     ends = np.array([(0, 1.6, 0), (10, 1.6, 0)])
@@ -162,4 +162,52 @@ def test_options_for_the_other_kind_of_file_are_refused_and_not_ignored():
 @needs_shared
 @pytest.mark.parametrize(("name", "scale"), OUTSIDE_LEVELS.items())
 def test_outside_levels_pass_as_they_are_and_not_with_another_axis_or_unit(name, scale):
-    assert_only_wrong_exports_are_refused(read_model(SHARED / "data/levels" / name, scale))
+    assert_only_wrong_exports_are_refused(solid_mesh(SHARED / "data/levels" / name, scale))
+
+
+def rooms(ceiling, door):
+    """A row of roofed rooms, with a lintel over each doorway."""
+    parts = [box((0, 20), y, (0, 10)) for y in ((-0.2, 0), (ceiling, ceiling + 0.2))]
+    parts += [box((0, 20), (0, ceiling), z) for z in ((-0.2, 0), (10, 10.2))]
+    for x in (0, 5, 10, 15, 19.8):
+        spans = ((0, ceiling), (0, 4)), ((0, ceiling), (5, 10)), ((door, ceiling), (4, 5))
+        parts += [box((x, x + 0.2), y, z) for y, z in spans]
+    return join(part.mesh() for part in parts)
+
+
+def advised_scale(mesh):
+    with pytest.raises(Guard3DError, match="no sensible floor") as refusal:
+        check_floor(mesh, SETTINGS)
+    return float(re.search(r"(?:scale=|try )([\d.]+)", str(refusal.value))[1])
+
+
+@pytest.mark.parametrize(("ceiling", "door"), [(2.5, 2.05), (3, 2.1), (3.8, 2.3)])
+@pytest.mark.parametrize("units", [0.001, 0.01, 8, 10, 16, 32, 1 / 0.0254, 52.5, 64, 100, 1000])
+def test_the_advised_scale_gives_doors_that_fit_a_guard(units, ceiling, door):
+    for degrees in (0, 30):
+        assert (
+            1.9 < door * units * advised_scale(exported(turned(rooms(ceiling, door), degrees), units)) < 3.3
+        )
+
+
+def test_a_dolls_house_is_refused_but_not_low_tiles_or_finely_divided_walls():
+    assert 2 < 3 * 0.08 * advised_scale(exported(building(100), 0.08)) < 5
+    tiles = [box((x, x + 1), (-0.3, 0), (z, z + 1)) for x, z in np.ndindex(10, 10)]
+    bricks = [box((x, x + 1), (y / 4, y / 4 + 0.25), (0, 0.3)) for x, y in np.ndindex(10, 12)]
+    for parts in (tiles, tiles + bricks):
+        check_floor(join(part.mesh() for part in parts), SETTINGS)
+
+
+@needs_shared
+def test_the_outside_game_map_is_led_to_its_own_scale():
+    path = SHARED / "data/more/test_ctf.obj"
+    for scale in (1, 0.01):
+        with pytest.raises(Guard3DError, match=r"(scale=|try )0\.125\)"):
+            Level.load(path, scale)
+    assert len(Level.load(path, 0.125).triangles) == 11413
+
+
+def test_a_model_of_only_markers_loads_with_no_floor(tmp_path):
+    level = Level.load(write_scene(tmp_path, "binary.glb", [Part("lobby-zone", FLOOR.mesh())]))
+    with pytest.raises(Guard3DError, match="floor"):
+        level.navmesh.snap((0, 0, 0))

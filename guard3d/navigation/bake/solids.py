@@ -41,14 +41,14 @@ class _MeshSurface(Record):
 
 def mark_solids(source: Source, headroom: float, tolerance: float) -> None:
     """Set the `solid_base` of each triangle that bounds a solid."""
-    kept, triangles = _weld(source.vertices, source.triangles)
+    kept, triangles = weld(source.vertices, source.triangles)
     surface, edge_of = np.zeros(len(triangles), np.int32), np.zeros(triangles.shape, np.int32)
-    edges = _find_edges(triangles, surface, edge_of)
+    edges = find_edges(triangles, surface, edge_of)
     bases, is_left = source.summaries["solid_base"], np.ones(len(triangles), bool)
     roomy: list[tuple[Floats, Floats]] = []  # the bounds of solids that could hold a room
     # A solid that shares an edge with an open surface shows only once such junctions are cut.
     for cut_junctions in (False, True):
-        surfaces = _find_surfaces(source.vertices, triangles, edges, edge_of, cut_junctions, surface)
+        surfaces = find_surfaces(source.vertices, triangles, edges, edge_of, cut_junctions, surface)
         low, high = surfaces["low"], surfaces["high"]
         is_closed = surfaces["rim_top"] <= low[:, 1] + tolerance
         is_solid = is_closed & (surfaces["volume"] > tolerance * surfaces["plan_area"])
@@ -78,7 +78,7 @@ def _enclosing_bases(lows: Points, highs: Points, solids: list[tuple[Floats, Flo
     return bases
 
 
-def _weld(vertices: Points, triangles: IntRows) -> tuple[Ints, IntRows]:
+def weld(vertices: Points, triangles: IntRows) -> tuple[Ints, IntRows]:
     """The triangles with three distinct corners, and those corners, each as the first vertex at its place."""
     kept, welded = np.empty(len(triangles), np.int32), np.empty_like(triangles)
     keys, firsts = np.empty(len(vertices), np.int64), np.empty(len(vertices), np.int32)
@@ -86,13 +86,13 @@ def _weld(vertices: Points, triangles: IntRows) -> tuple[Ints, IntRows]:
     return kept[:count], welded[:count]
 
 
-def _find_edges(triangles: IntRows, groups: Ints, edge_of: IntRows) -> Array[_MeshEdge]:
+def find_edges(triangles: IntRows, groups: Ints, edge_of: IntRows) -> Array[_MeshEdge]:
     """Fill in the edge of each side, except where it is NONE. Triangles in different groups share none."""
     edges = np.empty(triangles.size, _MeshEdge.dtype)
     return edges[: _gather_sides(triangles, groups, _hash_table(2 * len(triangles)), edge_of, edges)]
 
 
-def _find_surfaces(
+def find_surfaces(
     vertices: Points,
     triangles: IntRows,
     edges: Array[_MeshEdge],
@@ -106,7 +106,7 @@ def _find_surfaces(
     cut = edges[:0]
     if cut_junctions:
         is_junction = edges["uses"] > 2
-        cut = _find_edges(triangles, surface, np.where(is_junction, 0, NONE).astype(np.int32).take(edge_of))
+        cut = find_edges(triangles, surface, np.where(is_junction, 0, NONE).astype(np.int32).take(edge_of))
         edges["balance"] *= ~is_junction  # each surface now has its own edge there, open or closed
     _measure(vertices, triangles, surface, (edges, cut), surfaces)
     return surfaces

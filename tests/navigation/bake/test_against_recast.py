@@ -5,9 +5,8 @@ from functools import cache
 import numpy as np
 import pytest
 
-from benchmarks.levels import OUTSIDE_LEVELS, SHARED, building
+from benchmarks.levels import OUTSIDE_LEVELS, SHARED, building, solid_mesh
 from benchmarks.peer import Recast
-from guard3d.formats.model_files import read_model
 from guard3d.navigation.bake.baker import Baker
 from guard3d.navigation.navmesh import NavMesh
 from guard3d.navigation.settings import BakeSettings
@@ -20,7 +19,7 @@ LEVELS = ["building", "turned building", *(pytest.param(name, marks=needs_shared
 @cache
 def source(name):
     if name in OUTSIDE_LEVELS:
-        return read_model(SHARED / "data" / "levels" / name, OUTSIDE_LEVELS[name])
+        return solid_mesh(SHARED / "data" / "levels" / name, OUTSIDE_LEVELS[name])
     return moved(building(40), 25 if "turned" in name else 0)
 
 
