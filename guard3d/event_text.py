@@ -29,6 +29,8 @@ def _edit_in_words(edit: Any) -> str:
     match edit:
         case {"edit": "SetConfig", "field": field, "value": value, "guards": guards}:
             return f"{field} = {value} for {', '.join(guards[:3]) if guards else 'all'}"
+        case {"edit": "SetPart", "part": part, "index": index, "values": dict(values)}:
+            return f"{part} {index}: {', '.join(f'{key} = {value}' for key, value in values.items())}"
         case {"edit": "Batch", "edits": [first, *rest]}:
             return _edit_in_words(first) + f", and {len(rest)} more" * bool(rest)
         case {"edit": kind}:

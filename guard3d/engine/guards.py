@@ -1,6 +1,7 @@
 """`Guards`, as both engines have it."""
 
 from collections.abc import Callable
+from inspect import signature
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ from guard3d.engine.part_nodes import CrateNode, DoorNode
 from guard3d.engine.target_node import TargetNode
 from guard3d.errors import Guard3DError
 from guard3d.frame.frame import Frame
+from guard3d.level.part import PARTS, Part, as_method
 from guard3d.navigation.settings import BakeSettings
 from guard3d.sense.sounds import Noise
 from guard3d.world.changes import Apply
@@ -242,17 +244,10 @@ class EngineGuards(FrameLoop):
         self._bindings.level_nodes.leave_out(part.node)
         return part
 
-    def add_lamp(self, *arguments: Any, **named: Any) -> Handle:
-        return self._bindings.call(self.world.level.add_lamp, *arguments, **named)
-
-    def add_link(self, *arguments: Any, **named: Any) -> Handle:
-        return self._bindings.call(self.world.level.add_link, *arguments, **named)
-
-    def add_area(self, corner: Any, opposite: Any, cost: float) -> Handle:
-        low, high = np.sort(
-            [as_point(self._host.to_core(each), "corner") for each in (corner, opposite)], axis=0
-        )
-        return self._bindings.outward(self.world.level.add_area(low, high, cost))
+    # Each other kind of part gets its method at the foot of this file. These are for type checkers.
+    add_lamp: Callable[..., Handle]
+    add_link: Callable[..., Handle]
+    add_area: Callable[..., Handle]
 
     def rebake(self) -> None:
         """Read the level's nodes again, after some have been moved or added. Guards carry on."""
@@ -391,3 +386,26 @@ class EngineGuards(FrameLoop):
         self._bindings.release_nodes()
         for kind, _, listener in self._listeners:
             self.world.off(kind, listener)
+
+
+def _add_method(kind: type[Part]) -> None:
+    """`level.add_NOUN` in the engine's axes, where a box is given by any two opposite corners."""
+
+    def add(guards: EngineGuards, /, *arguments: Any, **named: Any) -> Handle:
+        values = dict(signature(add).bind(guards, *arguments, **named).arguments)
+        del values["self"]
+        points = [each.name for each in kind.Spec.settings() if each.kind == "point"]
+        for name in values.keys() & {*points, "corner", "opposite", "vertices"}:
+            values[name] = guards._bindings.inward(values[name])
+        if "corner" in values:
+            corners = [as_point(values.pop(name), name) for name in ("corner", "opposite")]
+            values["low"], values["high"] = np.sort(corners, axis=0)
+        with guards._host.wording():
+            return guards._bindings.outward(guards.world.level.add_part(kind.Spec.from_arguments(**values)))
+
+    setattr(EngineGuards, f"add_{kind.noun}", as_method(add, kind, low="corner", high="opposite"))
+
+
+for _kind in PARTS.values():
+    if not hasattr(EngineGuards, f"add_{_kind.noun}"):
+        _add_method(_kind)

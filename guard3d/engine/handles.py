@@ -63,10 +63,9 @@ def _forwarded(name: str, member: Any) -> Any:
 
 @cache
 def part_handle_type(kind: Any) -> type[Handle]:
-    """Its box is left out: a yaw turns the other way in a mirrored engine."""
-    return type(
-        kind.__name__, (Handle,), {"__slots__": ()}, wraps=kind, but=("box", "move_to", "spec", "spec_type")
-    )
+    """Boxes and meshes are left out, since they would be in guard3d's axes."""
+    shapes = [each.name for each in kind.Spec.settings() if each.kind in ("box", "mesh")]
+    return type(kind.__name__, (Handle,), {"__slots__": ()}, wraps=kind, but=("spec", "Spec", *shapes))
 
 
 class GuardHandle(Handle, wraps=Guard):

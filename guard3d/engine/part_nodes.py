@@ -16,8 +16,7 @@ from guard3d.engine.node_meshes import outline
 from guard3d.errors import Guard3DError
 from guard3d.geometry.shapes import Box
 from guard3d.level.level import Level
-from guard3d.level.parts import Obstacle
-from guard3d.level.specs import MATERIALS
+from guard3d.level.parts import MATERIALS, Obstacle
 
 SLIDE_TIME = 0.3  # seconds for a door that has no animation of its own
 REBAKE_GAP = 0.5  # seconds between rebakes of the floor round a crate that keeps moving

@@ -8,7 +8,7 @@ import numpy as np
 
 from guard3d.arrays import Floats, Points
 from guard3d.checks import as_instance
-from guard3d.frame.rows import GuardState, TargetState, guard_setups
+from guard3d.frame.rows import GuardState, PartState, TargetState, guard_setups
 from guard3d.frame.table import Item, Rows, Table
 from guard3d.level.level import Level
 from guard3d.sense.sounds import Noise
@@ -38,6 +38,7 @@ class Frame:
 
     guards = RowList(GuardState, guard_setups)
     targets = RowList(TargetState, lambda world: world.targets)
+    parts = RowList(PartState, lambda world: world.level.part_entries)
 
     def __init__(self, world: World) -> None:
         self._world, self._live_guards = as_instance(world, "world", World), world.guards

@@ -1,4 +1,4 @@
-"""All that a frame says of a guard and of a target.
+"""All that a frame says of a guard, a target and a level part.
 
 To add a reading, declare it here with a default. Frames, recordings and their verifying then have it.
 """
@@ -15,6 +15,7 @@ from guard3d.config import GuardConfig
 from guard3d.decide.brain import Brain
 from guard3d.decide.rows import Rule
 from guard3d.frame.table import Direction, Flag, Label, Number, Point, Position, Reading, Row, Setup
+from guard3d.level.part import PartSpec
 from guard3d.sense.sensor import Sighting, VisionSensor
 from guard3d.world.route import Route
 from guard3d.world.world import World
@@ -63,6 +64,13 @@ class TargetState(Row):
     position = Position(lambda world: _TARGETS(world)["position"])
     crouching = Flag(lambda world: _TARGETS(world)["crouching"])
     hidden = Flag(lambda world: _TARGETS(world)["hidden"])
+
+
+class PartState(Row):
+    """A level part in one frame. Its name is a number that no other part of its level has had."""
+
+    __slots__ = ()
+    spec = Setup[Any](PartSpec)
 
 
 class GuardState(Row):

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from guard3d.arrays import Floats, Points
 from guard3d.checks import as_choice, as_instance, unknown
+from guard3d.settings import REQUIRED
 from guard3d.world.world import World
 
 TELEPORT = 2.0  # metres in one tick; nobody is drawn on the way over more
-REQUIRED: Any = object()  # in place of a default: every recording has this reading
 
 Value = TypeVar("Value")
 Item = TypeVar("Item", bound="Row")
@@ -194,8 +194,10 @@ class Row:
 
     @classmethod
     def interpolate(cls, before: Table, now: Table, blend: float) -> Table:
+        if not now.columns or not (before.setups is now.setups or before.names == now.names):
+            return now
         columns = now.columns.copy()
-        for name in columns if before.setups is now.setups or before.names == now.names else ():
+        for name in columns:
             if isinstance(reading := cls.readings[name], Position | Direction):
                 columns[name] = reading.interpolate(before.columns[name], columns[name], blend)
         return Table(now.setups, columns, now.labels)

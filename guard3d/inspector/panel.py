@@ -19,7 +19,8 @@ from guard3d.inspector.toolbars import GuardList, TimeControls, draw_undo
 from guard3d.inspector.tuning import draw_tuning
 from guard3d.inspector.why import Subject, draw_why
 from guard3d.inspector.widgets import DIM, em, plain
-from guard3d.world.edits import SetDoor, SetLamp
+from guard3d.level.part import PARTS
+from guard3d.world.edits import SetPart
 
 WIDTH = 360  # pixels, before the interface is scaled
 READING_TIME = 0.12  # seconds between refreshes of a panel that nobody is using
@@ -32,6 +33,11 @@ _FIXED = (
     | imgui.WindowFlags_.no_bring_to_front_on_focus
 )
 _OPEN = imgui.TreeNodeFlags_.default_open
+_SWITCHES = {
+    kind: switches
+    for kind in PARTS.values()
+    if (switches := [s for s in kind.Spec.settings() if s.is_switch])
+}
 _LEAST_TAB_HEIGHT = 8  # font heights; in a lower window the whole panel scrolls
 
 
@@ -122,7 +128,7 @@ class Panel:
             tabs["Route"] = partial(draw_route, editor, subject.guard, self._gizmos)
             tabs["Log"] = partial(self.log.draw, subject.guard.name)
         tabs["Overlays"] = partial(_draw_overlay_switches, overlays)
-        if editor.frame.level.doors or editor.frame.level.lamps:
+        if any(map(editor.frame.level.parts_of, _SWITCHES)):
             tabs["Level"] = partial(_draw_level_switches, editor)
         imgui.spacing()
         _draw_tabs(tabs)
@@ -150,18 +156,16 @@ def _draw_overlay_switches(shown: set[str]) -> None:
 
 
 def _draw_level_switches(editor: Editor) -> None:
-    level = editor.frame.level
     widgets.text("These switches are part of play, and are not saved.", DIM, wrap=True)
     imgui.begin_disabled(editor.read_only)
-    for index, door in enumerate(level.doors):
-        widgets.label(plain(door.name or f"door {index + 1}"), 12)
-        is_swung, is_open = imgui.checkbox(f"open##door {index}", door.is_open)
-        imgui.same_line()
-        is_turned, locked = imgui.checkbox(f"locked##door {index}", door.locked)
-        if is_swung or is_turned:
-            editor.do(SetDoor(index, is_open, locked))
-    for index, lamp in enumerate(level.lamps):
-        widgets.label(plain(lamp.name or f"lamp {index + 1}"), 12)
-        if imgui.checkbox(f"on##lamp {index}", lamp.on)[0]:
-            editor.do(SetLamp(index, not lamp.on))
+    for kind, switches in _SWITCHES.items():
+        for index, part in enumerate(editor.frame.level.parts_of(kind)):
+            widgets.label(plain(getattr(part, "name", None) or f"{kind.noun} {index + 1}"), 12)
+            for switch in switches:
+                label = f"{switch.key or switch.name}##{kind.noun} {index}"
+                if imgui.checkbox(label, is_on := getattr(part, switch.name))[0]:
+                    editor.do(SetPart(kind.noun, index, {switch.name: not is_on}))
+                widgets.tooltip(switch.help)
+                imgui.same_line()
+            imgui.new_line()
     imgui.end_disabled()

@@ -1,8 +1,9 @@
-"""A level's changeable parts, and the keeping of rays and navmesh in step with them."""
+"""A level's parts. Each change to one updates the rays and the navmesh, or is refused whole."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from guard3d.arrays import Array
@@ -10,8 +11,8 @@ from guard3d.errors import Guard3DError
 from guard3d.geometry.box_bvh import BoxBVH
 from guard3d.geometry.shapes import Box
 from guard3d.level.light import LampRecord, lamp_records
-from guard3d.level.parts import HANDLES, Part
-from guard3d.level.specs import DoorSpec, LampSpec, ObstacleSpec
+from guard3d.level.part import PARTS, Part, PartEntry
+from guard3d.level.parts import CostArea, Door, Lamp, Obstacle, OffMeshLink
 from guard3d.navigation.layout import Area, Layout, Link
 
 if TYPE_CHECKING:
@@ -24,8 +25,10 @@ Specs = dict[type, dict[int, Any]]  # by type and then by key, in the order they
 
 class Contents:
     def __init__(self, sight: BoxBVH, glass: BoxBVH) -> None:
-        self.specs: Specs = {kind: {} for kind in HANDLES}
-        self.handles: dict[type, dict[int, Part]] = {kind: {} for kind in HANDLES}
+        self.specs: Specs = {part.Spec: {} for part in PARTS.values()}
+        self.handles: dict[type, dict[int, Part]] = {part.Spec: {} for part in PARTS.values()}
+        self._entries: dict[int, PartEntry] = {}
+        self._listed: tuple[PartEntry, ...] | None = None
         self._sight, self._glass = sight, glass
         self.navmesh: NavMesh | None = None
         self.ambient_light: float | None = None
@@ -57,7 +60,7 @@ class Contents:
             else:
                 self.navmesh.update(_layout(self.specs | {kind: self.specs[kind] | {key: new}}))
         self._record(key, old, new)
-        if kind is DoorSpec and self.navmesh is not None and not self._navmesh_is_behind:
+        if kind is Door.Spec and self.navmesh is not None and not self._navmesh_is_behind:
             if new is None:
                 self._number_doors()
             else:
@@ -107,14 +110,25 @@ class Contents:
             if navmesh is not None:
                 self._restore_navmesh(navmesh)
 
+    def entries(self) -> tuple[PartEntry, ...]:
+        if self._listed is None:
+            self._listed = tuple(self._entries.values())
+        return self._listed
+
+    def set_entries(self, entries: Iterable[PartEntry]) -> None:
+        specs: Specs = {kind: {} for kind in self.specs}
+        for entry in sorted(entries, key=lambda entry: int(entry.name)):
+            specs[type(entry.spec)][int(entry.name)] = entry.spec
+        self.restore(specs, None)
+
     def lamps(self) -> Array[LampRecord]:
         """The lamps that are on, as records."""
         if self._lamps is None:
-            self._lamps = lamp_records(self.specs[LampSpec].values())
+            self._lamps = lamp_records(self.specs[Lamp.Spec].values())
         return self._lamps
 
     def sight_blockers(self) -> list[Box]:
-        specs = (*self.specs[ObstacleSpec].values(), *self.specs[DoorSpec].values())
+        specs = (*self.specs[Obstacle.Spec].values(), *self.specs[Door.Spec].values())
         return [spec.box for spec in specs if _blocks_sight(spec)]
 
     def _become(self, specs: Specs) -> None:
@@ -131,15 +145,15 @@ class Contents:
     def _record(self, key: int, old: Any, new: Any) -> None:
         kind = type(old or new)
         if new is None:
-            del self.specs[kind][key], self.handles[kind][key]
+            del self.specs[kind][key], self.handles[kind][key], self._entries[key]
         else:
-            self.specs[kind][key] = new
+            self.specs[kind][key], self._entries[key] = new, PartEntry(str(key), new)
             if old is None:
-                self.handles[kind][key] = HANDLES[kind](self, key)
-        self.version += 1
-        if kind is LampSpec:
+                self.handles[kind][key] = new.part(self, key)
+        self.version, self._listed = self.version + 1, None
+        if kind is Lamp.Spec:
             self._lamps = None
-        elif kind in (ObstacleSpec, DoorSpec):
+        elif kind in (Obstacle.Spec, Door.Spec):
             self._update_rays(key, old, new)
 
     def _update_rays(self, key: int, old: Any, new: Any) -> None:
@@ -150,10 +164,10 @@ class Contents:
                 self._tree(old).remove(key)
             if new is not None:
                 self._tree(new).add(key, new.box)
-        if isinstance(new, DoorSpec):
+        if isinstance(new, Door.Spec):
             self._sight.set_blocking(key, not new.is_open)
 
-    def _tree(self, spec: ObstacleSpec | DoorSpec) -> BoxBVH:
+    def _tree(self, spec: Any) -> BoxBVH:
         return self._glass if _is_glass(spec) else self._sight
 
     def _restore_navmesh(self, saved: "NavMesh", is_behind: bool = False) -> None:
@@ -172,7 +186,7 @@ class Contents:
     def _number_doors(self) -> None:
         """After the navmesh has taken a new layout, find each door in it and set its state."""
         assert self.navmesh is not None
-        doors = self.specs[DoorSpec]
+        doors = self.specs[Door.Spec]
         self._door_indices = {key: index for index, key in enumerate(doors)}
         states = self.navmesh.doors[["is_open", "locked"]].tolist()
         for index, (door, state) in enumerate(zip(doors.values(), states, strict=True)):
@@ -181,27 +195,37 @@ class Contents:
         self._navmesh_is_behind = False
 
 
-def _is_glass(spec: ObstacleSpec | DoorSpec) -> bool:
-    return isinstance(spec, ObstacleSpec) and spec.material == "glass"
+def _is_glass(spec: Any) -> bool:
+    return isinstance(spec, Obstacle.Spec) and spec.material == "glass"
 
 
 def _blocks_sight(spec: Any) -> bool:
-    if isinstance(spec, DoorSpec):
+    if isinstance(spec, Door.Spec):
         return not spec.is_open
-    return isinstance(spec, ObstacleSpec) and spec.material != "glass"
+    return isinstance(spec, Obstacle.Spec) and spec.material != "glass"
 
 
 def _footprint(spec: Any) -> Any:
     """What the navmesh's layout holds of a part, or None."""
-    if isinstance(spec, ObstacleSpec):
+    if isinstance(spec, Obstacle.Spec):
         return None if spec.material == "foliage" else spec.box
-    if isinstance(spec, DoorSpec):
+    if isinstance(spec, Door.Spec):
         return spec.box
-    return None if isinstance(spec, LampSpec) else spec
+    return _in_layout(spec) if isinstance(spec, CostArea.Spec | OffMeshLink.Spec) else None
+
+
+@lru_cache(maxsize=4096)  # every rebake asks for them all
+def _in_layout(spec: Any) -> Area | Link:
+    return (Area if isinstance(spec, CostArea.Spec) else Link)(**vars(spec))
 
 
 def _layout(specs: Specs) -> Layout:
     def footprints(kind: type) -> tuple[Any, ...]:
         return tuple(filter(None, map(_footprint, specs[kind].values())))
 
-    return Layout(footprints(ObstacleSpec), footprints(Area), footprints(DoorSpec), footprints(Link))
+    return Layout(
+        footprints(Obstacle.Spec),
+        footprints(CostArea.Spec),
+        footprints(Door.Spec),
+        footprints(OffMeshLink.Spec),
+    )

@@ -1,16 +1,17 @@
 """The level that guards see and walk in."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from copy import copy
 from dataclasses import dataclass
+from functools import partial
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from guard3d.arrays import Bools, Floats, Ints, Points, Vector
-from guard3d.checks import as_number, as_point, as_points, is_batch
+from guard3d.arrays import Bools, Floats, Ints, Points
+from guard3d.checks import as_instance, as_number, as_point, as_points, is_batch
 from guard3d.errors import Guard3DError
 from guard3d.formats.files import FilePath, as_path
 from guard3d.geometry.mesh import TriangleMesh, join
@@ -20,9 +21,9 @@ from guard3d.level.contents import Contents, Specs
 from guard3d.level.fixed import FixedGeometry
 from guard3d.level.light import DARK, lamplight
 from guard3d.level.loading import FloorVerdict, read_level_file
+from guard3d.level.part import PARTS, Part, PartEntry, PartSpec, as_method
 from guard3d.level.parts import CostArea, Door, Lamp, Obstacle, OffMeshLink
-from guard3d.level.specs import DoorSpec, LampSpec, ObstacleSpec
-from guard3d.navigation.layout import Area, Layout, Link
+from guard3d.navigation.layout import Layout
 from guard3d.navigation.settings import BakeSettings
 
 if TYPE_CHECKING:
@@ -198,67 +199,33 @@ class Level:
 
     # Parts that change
 
-    def add_box(
-        self, low: Vector, high: Vector, yaw: float = 0, material: str = "solid", name: str | None = None
-    ) -> Obstacle:
-        """Add a box of "solid", "glass" or "foliage" that can be moved and removed."""
-        return self._contents.add(ObstacleSpec(Box(low, high, yaw), material, name))
+    # Each kind in parts.py gets its method and list at the foot of this file. These are for type checkers.
+    add_box: Callable[..., Obstacle]
+    add_door: Callable[..., Door]
+    add_link: Callable[..., OffMeshLink]
+    add_area: Callable[..., CostArea]
+    add_lamp: Callable[..., Lamp]
+    obstacles: Sequence[Obstacle]
+    doors: Sequence[Door]  # in the order of `navmesh.doors`
+    links: Sequence[OffMeshLink]
+    areas: Sequence[CostArea]
+    lamps: Sequence[Lamp]
 
-    def add_door(
-        self,
-        low: Vector,
-        high: Vector,
-        yaw: float = 0,
-        is_open: bool = False,
-        locked: bool = False,
-        name: str | None = None,
-    ) -> Door:
-        """Add a door. The box is where it stands when closed, and should fill the doorway."""
-        return self._contents.add(DoorSpec(Box(low, high, yaw), is_open, locked, name))
+    def add_part(self, spec: PartSpec) -> Any:
+        """Add a part of any kind, and return its handle."""
+        return self._contents.add(as_instance(spec, "spec", PartSpec))
 
-    def add_link(
-        self, start: Vector, end: Vector, kind: str = "ladder", one_way: bool | None = None, cost: float = 1
-    ) -> OffMeshLink:
-        """Add a "ladder", "drop" or "jump". Only a drop is one-way, unless `one_way` says otherwise."""
-        return self._contents.add(Link(start, end, kind, one_way, cost))
-
-    def add_area(self, low: Vector, high: Vector, cost: float, yaw: float = 0) -> CostArea:
-        """Make each metre of floor in a box count as `cost` metres when routes are compared."""
-        return self._contents.add(Area(Box(low, high, yaw), cost))
-
-    def add_lamp(
-        self,
-        position: Vector,
-        radius: float = 8,
-        brightness: float = 1,
-        on: bool = True,
-        name: str | None = None,
-    ) -> Lamp:
-        return self._contents.add(LampSpec(position, radius, brightness, on, name))
+    def parts_of(self, kind: type[Part]) -> tuple[Any, ...]:
+        return tuple(self._contents.handles[kind.Spec].values())
 
     @property
-    def obstacles(self) -> Sequence[Obstacle]:
-        return self._parts(ObstacleSpec)
+    def part_entries(self) -> tuple[PartEntry, ...]:
+        """Every part, frozen. Setting it adds, changes and removes parts until they are those."""
+        return self._contents.entries()
 
-    @property
-    def doors(self) -> Sequence[Door]:
-        """In the order of `navmesh.doors`."""
-        return self._parts(DoorSpec)
-
-    @property
-    def links(self) -> Sequence[OffMeshLink]:
-        return self._parts(Link)
-
-    @property
-    def areas(self) -> Sequence[CostArea]:
-        return self._parts(Area)
-
-    @property
-    def lamps(self) -> Sequence[Lamp]:
-        return self._parts(LampSpec)
-
-    def _parts(self, kind: type) -> tuple[Any, ...]:
-        return tuple(self._contents.handles[kind].values())
+    @part_entries.setter
+    def part_entries(self, entries: Iterable[PartEntry]) -> None:
+        self._contents.set_entries(entries)
 
     def editing(self) -> AbstractContextManager[None]:
         """In `with level.editing():` many changes share one rebake, and an error undoes them all."""
@@ -275,7 +242,7 @@ class Level:
     def ambient_light(self) -> float:
         """The light where no lamp shines, from 0 to 1. Unless set, 1 with no lamps and 0.15 with any."""
         if self._contents.ambient_light is None:
-            return DARK if self._contents.specs[LampSpec] else 1.0
+            return DARK if self._contents.specs[Lamp.Spec] else 1.0
         return self._contents.ambient_light
 
     @ambient_light.setter
@@ -309,6 +276,18 @@ class Level:
     @property
     def _fingerprint(self) -> tuple[int, BakeSettings]:
         return self._fixed.checksum, self._settings
+
+
+def _add_methods(kind: type[Part]) -> None:
+    def add(level: Level, /, *arguments: Any, **named: Any) -> Any:
+        return level.add_part(kind.Spec.from_arguments(*arguments, **named))
+
+    setattr(Level, f"add_{kind.noun}", as_method(add, kind))
+    setattr(Level, kind.plural, property(partial(Level.parts_of, kind=kind)))
+
+
+for _kind in PARTS.values():
+    _add_methods(_kind)
 
 
 def _as_settings(settings: Any) -> BakeSettings:

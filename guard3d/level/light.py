@@ -1,13 +1,13 @@
 """How much light lamps cast on points."""
 
 from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 
 from guard3d.arrays import Array, Bools, Float3, Floats, Points, Record
 from guard3d.geometry.vectors import distance_squared, load, load_row, store_row
 from guard3d.kernels import kernel
-from guard3d.level.specs import LampSpec
 
 DARK = 0.15  # the ambient light of a level with lamps, unless it is set
 
@@ -21,7 +21,7 @@ class LampRecord(Record):
 _MOST_BEAMS = 1 << 16  # at a time, so that memory does not grow with points x lamps
 
 
-def lamp_records(lamps: Iterable[LampSpec]) -> Array[LampRecord]:
+def lamp_records(lamps: Iterable[Any]) -> Array[LampRecord]:
     return np.array(
         [(lamp.position, lamp.radius, lamp.brightness) for lamp in lamps if lamp.on], LampRecord.dtype
     )

@@ -14,7 +14,7 @@ from guard3d.formats.tiled import TILED_SUFFIXES, read_tiled
 from guard3d.geometry.mesh import TriangleMesh, join, merged
 from guard3d.level.double_sided import missing_floors
 from guard3d.level.floor_check import NO_FLOOR, floor_problem
-from guard3d.level.specs import MATERIALS
+from guard3d.level.parts import MATERIALS
 from guard3d.navigation.settings import BakeSettings
 
 

@@ -1,101 +1,27 @@
-"""Handles to a level's doors, boxes, lamps, links and areas. Writing to one changes the level at once."""
-
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+"""The parts of a level that can change, each declared once. contents.py says which block sight or walking."""
 
 from guard3d.arrays import Vector
-from guard3d.checks import unknown
-from guard3d.errors import Guard3DError
-from guard3d.geometry.shapes import Box
-from guard3d.level.specs import DoorSpec, LampSpec, ObstacleSpec
-from guard3d.navigation.layout import Area, Link
+from guard3d.level.part import BoxPart, Part
+from guard3d.navigation.layout import LINK_KINDS, MAX_COST, MIN_COST
+from guard3d.settings import REQUIRED, choice, flag, number, point, text
 
-if TYPE_CHECKING:
-    from guard3d.level.contents import Contents
-
-Value = TypeVar("Value")
+MATERIALS = ("solid", "glass", "foliage")
+_NAME = "What the inspector and the scene's other tables call it."
 
 
-class _Field(Generic[Value]):
-    """An attribute of a handle that lives in the part's spec."""
+class Obstacle(BoxPart, noun="box", plural="obstacles"):
+    """A box that can be moved and removed."""
 
-    def __set_name__(self, _owner: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, part: "Part | None", _owner: type) -> Value:
-        return self if part is None else getattr(part.spec, self._name)  # type: ignore[return-value]
-
-    def __set__(self, part: "Part", value: Value) -> None:
-        part.change(**{self._name: value})
+    material: str = choice("solid", MATERIALS, "Glass blocks only walking, and foliage only sight.")
+    name: str | None = text(_NAME)
 
 
-class Part:
-    """What all handles share. Two handles to one part are equal."""
+class Door(BoxPart, noun="door"):
+    """While closed it blocks sight and walking. Its box should fill the doorway."""
 
-    __slots__ = ("_contents", "_key")
-    spec_type: ClassVar[type]
-
-    def __init__(self, contents: "Contents", key: int) -> None:
-        self._contents, self._key = contents, key
-
-    @property
-    def spec(self) -> Any:
-        """All of the part's values, frozen."""
-        if self.removed:
-            raise Guard3DError(f"this {type(self).__name__} has been removed from its level")
-        return self._contents.specs[self.spec_type][self._key]
-
-    @property
-    def removed(self) -> bool:
-        return self._key not in self._contents.specs[self.spec_type]
-
-    def change(self, **values: Any) -> None:
-        """Write several attributes in one step."""
-        spec = self.spec
-        for name in values:
-            if name not in vars(spec):
-                raise unknown(f"{type(self).__name__} attribute", name, vars(spec))
-        self._contents.change(self._key, spec, type(spec)(**vars(spec) | values))
-
-    def remove(self) -> None:
-        self._contents.change(self._key, self.spec, None)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Part) and (self._contents, self._key) == (other._contents, other._key)
-
-    def __hash__(self) -> int:
-        return self._key
-
-    def __repr__(self) -> str:
-        values = ["removed"] if self.removed else [f"{k}={v!r}" for k, v in vars(self.spec).items()]
-        return f"{type(self).__name__}({', '.join(values)})"
-
-
-class _BoxPart(Part):
-    __slots__ = ()
-    box = _Field[Box]()
-
-    def move_to(self, centre: Vector, yaw: float | None = None) -> None:
-        """Put the middle of the box there, and turn it if `yaw` is given."""
-        self.box = self.box.moved_to(centre, yaw)
-
-
-class Obstacle(_BoxPart):
-    """A box of "solid", of "glass" (blocks only walking) or of "foliage" (blocks only sight)."""
-
-    __slots__ = ()
-    spec_type = ObstacleSpec
-    material = _Field[str]()
-    name = _Field[str | None]()
-
-
-class Door(_BoxPart):
-    """While closed it blocks sight and walking. Guards and the player open it unless it is locked."""
-
-    __slots__ = ()
-    spec_type = DoorSpec
-    is_open = _Field[bool]()
-    locked = _Field[bool]()
-    name = _Field[str | None]()
+    is_open: bool = flag(False, "Whether it stands open.", key="open", is_switch=True)
+    locked: bool = flag(False, "Guards and the player open it unless it is locked.", is_switch=True)
+    name: str | None = text(_NAME)
 
     def open(self) -> None:
         """Open it, locked or not: a lock stops guards and the player, not the game's own code."""
@@ -105,38 +31,33 @@ class Door(_BoxPart):
         self.is_open = False
 
 
-class Lamp(Part):
-    """A point of light that fades to nothing at `radius`, and casts shadows where sight is blocked."""
+class CostArea(BoxPart, noun="area"):
+    """Floor that guards avoid or prefer."""
 
-    __slots__ = ()
-    spec_type = LampSpec
-    position = _Field[Vector]()
-    radius = _Field[float]()
-    brightness = _Field[float]()
-    on = _Field[bool]()
-    name = _Field[str | None]()
+    cost: float = number(
+        REQUIRED, "", MIN_COST, MAX_COST, "What a metre counts as when routes are compared.", 10
+    )
 
 
-class CostArea(_BoxPart):
-    """Floor where a metre counts as `cost` metres when routes are compared."""
+class Lamp(Part, noun="lamp"):
+    """A point of light that guards go by. It casts shadows where sight is blocked."""
 
-    __slots__ = ()
-    spec_type = Area
-    cost = _Field[float]()
-
-
-class OffMeshLink(Part):
-    """A ladder, drop or jump between two places."""
-
-    __slots__ = ()
-    spec_type = Link
-    start = _Field[Vector]()
-    end = _Field[Vector]()
-    kind = _Field[str]()
-    one_way = _Field[bool]()
-    cost = _Field[float]()
+    position: Vector = point("Where it hangs.")
+    radius: float = number(8, "m", 0, 10_000, "Where its light has faded to nothing.", 30)
+    brightness: float = number(1, "", 0, 100, "The light beside it. 1 is full light.", 3)
+    on: bool = flag(True, "Whether it shines.", is_switch=True)
+    name: str | None = text(_NAME)
 
 
-HANDLES: dict[type, type[Part]] = {
-    handle.spec_type: handle for handle in (Obstacle, Door, Lamp, CostArea, OffMeshLink)
-}
+class OffMeshLink(Part, noun="link"):
+    """A ladder, drop or jump between two places on the floor."""
+
+    start: Vector = point("One end: the top, for a drop.")
+    end: Vector = point("The other end.")
+    kind: str = choice("ladder", LINK_KINDS, "How it is crossed.")
+    one_way: bool = flag(
+        None,
+        "Whether it leads only from start to end. A drop does.",
+        if_none=lambda link: link.kind == "drop",
+    )
+    cost: float = number(1, "", MIN_COST, MAX_COST, "What a metre counts as when routes are compared.", 10)

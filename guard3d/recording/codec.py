@@ -1,4 +1,4 @@
-"""Routes, settings, brains and edits as JSON values, and back. Their own annotations are the schema."""
+"""Routes, settings, brains, parts and edits as JSON values, and back. Their declarations are the schema."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields
@@ -13,6 +13,7 @@ from guard3d.decide.brain import Brain
 from guard3d.decide.brains import BRAINS
 from guard3d.decide.rows import Rule, State
 from guard3d.frame.rows import RecordedBrain
+from guard3d.level.part import PARTS, PartSpec
 from guard3d.mind import FACTS
 from guard3d.world.edits import Edit
 from guard3d.world.route import Route, as_route
@@ -33,6 +34,8 @@ def encode(value: Any) -> Any:
     if isinstance(value, Brain):
         states = [state.name for state in value.states]
         value = _BrainTable(value.name, value.hearing, states, list(value.rules), list(value.fact_bits))
+    if isinstance(value, PartSpec):
+        value = {"part": value.part.noun} | value.as_arguments()
     return to_jsonable_python(value, fallback=lambda array: array.tolist())
 
 
@@ -44,6 +47,11 @@ def decode(kind: Any, written: Any) -> Any:
         brain = RecordedBrain(map(State, table.states), table.rules, own_facts, table.name, table.hearing)
         brain.fact_order = table.facts[:64]
         return brain
+    if kind is PartSpec:
+        spec = PARTS[as_choice(decode(dict[str, Any], written).get("part"), "part", PARTS)].Spec
+        return spec.from_arguments(
+            **{key: written[key] for key in spec.signature().parameters if key in written}
+        )
     value = adapter_for(kind).validate_json(to_json(written))
     return as_route(value) if kind == Route else value
 
@@ -59,6 +67,9 @@ def encode_edit(edit: Edit) -> dict[str, Any]:
 def decode_edit(written: Any) -> Edit:
     """An edit or a brain that is not known here raises Guard3DError. Damage raises another ValueError."""
     written, kinds = decode(dict[str, Any], written), {kind.__name__: kind for kind in Edit.__subclasses__()}
+    if written.get("edit") in ("SetDoor", "SetLamp"):  # as release 0.1.0 wrote them
+        part, index = written.pop("edit")[3:].lower(), written.pop("index", None)
+        written = {"edit": "SetPart", "part": part, "index": index, "values": written}
     kind, values = kinds[as_choice(decode(str, written.get("edit")), "edit", kinds)], {}
     for field in fields(kind):
         if field.name in written:

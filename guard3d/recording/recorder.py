@@ -55,7 +55,7 @@ class Recorder:
         _check_is_fresh(game)
         self._let_go()
         if self._problem is None:
-            self._game, self._level_version = game, -1
+            self._game = game
             game.listeners.append(self)
             name = game.scene.name.encode(errors="replace").decode()  # a file's name need not be valid text
             origin = middle_of(game.world.level.vertices).tolist()
@@ -81,16 +81,12 @@ class Recorder:
         if self._ticks_left(len(world.guards)) < 1:
             limits = f"{schema.MAX_TICKS:,} ticks or {schema.MAX_GUARD_TICKS:,} guards x ticks"
             return self._stop(f"{self.path}: the recording is full, at {limits}")
-        if world.level.version != self._level_version:
-            self._level_version, self._switches = world.level.version, schema.Switches.of(world.level)
         frame, ticks = Frame(world), len(self._samples) + 1
-        lengths = [len(table.setups) for table in frame.tables.values()]
+        lengths = [len(table.setups) for table in frame.tables.values() if table.columns]
         is_full = ticks > schema.MOST_BLOCK_TICKS or ticks * max(lengths) > schema.MOST_BLOCK_ROWS
         if is_full or lengths != self._lengths:
             self._flush()
-        self._samples.append(
-            Sample(frame, game.state(controls), self._switches, inputs + game.as_dicts(events))
-        )
+        self._samples.append(Sample(frame, game.state(controls), inputs + game.as_dicts(events)))
         self._lengths = lengths
         self._ticks, self._guard_ticks = self._ticks + 1, self._guard_ticks + len(world.guards)
 

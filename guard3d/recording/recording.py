@@ -15,7 +15,7 @@ from guard3d.checks import as_number
 from guard3d.errors import Guard3DError
 from guard3d.formats.files import FilePath, as_path
 from guard3d.frame.frame import LISTS
-from guard3d.frame.table import REQUIRED, Table
+from guard3d.frame.table import Table
 from guard3d.game.state import PlayerState
 from guard3d.level.level import Level
 from guard3d.recording import schema
@@ -28,6 +28,7 @@ from guard3d.recording.verify import Difference, Rerun
 from guard3d.scene.geometry import Geometry
 from guard3d.scene.scene import Scene
 from guard3d.sense.sounds import Noise
+from guard3d.settings import REQUIRED
 
 _FIRST_TICK = attrgetter("first_tick")
 
@@ -179,12 +180,18 @@ class Recording:
 
     def _level_at(self, moment: Moment) -> Level:
         level, switches = self._level_of(self.take_of(moment.tick).number), moment.switches
-        if self._level_shows != (level, switches):
-            self._level_shows = level, switches
-            for door, *state in zip(level.doors, switches.doors_open, switches.doors_locked, strict=False):
-                door.is_open, door.locked = state
-            for lamp, on in zip(level.lamps, switches.lamps_on, strict=False):
-                lamp.on = on
+        if self._level_shows != (shown := (level, moment.tables["parts"].setups, switches)):
+            if "parts" in self._columns:
+                with self._archive.blaming(f"the parts in tick {moment.tick}"):
+                    level.part_entries = shown[1]
+            else:  # release 0.1.0 recorded only these
+                for door, *state in zip(
+                    level.doors, switches.doors_open, switches.doors_locked, strict=False
+                ):
+                    door.is_open, door.locked = state
+                for lamp, on in zip(level.lamps, switches.lamps_on, strict=False):
+                    lamp.on = on
+            self._level_shows = shown
         return level
 
     def _noises_at(self, now: int) -> list[Noise]:

@@ -3,13 +3,15 @@
 Every later release must open these. So add only optional keys, and change the meaning of none.
 """
 
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, ConfigDict, Field
 
 from guard3d.game.controls import Controls
 from guard3d.game.state import Count, GameState, Model, Number, Point
-from guard3d.level.level import Level
+from guard3d.level.part import PartEntry
+from guard3d.level.parts import Door, Lamp
 from guard3d.recording.codec import decode
 
 FORMAT = 1
@@ -69,11 +71,13 @@ class Switches(Model):
     lamps_on: list[bool]
 
     @classmethod
-    def of(cls, level: Level) -> "Switches":
+    def of(cls, parts: Iterable[PartEntry]) -> "Switches":
+        specs: list[Any] = [entry.spec for entry in sorted(parts, key=lambda entry: int(entry.name))]
+        doors, lamps = ([spec for spec in specs if spec.part is kind] for kind in (Door, Lamp))
         return cls(
-            doors_open=[door.is_open for door in level.doors],
-            doors_locked=[door.locked for door in level.doors],
-            lamps_on=[lamp.on for lamp in level.lamps],
+            doors_open=[door.is_open for door in doors],
+            doors_locked=[door.locked for door in doors],
+            lamps_on=[lamp.on for lamp in lamps],
         )
 
 

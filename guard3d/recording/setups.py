@@ -6,9 +6,10 @@ from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any
 
-from guard3d.frame.table import REQUIRED, Label, Row, Table
+from guard3d.frame.table import Label, Row, Table
 from guard3d.recording.codec import decode, encode
 from guard3d.recording.schema import SetupChange
+from guard3d.settings import REQUIRED
 
 
 def setup_change(kind: type[Row], before: Table, now: Table) -> dict[str, Any]:

@@ -80,7 +80,8 @@ class Rerun:
         for old_event, new_event in events:
             if next(_compare("", old_event, new_event), None):
                 yield "an event", old_event, new_event
-        yield from _compare("level", vars(old.switches), vars(schema.Switches.of(new.level)))
+        if "parts" not in lists:
+            yield from _compare("level", vars(old.switches), vars(schema.Switches.of(new.level.part_entries)))
         for key in was:
             yield from _compare(key, was[key], now[key], _SCORE_STEP)
 

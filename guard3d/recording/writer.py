@@ -22,7 +22,6 @@ class Sample(NamedTuple):
 
     frame: Frame
     game: GameState
-    switches: schema.Switches
     events: list[dict[str, Any]]
 
 
@@ -48,15 +47,17 @@ class Writer:
         self._takes.append(dict(name=name, tick_rate=tick_rate, origin=origin, **geometry, blocks=[]))
 
     def write_block(self, samples: list[Sample]) -> None:
-        """Each list has one length throughout them."""
+        """Each list with columns has one length throughout them."""
         folder, take = f"blocks/{self._blocks}", self._takes[-1]
-        ticks, events, switches = [], [], None
+        ticks, events, parts, switches = [], [], None, None
         for tick, sample in enumerate(samples, self.ticks):
             time = self._first_time + (tick - self._first_tick) / take["tick_rate"]
             events += [event | {"tick": tick, "time": round(time, 6)} for event in sample.events]
             ticks.append(_tick_entry(sample))
-            if sample.switches is not switches and sample.switches != switches:
-                ticks[-1]["switches"] = switches = sample.switches
+            if sample.frame.tables["parts"].setups is not parts:
+                parts = sample.frame.tables["parts"].setups
+                if (now := schema.Switches.of(parts)) != switches:
+                    ticks[-1]["switches"] = switches = now
         texts, members = {f"{folder}/ticks.json": ticks, f"{folder}/events.json": events}, {}
         for name, declared in LISTS.items():
             tables = [sample.frame.tables[name] for sample in samples]

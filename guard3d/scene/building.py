@@ -15,7 +15,8 @@ from guard3d.game.settings import HeistRules, PlayerConfig
 from guard3d.geometry.mesh import join
 from guard3d.level.floor_check import NO_FLOOR, check_floor
 from guard3d.level.level import Level
-from guard3d.level.specs import MATERIALS
+from guard3d.level.part import PARTS
+from guard3d.level.parts import MATERIALS
 from guard3d.navigation.settings import BakeSettings
 from guard3d.scene.geometry import Piece, has_model
 from guard3d.scene.parsing import blaming, entry
@@ -35,22 +36,11 @@ def build_level(spec: LevelSpec, pieces: Sequence[Piece]) -> Level:
             check_floor(solid, level.settings, spec.scale, spec.up)
         if spec.ambient_light is not None:
             level.ambient_light = spec.ambient_light
-    for index, box in enumerate(spec.box):
-        if box.movable:
-            with blaming(entry("level.box", index, box.name)):
-                level.add_box(box.low, box.high, box.yaw, box.material, box.name)
-    for index, door in enumerate(spec.door):
-        with blaming(entry("level.door", index, door.name)):
-            level.add_door(door.low, door.high, door.yaw, door.open, door.locked, door.name)
-    for index, area in enumerate(spec.area):
-        with blaming(entry("level.area", index)):
-            level.add_area(area.low, area.high, area.cost, area.yaw)
-    for index, lamp in enumerate(spec.lamp):
-        with blaming(entry("level.lamp", index, lamp.name)):
-            level.add_lamp(lamp.position, lamp.radius, lamp.brightness, lamp.on, lamp.name)
-    for index, link in enumerate(spec.link):
-        with blaming(entry("level.link", index)):
-            level.add_link(link.start, link.end, link.kind, link.one_way, link.cost)
+    for noun in PARTS:
+        for index, table in enumerate(getattr(spec, noun)):
+            if getattr(table, "movable", True):
+                with blaming(entry(f"level.{noun}", index, getattr(table, "name", None))):
+                    level.add_part(table.spec)
     return level
 
 

@@ -10,8 +10,9 @@ from guard3d.formats import read_model
 from guard3d.formats.tiled import TILED_SUFFIXES, read_tiled
 from guard3d.geometry.grid import read_grid
 from guard3d.geometry.mesh import TriangleMesh
+from guard3d.geometry.shapes import Box
 from guard3d.level.loading import LevelMeshes, level_meshes
-from guard3d.level.specs import MATERIALS
+from guard3d.level.parts import MATERIALS
 from guard3d.scene.parsing import blaming, entry
 from guard3d.scene.spec import LevelSpec, ModelSpec
 
@@ -72,8 +73,15 @@ def static_pieces(level: LevelSpec, geometry: Geometry) -> list[Piece]:
             pieces.append(
                 Piece(read_grid(level.grid, level.tile_size, level.wall_height), level.colour, "solid")
             )
-    pieces += [Piece(box.box.mesh(), box.colour, box.material) for box in level.box if not box.movable]
-    pieces += [Piece(ramp.box.ramp(ramp.rises), ramp.colour, "solid") for ramp in level.ramp]
+    pieces += [
+        Piece(Box(box.low, box.high, box.yaw).mesh(), box.colour, box.material)
+        for box in level.box
+        if not box.movable
+    ]
+    pieces += [
+        Piece(Box(ramp.low, ramp.high, ramp.yaw).ramp(ramp.rises), ramp.colour, "solid")
+        for ramp in level.ramp
+    ]
     return pieces
 
 

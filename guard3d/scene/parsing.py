@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from guard3d.checks import as_choice
 from guard3d.errors import Guard3DError
+from guard3d.level.part import PARTS
 from guard3d.scene.spec import FORMAT, SceneSpec
 from guard3d.world.roster import MAX_GUARDS
 
@@ -108,14 +109,9 @@ def _place(path: Sequence[str | int], node: Any) -> str:
 
 
 def _check_across_tables(spec: SceneSpec) -> None:
-    named: dict[str, Sequence[Any]] = {
-        "guard": spec.guard,
-        "level.door": spec.level.door,
-        "level.lamp": spec.level.lamp,
-        "level.box": spec.level.box,
-    }
+    named = {"guard": spec.guard} | {f"level.{noun}": getattr(spec.level, noun) for noun in PARTS}
     for table, entries in named.items():
-        for name, count in Counter(each.name for each in entries).items():
+        for name, count in Counter(getattr(each, "name", None) for each in entries).items():
             if name is not None and count > 1:
                 raise Guard3DError(f"{count} [[{table}]] tables are named {name!r}: give each its own name")
     _check_guard_count(len(spec.guard) + sum(crowd.count for crowd in spec.crowd))

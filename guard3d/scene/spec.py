@@ -1,16 +1,16 @@
 """Scene format 1, table by table. Keys may be added, but none may ever be dropped or change its meaning."""
 
 from functools import lru_cache
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator, create_model, model_validator
 
 from guard3d.config import GuardConfig
 from guard3d.errors import Guard3DError
 from guard3d.game.settings import HeistRules, PlayerConfig
 from guard3d.geometry.shapes import RISES, Box
-from guard3d.level.specs import MATERIALS
-from guard3d.navigation.layout import LINK_KINDS
+from guard3d.level.part import PARTS, Part
+from guard3d.level.parts import MATERIALS
 from guard3d.navigation.settings import BakeSettings
 from guard3d.scene.values import (
     Colour,
@@ -41,16 +41,50 @@ PlayerKeys: Any = table_of(PlayerConfig)
 HeistKeys: Any = table_of(HeistRules)
 
 
-class BlockSpec(Table):
-    """The keys that every box-shaped thing has."""
+class PartTable(Table):
+    """The table of a level part. `PART_TABLES` has one for each kind."""
 
+    part: ClassVar[type[Part]]
+
+    @property
+    def spec(self) -> Any:
+        names = {each.key: each.name for each in self.part.Spec.settings()}
+        arguments = {names.get(key, key): value for key, value in vars(self).items()}
+        return self.part.Spec.from_arguments(
+            **{k: arguments[k] for k in self.part.Spec.signature().parameters}
+        )
+
+    @model_validator(mode="after")
+    def _be_a_part(self) -> Self:
+        self.spec  # noqa: B018 - it checks the keys against one another
+        return self
+
+
+def _part_table(part: type[Part]) -> Any:
+    table = globals()[f"{part.__name__}Table"] = table_of(
+        part.Spec, PartTable
+    )  # named here so that it pickles
+    table.part, table.__module__ = part, __name__
+    return table
+
+
+PART_TABLES = {noun: _part_table(part) for noun, part in PARTS.items()}
+BoxKeys: Any = PART_TABLES["box"]
+
+
+class BoxSpec(BoxKeys):
+    """Unless it is `movable`, it is part of the fixed mesh."""
+
+    colour: Colour | None = None
+    movable: Flag = False
+
+
+class RampSpec(Table):
     low: Point
     high: Point
     yaw: Number = 0.0
-
-    @property
-    def box(self) -> Box:
-        return Box(self.low, self.high, self.yaw)
+    rises: Annotated[str, one_of(RISES)]
+    colour: Colour | None = None
 
     @model_validator(mode="after")
     def _be_a_box(self) -> Self:
@@ -58,42 +92,8 @@ class BlockSpec(Table):
         return self
 
 
-class BoxSpec(BlockSpec):
-    material: Material = "solid"
-    colour: Colour | None = None
-    movable: Flag = False
-    name: Name | None = None
-
-
-class RampSpec(BlockSpec):
-    rises: Annotated[str, one_of(RISES)]
-    colour: Colour | None = None
-
-
-class DoorSpec(BlockSpec):
-    open: Flag = False
-    locked: Flag = False
-    name: Name | None = None
-
-
-class AreaSpec(BlockSpec):
-    cost: Number
-
-
-class LinkSpec(Table):
-    start: Point
-    end: Point
-    kind: Annotated[str, one_of(LINK_KINDS)] = "ladder"
-    one_way: Flag | None = None
-    cost: Number = 1.0
-
-
-class LampSpec(Table):
-    position: Point
-    radius: Number = 8.0
-    brightness: Number = 1.0
-    on: Flag = True
-    name: Name | None = None
+_PART_LISTS: Any = {noun: (list[table], Field(default_factory=list)) for noun, table in PART_TABLES.items()}  # type: ignore[valid-type]
+PartKeys: Any = create_model("PartKeys", __base__=Table, **_PART_LISTS)
 
 
 class BakeSpec(BakeKeys):
@@ -113,7 +113,7 @@ class ModelSpec(MeshKeys):
     material: Material = "solid"
 
 
-class LevelSpec(MeshKeys):
+class LevelSpec(MeshKeys, PartKeys):
     mesh: FileName | None = None
     check_floor: Flag = True
     grid: Text | None = None
@@ -125,10 +125,6 @@ class LevelSpec(MeshKeys):
     model: list[ModelSpec] = Field(default_factory=list)
     box: list[BoxSpec] = Field(default_factory=list)
     ramp: list[RampSpec] = Field(default_factory=list)
-    door: list[DoorSpec] = Field(default_factory=list)
-    link: list[LinkSpec] = Field(default_factory=list)
-    area: list[AreaSpec] = Field(default_factory=list)
-    lamp: list[LampSpec] = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _have_one_source(self) -> Self:

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, PlainValidator, ValidationInfo, crea
 from guard3d.arrays import Vector
 from guard3d.checks import as_choice, as_flag, as_number, as_point, unknown
 from guard3d.errors import Guard3DError
-from guard3d.settings import Settings
+from guard3d.settings import REQUIRED, Settings
 from guard3d.world.route import as_facing
 
 MAX_NAME_LENGTH = 200
@@ -119,13 +119,21 @@ class Table(BaseModel):
         }
 
 
-def table_of(declared: type[Settings]) -> Any:
-    """A table with an optional key for each declared setting."""
-    keys: dict[str, Any] = {
-        setting.name: (
-            Annotated[Any, one_of(setting.choices) if setting.choices else PlainValidator(setting.check)],
-            setting.default,
+_KINDS: dict[str, Any] = {"point": Point, "text": Name}  # those that a file holds to stricter rules
+_COMPOUNDS: dict[str, dict[str, Any]] = {
+    "box": {"low": (Point, ...), "high": (Point, ...), "yaw": (Number, 0.0)},
+    "mesh": {"vertices": (list[Point], ...), "triangles": (list[Any], ...)},
+}
+
+
+def table_of(declared: type[Settings], base: type[Table] = Table) -> Any:
+    """A table with a key for each declared setting."""
+    keys: dict[str, Any] = {}
+    for each in declared.settings():
+        check = one_of(each.choices) if each.choices else _checked(each.convert)
+        kind, default = (
+            _KINDS.get(each.kind, Annotated[Any, check]),
+            ... if each.default is REQUIRED else each.default,
         )
-        for setting in declared.settings()
-    }
-    return create_model(f"{declared.__name__}Table", __base__=Table, **keys)
+        keys |= _COMPOUNDS.get(each.kind, {each.key or each.name: (kind, default)})
+    return create_model(f"{declared.__name__}Table", __base__=base, **keys)

@@ -8,19 +8,18 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 from guard3d.arrays import Vector
-from guard3d.checks import as_flag, as_instance, as_point
+from guard3d.checks import as_choice, as_instance, as_point
 from guard3d.config import GuardConfig
 from guard3d.decide.brain import Brain
 from guard3d.decide.brains import CLASSIC
 from guard3d.errors import Guard3DError
+from guard3d.level.part import PARTS, Part
 from guard3d.world.guard import Guard
 from guard3d.world.route import Route
 from guard3d.world.world import World
-
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -150,31 +149,20 @@ class RemoveGuard(Edit):
 
 
 @dataclass(frozen=True)
-class SetDoor(Edit):
-    """Open, close, lock or unlock one of `level.doors`."""
+class SetPart(Edit):
+    """Change a level part by the arguments that add one: `SetPart("door", 0, {"locked": True})`."""
 
-    index: int
-    is_open: bool
-    locked: bool
-
-    def apply(self, world: World) -> Edit:
-        door = _item(world.level.doors, self.index, "door")
-        inverse = SetDoor(self.index, door.is_open, door.locked)
-        door.is_open, door.locked = as_flag(self.is_open, "is_open"), as_flag(self.locked, "locked")
-        return inverse
-
-
-@dataclass(frozen=True)
-class SetLamp(Edit):
-    """Switch one of `level.lamps`."""
-
-    index: int
-    on: bool
+    part: str
+    index: int  # its place in `level.doors`, or in its own kind's list
+    values: dict[str, Any]
 
     def apply(self, world: World) -> Edit:
-        lamp = _item(world.level.lamps, self.index, "lamp")
-        inverse = SetLamp(self.index, lamp.on)
-        lamp.on = self.on
+        handle = _part(world, self.part, self.index)
+        before = handle.spec.as_arguments()
+        inverse = SetPart(
+            self.part, self.index, {k: before[as_choice(k, "argument", before)] for k in self.values}
+        )
+        handle.change(**vars(handle.Spec.from_arguments(**before | self.values)))
         return inverse
 
 
@@ -193,7 +181,8 @@ class Batch(Edit):
         return Batch(tuple(reversed(inverses)))
 
 
-def _item(items: Sequence[Item], index: Any, what: str) -> Item:
-    if type(index) is not int or not 0 <= index < len(items):
-        raise Guard3DError(f"there is no {what} number {index!r}; the level has {len(items)}")
-    return items[index]
+def _part(world: World, noun: str, index: Any) -> Part:
+    parts = world.level.parts_of(PARTS[as_choice(noun, "part", PARTS)])
+    if type(index) is not int or not 0 <= index < len(parts):
+        raise Guard3DError(f"there is no {noun} number {index!r}; the level has {len(parts)}")
+    return parts[index]

@@ -18,8 +18,8 @@ EDITS = [
     edits.PlaceGuard("north", (1, 0, 9)),
     edits.AddGuard("é", ROUTE, GuardConfig(run_speed=7), STEALTH, (1, 0, 0), "back_and_forth"),
     edits.RemoveGuard("north"),
-    edits.SetDoor(0, True, True),
-    edits.SetLamp(0, False),
+    edits.SetPart("door", 0, {"is_open": True, "locked": True}),
+    edits.SetPart("lamp", 0, {"on": False}),
     edits.Batch((edits.RemoveGuard("south"), edits.SetConfig("run_speed", 1))),
 ]
 
@@ -58,8 +58,8 @@ def test_an_edit_goes_through_json_and_its_inverse_takes_it_back(world, edit):
         edits.SetConfig("sight_range", 1, ("north", "nobody")),
         edits.SetRoute("north", (Waypoint((500, 0, 0)),)),
         edits.AddGuard("north", ROUTE),
-        edits.SetDoor(1, True, True),
-        edits.SetLamp(-1, False),
+        edits.SetPart("door", 1, {"is_open": True, "locked": True}),
+        edits.SetPart("lamp", -1, {"on": False}),
         edits.Batch((edits.SetConfig("run_speed", 1), edits.RemoveGuard("nobody"))),
     ],
 )

@@ -9,7 +9,8 @@ import hashlib
 import numpy as np
 import pytest
 
-from guard3d import load_recording
+from guard3d import BRAINS, CLASSIC, load_recording
+from guard3d.recording.codec import decode_edit
 from tests.recording.support import FIXTURE
 
 # All that the manual of format 1 says a recording gives.
@@ -56,3 +57,13 @@ def digest_of(path):
 )
 def test_every_value_reads_as_it_did_in_the_release_that_wrote_it(name, digest):
     assert digest_of(FIXTURE.with_name(name)) == digest
+
+
+def test_its_door_and_lamp_edits_can_still_be_made(monkeypatch):
+    monkeypatch.setitem(BRAINS, "coward", CLASSIC)
+    with load_recording(FIXTURE.with_name("format_1_heist.g3d")) as recording:
+        world = recording.scene().build_world()
+        for event in list(recording.events("edit"))[:2]:
+            decode_edit(event["edit"]).apply(world)
+        for level in recording.moment(20).level, world.level:
+            assert level.doors[0].is_open and not level.lamps[0].on

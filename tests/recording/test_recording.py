@@ -197,3 +197,32 @@ def test_bad_arguments_are_refused(chase, tmp_path):
             with pytest.raises(Guard3DError):
                 call()
     assert list(tmp_path.iterdir()) == [chase]
+
+
+def test_parts_that_the_game_adds_moves_and_removes_are_as_they_were_in_any_moment(tmp_path):
+    game, live = Scene(YARD).build_game(), []
+    level = game.world.level
+
+    def parts(level):
+        return [part.spec for part in (*level.obstacles, *level.doors, *level.lamps, *level.links)]
+
+    changes = [
+        lambda: level.add_box((2, 0, -1), (3, 2, 1), name="crate"),
+        lambda: level.obstacles[0].move_to((2.5, 1, 6), yaw=20),
+        lambda: (level.add_door((2, 0, -1), (2.2, 2, 1), locked=True), level.add_lamp((0, 3, 0))),
+        lambda: level.doors[0].open(),
+        lambda: (level.obstacles[0].remove(), level.add_link((5, 0, 5), (7, 0, 5), "jump")),
+        game.restart,
+    ]
+    with record(game, tmp_path / "a"):
+        for change in changes:
+            change()
+            run(game, 70)
+            live.append((game.world.tick, parts(level), level.line_of_sight((0, 1, 0), (5, 1, 0))))
+    assert [sees for _, _, sees in live] == [False, True, False, True, True, True]
+    with load_recording(tmp_path / "a") as recording:
+        for tick, specs, sees in live[::-1] + live:
+            shown = recording.moment(tick).level
+            assert (parts(shown), shown.line_of_sight((0, 1, 0), (5, 1, 0))) == (specs, sees)
+        assert recording.moment(live[3][0]).switches.doors_open == [True]
+        assert recording.first_difference()[::2] == (1, "part number 1", "absent")

@@ -32,8 +32,8 @@ def record_everything(path):
             edits.Batch((edits.SetRoute("walker", route), edits.SetRouteMode("walker", "loop"))),
             edits.AddGuard("new", route, brain=STEALTH, facing=(1, 0, 0)),
             edits.PlaceGuard("walker", (5, 0, -5)),
-            edits.SetDoor(0, True, False),
-            edits.SetLamp(0, False),
+            edits.SetPart("door", 0, {"is_open": True, "locked": False}),
+            edits.SetPart("lamp", 0, {"on": False}),
             edits.RemoveGuard("new"),
         ):
             game.apply(edit)
@@ -74,6 +74,7 @@ def use_whole(path):
         for event in recording.events():
             assert describe(event) and line_for(event)
         for moment in map(recording.moment, range(recording.last_tick + 1)):
+            assert moment.level and moment.noises is not None
             for guard in moment.guards:
                 assert guard.state and guard.facts and guard.route and guard.config and guard.route_mode
                 str([guard.last_rule, guard.goal, guard.last_known_position, guard.time_unsensed])
@@ -81,7 +82,7 @@ def use_whole(path):
 
 
 @pytest.mark.parametrize(
-    "member", ["recording.json", "ticks.json", "events.json", "cast.json", "targets.json"]
+    "member", ["recording.json", "ticks.json", "events.json", "cast.json", "targets.json", "parts.json"]
 )
 def test_a_value_of_the_wrong_type_gets_one_clear_line_or_does_no_harm(tmp_path, member):
     members, refusals = record_everything(path := tmp_path / "a"), []

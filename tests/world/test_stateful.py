@@ -14,7 +14,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition,
 
 from guard3d import CLASSIC, STEALTH, Guard3DError, Level, Rule, World
 from guard3d.geometry.mesh import join
-from guard3d.world.edits import Batch, RemoveGuard, SetConfig, SetLamp
+from guard3d.world.edits import Batch, RemoveGuard, SetConfig, SetPart
 from tests.support import box
 
 ROOMS = [
@@ -111,7 +111,11 @@ WORLD_CALLS = st.one_of(
     call(edit_then_fail, points, st.integers(0, 5)),
     call(
         lambda w, n: Batch(
-            (RemoveGuard(pick(w.guards, n).name), SetConfig("run_speed", 3), SetLamp(n % 2, False))
+            (
+                RemoveGuard(pick(w.guards, n).name),
+                SetConfig("run_speed", 3),
+                SetPart("lamp", n % 2, {"on": False}),
+            )
         ).apply(w),
         numbers,
     ),

@@ -5,7 +5,7 @@ import pytest
 
 from guard3d import CLASSIC, STEALTH, Guard3DError, Rule, State, World
 from guard3d.geometry.mesh import join
-from guard3d.world.edits import Batch, RemoveGuard, SetDoor
+from guard3d.world.edits import Batch, RemoveGuard, SetPart
 from tests.support import level_with, run_until
 
 
@@ -103,7 +103,7 @@ def test_a_refused_batch_leaves_a_removed_guard_as_it_was():
     world.run(2)
     guard, before = world.guards[0], world.digest()
     with pytest.raises(Guard3DError, match="no door"):
-        Batch((RemoveGuard(guard.name), SetDoor(0, True, False))).apply(world)
+        Batch((RemoveGuard(guard.name), SetPart("door", 0, {"is_open": True, "locked": False}))).apply(world)
     assert world.digest() == before and world.guards[0] is guard
 
 
