@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.report import Row, best_time, duration
-from guard3d import Scene, load_scene
+from guard3d import Frame, Scene, load_scene
 from guard3d.recording.recorder import record
 from guard3d.recording.recording import load_recording
 
@@ -30,6 +30,10 @@ def _measure_scene(scene: Scene, seconds: int, path: Path) -> Iterator[Row]:
     for work, cost in ("in the game's thread", own_thread), ("with the writing thread", all_threads):
         times = duration(cost), f"{duration(plain)} unrecorded", f"+{cost / plain - 1:.0%}"
         yield Row(f"A recorded tick of {title}, {work}", *times)
+    world = scene.build_world()
+    yield Row(
+        f"A `Frame` of {title}", duration(best_time(lambda: [Frame(world) and 0 for _ in range(100)]) / 100)
+    )
     yield Row(f"A minute of {title} on disk", f"{path.stat().st_size / seconds * 60 / 1e6:.3g} MB")
     yield Row(f"Opening {seconds} s of it", duration(best_time(lambda: load_recording(path).close())))
     with load_recording(path) as recording:

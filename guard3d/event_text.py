@@ -12,6 +12,16 @@ _PLAYER_NEWS = {
 }
 
 
+def plain(text: str) -> str:
+    """A user's text on one line, with control characters spelt out so that nothing obeys them."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def describe(event: dict[str, Any]) -> str:
+    who, what = who_and_what(event)
+    return f"{event['time']:8.2f} s  {who:<12} {what}"
+
+
 def who_and_what(event: dict[str, Any], arrow: str = "->") -> tuple[str, str]:
     kind, guard = event["kind"], event["guard"]
     if kind == "transition":

@@ -37,7 +37,7 @@ def analyze(
         raise Guard3DError(f"--out must be a folder, and {out} is a file")
 
     from guard3d.analysis import report, sweeps
-    from guard3d.cli.findings import analysis_lines, sweep_lines
+    from guard3d.cli.analysis_text import analysis_lines, sweep_lines
     from guard3d.scene.loading import load_scene
 
     loaded, plots = load_scene(scene), []

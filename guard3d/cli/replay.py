@@ -9,6 +9,7 @@ from guard3d.cli.options import ScreenshotFile, check_seconds
 from guard3d.cli.running import may_have_display
 from guard3d.cli.terminal import note, say
 from guard3d.errors import Guard3DError
+from guard3d.event_text import describe
 
 if TYPE_CHECKING:
     from guard3d.recording.recording import Recording
@@ -47,8 +48,6 @@ def _verify(recording: "Recording") -> None:
 
 
 def _show(recording: "Recording", screenshot: Path | None, seconds: float | None) -> None:
-    from guard3d.cli.headless import describe
-
     if seconds is not None and seconds > recording.seconds + 0.005:
         raise Guard3DError(
             f"--seconds is {seconds:g}, but {recording.path} ends at {recording.seconds:.2f} s"

@@ -1,6 +1,7 @@
 """What `play` and `simulate` do, apart from their options."""
 
 import gc
+import json
 import os
 import sys
 from collections.abc import Iterator
@@ -8,9 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from guard3d.cli.terminal import note
+from guard3d.cli.terminal import note, say
+from guard3d.event_text import describe
 
 if TYPE_CHECKING:
+    from guard3d.game.game import Game
     from guard3d.recording.recorder import Recorder
 
 DEFAULT_SECONDS = 60.0
@@ -18,7 +21,6 @@ DEFAULT_SECONDS = 60.0
 
 def simulate_scene(name: str, seconds: float, as_json: bool = False, record: Path | None = None) -> None:
     with _importing():
-        from guard3d.cli.headless import run_headless
         from guard3d.scene.loading import load_scene
 
     with _recording(record) as recorder:
@@ -26,7 +28,7 @@ def simulate_scene(name: str, seconds: float, as_json: bool = False, record: Pat
         if recorder is not None:
             recorder.follow(game)
             recorder.check_room(seconds)
-        run_headless(game, seconds, as_json)
+        _run_headless(game, seconds, as_json)
 
 
 def play_scene(
@@ -83,3 +85,28 @@ def _importing() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
+
+
+def _run_headless(game: "Game", seconds: float, as_json: bool) -> None:
+    count = 0
+    for _ in range(round(seconds / game.world.dt)):
+        for event in game.as_dicts(game.step()):
+            count += 1
+            print(json.dumps(event)) if as_json else say(describe(event))
+    if not as_json:
+        say(_summary(game, count))
+
+
+def _summary(game: "Game", events: int) -> str:
+    parts = [
+        f"{game.scene.name}: {game.world.time:g} s",
+        f"guards {len(game.world.guards):,}",
+        f"events {events:,}",
+    ]
+    if game.player is not None:
+        parts.append(f"health {game.health:g}/{game.max_health:g}")
+    if len(game.shards):
+        parts.append(f"shards {game.held.sum()}/{len(game.shards)}")
+    if game.attempts > 1:
+        parts.append(f"attempt {game.attempts}")
+    return ", ".join([*parts, game.outcome] if game.outcome else parts)

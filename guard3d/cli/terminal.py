@@ -3,17 +3,14 @@
 import io
 import sys
 
+from guard3d.event_text import plain
+
 
 def tolerate_any_text() -> None:
     """Let a console that cannot show "é" print an escape for it, and not fail."""
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-
-
-def plain(text: str) -> str:
-    """The text on one line, with control characters spelt out so that the terminal does not obey them."""
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
 
 
 def say(text: str) -> None:

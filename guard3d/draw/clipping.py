@@ -11,7 +11,7 @@ MAX_CORNERS = 160  # a whole circle of sight, cut as finely as cone_shapes cuts 
 ON_PLANE = 1e-7  # metres; so that triangles with an edge in common leave no sliver between their shadows
 
 
-class Piece(Record):
+class ConvexPiece(Record):
     count: int  # 0 when nothing is left of it
     progress: int  # the caller's own; both halves of a cut inherit it
     corners: Annotated[Array2D[float], (160, 3)]
@@ -37,7 +37,7 @@ def height_over(plane: Plane, point: Vector) -> float:
 
 
 @helper
-def is_outside(piece: Piece, plane: Plane) -> bool:
+def is_outside(piece: ConvexPiece, plane: Plane) -> bool:
     """Whether no area of the piece is inside. One that lies in the plane is inside."""
     highest = -math.inf
     for corner in range(piece.count):
@@ -49,14 +49,14 @@ def is_outside(piece: Piece, plane: Plane) -> bool:
 
 
 @helper
-def copy_piece(piece: Piece, into: Piece) -> None:
+def copy_piece(piece: ConvexPiece, into: ConvexPiece) -> None:
     into.count, into.progress = piece.count, piece.progress
     for corner in range(piece.count):
         store_row(into.corners, corner, load_row(piece.corners, corner))
 
 
 @helper
-def cut(piece: Piece, plane: Plane, outside: Piece, spare: Piece) -> None:
+def cut(piece: ConvexPiece, plane: Plane, outside: ConvexPiece, spare: ConvexPiece) -> None:
     """Leave the inside part in `piece`, and put the rest in `outside`."""
     spare.count = outside.count = 0
     spare.progress = outside.progress = piece.progress
@@ -86,7 +86,7 @@ def cut(piece: Piece, plane: Plane, outside: Piece, spare: Piece) -> None:
 
 
 @helper
-def _append(piece: Piece, point: Vector) -> None:
+def _append(piece: ConvexPiece, point: Vector) -> None:
     """A convex polygon short of a corner is only smaller, so running out of room never paints too much."""
     if piece.count < MAX_CORNERS:
         store_row(piece.corners, piece.count, point)

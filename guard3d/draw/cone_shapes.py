@@ -13,7 +13,7 @@ from guard3d.arrays import Array, Float32, Record, Vector
 from guard3d.draw.clipping import (
     MAX_CORNERS,
     ON_PLANE,
-    Piece,
+    ConvexPiece,
     Plane,
     copy_piece,
     cross,
@@ -45,7 +45,7 @@ def paint_view(
     view: View,
     triangles: Array[Triangle],
     nearby: Array[Nearby],
-    pieces: Array[Piece],
+    pieces: Array[ConvexPiece],
     vertices: Array[Vertex],
 ) -> int:
     """Write the seen floor. `nearby` is nearest first. Returns the vertices needed, even if too few fit."""
@@ -66,7 +66,7 @@ def paint_view(
 
 
 @helper
-def _keep_in_range(view: View, piece: Piece, waste: Piece, spare: Piece) -> None:
+def _keep_in_range(view: View, piece: ConvexPiece, waste: ConvexPiece, spare: ConvexPiece) -> None:
     corner = 0
     while corner < piece.count:
         point = load_row(piece.corners, corner)
@@ -77,7 +77,7 @@ def _keep_in_range(view: View, piece: Piece, waste: Piece, spare: Piece) -> None
 
 
 @helper
-def _keep_in_angle(view: View, pieces: Array[Piece]) -> int:
+def _keep_in_angle(view: View, pieces: Array[ConvexPiece]) -> int:
     """Replace the piece at the bottom of the stack by its parts within the angle. Returns the top row."""
     if view.half_angle >= math.pi:
         return STACK
@@ -117,7 +117,7 @@ def _shade_top_piece(
     view: View,
     triangles: Array[Triangle],
     nearby: Array[Nearby],
-    pieces: Array[Piece],
+    pieces: Array[ConvexPiece],
     top: int,
     vertices: Array[Vertex],
     written: int,
@@ -152,7 +152,7 @@ def _shade_top_piece(
 
 
 @helper
-def _extent_of_rays(view: View, piece: Piece, head: float) -> tuple[float, float, float]:
+def _extent_of_rays(view: View, piece: ConvexPiece, head: float) -> tuple[float, float, float]:
     """How far over the ground, how low and how high the rays to heads above a piece go."""
     reach_squared, low, high = 0.0, view.eye_height, view.eye_height
     for corner in range(piece.count):
@@ -162,7 +162,7 @@ def _extent_of_rays(view: View, piece: Piece, head: float) -> tuple[float, float
 
 
 @helper
-def _split_by_shadow(view: View, blocker: Triangle, head: float, pieces: Array[Piece], top: int) -> int:
+def _split_by_shadow(view: View, blocker: Triangle, head: float, pieces: Array[ConvexPiece], top: int) -> int:
     """If the blocker hides some of the top piece, move that to SHADED and stack the rest in its place."""
     eye = lifted(load(view.feet), view.eye_height)
     a, b, c = load_corners(blocker)
@@ -201,7 +201,7 @@ def _side_of_shadow(a: Vector, b: Vector, c: Vector, side: int, rise: float) -> 
 
 
 @helper
-def _paint(view: View, piece: Piece, centre: float, vertices: Array[Vertex], written: int) -> int:
+def _paint(view: View, piece: ConvexPiece, centre: float, vertices: Array[Vertex], written: int) -> int:
     """Add a piece as a fan. Its texture is a disc, the whole range seen from above, about `centre`."""
     for index in range(3 * (piece.count - 2)):
         if written < len(vertices):

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from guard3d.arrays import Array, Floats
-from guard3d.draw.clipping import Piece
+from guard3d.draw.clipping import ConvexPiece
 from guard3d.draw.cone_shapes import Vertex, paint_view
 from guard3d.draw.triangle_index import TriangleIndex, TriangleTest, View
 from guard3d.level.level import Level
@@ -22,7 +22,7 @@ class SeenFloor:
         self.level, self.triangle_index = level, TriangleIndex(level, unpainted)
         self.origin = drawing_origin(level)
         self._view = np.zeros(1, View.dtype)
-        self._pieces = np.empty(STACK_DEPTH, Piece.dtype)
+        self._pieces = np.empty(STACK_DEPTH, ConvexPiece.dtype)
         self._vertices = np.empty(4096, Vertex.dtype)
 
     def triangles(

@@ -1,4 +1,4 @@
-"""Telling the tops of walls from floors. Paint on a wall's top is true, but looks as if it had spilt over."""
+"""Telling the tops of walls from floors. A cone is true on a wall's top, but seems to leak over the wall."""
 
 import copy
 

@@ -139,7 +139,7 @@ class Bindings:
         if not node.has_parent():
             node.reparent_to(self.host.root)
         if (former := self._by_node.get(node.node().this)) is not None and former.node == node:
-            self._forget(former)  # or a restore could give the node two masters
+            self._forget(former)  # or a restore could give the node two guards
         self._by_node[node.node().this] = handle
         self.level_nodes.leave_out(node)
 

@@ -1,12 +1,9 @@
 """`Guards`, as both engines have it."""
 
 from collections.abc import Callable
-from inspect import signature
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from guard3d.checks import as_flag, as_instance, as_number, as_point
+from guard3d.checks import as_flag, as_instance, as_number
 from guard3d.config import GuardConfig
 from guard3d.decide.brain import Brain
 from guard3d.decide.brains import CLASSIC
@@ -16,7 +13,7 @@ from guard3d.engine.bindings import Bindings
 from guard3d.engine.compiling import load_kernels_with_notice
 from guard3d.engine.frame_loop import FrameLoop
 from guard3d.engine.guard_node import GuardNode
-from guard3d.engine.handles import GuardHandle, Handle, TargetHandle
+from guard3d.engine.handles import GuardHandle, Handle, TargetHandle, part_adder
 from guard3d.engine.host import Host
 from guard3d.engine.level_nodes import LevelNodes
 from guard3d.engine.node_meshes import NOT_SCENERY
@@ -24,7 +21,7 @@ from guard3d.engine.part_nodes import CrateNode, DoorNode
 from guard3d.engine.target_node import TargetNode
 from guard3d.errors import Guard3DError
 from guard3d.frame.frame import Frame
-from guard3d.level.part import PARTS, Part, as_method
+from guard3d.level.part import PARTS
 from guard3d.navigation.settings import BakeSettings
 from guard3d.sense.sounds import Noise
 from guard3d.world.changes import Apply
@@ -227,13 +224,14 @@ class EngineGuards(FrameLoop):
         locked: bool = False,
         on_open: Callable[[], object] | None = None,
         on_close: Callable[[], object] | None = None,
+        **fields: Any,
     ) -> DoorNode:
-        """Make a node a door. It must be closed now.
+        """Make a node a door. It must be closed now. `fields` are any more of `level.add_door`'s.
 
         When a guard or `door.open()` opens it, `on_open` moves the node away. With none, it slides aside.
         """
-        door = DoorNode(self._host, self.world.level, self._free(node, "a door"), locked, on_open, on_close)
-        return self._follow(door)
+        node = self._free(node, "a door")
+        return self._follow(DoorNode(self._bindings, node, on_open, on_close, locked=locked, **fields))
 
     def add_crate(self, node: Any, /, material: str = "solid") -> CrateNode:
         """Follow a node that moves, as a box of "solid", "glass" or "foliage"."""
@@ -388,24 +386,6 @@ class EngineGuards(FrameLoop):
             self.world.off(kind, listener)
 
 
-def _add_method(kind: type[Part]) -> None:
-    """`level.add_NOUN` in the engine's axes, where a box is given by any two opposite corners."""
-
-    def add(guards: EngineGuards, /, *arguments: Any, **named: Any) -> Handle:
-        values = dict(signature(add).bind(guards, *arguments, **named).arguments)
-        del values["self"]
-        points = [each.name for each in kind.Spec.settings() if each.kind == "point"]
-        for name in values.keys() & {*points, "corner", "opposite", "vertices"}:
-            values[name] = guards._bindings.inward(values[name])
-        if "corner" in values:
-            corners = [as_point(values.pop(name), name) for name in ("corner", "opposite")]
-            values["low"], values["high"] = np.sort(corners, axis=0)
-        with guards._host.wording():
-            return guards._bindings.outward(guards.world.level.add_part(kind.Spec.from_arguments(**values)))
-
-    setattr(EngineGuards, f"add_{kind.noun}", as_method(add, kind, low="corner", high="opposite"))
-
-
 for _kind in PARTS.values():
     if not hasattr(EngineGuards, f"add_{_kind.noun}"):
-        _add_method(_kind)
+        setattr(EngineGuards, f"add_{_kind.noun}", part_adder(_kind))

@@ -6,13 +6,16 @@ on its way in and out. So whatever `Guard` or `Target` gains, a game has with no
 
 from collections.abc import Callable
 from functools import cache, wraps
+from inspect import signature
 from typing import TYPE_CHECKING, Any, Protocol
 
+import numpy as np
 from panda3d.core import NodePath
 
-from guard3d.checks import as_flag, as_number
+from guard3d.checks import as_flag, as_number, as_point
 from guard3d.engine.guard_node import GuardNode
 from guard3d.engine.target_node import TargetNode
+from guard3d.level.part import Part, as_method
 from guard3d.sense.sensor import Sighting
 from guard3d.world.guard import Guard
 from guard3d.world.target import FASTEST, Target
@@ -66,6 +69,24 @@ def part_handle_type(kind: Any) -> type[Handle]:
     """Boxes and meshes are left out, since they would be in guard3d's axes."""
     shapes = [each.name for each in kind.Spec.settings() if each.kind in ("box", "mesh")]
     return type(kind.__name__, (Handle,), {"__slots__": ()}, wraps=kind, but=("spec", "Spec", *shapes))
+
+
+def part_adder(kind: type[Part]) -> Any:
+    """`level.add_NOUN` in the engine's axes, where a box is given by any two opposite corners."""
+
+    def add(guards: Any, /, *arguments: Any, **named: Any) -> Handle:
+        values = dict(signature(add).bind(guards, *arguments, **named).arguments)
+        del values["self"]
+        points = [each.name for each in kind.Spec.settings() if each.kind == "point"]
+        for name in values.keys() & {*points, "corner", "opposite", "vertices"}:
+            values[name] = guards._bindings.inward(values[name])
+        if "corner" in values:
+            corners = [as_point(values.pop(name), name) for name in ("corner", "opposite")]
+            values["low"], values["high"] = np.sort(corners, axis=0)
+        with guards._host.wording():
+            return guards._bindings.outward(guards.world.level.add_part(kind.Spec.from_arguments(**values)))
+
+    return as_method(add, kind, low="corner", high="opposite")
 
 
 class GuardHandle(Handle, wraps=Guard):

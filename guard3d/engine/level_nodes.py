@@ -16,9 +16,9 @@ _WATCHED_A_FRAME = 32  # pieces, so that the size of a level does not slow its f
 
 
 class LevelNodes:
-    """Pieces drop out of the level and come back by themselves, but only `read` finds new ones.
+    """Nodes that are disabled or enabled again leave and rejoin the level. Only `read` finds new ones.
 
-    Otherwise each rebake of a whole scene would take in its bullets, and their end would cause the next.
+    Otherwise each rebake of a whole scene would take in its bullets, whose removal would cause another.
     """
 
     def __init__(

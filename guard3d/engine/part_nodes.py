@@ -10,13 +10,15 @@ import numpy as np
 from panda3d.core import NodePath, TransformState
 
 from guard3d.arrays import Floats
-from guard3d.checks import as_choice, as_flag
+from guard3d.checks import as_choice
+from guard3d.engine.bindings import Bindings
+from guard3d.engine.handles import Handle
 from guard3d.engine.host import Host, placed
 from guard3d.engine.node_meshes import outline
 from guard3d.errors import Guard3DError
 from guard3d.geometry.shapes import Box
 from guard3d.level.level import Level
-from guard3d.level.parts import MATERIALS, Obstacle
+from guard3d.level.parts import MATERIALS, Door, Obstacle
 
 SLIDE_TIME = 0.3  # seconds for a door that has no animation of its own
 REBAKE_GAP = 0.5  # seconds between rebakes of the floor round a crate that keeps moving
@@ -49,13 +51,13 @@ class PartNode:
         return before is None or before != self._seen_at
 
 
-class DoorNode(PartNode):
+class DoorNode(PartNode, Handle, wraps=Door, but=("box", "move_to", "spec", "Spec")):
     """It is closed while its node stands in the doorway, and open while that is elsewhere or disabled."""
 
     def __init__(
-        self, host: Host, level: Level, node: NodePath, locked: Any, on_open: Any, on_close: Any
+        self, bindings: Bindings, node: NodePath, on_open: Any, on_close: Any, **fields: Any
     ) -> None:
-        super().__init__(host, node)
+        super().__init__(host := bindings.host, node)
         for name, callback in ("on_open", on_open), ("on_close", on_close):
             if callback is not None and not callable(callback):
                 raise Guard3DError(f"{name} must be a function that takes no arguments")
@@ -68,40 +70,14 @@ class DoorNode(PartNode):
         along = host.axes.from_core((width * math.sin(yaw), 0, width * math.cos(yaw)))
         self._slide = node.get_parent().get_relative_vector(host.root, tuple(along))
         self._slid: float | None = None  # how far, from 0 to 1, while it is sliding
-        self._add_part = partial(level.add_door, box.low, box.high, box.yaw, locked=as_flag(locked, "locked"))
-        self._part = self._add_part()
+        self._add_part = partial(bindings.world.level.add_door, box.low, box.high, box.yaw, False, **fields)
+        self._converter, self._core = bindings, self._add_part()
         self._stands_open = self._known_open = False
 
-    @property
-    def is_open(self) -> bool:
-        return self._part.is_open
-
-    @property
-    def locked(self) -> bool:
-        """Guards go round a locked door. The game can still open it."""
-        return self._part.locked
-
-    @locked.setter
-    def locked(self, locked: bool) -> None:
-        self._part.locked = locked
-
-    def open(self) -> None:
-        self._part.open()
-
-    def close(self) -> None:
-        self._part.close()
-
-    @property
-    def removed(self) -> bool:
-        return self._part.removed
-
-    def remove(self) -> None:
-        self._part.remove()
-
     def _follow(self, dt: float) -> None:
-        """Whichever has changed since the last frame, the door or its node, leads the other."""
-        if self._part.is_open != self._known_open:
-            self._known_open = self._part.is_open
+        """If the door was opened or closed, move the node. If the node was moved, open or close the door."""
+        if self._core.is_open != self._known_open:
+            self._known_open = self._core.is_open
             self._swing()
         if self.node.is_empty() or self.removed:  # a callback may have destroyed it
             return
@@ -113,7 +89,7 @@ class DoorNode(PartNode):
         elif self._has_moved():
             self._stands_open = self._shift() > self._clearance
         if self._slid is None and (was_sliding or self._stands_open != stood_open):
-            self._part.is_open = self._known_open = self._stands_open
+            self._core.is_open = self._known_open = self._stands_open
 
     def _shift(self) -> float:
         return float(np.linalg.norm(self._corners() - self._closed_corners, axis=1).max())
@@ -138,7 +114,7 @@ class DoorNode(PartNode):
         self._stands_open, self._known_open, self._slid = saved or (False, False, None)
         self._seen_at = None
         if saved is None:
-            self._part = self._add_part()
+            self._core = self._add_part()
 
 
 class CrateNode(PartNode):

@@ -9,7 +9,7 @@ import numpy as np
 from guard3d.arrays import Floats, Points
 from guard3d.checks import as_instance
 from guard3d.frame.rows import GuardState, PartState, TargetState, guard_setups
-from guard3d.frame.table import Item, Rows, Table
+from guard3d.frame.table import Item, Rows, RowTable
 from guard3d.level.level import Level
 from guard3d.sense.sounds import Noise
 from guard3d.world.world import World
@@ -18,7 +18,7 @@ LISTS: dict[str, "RowList[Any]"] = {}
 
 
 class RowList(Generic[Item]):
-    """Declares one of a frame's lists. `setups` reads `Table.setups`. In older recordings it is empty."""
+    """Declares one of a frame's lists. `setups` reads `RowTable.setups`. In older recordings it is empty."""
 
     def __init__(self, kind: type[Item], setups: Callable[[World], Sequence[Any]]) -> None:
         self.kind, self.setups = kind, setups
@@ -44,7 +44,7 @@ class Frame:
         self._world, self._live_guards = as_instance(world, "world", World), world.guards
         self.tick, self.time, self.tick_rate = world.tick, world.time, round(1 / world.dt, 9)
         self._noises = world.noises
-        self.tables: dict[str, Table] = {
+        self.tables: dict[str, RowTable] = {
             name: each.kind.read_table(world, each.setups(world)) for name, each in LISTS.items()
         }
 

@@ -22,7 +22,7 @@ Item = TypeVar("Item", bound="Row")
 Column = NDArray[Any]
 
 
-class Table(NamedTuple):
+class RowTable(NamedTuple):
     """The values of one of a frame's lists."""
 
     setups: Sequence[Any]  # for each row, an unchanging object with an attribute for each `Setup`
@@ -184,8 +184,8 @@ class Row:
         return f"<{type(self).__name__} {self.name!r}>"
 
     @classmethod
-    def read_table(cls, world: World, setups: Sequence[Any]) -> Table:
-        table = Table(setups, {}, {})
+    def read_table(cls, world: World, setups: Sequence[Any]) -> RowTable:
+        table = RowTable(setups, {}, {})
         for name, reading in cls.readings.items():
             table.columns[name] = np.array(reading.read(world))
             if isinstance(reading, Label):
@@ -193,20 +193,20 @@ class Row:
         return table
 
     @classmethod
-    def interpolate(cls, before: Table, now: Table, blend: float) -> Table:
+    def interpolate(cls, before: RowTable, now: RowTable, blend: float) -> RowTable:
         if not now.columns or not (before.setups is now.setups or before.names == now.names):
             return now
         columns = now.columns.copy()
         for name in columns:
             if isinstance(reading := cls.readings[name], Position | Direction):
                 columns[name] = reading.interpolate(before.columns[name], columns[name], blend)
-        return Table(now.setups, columns, now.labels)
+        return RowTable(now.setups, columns, now.labels)
 
 
 class Rows(Generic[Item]):
     """One of a frame's lists. Read it a row at a time, or a whole column at once."""
 
-    def __init__(self, frame: Any, kind: type[Item], table: Table) -> None:
+    def __init__(self, frame: Any, kind: type[Item], table: RowTable) -> None:
         self.frame, self.kind, self.table = frame, kind, table
 
     def __len__(self) -> int:

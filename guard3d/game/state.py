@@ -15,11 +15,11 @@ Point = tuple[Number, Number, Number]
 Outcome = Literal["won", "caught", "dead"]
 
 
-class Model(BaseModel):
+class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
-class PlayerState(Model):
+class PlayerState(Frozen):
     position: Point
     facing: Point
     velocity: Point
@@ -29,7 +29,7 @@ class PlayerState(Model):
     health: Number
 
 
-class GameState(Model):
+class GameState(Frozen):
     controls: dict[str, Any] | None  # of the last tick; None for the scripted route
     player: PlayerState | None
     alert: Number

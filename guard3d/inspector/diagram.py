@@ -29,7 +29,7 @@ class Arrow(NamedTuple):
     head: tuple[ImVec2, ImVec2, ImVec2]
 
 
-class Layout(NamedTuple):
+class Diagram(NamedTuple):
     boxes: dict[str, tuple[str, ImVec2, ImVec2, ImVec2]]  # words, two corners, and where the words go
     arrows: dict[tuple[str, str], Arrow]
 
@@ -61,7 +61,7 @@ def draw_diagram(brain: Brain, state: str, last_rule: Rule | None) -> None:
 @lru_cache(maxsize=4)
 def _lay_out(
     names: tuple[str, ...], steps: tuple[tuple[str, str], ...], corner: complex, size: complex, font: float
-) -> Layout:
+) -> Diagram:
     """States go clockwise round an oval, from the left, in the brain's own order."""
     pills = {}
     for place, name in enumerate(names):
@@ -82,7 +82,7 @@ def _lay_out(
         name: (words, _at(centre - half), _at(centre + half), _at(centre - half + font * (0.45 + 0.16j)))
         for name, (words, centre, half) in pills.items()
     }
-    return Layout(boxes, arrows)
+    return Diagram(boxes, arrows)
 
 
 def _arrow(source: Pill, to: Pill, is_two_way: bool, font: float) -> Arrow:

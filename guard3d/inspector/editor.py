@@ -1,4 +1,7 @@
-"""What the inspector does to a world, apart from how it looks: selection, edits, undo and messages."""
+"""What the inspector does to a world, apart from how it looks: selection, edits, undo and messages.
+
+Undo is the command pattern: each edit returns its inverse, and a drag keeps only its first.
+"""
 
 import time
 from collections import deque

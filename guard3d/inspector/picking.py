@@ -1,4 +1,4 @@
-"""From the scene to pixels and back: what is under the pointer."""
+"""Mouse picking: raycasts for the floor, and screen-space distance for figures."""
 
 import math
 from collections.abc import Callable

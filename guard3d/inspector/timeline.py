@@ -25,7 +25,7 @@ _COLOURS = {
 }
 
 
-class Mark(NamedTuple):
+class Marker(NamedTuple):
     tick: int
     line: Line
     is_news: bool  # of the player or the scene, and so drawn above the guards' changes of state
@@ -41,14 +41,14 @@ class Timeline:
         self._ticks: list[int] = []  # with `_lines`, every event but the waypoints
         self._lines: list[Line] = []
         self._logged = 0  # how many of them have happened
-        self._marks: list[Mark] = []
+        self._marks: list[Marker] = []
         for event in recording.events():
             if (kind := event["kind"]) != "waypoint":
                 self._ticks.append(event["tick"])
                 self._lines.append(line := line_for(event))
                 if kind == "transition" or kind in _COLOURS:
                     line = line._replace(colour=_COLOURS.get(kind, line.colour))
-                    self._marks.append(Mark(event["tick"], line, kind in _COLOURS))
+                    self._marks.append(Marker(event["tick"], line, kind in _COLOURS))
         self._mark_ticks = [mark.tick for mark in self._marks]
         self._strokes: tuple[float, dict[tuple[int, bool], int]] = 0.0, {}
 

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from imgui_bundle import imgui
 from imgui_bundle.immapp import icons_fontawesome_6 as icons
 
+from guard3d import event_text
 from guard3d.errors import Guard3DError
 
 Rgba = tuple[float, float, float, float]
@@ -20,6 +21,7 @@ WHITE: Rgba = (1.0, 1.0, 1.0, 1.0)
 _TYPING = imgui.InputTextFlags_.auto_select_all.value
 _HOVER = imgui.HoveredFlags_.for_tooltip | imgui.HoveredFlags_.allow_when_disabled
 _TYPED_NUMBER = re.compile(r"\s*([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?)\s*(.*?)\s*")
+plain = lru_cache(maxsize=4096)(event_text.plain)
 _tooltip: list[str] = []  # the words of the one that is showing, if any
 
 
@@ -32,12 +34,6 @@ def em(count: float) -> float:
 def packed(colour: tuple[float, ...], opacity: float = 1.0) -> int:
     """A colour as draw lists take it."""
     return imgui.color_convert_float4_to_u32([*colour[:3], opacity])
-
-
-@lru_cache(maxsize=4096)
-def plain(words: str) -> str:
-    """The words on one line, with anything unprintable spelt out."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in words)
 
 
 def text(words: str, colour: Rgba | None = None, wrap: bool = False) -> None:

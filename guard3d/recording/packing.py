@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from guard3d.arrays import Floats
 from guard3d.errors import Guard3DError
-from guard3d.frame.table import Column, Row, Table
+from guard3d.frame.table import Column, Row, RowTable
 from guard3d.geometry.mesh import TriangleMesh, as_mesh
 from guard3d.recording import schema
 
@@ -20,11 +20,11 @@ Steps = NDArray[np.int32]
 _WHOLE, _REAL = np.dtype("<i4"), np.dtype("<f8")
 
 
-def columns_of(kind: type[Row]) -> list[schema.Column]:
-    return [schema.Column(name=r.stored_as, count=r.width, step=r.step) for r in kind.readings.values()]
+def columns_of(kind: type[Row]) -> list[schema.ColumnEntry]:
+    return [schema.ColumnEntry(name=r.stored_as, count=r.width, step=r.step) for r in kind.readings.values()]
 
 
-def to_steps(kind: type[Row], tables: Sequence[Table], origin: Floats) -> Steps:
+def to_steps(kind: type[Row], tables: Sequence[RowTable], origin: Floats) -> Steps:
     """(ticks, rows, numbers), in the order of `columns_of`."""
     shape, columns = (len(tables), len(tables[0].setups)), []
     for name, reading in kind.readings.items():
@@ -35,7 +35,7 @@ def to_steps(kind: type[Row], tables: Sequence[Table], origin: Floats) -> Steps:
 
 
 def from_steps(
-    kind: type[Row], stored: list[schema.Column], steps: Steps, origin: Floats
+    kind: type[Row], stored: list[schema.ColumnEntry], steps: Steps, origin: Floats
 ) -> dict[str, Column]:
     """The columns in one tick's (rows, numbers). Those that this release has dropped are passed over."""
     readings, columns, start = {each.stored_as: each for each in kind.readings.values()}, {}, 0

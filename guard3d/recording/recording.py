@@ -15,7 +15,7 @@ from guard3d.checks import as_number
 from guard3d.errors import Guard3DError
 from guard3d.formats.files import FilePath, as_path
 from guard3d.frame.frame import LISTS
-from guard3d.frame.table import Table
+from guard3d.frame.table import RowTable
 from guard3d.game.state import PlayerState
 from guard3d.level.level import Level
 from guard3d.recording import schema
@@ -112,7 +112,7 @@ class Recording:
         take, block = self.take_of(tick), self._block_of(tick)
         ticks = self._ticks_in(block)[: tick - block.first_tick + 1]
         switches = next(each.switches for each in reversed(ticks) if each.switches is not None)
-        tables = dict.fromkeys(LISTS, Table((), {}, {}))
+        tables = dict.fromkeys(LISTS, RowTable((), {}, {}))
         if "targets" not in self._columns and ticks[-1].player is not None:
             tables["targets"] = _as_only_target(ticks[-1].player)
         tables |= {name: self._table(name, take, block, tick) for name in self._columns}
@@ -164,11 +164,11 @@ class Recording:
 
     # The parts of a moment
 
-    def _table(self, name: str, take: Take, block: Block, tick: int) -> Table:
+    def _table(self, name: str, take: Take, block: Block, tick: int) -> RowTable:
         with self._archive.blaming(f"the {name} in tick {tick}"):
             setups, labels = self._setups[name].at(take.first_tick, tick)
         if not LISTS[name].kind.readings:
-            return Table(setups, {}, labels)
+            return RowTable(setups, {}, labels)
         steps = self._steps_in(name, block, len(setups))[tick - block.first_tick]
         columns = from_steps(LISTS[name].kind, self._columns[name], steps, np.array(take.entry.origin))
         for key, reading in LISTS[name].kind.readings.items():
@@ -176,7 +176,7 @@ class Recording:
                 raise self._archive.damage(schema.MANIFEST, f"the column {reading.stored_as} is missing")
             if key in columns and not reading.is_sound(columns[key], labels):
                 raise self._archive.damage(f"the {name} in tick {tick}", f"a {reading.stored_as} has no name")
-        return Table(setups, columns, labels)
+        return RowTable(setups, columns, labels)
 
     def _level_at(self, moment: Moment) -> Level:
         level, switches = self._level_of(self.take_of(moment.tick).number), moment.switches
@@ -232,7 +232,7 @@ class Recording:
             return unpack_steps(packed, block.ticks, rows, sum(each.count for each in self._columns[name]))
 
 
-def _as_only_target(player: PlayerState) -> Table:
+def _as_only_target(player: PlayerState) -> RowTable:
     """Release 0.1.0 recorded the player, and no list of targets."""
     columns = {key: np.array([getattr(player, key)]) for key in ("position", "crouching", "hidden")}
-    return Table([SimpleNamespace(name="player")], columns, {})
+    return RowTable([SimpleNamespace(name="player")], columns, {})

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, ConfigDict, Field
 
 from guard3d.game.controls import Controls
-from guard3d.game.state import Count, GameState, Model, Number, Point
+from guard3d.game.state import Count, Frozen, GameState, Number, Point
 from guard3d.level.part import PartEntry
 from guard3d.level.parts import Door, Lamp
 from guard3d.recording.codec import decode
@@ -27,20 +27,20 @@ def setups_member(folder: str, name: str) -> str:
     return f"{folder}/{'cast' if name == 'guards' else name}.json"
 
 
-class Column(Model):
+class ColumnEntry(Frozen):
     name: str
     count: int = Field(ge=1, le=4)
     step: float = Field(gt=0, le=1)
 
 
-class BlockEntry(Model):
+class BlockEntry(Frozen):
     """Ticks that are stored together."""
 
     ticks: int = Field(ge=1, le=MOST_BLOCK_TICKS)
     guards: int = Field(ge=0, le=MOST_BLOCK_ROWS)
 
 
-class TakeEntry(Model):
+class TakeEntry(Frozen):
     """One scene and the ticks that were run in it. Each reload begins another."""
 
     name: str
@@ -51,10 +51,10 @@ class TakeEntry(Model):
     blocks: list[BlockEntry] = Field(min_length=1)
 
 
-Columns = Annotated[list[Column], Field(max_length=64)]
+Columns = Annotated[list[ColumnEntry], Field(max_length=64)]
 
 
-class Manifest(Model):
+class Manifest(Frozen):
     kind: str = KIND
     format: int = FORMAT
     written_by: str
@@ -63,7 +63,7 @@ class Manifest(Model):
     takes: list[TakeEntry] = Field(min_length=1)
 
 
-class Switches(Model):
+class Switches(Frozen):
     """In the order of the level's doors and lamps."""
 
     doors_open: list[bool]
@@ -81,7 +81,7 @@ class Switches(Model):
         )
 
 
-class NoiseEntry(Model):
+class NoiseEntry(Frozen):
     position: Point
     loudness: Number
 
@@ -97,7 +97,7 @@ class Tick(GameState):
     switches: Switches | None = None  # in a block's first tick, and when they change
 
 
-class EventEntry(Model):
+class EventEntry(Frozen):
     """An event as `simulate --json` prints it, a live edit, or the start of a scene."""
 
     model_config = ConfigDict(extra="allow")
@@ -117,13 +117,13 @@ class EventEntry(Model):
     edit: dict[str, Any] = Field(default_factory=dict)
 
 
-class Assignment(Model):
+class Assignment(Frozen):
     guards: list[str]  # or the names of the rows of another list
     key: str
     value: Any
 
 
-class SetupChange(Model):
+class SetupChange(Frozen):
     """How a list's set-up differs from the tick before. Its other keys are labels: `states` for `state`."""
 
     model_config = ConfigDict(extra="allow")

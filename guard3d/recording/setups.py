@@ -6,13 +6,13 @@ from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any
 
-from guard3d.frame.table import Label, Row, Table
+from guard3d.frame.table import Label, Row, RowTable
 from guard3d.recording.codec import decode, encode
 from guard3d.recording.schema import SetupChange
 from guard3d.settings import REQUIRED
 
 
-def setup_change(kind: type[Row], before: Table, now: Table) -> dict[str, Any]:
+def setup_change(kind: type[Row], before: RowTable, now: RowTable) -> dict[str, Any]:
     """How one table's set-up differs from another's. A value that a crowd shares is written once."""
     change = {
         f"{kind.readings[name].stored_as}s": encode(labels)
@@ -50,7 +50,7 @@ class SetupLog:
         self._sum: tuple[Sequence[Any], dict[str, list[Any]]] | None = None
 
     def at(self, first_tick: int, tick: int) -> tuple[Sequence[Any], dict[str, list[Any]]]:
-        """A `Table`'s set-ups and labels in a tick, of the take that begins with `first_tick`."""
+        """A `RowTable`'s set-ups and labels in a tick, of the take that begins with `first_tick`."""
         first, end = (bisect_right(self._changes, t, key=attrgetter("tick")) for t in (first_tick - 1, tick))
         if first != self._first or end < self._end:
             self._start_at(first)

@@ -105,7 +105,7 @@ def _setup_mismatches(noun: str, old: Rows[Any], new: Rows[Any]) -> Iterator[Mis
             yield f"{noun} number {number}", old_name or "absent", new_name or "absent"
     keys = [
         key for key, setup in old.kind.setups.items() if setup.kind is not Brain
-    ]  # it is judged by its deeds
+    ]  # a recorded one is only a table
     for was, now in zip(old.table.setups, new.table.setups, strict=True):
         for key in keys:
             if hasattr(was, key) and getattr(was, key) != getattr(now, key):

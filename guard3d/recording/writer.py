@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from pydantic_core import to_json
 
 from guard3d.frame.frame import LISTS, Frame
-from guard3d.frame.table import Table
+from guard3d.frame.table import RowTable
 from guard3d.game.state import GameState
 from guard3d.recording import schema
 from guard3d.recording.archive import Draft
@@ -42,7 +42,7 @@ class Writer:
         self._draft.add(members)
         self._first_tick = self.ticks
         self._first_time = self.seconds + 1 / self._takes[-1]["tick_rate"] if self._takes else 0.0
-        self._tables = dict.fromkeys(LISTS, Table((), {}, {}))  # those of the last tick
+        self._tables = dict.fromkeys(LISTS, RowTable((), {}, {}))  # those of the last tick
         geometry = {"meshes": len(meshes), "routes": scene.geometry.routes}
         self._takes.append(dict(name=name, tick_rate=tick_rate, origin=origin, **geometry, blocks=[]))
 

@@ -11,7 +11,7 @@ from guard3d.scene.loading import read_scene_text
 from guard3d.scene.merging import Merge, merge, new_names
 from guard3d.scene.parsing import blaming
 from guard3d.scene.rewriting import BYTE_ORDER_MARK
-from guard3d.scene.saving import Cast, Written, with_meshes, write_changes
+from guard3d.scene.saving import GuardNames, Written, with_meshes, write_changes
 from guard3d.scene.scene import Scene
 from guard3d.world.changes import Changes
 from guard3d.world.edits import Batch
@@ -50,7 +50,7 @@ class SceneDocument:
     def attach(self, changes: Changes) -> None:
         """Follow the edits to a world that has just been built from the scene."""
         self._changes = changes
-        self._cast = Cast.of(self.scene.spec, changes.world)
+        self._made = GuardNames.of(self.scene.spec, changes.world)
 
     def poll(self) -> bool:
         """Reload if the file or one of its models has changed, keeping unsaved edits. True if it did."""
@@ -101,7 +101,7 @@ class SceneDocument:
         if self.scene.path and self.scene.path.is_file():
             as_it_is = self.scene.path.read_bytes().decode(errors="replace")
             text = as_it_is if _as_read(as_it_is) == text else text  # with its own line endings
-        return write_changes(text, self.scene.spec, self._cast, list(self._changes), self._changes.world)
+        return write_changes(text, self.scene.spec, self._made, list(self._changes), self._changes.world)
 
     def _copy_models(self, folder: Path) -> dict[str, str]:
         """The installed models may move or go, so the copy gets its own."""
@@ -113,10 +113,10 @@ class SceneDocument:
         return names
 
     def _adopt(self, saved: Scene, written: Written, message: str) -> str:
-        self.scene, self._cast = saved, written.cast
+        self.scene, self._made = saved, written.made
         self._model_stamps = _stamps(saved.files)
         self.error = self._pending = None
-        self._changes.settle(but=written.left_out)
+        self._changes.mark_saved(but=written.left_out)
         if written.left_out:
             names = ", ".join(change.name for change in written.left_out[:3])
             more = " and others" * (len(written.left_out) > 3)
@@ -144,7 +144,7 @@ class SceneDocument:
         if not self._changes:
             return Merge()
         trial = scene.build_world()
-        names = new_names(self.scene.spec, self._cast, scene.spec, Cast.of(scene.spec, trial))
+        names = new_names(self.scene.spec, self._made, scene.spec, GuardNames.of(scene.spec, trial))
         return merge(self._changes, names, trial)
 
     def _reload(self, scene: Scene, unsaved: Batch) -> None:

@@ -37,7 +37,7 @@ class Piece(NamedTuple):
 def read_geometry(level: LevelSpec, folder: Path) -> Geometry:
     meshes, routes = [], {}
     with blaming("level"):
-        _refuse_idle_keys(level)
+        _refuse_unused_keys(level)
     with blaming("level.mesh"):
         if _is_tiled(level):
             path = folder / str(level.mesh)
@@ -93,7 +93,7 @@ def _is_tiled(level: LevelSpec) -> bool:
     return level.mesh is not None and level.mesh.lower().endswith(TILED_SUFFIXES)
 
 
-def _refuse_idle_keys(level: LevelSpec) -> None:
+def _refuse_unused_keys(level: LevelSpec) -> None:
     """A `scale` beside a grid would do nothing, and its author would not know."""
     is_model, has_tiles = has_model(level), _is_tiled(level) or level.grid
     for key, applies, subject in (

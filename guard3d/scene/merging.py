@@ -1,4 +1,4 @@
-"""Carrying unsaved changes over to a scene whose file has been edited meanwhile."""
+"""A three-way merge, value by value, of unsaved changes and a scene file that has been edited meanwhile."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from guard3d.errors import Guard3DError
-from guard3d.scene.saving import Cast
+from guard3d.scene.saving import GuardNames
 from guard3d.scene.spec import SceneSpec
 from guard3d.world.changes import Change, values_of
 from guard3d.world.edits import AddGuard, Edit, RemoveGuard, SetConfig, SetRoute, SetRouteMode
@@ -20,24 +20,24 @@ class Merge:
     conflicts: list[str] = field(default_factory=list)  # the contested edits in words, and impossible ones
 
 
-def new_names(old: SceneSpec, old_cast: Cast, new: SceneSpec, new_cast: Cast) -> dict[str, str]:
+def new_names(old: SceneSpec, old_made: GuardNames, new: SceneSpec, new_made: GuardNames) -> dict[str, str]:
     """What each guard that the file still has is called now.
 
     A guard with no name of its own is called after its place, which may have shifted. It is known by its
     route, as is one that was renamed; failing that, by its place, if no guard came or went.
     """
-    names = {table.name: table.name for table in old.guard if table.name in new_cast.guards}
-    free = {name: table for name, table in zip(new_cast.guards, new.guard, strict=True) if name not in names}
-    for name, table in zip(old_cast.guards, old.guard, strict=True):
+    names = {table.name: table.name for table in old.guard if table.name in new_made.guards}
+    free = {name: table for name, table in zip(new_made.guards, new.guard, strict=True) if name not in names}
+    for name, table in zip(old_made.guards, old.guard, strict=True):
         same_route = next((other for other in free if free[other].route == table.route), None)
         if name not in names and same_route is not None:
             names[name] = same_route
             del free[same_route]
     if len(old.guard) == len(new.guard):
-        for name, other in zip(old_cast.guards, new_cast.guards, strict=True):
+        for name, other in zip(old_made.guards, new_made.guards, strict=True):
             if name not in names and other in free and free[other].name is None:
                 names[name] = other
-    for old_crowd, new_crowd in zip(old_cast.crowds, new_cast.crowds, strict=False):
+    for old_crowd, new_crowd in zip(old_made.crowds, new_made.crowds, strict=False):
         names.update(zip(old_crowd, new_crowd, strict=False))
     return names
 

@@ -1,4 +1,4 @@
-"""Routes that a scene does not spell out: lines named in a Tiled map, and patrols made up for a crowd."""
+"""Routes that a scene does not list: lines named in a Tiled map, and a crowd's, by rejection sampling."""
 
 import numpy as np
 

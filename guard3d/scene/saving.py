@@ -22,14 +22,14 @@ _CONFIG_KEYS = [setting.name for setting in GuardConfig.settings()]
 _LONGEST_ROUTE_LINE = 100  # characters; a longer route gets a line for each waypoint
 
 
-class Cast(NamedTuple):
-    """Which of a world's guards, by name, each table of its scene made."""
+class GuardNames(NamedTuple):
+    """The names of the guards that each [[guard]] and [[crowd]] table made."""
 
     guards: list[str]
     crowds: list[list[str]]
 
     @classmethod
-    def of(cls, spec: SceneSpec, world: World) -> "Cast":
+    def of(cls, spec: SceneSpec, world: World) -> "GuardNames":
         """For a world just built, which holds the guards in the order of their tables, then the crowds."""
         names = (guard.name for guard in world.guards)
         guards = list(islice(names, len(spec.guard)))
@@ -38,27 +38,29 @@ class Cast(NamedTuple):
 
 class Written(NamedTuple):
     text: str
-    cast: Cast
+    made: GuardNames
     left_out: list[Change]  # to single members of a crowd, which have no table to hold them
 
 
-def write_changes(text: str, spec: SceneSpec, cast: Cast, changes: Sequence[Change], world: World) -> Written:
-    """The scene's text with the changes in it. `spec` and `cast` describe the text as it is given."""
+def write_changes(
+    text: str, spec: SceneSpec, made: GuardNames, changes: Sequence[Change], world: World
+) -> Written:
+    """The scene's text with the changes in it. `spec` and `made` describe the text as it is given."""
     scene = SceneText(text)
     values = {change.name: change.values for change in changes}
-    shared = _new_defaults(spec, cast, values, world)
+    shared = _new_defaults(spec, made, values, world)
     if shared and (defaults := scene.table("defaults")) is not None:
         defaults.update(_as_toml(shared))
     elif shared:
         scene.add_table("defaults", _as_toml(shared), before=("guard", "crowd"))
 
     by_name = {change.name: change for change in changes}
-    for index, name in enumerate(cast.guards):
+    for index, name in enumerate(made.guards):
         if own := _not_inherited(values.get(name, {}), shared, spec.guard[index]):
             _write_guard(scene.table("guard", index), own, by_name[name])
 
     left_out = []
-    for index, names in enumerate(cast.crowds):
+    for index, names in enumerate(made.crowds):
         common = _common_values(names, values, world)
         if own := _not_inherited(common, shared, spec.crowd[index]):
             scene.table("crowd", index).update(_as_toml(own))
@@ -69,11 +71,11 @@ def write_changes(text: str, spec: SceneSpec, cast: Cast, changes: Sequence[Chan
     for guard in added:
         scene.add_entry("guard", _new_table(guard, spec, shared))
     removed = {change.name for change in changes if change.after is None}
-    for index, name in reversed(list(enumerate(cast.guards))):
+    for index, name in reversed(list(enumerate(made.guards))):
         if name in removed:
             scene.remove_entry("guard", index)
-    guards = [name for name in cast.guards if name not in removed] + [guard.name for guard in added]
-    return Written(str(scene), Cast(guards, cast.crowds), left_out)
+    guards = [name for name in made.guards if name not in removed] + [guard.name for guard in added]
+    return Written(str(scene), GuardNames(guards, made.crowds), left_out)
 
 
 def with_meshes(text: str, paths: dict[str, str]) -> str:
@@ -86,18 +88,18 @@ def with_meshes(text: str, paths: dict[str, str]) -> str:
     return str(scene)
 
 
-def _new_defaults(spec: SceneSpec, cast: Cast, values: dict[str, Any], world: World) -> dict[str, Any]:
-    """A value that every guard now has goes in [defaults], if several guards took theirs from there."""
+def _new_defaults(spec: SceneSpec, made: GuardNames, values: dict[str, Any], world: World) -> dict[str, Any]:
+    """A value that every guard now has goes in [defaults], if several guards took tinheriting from there."""
     tables: list[Table] = [*spec.guard, *spec.crowd]
-    members = [[name] for name in cast.guards] + cast.crowds
-    heirs = Counter(
+    members = [[name] for name in made.guards] + made.crowds
+    inheriting = Counter(
         key
         for table, names in zip(tables, members, strict=True)
         for name in names
         for key in values.get(name, {}).keys() - table.model_fields_set
     )
     everyone = _common_values([guard.name for guard in world.guards], values, world)
-    return {key: value for key, value in everyone.items() if heirs[key] > 1}
+    return {key: value for key, value in everyone.items() if inheriting[key] > 1}
 
 
 def _common_values(names: list[str], values: dict[str, Any], world: World) -> dict[str, Any]:

@@ -7,12 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from panda3d.core import NodePath
 
+from guard3d import Event, Game, Guard3DError
 from guard3d.draw.debug_draw import Heat, Lines
-from guard3d.errors import Guard3DError
 from guard3d.game.controls import STAND, Controls
-from guard3d.game.game import Game
 from guard3d.world.edits import Edit
-from guard3d.world.events import Event
 
 if TYPE_CHECKING:
     from guard3d.analysis.route import Follower
@@ -81,8 +79,7 @@ class AnalysisView:
         """Call it once a frame."""
         if not self._awaited:
             return
-        from guard3d.analysis.coverage import measure_coverage
-        from guard3d.analysis.ghost import find_ghost
+        from guard3d import find_ghost, measure_coverage
 
         jobs: Any = {"heat": (measure_coverage, self._show_heat), "ghost": (find_ghost, self._start_ghost)}
         for name in list(self._awaited):

@@ -1,4 +1,4 @@
-"""A camera that frames the scene, orbits it, and closes in on the player as it zooms."""
+"""An orbit camera that fits the scene in its frustum, and closes in on the player as it zooms."""
 
 import math
 from typing import NamedTuple

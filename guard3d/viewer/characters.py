@@ -5,10 +5,10 @@ import math
 import numpy as np
 from panda3d.core import NodePath
 
+from guard3d import Frame
 from guard3d.arrays import Floats, Vector
 from guard3d.draw.cones import nearest
 from guard3d.draw.palette import state_colour
-from guard3d.frame.frame import Frame
 from guard3d.game.state import GameState, PlayerState
 from guard3d.sense.exposure import LIGHT_HEIGHT
 from guard3d.viewer.figures import Figures

@@ -1,12 +1,12 @@
-"""A hole through whatever is over the player, so that a floor or a tower never hides them."""
+"""A cutaway: the shaders discard a cylinder toward the camera, so that no floor or tower hides the player."""
 
 import math
 
 import numpy as np
 from panda3d.core import Mat4, NodePath, Point3
 
+from guard3d import Level
 from guard3d.arrays import Floats
-from guard3d.level.level import Level
 
 HEADROOM = 2.0  # metres above the feet at which things are cut; what is lower gets a silhouette
 UNDER_A_ROOF, BEHIND_A_WALL = 8.0, 2.5  # the hole's radius

@@ -1,4 +1,4 @@
-"""The figures' bodies: jointed blocks, 1.8 m tall, facing +z."""
+"""The figures' bodies: jointed boxes, 1.8 m tall, facing +z."""
 
 from functools import cache
 from typing import NamedTuple
@@ -27,7 +27,7 @@ _UNIFORM, _TROUSERS = (0.2, 0.24, 0.36), (0.15, 0.17, 0.25)
 _CLOAK, _SUIT = (0.9, 0.92, 0.96), (0.25, 0.27, 0.33)
 
 
-class Block(NamedTuple):
+class BodyBox(NamedTuple):
     centre: Vector
     size: Vector
     colour: Vector
@@ -35,46 +35,46 @@ class Block(NamedTuple):
     limb: int | None = None
 
 
-def _limbs(sleeve: Vector, hand: Vector, trousers: Vector) -> list[Block]:
-    blocks = []
+def _limbs(sleeve: Vector, hand: Vector, trousers: Vector) -> list[BodyBox]:
+    boxes = []
     for side, leg, arm in ((1, LEFT_LEG, LEFT_ARM), (-1, RIGHT_LEG, RIGHT_ARM)):
-        blocks += [
-            Block((0.12 * side, 0.67, 0), (0.2, 0.46, 0.22), trousers, 0.85, leg),
-            Block((0.12 * side, 0.28, 0), (0.17, 0.4, 0.19), trousers, 0.85, leg),
-            Block((0.12 * side, 0.06, 0.05), (0.17, 0.12, 0.3), _BLACK, 1.05, leg),
-            Block((0.34 * side, 1.28, 0), (0.17, 0.36, 0.19), sleeve, 0.8, arm),
-            Block((0.34 * side, 1.0, 0), (0.13, 0.26, 0.15), sleeve, 0.9, arm),
-            Block((0.34 * side, 0.82, 0), (0.12, 0.12, 0.13), hand, 1, arm),
+        boxes += [
+            BodyBox((0.12 * side, 0.67, 0), (0.2, 0.46, 0.22), trousers, 0.85, leg),
+            BodyBox((0.12 * side, 0.28, 0), (0.17, 0.4, 0.19), trousers, 0.85, leg),
+            BodyBox((0.12 * side, 0.06, 0.05), (0.17, 0.12, 0.3), _BLACK, 1.05, leg),
+            BodyBox((0.34 * side, 1.28, 0), (0.17, 0.36, 0.19), sleeve, 0.8, arm),
+            BodyBox((0.34 * side, 1.0, 0), (0.13, 0.26, 0.15), sleeve, 0.9, arm),
+            BodyBox((0.34 * side, 0.82, 0), (0.12, 0.12, 0.13), hand, 1, arm),
         ]
-    return blocks
+    return boxes
 
 
-_BLOCKS = {
+_BOXES = {
     "guard": [
         *_limbs(_UNIFORM, _SKIN, _TROUSERS),
-        Block((0, 0.93, 0), (0.45, 0.12, 0.29), _BLACK),  # belt
-        Block((0, 1.22, 0), (0.54, 0.48, 0.34), DYED, 0.8),  # vest
-        Block((0, 1.6, 0.01), (0.27, 0.28, 0.27), _SKIN, 0.88),
-        Block((0, 1.63, 0.14), (0.24, 0.06, 0.03), _BLACK),  # eyes
-        Block((0, 1.76, 0), (0.35, 0.12, 0.35), DYED, 0.85),  # cap
-        Block((0, 1.7, 0.22), (0.28, 0.03, 0.17), _BLACK),  # its peak
-        Block((-0.34, 0.82, 0.24), (0.06, 0.06, 0.62), _STEEL, 1, RIGHT_ARM),  # baton
+        BodyBox((0, 0.93, 0), (0.45, 0.12, 0.29), _BLACK),  # belt
+        BodyBox((0, 1.22, 0), (0.54, 0.48, 0.34), DYED, 0.8),  # vest
+        BodyBox((0, 1.6, 0.01), (0.27, 0.28, 0.27), _SKIN, 0.88),
+        BodyBox((0, 1.63, 0.14), (0.24, 0.06, 0.03), _BLACK),  # eyes
+        BodyBox((0, 1.76, 0), (0.35, 0.12, 0.35), DYED, 0.85),  # cap
+        BodyBox((0, 1.7, 0.22), (0.28, 0.03, 0.17), _BLACK),  # its peak
+        BodyBox((-0.34, 0.82, 0.24), (0.06, 0.06, 0.62), _STEEL, 1, RIGHT_ARM),  # baton
     ],
     "thief": [
         *_limbs(_CLOAK, _BLACK, _SUIT),
-        Block((0, 0.93, 0), (0.42, 0.12, 0.27), _BLACK),
-        Block((0, 1.21, 0), (0.5, 0.48, 0.29), _CLOAK, 0.8),
-        Block((0, 1.45, 0.01), (0.36, 0.1, 0.35), DYED, 1.1),  # scarf
-        Block((0, 1.64, -0.01), (0.27, 0.32, 0.28), _CLOAK, 1.2),  # hood
-        Block((0, 1.62, 0.13), (0.21, 0.17, 0.06), _BLACK),  # mask
-        Block((0, 1.64, 0.16), (0.17, 0.04, 0.02), DYED),  # eyes
-        Block((0, 1.17, -0.22), (0.3, 0.32, 0.17), DYED, 1.15),  # swag bag
+        BodyBox((0, 0.93, 0), (0.42, 0.12, 0.27), _BLACK),
+        BodyBox((0, 1.21, 0), (0.5, 0.48, 0.29), _CLOAK, 0.8),
+        BodyBox((0, 1.45, 0.01), (0.36, 0.1, 0.35), DYED, 1.1),  # scarf
+        BodyBox((0, 1.64, -0.01), (0.27, 0.32, 0.28), _CLOAK, 1.2),  # hood
+        BodyBox((0, 1.62, 0.13), (0.21, 0.17, 0.06), _BLACK),  # mask
+        BodyBox((0, 1.64, 0.16), (0.17, 0.04, 0.02), DYED),  # eyes
+        BodyBox((0, 1.17, -0.22), (0.3, 0.32, 0.17), DYED, 1.15),  # swag bag
     ],
     "distant guard": [
-        Block((0.12, 0.47, 0), (0.22, 0.9, 0.24), _TROUSERS, 1, LEFT_LEG),
-        Block((-0.12, 0.47, 0), (0.22, 0.9, 0.24), _TROUSERS, 1, RIGHT_LEG),
-        Block((0, 1.19, 0), (0.72, 0.56, 0.36), DYED, 0.7),
-        Block((0, 1.63, 0.03), (0.3, 0.32, 0.32), _SKIN),
+        BodyBox((0.12, 0.47, 0), (0.22, 0.9, 0.24), _TROUSERS, 1, LEFT_LEG),
+        BodyBox((-0.12, 0.47, 0), (0.22, 0.9, 0.24), _TROUSERS, 1, RIGHT_LEG),
+        BodyBox((0, 1.19, 0), (0.72, 0.56, 0.36), DYED, 0.7),
+        BodyBox((0, 1.63, 0.03), (0.3, 0.32, 0.32), _SKIN),
     ],
 }
 
@@ -83,21 +83,21 @@ _BLOCKS = {
 def body(kind: str) -> np.ndarray:
     """The vertices of a "guard", a "distant guard" or a "thief", after those of its shadow."""
     shadow = _vertices(ring(0, 5 if kind == "distant guard" else 12) * 0.42 + (0, 0.008, 0), (0, 0, 0, 0.3))
-    return np.concatenate([shadow, *map(_block, _BLOCKS[kind])])
+    return np.concatenate([shadow, *map(_box_vertices, _BOXES[kind])])
 
 
-def _block(block: Block) -> np.ndarray:
-    corners = CUBE * block.size
-    corners[..., ::2] *= np.where(corners[..., 1:2] < 0, block.taper, 1)
-    vertices = _vertices(corners + block.centre, (*block.colour, 1))
-    vertices["dye"] = block.colour == DYED
-    height = block.centre[1]
-    if block.limb is None:
+def _box_vertices(box: BodyBox) -> np.ndarray:
+    corners = CUBE * box.size
+    corners[..., ::2] *= np.where(corners[..., 1:2] < 0, box.taper, 1)
+    vertices = _vertices(corners + box.centre, (*box.colour, 1))
+    vertices["dye"] = box.colour == DYED
+    height = box.centre[1]
+    if box.limb is None:
         vertices["pivots"] = 0, 0, HIP
-    elif block.limb in (LEFT_LEG, RIGHT_LEG):
-        vertices["limb"][:, block.limb], vertices["pivots"] = 1, (KNEE * (height < KNEE), HIP, 0)
+    elif box.limb in (LEFT_LEG, RIGHT_LEG):
+        vertices["limb"][:, box.limb], vertices["pivots"] = 1, (KNEE * (height < KNEE), HIP, 0)
     else:
-        vertices["limb"][:, block.limb], vertices["pivots"] = 1, (ELBOW * (height < ELBOW), SHOULDER, HIP)
+        vertices["limb"][:, box.limb], vertices["pivots"] = 1, (ELBOW * (height < ELBOW), SHOULDER, HIP)
     return vertices
 
 

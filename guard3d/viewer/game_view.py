@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 from panda3d.core import TextFont
 
+from guard3d import Frame, Scene
 from guard3d.arrays import Points
 from guard3d.draw.axes import URSINA
 from guard3d.draw.seen_floor import drawing_origin
 from guard3d.engine.frame_loop import FrameLoop
-from guard3d.frame.frame import Frame
 from guard3d.game.state import GameState
-from guard3d.scene.scene import Scene
 from guard3d.viewer.camera import OrbitCamera
 from guard3d.viewer.characters import Characters
 from guard3d.viewer.cutaway import HEADROOM, Cutaway

@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 from panda3d.core import NodePath, TextFont
 
+from guard3d import Level, Scene
 from guard3d.checks import as_point
 from guard3d.game.game import FULL_ALERT, Game
 from guard3d.game.reach import ARM, crossings_from, door_within, lamp_within
 from guard3d.game.state import GameState, PlayerState
-from guard3d.level.level import Level
-from guard3d.scene.scene import Scene
 from guard3d.sense.exposure import LIGHT_HEIGHT
 from guard3d.viewer.lightmap import is_night
 from guard3d.viewer.props import GOAL_COLOUR, SHARD_COLOUR

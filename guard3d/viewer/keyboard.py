@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from guard3d import Controls
 from guard3d.arrays import Floats, Vector
-from guard3d.game.controls import Controls
 from guard3d.viewer.game_view import GameView
 
 PLAYER_KEYS = [("WASD", "move"), ("Shift", "sprint"), ("C", "crouch"), ("Space", "throw"), ("E", "use")]

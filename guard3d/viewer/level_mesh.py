@@ -3,10 +3,10 @@
 import numpy as np
 from panda3d.core import GeomLines, GeomTriangles, NodePath
 
+from guard3d import Frame
 from guard3d.arrays import Floats
 from guard3d.draw.geoms import COLOURED, Shape
 from guard3d.draw.wall_tops import are_wall_tops
-from guard3d.frame.frame import Frame
 from guard3d.scene.geometry import Piece
 from guard3d.viewer.lightmap import Lightmap
 from guard3d.viewer.primitives import corners_of, normals_of

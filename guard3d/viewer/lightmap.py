@@ -1,10 +1,10 @@
-"""A texture of the light on every surface, measured with the level's own rays."""
+"""A lightmap: direct light only, in a shelf-packed atlas, measured with the rays that guards use."""
 
 import numpy as np
 from panda3d.core import SamplerState, Texture
 
+from guard3d import Level
 from guard3d.arrays import Floats
-from guard3d.level.level import Level
 from guard3d.sense.exposure import LIGHT_HEIGHT
 from guard3d.viewer.shaders import SUN
 

@@ -4,14 +4,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from guard3d.frame.frame import Frame
-from guard3d.scene.scene import Scene
+from guard3d import Event, Frame, Scene
 from guard3d.viewer.analysis_view import ANALYSIS_KEYS, AnalysisView
 from guard3d.viewer.hud import within_reach
 from guard3d.viewer.keyboard import CAMERA_KEYS, PLAYER_KEYS
 from guard3d.viewer.viewer import SETTLED, Viewer
 from guard3d.viewer.window import check_picture_path, open_app
-from guard3d.world.events import Event
 
 if TYPE_CHECKING:
     from guard3d.inspector.inspector import Inspector

@@ -1,4 +1,4 @@
-"""The angles of a figure's joints: idle, walking, running, crouching, climbing and striking.
+"""Procedural animation of a figure's joints: idle, walking, running, crouching, climbing and striking.
 
 A pose is nine angles in radians: the swing of the left and right leg and arm, the bend of their knees
 and elbows, and the lean of the trunk. A positive angle takes a limb back and the trunk forward.

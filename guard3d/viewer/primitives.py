@@ -2,9 +2,8 @@
 
 import numpy as np
 
+from guard3d import Box, TriangleMesh
 from guard3d.arrays import Floats
-from guard3d.geometry.mesh import TriangleMesh
-from guard3d.geometry.shapes import Box
 
 
 def corners_of(mesh: TriangleMesh) -> Floats:

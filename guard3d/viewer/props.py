@@ -6,14 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 from panda3d.core import NodePath
 
+from guard3d import Box, Frame, Level, Scene
 from guard3d.arrays import Floats, Vector
 from guard3d.draw.geoms import Shape
-from guard3d.frame.frame import Frame
 from guard3d.game.state import GameState
-from guard3d.geometry.shapes import Box
-from guard3d.level.level import Level
 from guard3d.level.parts import Door, Lamp, OffMeshLink
-from guard3d.scene.scene import Scene
 from guard3d.viewer.characters import DETAILED_GUARDS, PLAYER_COLOUR
 from guard3d.viewer.level_mesh import FOLIAGE_COLOUR, GLASS_COLOUR, GLASS_OPACITY
 from guard3d.viewer.lightmap import light_on

@@ -3,11 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+from guard3d import Guard3DError, Recording
 from guard3d.draw.axes import URSINA, core_root
 from guard3d.engine.frame_loop import FrameLoop
-from guard3d.errors import Guard3DError
 from guard3d.inspector.timeline import Timeline
-from guard3d.recording.recording import Recording
 from guard3d.viewer.viewer import SETTLED, Viewer
 from guard3d.viewer.window import check_picture_path, open_app
 

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from guard3d import Frame, Scene
 from guard3d.engine.frame_loop import FrameLoop
-from guard3d.frame.frame import Frame
 from guard3d.game.state import GameState
-from guard3d.scene.scene import Scene
 from guard3d.viewer.game_view import GameView
 from guard3d.viewer.hud import Hud
 from guard3d.viewer.keyboard import Keyboard

@@ -19,8 +19,8 @@ from panda3d.core import (
     load_prc_file_data,
 )
 
+from guard3d import Guard3DError
 from guard3d.atomic_write import write_file
-from guard3d.errors import Guard3DError
 
 WINDOW_SIZE, PICTURE_SIZE = (1280, 720), (3200, 1800)
 OVERSAMPLING = 2  # offscreen buffers ignore multisampling, so a picture is drawn larger and shrunk

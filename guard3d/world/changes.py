@@ -58,7 +58,7 @@ class Changes:
             if (change.before is None) != (after is None) or change.values:
                 yield change
 
-    def settle(self, but: Iterable[Change] = ()) -> None:
+    def mark_saved(self, but: Iterable[Change] = ()) -> None:
         """Take things as they are for the new starting point, apart from these changes."""
         self._before = {change.name: change.before for change in but}
         self._has_any = None

@@ -6,7 +6,7 @@ from zipfile import ZipFile
 import pytest
 
 from guard3d import STEALTH, Controls, Guard3DError, Scene, Waypoint, load_recording, record
-from guard3d.cli.headless import describe
+from guard3d.event_text import describe
 from guard3d.inspector.event_log import line_for
 from guard3d.world import edits
 from tests.recording.support import YARD
