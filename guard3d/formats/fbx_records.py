@@ -31,8 +31,9 @@ _UNUSED = {
     b"Edges",
 }
 _TOKEN = re.compile(
-    rb';.*|"(?P<text>[^"]*+)"|\*(?P<count>\d++)\s*+\{\s*+(?:a:)?(?P<array>[^{}]*+)\}|(?P<open>\{)|(?P<close>\})'
-    rb"|(?P<name>[\w|]++):|(?P<whole>[-+]?\d++(?![.eE]))|(?P<real>[-+.\d][-+.\deE]*+)|(?P<word>[\w|#]++)"
+    rb';[^\r\n]*|"(?P<text>[^"]*+)"|(?P<open>\{)|(?P<close>\})'
+    rb"|\*(?P<count>\d++)\s*+\{\s*+(?:a:)?(?P<array>[^{}]*+)\}|(?P<name>[\w|]++):"
+    rb"|(?P<whole>[-+]?\d++(?![.eE]))|(?P<real>[-+.\d][-+.\deE]*+)|(?P<word>[\w|#]++)"
 )
 
 

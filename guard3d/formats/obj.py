@@ -118,13 +118,14 @@ def _faces(lines: _Lines) -> tuple[Indices, Indices]:
     text = lines.text_of(b"f")
     letters = np.frombuffer(text, np.uint8)
     is_number = (letters > _SPACE) & (letters != _SLASH) & (letters != ord("f"))
+    corners = int(np.count_nonzero(is_number[1:] & (letters[:-1] == _SPACE)))
+    check_triangle_count(corners - 2 * text.count(b"\n"))
     befores = np.flatnonzero(is_number[1:] > is_number[:-1])  # the byte before each number
     is_vertex = letters[befores] == _SPACE
     sizes = np.diff(befores[is_vertex].searchsorted(np.flatnonzero(letters == _LINE_FEED)), prepend=0)
-    check_triangle_count(int((sizes - 2).sum()))
     with suppress(ValueError, IndexError):
         values = numbers(text.translate(_NO_PUNCTUATION), np.int64)
-        indices = np.zeros((3, int(sizes.sum())), np.int64)
+        indices = np.zeros((3, corners), np.int64)
         indices[0] = values[is_vertex]
         if len(others := np.flatnonzero(~is_vertex)):
             is_normal = (letters[befores[others] - 1] == _SLASH) | ~is_vertex[others - 1]
@@ -139,8 +140,9 @@ def _with_looks(polygons: Polygons, lines: _Lines, uv_numbers: Indices) -> Polyg
         if uv_numbers.any() and len(lines.starts_of(b"vt")):
             polygons = polygons._replace(uvs=np.vstack([(0, 0), lines.table(b"vt", range(1, 3))])[uv_numbers])
     with suppress(*DAMAGE):  # only some objects may have colours, so the rest are padded with white
-        text = re.sub(rb"(?m)^v(?: +\S+){3,5} *$", b"v 0 0 0 1 1 1", lines.text_of(b"v"))
-        if (colours := _Lines(b"\n" + text).table(b"v", range(4, 7))).min() < 1:
+        if re.search(rb"\nv(?: +[^\s#]++){6}", lines.text):
+            text = re.sub(rb"(?m)^v(?: +\S++){3,5} *$", b"v 0 0 0 1 1 1", lines.text_of(b"v"))
+            colours = _Lines(b"\n" + text).table(b"v", range(4, 7))
             polygons = polygons._replace(
                 colours=(colours / 255 if colours.max() > 1 else colours)[polygons.corners]
             )

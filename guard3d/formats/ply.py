@@ -37,7 +37,7 @@ def read_ply(path: Path, for_drawing: bool) -> FileScene:
     data = path.read_bytes()
     # The header ends as its first line does. A binary body may well start with a byte that looks like more.
     start = re.match(rb"\W*ply[ \t]*(\r\n|\n|\r)", data, re.IGNORECASE)
-    end = start and re.search(rb"[\r\n]\s*end_header[ \t]*(?:%s|\r?\n)" % start[1], data)
+    end = start and re.search(rb"[\r\n][ \t]*end_header[ \t]*(?:%s|\r?\n)" % start[1], data)
     if not end:
         raise Guard3DError("the file is cut short, or is not PLY")
     header = data[: end.start()].decode(errors="replace")
@@ -89,6 +89,8 @@ def _read_tables(header: list[list[str]], body: bytes) -> dict[str, Table]:
                 elements[-1][2].append(_Column(name, _TYPES[item], _TYPES[length]))
             case ["property", item, name]:
                 elements[-1][2].append(_Column(name, _TYPES[item], None))
+            case ["element" | "property", *_]:
+                raise Guard3DError(f"its header has the line {' '.join(words)[:80]!r}, which is not PLY")
     if form == "ascii":  # read as a binary body in which every number is a double
         body = body.rstrip(b"\0\x1a") + b"\n"
         split = body.find(b"\n", max(0, *map(body.rfind, b".eEnN")))  # whole numbers parse faster as such

@@ -107,7 +107,13 @@ def triangulate(polygons: Polygons) -> Indices:
     )
     before, after = _folds(points, corners.take(triangles))
     starts = triangles[:, 0].copy()  # the triangles of a fan share its first corner
-    for start in set(starts[before][starts[before] == starts[after]].tolist()):
+    before = before[starts[before] == starts[after]]
+    if len(before):  # a quad needs only its other diagonal, and a terrain may have many
+        is_quad = np.repeat(sizes, np.maximum(sizes - 2, 0))[before] == 4
+        quads = before[is_quad]
+        triangles[quads[:, None] + (0, 1)] = starts[quads, None, None] + (_QUAD.reshape(2, 3) + 1) % 4
+        before = before[~is_quad]
+    for start in set(starts[before].tolist()):
         fan = triangles[slice(*starts.searchsorted((start, start + 1)))]
         clipped = ear_clip(points[corners[start : start + len(fan) + 2]], [len(fan) + 2])
         fan[: len(clipped)], fan[len(clipped) :] = clipped + start, start  # what is left over has no area

@@ -106,7 +106,7 @@ class Shapes:
             pair(tile, "imagewidth", "imageheight"),
             pair(tileset, "tilewidth", "tileheight"),
         )
-        return next((size for size in sizes if size.min() > 0), self._cell)
+        return next((size for size in sizes if size.min() >= 1), self._cell)
 
     def _tile(self, gid: int) -> tuple[Document, Document]:
         """A tile's tileset, and what that says of it. Both are empty if the tileset is missing."""

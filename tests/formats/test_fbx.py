@@ -66,6 +66,12 @@ def test_a_parents_scale_stretches_a_child_as_the_child_asks(load, inherits, low
     assert_is_box(load("a.fbx", file.binary()), low, high)
 
 
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r"])
+def test_a_text_file_may_have_any_line_ends_and_a_bom(load, line_end):
+    add_pillar(file := Fbx())
+    assert_is_box(load("a.fbx", b"\xef\xbb\xbf" + file.text().replace(b"\n", line_end)))
+
+
 def test_a_property_that_a_node_lacks_comes_from_the_template(load):
     file = Fbx()
     add_pillar(file)
