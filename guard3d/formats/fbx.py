@@ -38,9 +38,8 @@ class _Object:
     kind: str = ""  # within its record's class: a "NodeAttribute" may be a "Light"
     own: dict[str, Any] = field(default_factory=dict)
     defaults: dict[str, Any] = field(default_factory=dict)
-    sources: "list[tuple[_Object, str]]" = field(
-        default_factory=list
-    )  # what hangs on it, and on which property
+    # What hangs on it, and on which of its properties.
+    sources: "list[tuple[_Object, str]]" = field(default_factory=list)
 
     def get(self, name: str, default: Any = None) -> Any:
         return self.own.get(name, self.defaults.get(name, default))
@@ -86,9 +85,8 @@ def _objects(document: Record) -> dict[int, _Object]:
     for record in document.child("Objects").children:
         if len(record.values) >= 3:
             number, name, kind = record.values[:3]
-            name = (
-                name.partition("\0")[0] if "\0" in name else name.partition("::")[2] or name
-            )  # binary, text
+            # With its class, which comes after it in a binary file and before it in text.
+            name = name.partition("\0")[0] if "\0" in name else name.partition("::")[2] or name
             objects[number] = _Object(record, name, kind, _properties(record), defaults.get(record.name, {}))
     for connection in document.child("Connections").children:
         _, source, owner, *slot = connection.values
@@ -197,15 +195,14 @@ class _Reader:
         points, flips = self._skinned(points, geometry, node, offset) if node else (points, False)
         polygons = Polygons(points, *self._faces(geometry)[:2])
         if self._for_drawing:
-            uvs, colours = (
-                _layer(geometry, "UV", "UV", 2, polygons),
-                _layer(geometry, "Color", "Colors", 4, polygons),
-            )
+            uvs = _layer(geometry, "UV", "UV", 2, polygons)
+            colours = _layer(geometry, "Color", "Colors", 4, polygons)
             polygons = polygons._replace(uvs=uvs, colours=None if colours is None else colours[:, :3])
         slots = geometry.record.child("LayerElementMaterial").array("Materials", np.int64)
         slots = slots if len(slots) == len(polygons.sizes) else slots[:1]
+        by_slot = dict(enumerate(materials))
         surfaces = [
-            surface._replace(material=self._material(dict(enumerate(materials)).get(slot), is_double_sided))
+            surface._replace(material=self._material(by_slot.get(slot), is_double_sided))
             for slot, surface in polygon_surfaces(polygons, slots).items()
         ]
         return list(map(mirrored, surfaces)) if flips else surfaces

@@ -33,7 +33,7 @@ _UNUSED = {
 _TOKEN = re.compile(
     rb';[^\r\n]*|"(?P<text>[^"]*+)"|(?P<open>\{)|(?P<close>\})'
     rb"|\*(?P<count>\d++)\s*+\{\s*+(?:a:)?(?P<array>[^{}]*+)\}|(?P<name>[\w|]++):"
-    rb"|(?P<whole>[-+]?\d++(?![.eE]))|(?P<real>[-+.\d][-+.\deE]*+)|(?P<word>[\w|#]++)"
+    rb"|(?P<whole>[-+]?\d++(?![.eE]))|(?P<real>[-+]?[.\d][-+.\deE]*+)|(?P<word>[\w|#]++)"
 )
 
 

@@ -17,9 +17,8 @@ _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "
 _TEXT_FACET = np.dtype([("vertices", [("point", "f8", 3), ("next word", "S1")], 3)])
 _ONE_LOWER_CASE_LINE = bytes(range(256)).lower().translate(bytes.maketrans(b"\r\n\t", b"   "))
 _NAME = re.compile(rb"\bsolid\b[ \t]*([^\r\n]*)", re.IGNORECASE)
-_CORNERS = re.compile(
-    rb"vertex( ++[-+.\d][^l]{,1000}+)loop"
-)  # from the first vertex of a facet to its "endloop"
+# From the first vertex of a facet to its "endloop".
+_CORNERS = re.compile(rb"vertex( ++[-+.\d][^l]{,1000}+)loop")
 
 
 def read_stl(path: Path, for_drawing: bool) -> FileScene:

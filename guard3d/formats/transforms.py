@@ -46,7 +46,7 @@ def mirrored(surface: Surface) -> Surface:
     """Wound the other way, so that it still faces outward once it is mirrored."""
     uvs, colours = (None if each is None else each[:, ::-1] for each in (surface.uvs, surface.colours))
     vertices, triangles = surface.mesh
-    return Surface(TriangleMesh(vertices, triangles[:, ::-1]), surface.material, uvs, colours)
+    return Surface(TriangleMesh(vertices, triangles[:, ::-1].copy()), surface.material, uvs, colours)
 
 
 def moved(surface: Surface, matrix: Reals) -> Surface:

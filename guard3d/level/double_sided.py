@@ -34,11 +34,8 @@ def missing_floors(mesh: TriangleMesh, owners: Ints) -> IntRows:
 
 def _is_reversed(vertices: Points, triangles: IntRows, owners: Ints) -> Bools:
     """Whether each triangle is in a patch of like winding that mostly faces down, or is inside out."""
-    from guard3d.navigation.bake.solids import (
-        find_edges,
-        find_surfaces,
-        weld,
-    )  # sight needs none of the baker
+    # Imported late, since a level that serves only sight may need none of the baker.
+    from guard3d.navigation.bake.solids import find_edges, find_surfaces, weld
 
     kept, welded = weld(vertices, triangles)
     edge_of, patch_of = np.zeros_like(welded), owners[kept]

@@ -100,9 +100,8 @@ class _Faces:
         """The usual room under a lintel: a strip that faces down, about as long as a door is wide."""
         wall = self.wall_height()
         widths, lengths = np.sort((self.highs - self.lows)[:, [_X, _Z]], axis=1).T
-        narrow = np.minimum(
-            widths, 2 * self.areas / np.hypot(widths, lengths).clip(1e-12)
-        )  # however it is turned
+        # A strip that is turned has a wide box, but little area.
+        narrow = np.minimum(widths, 2 * self.areas / np.hypot(widths, lengths).clip(1e-12))
         strips = np.flatnonzero((self.normals[:, _Y] < -0.99) & (narrow < lengths / 2) & (lengths < wall))
         starts = self.middles[strips] - (0, wall / 1000, 0)
         rays = Raycaster(self._mesh)

@@ -3,7 +3,7 @@ import pytest
 
 from guard3d import Level
 from guard3d.geometry.mesh import TriangleMesh, join
-from tests.formats.scenes import Part, write_scene
+from tests.formats.scenes import Gltf, Part, write_scene
 from tests.support import box
 
 NEAR = box((0, 10), (-1, 0), (0, 6)).mesh()
@@ -57,6 +57,13 @@ def test_a_double_sided_floor_is_walkable_however_it_is_wound(tmp_path, name):
     for is_double_sided in (True, False):
         level = load(tmp_path, REVERSED[name], is_double_sided=is_double_sided)
         assert (is_walkable(level, (14, 0, 1)) and is_walkable(level, (12, 0, 5))) == is_double_sided
+
+
+def test_a_level_of_one_mirrored_mesh_is_sound(tmp_path):
+    file = Gltf()
+    file.root(mesh=file.mesh(NEAR, material=file.add("materials", doubleSided=True)), scale=[-1, 1, 1])
+    (tmp_path / "a.glb").write_bytes(file.glb())
+    assert len(Level.load(tmp_path / "a.glb").triangles) == 12
 
 
 def test_a_room_whose_faces_point_inward_keeps_its_floor(tmp_path):
