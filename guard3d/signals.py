@@ -3,26 +3,13 @@
 import signal
 import sys
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
-GRACE = 5.0  # seconds to clean up in; a closing terminal often sends its signal twice
+RETRY = 2.0  # seconds
 _ENDINGS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
-
-
-class _Handler:
-    def __init__(self) -> None:
-        self.users = 0
-        self.deaf_until = 0.0
-
-    def __call__(self, number: int, _frame: object) -> None:
-        if time.monotonic() >= self.deaf_until:
-            self.deaf_until = time.monotonic() + GRACE
-            sys.exit(128 + number)
-
-
-_handler = _Handler()
+_users = 0
 
 
 @contextmanager
@@ -31,17 +18,28 @@ def exit_on_signals() -> Iterator[None]:
 
     A signal that the program handles itself, or ignores as under nohup, is left alone.
     """
-    _handler.users += 1
-    _swap(signal.SIG_DFL, _handler)
+    global _users
+    _users += 1
+    _swap(signal.SIG_DFL, _exit)
     try:
         yield
     finally:
-        _handler.users -= 1
-        if not _handler.users:
-            _swap(_handler, signal.SIG_DFL)
+        _users -= 1
+        if not _users:
+            _swap(_exit, signal.SIG_DFL)
 
 
-def _swap(old: signal.Handlers | _Handler, new: signal.Handlers | _Handler) -> None:
+def _exit(number: int, _frame: object) -> None:
+    if isinstance(sys.exception(), SystemExit) or not threading.main_thread().is_alive():
+        return  # it is cleaning up already, and a closing terminal often sends its signal twice
+    # A finaliser, a bare `except` or native code may swallow the exception, and the program must still end.
+    retry = threading.Timer(RETRY, signal.raise_signal, [number])
+    retry.daemon = True
+    retry.start()
+    sys.exit(128 + number)
+
+
+def _swap(old: Any, new: Any) -> None:
     if threading.current_thread() is threading.main_thread():  # no other may set a handler
         for ending in _ENDINGS:
             if signal.getsignal(ending) is old:

@@ -65,6 +65,31 @@ def test_a_game_that_is_told_to_end_prints_its_edits(tmp_path):
     assert os.listdir(tmp_path) == []
 
 
+def test_a_game_that_swallows_the_exit_ends_all_the_same(tmp_path):
+    swallowing = """
+try:
+    print("ready", flush=True)
+    while True:
+        pass
+except SystemExit:
+    pass
+"""
+    script = OWN_GAME.replace('print("ready", flush=True)', swallowing)
+    assert "sight_range=3.25" in end_with("SIGTERM", script, tmp_path)
+
+
+def test_a_second_signal_does_not_cut_the_cleaning_up_short():
+    cleaned = []
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit), exit_on_signals():
+        patch.setattr("threading.Timer.start", lambda _: None)
+        try:
+            signal.raise_signal(signal.SIGTERM)
+        finally:
+            signal.raise_signal(signal.SIGTERM)
+            cleaned.append(True)
+    assert cleaned
+
+
 def test_a_game_with_nowhere_to_print_its_edits_writes_them(tmp_path):
     end_with("SIGHUP", OWN_GAME, tmp_path, closes_terminal=True)
     assert "sight_range=3.25" in (tmp_path / "guards-unsaved.py").read_text(encoding="utf-8")

@@ -154,3 +154,7 @@ def _running(command, **options):
             yield process
         finally:
             process.terminate()
+            try:
+                process.wait(30)
+            finally:
+                process.kill()
