@@ -146,6 +146,8 @@ class Inspector:
         """Inspect another world. The selection follows the guard's name; undo starts afresh."""
         self._gizmos.let_go()
         self.panel.log.lines.clear()
+        if self._document is None:  # a document makes its unsaved edits again in the new world
+            self._saver.print_what_is_left()
         self.editor.set_world(world, apply)
         if self._document is not None:
             self._document.attach(self.editor.changes)

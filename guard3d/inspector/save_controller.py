@@ -81,9 +81,9 @@ class SaveController:
                 _print(f"guard3d: there were unsaved edits. {self._document.save_copy('-unsaved')}")
             except Guard3DError as error:
                 _print(f"guard3d: there were unsaved edits. {error}")
-        self._print_what_is_left()
+        self.print_what_is_left()
 
-    def _print_what_is_left(self) -> None:
+    def print_what_is_left(self) -> None:
         if self._editor.changes and (source := as_python(self._editor)) != self._copied:
             source = f"# guard3d: the guards as they were tuned in the inspector\n{source}"
             if not _print(source):
@@ -180,7 +180,7 @@ class SaveController:
         self.keep()
         if self._editor.message is not None:
             _print(self._editor.message.words)  # the window is about to go
-        self._print_what_is_left()
+        self.print_what_is_left()
         self._discard_and_quit(quit)
 
     def _discard_and_quit(self, quit: Callable[[], object]) -> None:

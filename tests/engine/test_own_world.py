@@ -1,5 +1,8 @@
 """`Guards` standing on a `World` that the game has built, whose guards need have no nodes."""
 
+import io
+from contextlib import redirect_stdout
+
 import pytest
 
 from guard3d import Guard3DError, Scene
@@ -73,3 +76,13 @@ def test_what_a_world_already_has_is_refused(game):
     for option in {"seed": 3}, {"glass": game.floor()}:
         with pytest.raises(Guard3DError, match="its own level"):
             game.guards(Scene(YARD).build_world(), **option)
+
+
+def test_edits_that_were_not_copied_are_printed_when_the_world_changes(game):
+    game.need_window()
+    guards = game.guards(Scene(YARD).build_world())
+    guards.show_inspector().editor.do(SetConfig("run_speed", 7))
+    with redirect_stdout(io.StringIO()) as printed:
+        guards.set_world(Scene(YARD).build_world())
+    game.run(0.05)
+    assert "run_speed=7" in printed.getvalue() and guards.inspector.selected.run_speed == 4
