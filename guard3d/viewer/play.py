@@ -1,5 +1,6 @@
 """The demo: a game on `Guards`, as anyone's may be."""
 
+import gc
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -30,7 +31,12 @@ def play(
     """
     if screenshot is not None:
         check_picture_path(screenshot)
-    demo = Demo(scene, offscreen=screenshot is not None, recorder=recorder)
+    gc.disable()  # loading makes a million objects that all stay, and collecting would go over them often
+    try:
+        demo = Demo(scene, offscreen=screenshot is not None, recorder=recorder)
+    finally:
+        gc.freeze()
+        gc.enable()
     try:
         if recorder is not None:
             recorder.check_room(seconds or 0)
