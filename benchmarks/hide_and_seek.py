@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks.levels import building_boxes
 from benchmarks.report import Row
 from guard3d import STEALTH, Box, Brain, Go, Guard, Level, World
-from guard3d.sense.vision import CROUCHED_HEAD, STANDING_HEAD
+from guard3d.sense.targets import CROUCHED_HEAD, STANDING_HEAD
 
 TIME_LIMIT = 30.0  # seconds from the last sighting
 HIDER_SPEED = 4.0

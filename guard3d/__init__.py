@@ -8,13 +8,14 @@ from guard3d.version import __version__ as __version__
 # Each name is imported on first use, so that `guard3d --help` does not wait for numba.
 _NAMES = {
     "analysis.coverage": ["measure_coverage"],
+    "analysis.exploits": ["find_exploits"],
     "analysis.ghost": ["find_ghost"],
     "analysis.problems": ["check"],
     "analysis.report": ["analyze"],
     "analysis.sweeps": ["vary"],
     "config": ["GuardConfig"],
     "decide.brain": ["Brain"],
-    "decide.brains": ["BRAINS", "CLASSIC", "STEALTH"],
+    "decide.brains": ["BRAINS", "CIVILIAN", "CLASSIC", "STEALTH"],
     "decide.rows": ["Rule", "State"],
     "errors": ["Guard3DError"],
     "frame.frame": ["Frame"],
@@ -30,7 +31,10 @@ _NAMES = {
     "game.game": ["Game"],
     "scene.loading": ["load_scene"],
     "scene.scene": ["Scene"],
-    "sense.sensor": ["Sighting", "VisionSensor"],
+    "sense.sensor": ["VisionSensor"],
+    "sense.sighting": ["Sighting"],
+    "world.cameras": ["Camera", "CameraConfig"],
+    "world.clues": ["Clue"],
     "world.events": ["Event"],
     "world.guard": ["Guard"],
     "world.route": ["Waypoint"],
@@ -42,6 +46,7 @@ __all__ = sorted(_MODULE_OF)
 
 if TYPE_CHECKING:
     from guard3d.analysis.coverage import measure_coverage as measure_coverage
+    from guard3d.analysis.exploits import find_exploits as find_exploits
     from guard3d.analysis.ghost import find_ghost as find_ghost
     from guard3d.analysis.problems import check as check
     from guard3d.analysis.report import analyze as analyze
@@ -49,6 +54,7 @@ if TYPE_CHECKING:
     from guard3d.config import GuardConfig as GuardConfig
     from guard3d.decide.brain import Brain as Brain
     from guard3d.decide.brains import BRAINS as BRAINS
+    from guard3d.decide.brains import CIVILIAN as CIVILIAN
     from guard3d.decide.brains import CLASSIC as CLASSIC
     from guard3d.decide.brains import STEALTH as STEALTH
     from guard3d.decide.rows import Rule as Rule
@@ -69,8 +75,11 @@ if TYPE_CHECKING:
     from guard3d.recording.recording import load_recording as load_recording
     from guard3d.scene.loading import load_scene as load_scene
     from guard3d.scene.scene import Scene as Scene
-    from guard3d.sense.sensor import Sighting as Sighting
     from guard3d.sense.sensor import VisionSensor as VisionSensor
+    from guard3d.sense.sighting import Sighting as Sighting
+    from guard3d.world.cameras import Camera as Camera
+    from guard3d.world.cameras import CameraConfig as CameraConfig
+    from guard3d.world.clues import Clue as Clue
     from guard3d.world.events import Event as Event
     from guard3d.world.guard import Guard as Guard
     from guard3d.world.route import Waypoint as Waypoint

@@ -44,6 +44,8 @@ class Record:
     def __init_subclass__(cls, **more_fields: Any) -> None:
         fields = get_type_hints(cls, include_extras=True) | more_fields
         del fields["dtype"]
+        if taken := [name for name in fields if hasattr(np.record, name)]:  # with the JIT off, numpy's wins
+            raise TypeError(f"{cls.__name__} has fields that numpy's records have as attributes: {taken}")
         cls.dtype = np.dtype([(name, dtype_of(kind)) for name, kind in fields.items()], align=True)
 
     if TYPE_CHECKING:  # outside kernels, a field is `record["name"]`

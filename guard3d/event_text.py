@@ -5,6 +5,7 @@ from typing import Any
 _PLAYER_NEWS = {
     "shard": "takes a shard",
     "unlocked": "holds every shard: the door opens",
+    "alarm": "hears the alarm go off",
     "won": "wins",
     "caught": "is caught: the alert is full",
     "dead": "is dead",
@@ -27,7 +28,9 @@ def who_and_what(event: dict[str, Any], arrow: str = "->") -> tuple[str, str]:
     if kind == "transition":
         return guard or "", f"{event.get('from')} {arrow} {event.get('to')}  ({event.get('rule')})"
     if guard is not None:
-        return guard, f"{kind} {event.get('target', '')}".strip()
+        return guard, " ".join(
+            str(event[key]) for key in ("kind", "target", "clue", "action") if key in event
+        )
     if kind == "scene":
         return "scene", f"{event.get('name')} begins"
     if kind == "edit":

@@ -94,6 +94,12 @@ class Settings:
             raise unknown(f"{cls.__name__} field", name, declared)
         return declared[name]
 
+    @classmethod
+    def field_like(cls, name: str, **changes: Any) -> Any:
+        """Declare a field of another class as one of this class's is."""
+        original = next(each for each in fields(cls) if each.name == name)
+        return field(default=original.default, metadata={**original.metadata, **changes})
+
     def replace(self, **changes: Any) -> Self:
         """A copy with some fields changed."""
         if not changes:

@@ -1,10 +1,11 @@
 """What tests in several folders share."""
 
+import numpy as np
 import pytest
 
 from benchmarks.levels import SHARED
 from benchmarks.peer import peer_missing
-from guard3d import BakeSettings, Box, Level
+from guard3d import CLASSIC, STEALTH, BakeSettings, Box, Level
 
 needs_shared = pytest.mark.skipif(not (SHARED / "data").is_dir(), reason="needs the levels in ../shared/data")
 needs_peer = pytest.mark.skipif(peer_missing() is not None, reason=str(peer_missing()))
@@ -38,3 +39,28 @@ def run_until(world, condition, seconds=30):
         assert world.time < deadline, f"still waiting after {seconds} s; the guards are in {world.states}"
         events += world.step()
     return events
+
+
+each_brain = pytest.mark.parametrize("brain", [CLASSIC, STEALTH], ids=lambda brain: brain.name)
+ORIGIN, EAST, WEST = (0, 0, 0), (1, 0, 0), (-1, 0, 0)
+STILL = {"walk_speed": 0, "run_speed": 0, "turn_speed": 0}
+
+
+def play(world, seconds, each_tick):
+    """Run, calling `each_tick(time since the start)` before each step, and return the events."""
+    events, start = [], world.time
+    while world.time - start < seconds - 1e-9:
+        each_tick(world.time - start)
+        events += world.step()
+    return events
+
+
+def turned(points, degrees):
+    """Points turned about the y axis as a box's `yaw` turns it."""
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    return np.asarray(points, float) @ np.array([(cos, 0, -sin), (0, 1, 0), (sin, 0, cos)])
+
+
+def turned_box(block, degrees):
+    centre, half = turned(block.centre, degrees), np.divide(block.size, 2)
+    return Box(centre - half, centre + half, yaw=degrees)

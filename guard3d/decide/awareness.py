@@ -5,11 +5,24 @@ import numpy as np
 from guard3d.arrays import Array, Floats
 from guard3d.config import Config
 from guard3d.kernels import helper
-from guard3d.mind import ALARMED, CURIOUS, HEARS, SEES, SUSPICIOUS, TOLD, WARY, Mind, holds, whole_ticks
-
-SUSPICIOUS_FROM = 0.1
-CURIOUS_FROM = 0.5
-FULL = 1.0
+from guard3d.mind import (
+    ALARMED,
+    CURIOUS,
+    CURIOUS_FROM,
+    FEELS,
+    FULL,
+    HEARS,
+    NEWS,
+    PRESENCE,
+    SEES,
+    SUSPICIOUS,
+    SUSPICIOUS_FROM,
+    TOLD,
+    WARY,
+    Mind,
+    holds,
+    whole_ticks,
+)
 
 HOLD_TIME = 2.0  # seconds that the meter rests after a sighting, and again at each stage on the way down
 DRAIN_RATE = 0.25  # a second
@@ -25,7 +38,7 @@ def update_awareness(mind: Mind, config: Config, tick_rate: float) -> None:
     elif mind.wary_ticks > 0:
         mind.wary_ticks -= 1
 
-    if holds(mind, SEES | HEARS | TOLD):
+    if holds(mind, PRESENCE | NEWS):
         fill(mind, config, tick_rate)
     elif mind.awareness > 0:
         drain(mind, tick_rate)
@@ -34,17 +47,22 @@ def update_awareness(mind: Mind, config: Config, tick_rate: float) -> None:
     mind.facts |= SUSPICIOUS if level >= SUSPICIOUS_FROM else 0
     mind.facts |= CURIOUS if level >= CURIOUS_FROM else 0
     mind.facts |= ALARMED if level >= FULL else 0
-    mind.facts |= WARY if mind.wary_ticks > 0 else 0
+    mind.facts |= WARY if is_wary(mind) else 0
+
+
+@helper
+def is_wary(mind: Mind) -> bool:
+    return mind.wary_ticks > 0 or mind.is_wary_for_good
 
 
 @helper
 def fill(mind: Mind, config: Config, tick_rate: float) -> None:
     if holds(mind, SEES):
-        gain = WARY_GAIN if mind.wary_ticks > 0 else 1.0
+        gain = WARY_GAIN if is_wary(mind) else 1.0
         mind.awareness += gain * mind.exposure / max(config.notice_time * tick_rate, 1e-9)
     if holds(mind, HEARS):
         mind.awareness = max(mind.awareness, CURIOUS_FROM)
-    mind.awareness = FULL if holds(mind, TOLD) else min(mind.awareness, FULL)
+    mind.awareness = FULL if holds(mind, TOLD | FEELS) else min(mind.awareness, FULL)
     mind.hold_ticks = whole_ticks(HOLD_TIME, tick_rate)
 
 

@@ -4,13 +4,13 @@ import keyword
 from collections.abc import Iterable
 from typing import Any
 
-from guard3d.checks import as_choice, as_instance, as_list
+from guard3d.checks import as_choice, as_flag, as_instance, as_list
 from guard3d.config import GuardConfig
 from guard3d.decide.conditions import ALWAYS, Term, is_covered, parse_condition
 from guard3d.decide.rehearsal import Rehearsal
 from guard3d.decide.rows import ANY_STATE, Rule, State
 from guard3d.errors import Guard3DError
-from guard3d.mind import FACTS, Go
+from guard3d.mind import FACTS, METER_FACTS, SEARCH_OVER, Go
 
 MOST_OWN_FACTS = 63 - len(FACTS)
 
@@ -19,7 +19,8 @@ class Brain:
     """A guard starts in the first state. Each tick the first rule that matches fires, and no other.
 
     `facts` names facts of your own, which `guard.set_fact` sets. `hearing` is how its guards hear,
-    unless their config says otherwise.
+    unless their config says otherwise. With `notices_clues` they find clues and see to them, and with
+    `closes_doors` they shut behind them the doors that they open while calm.
     """
 
     def __init__(
@@ -29,7 +30,12 @@ class Brain:
         facts: Iterable[str] = (),
         name: str = "custom",
         hearing: str = "radius",
+        *,
+        notices_clues: bool = False,
+        closes_doors: bool = False,
     ) -> None:
+        self.notices_clues = as_flag(notices_clues, "notices_clues")
+        self.closes_doors = as_flag(closes_doors, "closes_doors")
         self.name = as_instance(name, "name", str)
         self.hearing = as_choice(hearing, "hearing", ("radius", "path"))
         self.states = tuple(as_list(states, "states", State))
@@ -69,6 +75,8 @@ class Brain:
             all_facts,
             name or f"{self.name}, extended",
             self.hearing,
+            notices_clues=self.notices_clues,
+            closes_doors=self.closes_doors,
         )
 
     def state(self, name: str) -> State:
@@ -80,13 +88,27 @@ class Brain:
         """Whether any rule asks about one of these facts."""
         return any((t.required | t.forbidden) & facts for terms in self.terms.values() for t in terms)
 
+    def unused_settings(self) -> set[str]:
+        """The `GuardConfig` fields that make no difference to a guard with this brain."""
+        has_meter, states = self.uses(METER_FACTS), self.states
+        is_used = {
+            "notice_time": has_meter or self.notices_clues,
+            "wary_time": has_meter,
+            "search_time": self.uses(SEARCH_OVER),
+            "head_sweep": any(state.sweeps for state in states),
+            "shout_range": self.notices_clues or any(state.shouts for state in states),
+            "attack_windup attack_cooldown": any(state.strikes or state.go == Go.ATTACK for state in states),
+        }
+        return {name for names, used in is_used.items() if not used for name in names.split()}
+
     def rehearse(self, config: GuardConfig | None = None, tick_rate: float = 60, **fields: Any) -> Rehearsal:
         """One guard with this brain and no level, to feed facts to. `fields` are `GuardConfig` fields."""
         config = GuardConfig() if config is None else as_instance(config, "config", GuardConfig)
         return Rehearsal(self, config.replace(**fields), tick_rate)
 
     def _key(self) -> tuple[Any, ...]:
-        return self.name, self.hearing, self.states, self.rules, self.own_facts
+        habits = self.hearing, self.notices_clues, self.closes_doors
+        return self.name, habits, self.states, self.rules, self.own_facts
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Brain) and self._key() == other._key()

@@ -45,14 +45,14 @@ class MindView:
 
     @property
     def time_unsensed(self) -> float:
-        """Seconds since the guard last saw, heard or was told anything."""
+        """Seconds since the guard last sensed or was told anything."""
         return int(self._mind["unsensed_ticks"]) / self._tables.tick_rate
 
     @property
     def give_up_progress(self) -> float:
         """The give-up timer, from 0 to 1."""
         patience = max(whole_ticks(self.config.give_up_time, self._tables.tick_rate), 1)
-        return min(int(self._mind["unsensed_ticks"]) / patience, 1.0)
+        return min(int(self._mind["timer_ticks"]) / patience, 1.0)
 
     @property
     def awareness(self) -> float:

@@ -8,7 +8,7 @@ from guard3d.checks import as_choice, as_instance, as_number
 from guard3d.config import Config, GuardConfig, config_row
 from guard3d.decide.mind_view import MindView
 from guard3d.decide.rows import BrainTable, Rule
-from guard3d.decide.state_machine import decide
+from guard3d.decide.state_machine import NO_CLOCK, decide
 from guard3d.decide.tables import Tables
 from guard3d.errors import Guard3DError
 from guard3d.mind import ACTED_FACTS, DECIDED_FACTS, SENSED_FACTS, Mind, whole_ticks
@@ -77,7 +77,9 @@ class Rehearsal(MindView):
 
     def _tick(self) -> None:
         tables = self._tables
-        if decide(self._minds, self._configs, tables.states, tables.rules, tables.tick_rate, self._reports):
+        if decide(
+            self._minds, self._configs, tables.states, tables.rules, NO_CLOCK, tables.tick_rate, self._reports
+        ):
             left, rule = tables.rule_of_row[self._reports["detail"][0]]
             self.history.append(rule)
             for hook in (left.on_exit, tables.state_of_row[self._mind["state"]].on_enter):

@@ -24,6 +24,7 @@ class State:
     _: KW_ONLY
     sweeps: bool = False  # looks from side to side wherever it stops
     shouts: bool = False  # calls for help while it sees the target
+    strikes: bool = False  # attacks a target in reach as it goes, as `Go.ATTACK` does anyway
     alarmed: bool = False  # knows that there is an intruder, and will stay wary afterwards
     on_enter: Hook | None = None
     on_update: Hook | None = None
@@ -34,7 +35,7 @@ class State:
             raise Guard3DError(f"a state cannot be called {self.name!r}")
         as_instance(self.go, "go", Go)
         as_instance(self.pace, "pace", Pace)
-        for flag in ("sweeps", "shouts", "alarmed"):
+        for flag in ("sweeps", "shouts", "strikes", "alarmed"):
             as_flag(getattr(self, flag), flag)
         for hook in ("on_enter", "on_update", "on_exit"):
             if getattr(self, hook) is not None and not callable(getattr(self, hook)):
@@ -71,5 +72,7 @@ class BrainTable(Protocol):
     own_facts: tuple[str, ...]
     fact_bits: dict[str, int]
     searches: bool
+    notices_clues: bool
+    closes_doors: bool
 
     def uses(self, facts: int) -> bool: ...

@@ -20,7 +20,7 @@ from guard3d.level.level import Level
 from guard3d.navigation.navmesh import NavMesh
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.query.sampling import owners_of_edges, settle
-from guard3d.sense.hearing import detours
+from guard3d.sense.sensor import VisionSensor
 from guard3d.sense.sounds import Noise
 from guard3d.world.route import as_facing
 from guard3d.world.world import World
@@ -149,9 +149,8 @@ class Overlays:
         if guard is not None:
             position = guard.position
             points = level.navmesh.floor_grid(_HEARING_SPACING).points
-            spare = guard.hearing_range - np.linalg.norm(points - position, axis=1)
-            points, spare = points[spare >= 0], spare[spare >= 0]
-            is_heard = detours(level, tuple(position), points, spare) <= spare
+            points = points[np.linalg.norm(points - position, axis=1) <= guard.hearing_range]
+            is_heard = VisionSensor(level, guard.config, hearing="path").can_hear(points, position)
             self._earshot.paint(points[is_heard], (*_HEARING, 0.35), _HEARING_SPACING)
 
     def _add_guard(self, guard: GuardState, opacity: float) -> None:

@@ -9,7 +9,7 @@ from guard3d.draw.clipping import ConvexPiece
 from guard3d.draw.cone_shapes import Vertex, paint_view
 from guard3d.draw.triangle_index import TriangleIndex, TriangleTest, View
 from guard3d.level.level import Level
-from guard3d.sense.vision import CROUCHED_HEAD, STANDING_HEAD
+from guard3d.sense.targets import CROUCHED_HEAD, STANDING_HEAD
 
 STACK_DEPTH = 1024
 TIE_BREAK = 1e-5  # metres on the eye: rounding decides a ray that grazes a wall's top, so paint it as seen

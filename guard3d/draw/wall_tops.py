@@ -6,7 +6,7 @@ import numpy as np
 
 from guard3d.arrays import Bools, Floats
 from guard3d.frame.frame import Frame
-from guard3d.sense.vision import STANDING_HEAD
+from guard3d.sense.targets import STANDING_HEAD
 
 SAME_LEVEL = 0.3  # metres between a point of level floor and the navmesh beside it
 _SAMPLES = np.vstack([np.full(3, 1 / 3), 0.05 + 0.85 * np.identity(3)])  # the middle, and near each corner

@@ -20,7 +20,7 @@ from guard3d.engine.target_node import TargetNode
 from guard3d.errors import Guard3DError
 from guard3d.frame.frame import Frame
 from guard3d.level.part import Part
-from guard3d.sense.sensor import Sighting
+from guard3d.sense.sighting import Sighting
 from guard3d.world.edits import AddGuard
 from guard3d.world.events import Event
 from guard3d.world.guard import Guard

@@ -16,7 +16,7 @@ from guard3d.checks import as_flag, as_number, as_point
 from guard3d.engine.guard_node import GuardNode
 from guard3d.engine.target_node import TargetNode
 from guard3d.level.part import Part, as_method
-from guard3d.sense.sensor import Sighting
+from guard3d.sense.sighting import Sighting
 from guard3d.world.guard import Guard
 from guard3d.world.target import FASTEST, Target
 

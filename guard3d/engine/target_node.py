@@ -11,7 +11,7 @@ from guard3d.checks import as_flag, as_number
 from guard3d.engine.host import Host, placed
 from guard3d.engine.model_fit import find_feet
 from guard3d.navigation.navmesh import NavMesh
-from guard3d.sense.vision import STANDING_HEAD
+from guard3d.sense.targets import STANDING_HEAD
 from guard3d.world.footsteps import GaitMeter, footstep_loudness
 from guard3d.world.target import FASTEST, Target
 from guard3d.world.world import World

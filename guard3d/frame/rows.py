@@ -16,7 +16,8 @@ from guard3d.decide.brain import Brain
 from guard3d.decide.rows import Rule
 from guard3d.frame.table import Direction, Flag, Label, Number, Point, Position, Reading, Row, Setup
 from guard3d.level.part import PartSpec
-from guard3d.sense.sensor import Sighting, VisionSensor
+from guard3d.sense.sensor import VisionSensor
+from guard3d.sense.sighting import Sighting
 from guard3d.world.route import Route
 from guard3d.world.world import World
 
@@ -25,7 +26,7 @@ _PROFILES = attrgetter("_simulation.roster.profiles")
 _TABLES = attrgetter("_simulation.roster.tables")
 _BODIES = attrgetter("_simulation.roster.crowd.bodies")
 _MINDS = attrgetter("_simulation.roster.minds.rows")
-_ACTIONS = attrgetter("_simulation.roster.duties.rows")
+_ACTIONS = attrgetter("_simulation.roster.actions.rows")
 _TARGETS = attrgetter("_simulation.targets.rows")
 _last_profiles: WeakKeyDictionary[World, list[Any]] = WeakKeyDictionary()
 
@@ -55,6 +56,12 @@ class _Facts(Reading[dict[str, bool]]):
 
 def _speeds(velocities: Points) -> Floats:
     return np.sqrt(np.einsum("ij,ij->i", velocities, velocities))
+
+
+def _target_rows(world: World) -> Any:
+    ids, wanted = np.append(_TARGETS(world)["id"], 0), _MINDS(world)["target"]
+    rows = ids[:-1].searchsorted(wanted)
+    return np.where(ids[rows] == wanted, rows, -1)
 
 
 class TargetState(Row):
@@ -106,7 +113,7 @@ class GuardState(Row):
     )
     has_goal = Flag(lambda world: _BODIES(world)["progress"] == WALKING)
     goal = Point[Floats | None](lambda world: _BODIES(world)["goal"], only_if="has_goal")
-    target_index = Reading[int](lambda world: _MINDS(world)["target"], default=-1)
+    target_index = Reading[int](_target_rows, default=-1)
 
     if TYPE_CHECKING:
 

@@ -14,7 +14,7 @@ import numpy as np
 from guard3d.arrays import Array, Float3, Points, Record, Vector
 from guard3d.geometry.angles import cos_sin
 from guard3d.geometry.shapes import Box
-from guard3d.geometry.vectors import dot, load, subtract
+from guard3d.geometry.vectors import add, dot, load, scale, subtract
 from guard3d.kernels import helper, inlined_helper, kernel
 
 
@@ -25,7 +25,7 @@ class Node(Record):
 
 class Leaf(Record):
     key: int
-    blocks: bool
+    layer: int  # the bit of a ray's mask that it stops; 0 while it stops none
     centre: Float3
     half: Float3
     cos: float
@@ -50,26 +50,28 @@ class BoxBVH:
     """Boxes by key."""
 
     def __init__(self) -> None:
+        self.layers = 0  # all that any box has been added with
         self._arrange(np.zeros(0, Leaf.dtype))
 
     def __len__(self) -> int:
         return len(self._slots)
 
-    def add(self, key: int, box: Box) -> None:
+    def add(self, key: int, box: Box, layer: int) -> None:
         """A box takes the leaf that was freed last, so one that is removed and added again keeps its own."""
         if not self._free:
             self._arrange(self._tree.leaves)
         self._slots[key] = self._free.pop()
         half = np.divide(box.size, 2)
-        self._write(self._slots[key], (key, True, box.centre, half, *cos_sin(box.yaw)))
+        self._write(self._slots[key], (key, layer, box.centre, half, *cos_sin(box.yaw)))
         self._misplaced.add(key)
+        self.layers |= layer
 
-    def set_blocking(self, key: int, blocks: bool) -> None:
-        self._tree.leaves["blocks"][self._slots[key]] = blocks
+    def set_layer(self, key: int, layer: int) -> None:
+        self._tree.leaves["layer"][self._slots[key]] = layer
 
     def remove(self, key: int) -> None:
         slot = self._slots.pop(key)
-        self._write(slot, (_FREE, False, 0, 0, 1, 0))
+        self._write(slot, (_FREE, 0, 0, 0, 1, 0))
         self._free.append(slot)
         self._misplaced.discard(key)
 
@@ -138,24 +140,45 @@ def is_empty(nodes: Array[Node]) -> bool:
 
 
 @helper
-def first_box(nodes: Array[Node], leaves: Array[Leaf], start: Vector, end: Vector) -> float:
-    """The distance to the first box on a line, or inf."""
+def first_box(
+    nodes: Array[Node], leaves: Array[Leaf], start: Vector, end: Vector, mask: int
+) -> tuple[float, int]:
+    """The distance to the first box on a line, or inf, and its leaf."""
     span = subtract(end, start)
     length = math.sqrt(dot(span, span))
     pace = length / span[0], length / span[1], length / span[2]
-    nearest, index = math.inf, 1 if length > 2 * TOUCHING else 0
+    nearest, leaf, index = math.inf, 0, 1 if length > 2 * TOUCHING else 0
     while index:
         enters, exits = _passage(load(nodes[index].low), load(nodes[index].high), start, pace)
         if max(enters, 0.0) <= min(exits, length, nearest):
             if index < len(leaves):
                 index *= 2
                 continue
-            if leaves[index - len(leaves)].blocks:
-                nearest = min(nearest, _surface(leaves[index - len(leaves)], start, span, length))
+            slot = index - len(leaves)
+            if leaves[slot].layer & mask:
+                distance = _surface(leaves[slot], start, span, length)
+                if distance < nearest or (distance == nearest and leaves[slot].key < leaves[leaf].key):
+                    nearest, leaf = distance, slot
         while index & 1:  # climb out of finished right branches, then cross to the sibling
             index //= 2
         index += index > 0
-    return nearest
+    return nearest, leaf
+
+
+@helper
+def face_at(leaf: Leaf, point: Vector) -> tuple[Vector, Vector, Vector, Vector]:
+    """The face of a box that a point lies on: its corners, counter-clockwise seen from outside."""
+    local, half = _unturned(leaf, subtract(point, load(leaf.centre))), load(leaf.half)
+    axis = 0
+    for other in range(1, 3):
+        if abs(local[other]) - half[other] > abs(local[axis]) - half[axis]:
+            axis = other
+    x, z = (leaf.cos * half[0], 0.0, -leaf.sin * half[0]), (leaf.sin * half[2], 0.0, leaf.cos * half[2])
+    axes, sign = (x, (0.0, half[1], 0.0), z), math.copysign(1.0, local[axis])
+    middle = add(load(leaf.centre), scale(axes[axis], sign))
+    first, second = scale(axes[(axis + 1) % 3], sign), axes[(axis + 2) % 3]
+    ahead, behind = add(middle, first), subtract(middle, first)
+    return subtract(behind, second), subtract(ahead, second), add(ahead, second), add(behind, second)
 
 
 @inlined_helper

@@ -6,7 +6,7 @@ takes longer than baking the level.
 
 import ctypes
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ from numba import config, types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from guard3d.arrays import Ints
+from guard3d.arrays import IntRows
 
 Singles = NDArray[np.float32]
 
@@ -29,8 +29,8 @@ _INDEX_BUFFER, _VERTEX_BUFFER = 0, 1
 _THREE_INTS, _THREE_SINGLES = 0x5003, 0x9003
 
 
-# An RTCRayHit is 32 words: origin, near, direction, time, far and mask come first.
-_WORDS, FAR, _MASK = 32, 8, 9
+# An RTCRayHit is 32 words: origin, near, direction, time and far come first.
+_WORDS, FAR, MASK, TRIANGLE, MESH = 32, 8, 9, 17, 18
 Ray = tuple[float, ...]  # the words up to `far`
 
 
@@ -46,7 +46,8 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
     "rtcNewGeometry": (_HANDLE, _HANDLE, _ENUM),
     "rtcSetSharedGeometryBuffer": (None, _HANDLE, _ENUM, _ENUM, _ENUM, _HANDLE, _SIZE, _SIZE, _SIZE),
     "rtcCommitGeometry": (None, _HANDLE),
-    "rtcAttachGeometry": (_ENUM, _HANDLE, _HANDLE),
+    "rtcSetGeometryMask": (None, _HANDLE, _ENUM),
+    "rtcAttachGeometryByID": (None, _HANDLE, _HANDLE, _ENUM),
     "rtcReleaseGeometry": (None, _HANDLE),
 }
 
@@ -68,34 +69,39 @@ RayQuery = ctypes.CFUNCTYPE(None, _HANDLE, ctypes.POINTER(ctypes.c_float), _HAND
 
 
 class Embree:
-    """Both sides of a triangle stop a ray."""
+    """Both sides of a triangle stop a ray. A ray meets `meshes[n]` only if bit n of its mask is set."""
 
-    def __init__(self, vertices: Singles, triangles: Ints) -> None:
+    def __init__(self, vertices: Singles, meshes: Sequence[IntRows]) -> None:
         library, device = _library(), _device()
         scene = library.rtcNewScene(device)
         weakref.finalize(self, library.rtcReleaseScene, scene).atexit = False  # threads may still be casting
         library.rtcSetSceneFlags(scene, _ROBUST)
         # Embree keeps pointers to these, and reads four numbers at a time.
-        self._vertices = np.append(vertices, np.float32(0))
-        self._triangles = np.ascontiguousarray(triangles, np.int32)
-        geometry = library.rtcNewGeometry(device, _TRIANGLES)
-        for kind, layout, array in (
-            (_VERTEX_BUFFER, _THREE_SINGLES, self._vertices),
-            (_INDEX_BUFFER, _THREE_INTS, self._triangles),
-        ):
-            rows = array.ctypes.data, 0, 3 * array.itemsize, array.size // 3
-            library.rtcSetSharedGeometryBuffer(geometry, kind, 0, layout, *rows)
-        if _is_finely_modelled(vertices, triangles):
+        self._vertices, self._meshes = np.append(vertices, np.float32(0)), meshes
+        is_quick = _is_finely_modelled(vertices, max(meshes, key=len))
+        if is_quick:
             library.rtcSetSceneBuildQuality(scene, _QUICK)
-            library.rtcSetGeometryBuildQuality(geometry, _QUICK)
-        library.rtcCommitGeometry(geometry)
-        library.rtcAttachGeometry(scene, geometry)
-        library.rtcReleaseGeometry(geometry)
+        for number, triangles in enumerate(meshes):
+            if not len(triangles):
+                continue
+            geometry = library.rtcNewGeometry(device, _TRIANGLES)
+            for kind, layout, array in (
+                (_VERTEX_BUFFER, _THREE_SINGLES, self._vertices),
+                (_INDEX_BUFFER, _THREE_INTS, triangles),
+            ):
+                rows = array.ctypes.data, 0, 3 * array.itemsize, array.size // 3
+                library.rtcSetSharedGeometryBuffer(geometry, kind, 0, layout, *rows)
+            if is_quick:
+                library.rtcSetGeometryBuildQuality(geometry, _QUICK)
+            library.rtcSetGeometryMask(geometry, 1 << number)
+            library.rtcCommitGeometry(geometry)
+            library.rtcAttachGeometryByID(scene, geometry, number)
+            library.rtcReleaseGeometry(geometry)
         library.rtcCommitScene(scene)
         self.scene = RayScene(scene, address_of(library.rtcOccluded1), address_of(library.rtcIntersect1))
 
 
-def _is_finely_modelled(vertices: Singles, triangles: Ints) -> bool:
+def _is_finely_modelled(vertices: Singles, triangles: IntRows) -> bool:
     if len(triangles) < _MANY_TRIANGLES:
         return False
     width, _, depth = np.ptp(vertices[triangles[:: len(triangles) // 1000, 0]], axis=0)
@@ -124,39 +130,41 @@ def address_of(function: Any) -> int:
     return ctypes.cast(function, _HANDLE).value or 0
 
 
-def _call_from_python(query: int, scene: int, ray: Ray) -> float:
+def _call_from_python(query: int, scene: int, mask: int, ray: Ray) -> tuple[float, int, int]:
     words = np.zeros(_WORDS + 3, np.float32)
     words = words[-words.ctypes.data % 16 // 4 :]  # Embree needs them aligned
-    words[: len(ray)], words.view(np.int32)[_MASK] = ray, -1
+    words[: len(ray)], (whole := words.view(np.int32))[MASK] = ray, mask
     RayQuery(query)(scene, words.ctypes.data_as(ctypes.POINTER(ctypes.c_float)), None)
-    return float(words[FAR])
+    return float(words[FAR]), int(whole[MESH]), int(whole[TRIANGLE])
 
 
 @intrinsic
-def _call_from_kernel(_typing: Any, query: Any, scene: Any, ray: Any) -> Any:
+def _call_from_kernel(_typing: Any, query: Any, scene: Any, mask: Any, ray: Any) -> Any:
     """numba can call a C function only by name, and has no way to put a struct on the stack."""
 
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        single, address = ir.FloatType(), ir.IntType(64)
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        query, scene, mask, ray = arguments
+        single, whole, address = ir.FloatType(), ir.IntType(32), ir.IntType(64)
         struct = ir.VectorType(single, _WORDS)
         with builder.goto_entry_block():
             words = builder.alloca(struct)
-        words.align = 16
-        filled = ir.Constant(struct, None)
-        values = [
-            builder.fptrunc(builder.extract_value(arguments[2], word), single) for word in range(FAR + 1)
-        ]
-        for word, value in enumerate([*values, builder.bitcast(ir.IntType(32)(-1), single)]):
+        words.align, filled = 16, ir.Constant(struct, None)
+        values = [builder.fptrunc(builder.extract_value(ray, word), single) for word in range(FAR + 1)]
+        for word, value in enumerate([*values, builder.bitcast(builder.trunc(mask, whole), single)]):
             filled = builder.insert_element(filled, value, address(word))
         builder.store(filled, words, align=16)
         function = ir.FunctionType(ir.VoidType(), [address, words.type, address])
-        builder.call(builder.inttoptr(arguments[0], function.as_pointer()), [arguments[1], words, address(0)])
-        return builder.fpext(
-            builder.extract_element(builder.load(words, align=16), address(FAR)), ir.DoubleType()
-        )
+        builder.call(builder.inttoptr(query, function.as_pointer()), [scene, words, address(0)])
+        filled = builder.load(words, align=16)
+        far, *hit = (builder.extract_element(filled, address(word)) for word in (FAR, MESH, TRIANGLE))
+        hit = [builder.zext(builder.bitcast(value, whole), address) for value in hit]
+        return context.make_tuple(builder, signature.return_type, [builder.fpext(far, ir.DoubleType()), *hit])
 
-    return types.float64(types.int64, types.int64, types.UniTuple(types.float64, FAR + 1)), generate
+    result = types.Tuple([types.float64, types.int64, types.int64])
+    return result(types.int64, types.int64, types.int64, types.UniTuple(types.float64, FAR + 1)), generate
 
 
-# Run one of a `RayScene`'s queries, and give the ray's `far` afterwards.
-cast_ray: Callable[[int, int, Ray], float] = _call_from_python if config.DISABLE_JIT else _call_from_kernel
+# Run one of a `RayScene`'s queries. Gives the ray's `far` afterwards, and the mesh and triangle that it hit.
+cast_ray: Callable[[int, int, int, Ray], tuple[float, int, int]] = (
+    _call_from_python if config.DISABLE_JIT else _call_from_kernel
+)

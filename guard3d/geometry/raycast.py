@@ -10,14 +10,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from guard3d.arrays import Array, Bools, Floats, Points, Vector
+from guard3d.arrays import Array, Bools, Floats, IntRows, Points, Vector
 from guard3d.errors import Guard3DError
-from guard3d.geometry.box_bvh import TOUCHING, BoxBVH, Leaf, Node, first_box, is_empty
+from guard3d.geometry.box_bvh import TOUCHING, BoxBVH, Leaf, Node, face_at, first_box, is_empty
 from guard3d.geometry.bullet import Bullet
 from guard3d.geometry.embree import Embree, RayScene, cast_ray
 from guard3d.geometry.mesh import TriangleMesh, merged, middle_of
-from guard3d.geometry.vectors import add, dot, load_row, scale, subtract
+from guard3d.geometry.vectors import add, cross, dot, load_row, scale, subtract, unit
 from guard3d.kernels import helper, inlined_helper, kernel
+
+# A ray's mask says which materials stop it.
+SOLID, GLASS, FOLIAGE = 1, 2, 4
+LAYERS = {"solid": SOLID, "glass": GLASS, "foliage": FOLIAGE}
+OPAQUE = SOLID | FOLIAGE  # to sight and light
+HARD = SOLID | GLASS  # to bodies and sound
+
+Face = tuple[Vector, Vector, Vector, Vector]  # counter-clockwise from outside; a triangle repeats its first
 
 _TOUCHING_PER_METRE = 2e-6  # float32 is coarser away from the centre, so the gap must grow with it
 _SAMPLE = 2000  # triangles that are enough to find the middle of a level
@@ -27,41 +35,87 @@ _NO_TRIANGLES = RayScene(0, 0, 0)
 class Occluders(NamedTuple):
     """What a kernel casts rays at. It points into a `Raycaster`, so ask that for it anew after any change."""
 
-    triangles: RayScene
-    centre: Vector  # what the triangles are measured from
+    scene: RayScene
+    centre: Vector  # what the scene's triangles are measured from
+    vertices: Points
+    triangles: IntRows
+    first_triangles: tuple[int, int, int]  # of each material
+    has_glass: bool  # or may have
     nodes: Array[Node]
     leaves: Array[Leaf]
 
 
-@inlined_helper
-def is_clear(occluders: Occluders, start: Vector, end: Vector) -> bool:
+@helper
+def is_clear(occluders: Occluders, start: Vector, end: Vector, mask: int) -> bool:
     """Whether nothing stands between two points."""
-    scene = occluders.triangles
-    if _first_triangle(scene.any_hit, scene.handle, occluders.centre, start, end) < math.inf:
+    if not seems_clear(occluders, start, end, mask):
         return False
-    return is_empty(occluders.nodes) or first_box(occluders.nodes, occluders.leaves, start, end) == math.inf
+    # In float32, a ray can slip through a corner that triangles share. Then those beside it are stopped.
+    aside = unit((end[2] - start[2], 0.0, start[0] - end[0] + 1e-100))
+    aside = scale(aside, _gap(occluders.centre, start, end) / 2)
+    scene, centre = occluders.scene, occluders.centre
+    return (
+        _first_triangle(scene.any_hit, scene.handle, add(centre, aside), start, end, mask)[0] == math.inf
+        or _first_triangle(scene.any_hit, scene.handle, subtract(centre, aside), start, end, mask)[0]
+        == math.inf
+    )
 
 
 @inlined_helper
-def first_hit(occluders: Occluders, start: Vector, end: Vector) -> float:
-    """The distance from `start` to the first surface on the line, or inf."""
-    scene = occluders.triangles
-    distance = _first_triangle(scene.first_hit, scene.handle, occluders.centre, start, end)
-    return min(distance, first_box(occluders.nodes, occluders.leaves, start, end))
+def seems_clear(occluders: Occluders, start: Vector, end: Vector, mask: int) -> bool:
+    """`is_clear` in half the time, for where a pinhole of a micrometre does no harm."""
+    scene = occluders.scene
+    if _first_triangle(scene.any_hit, scene.handle, occluders.centre, start, end, mask)[0] < math.inf:
+        return False
+    nodes, leaves = occluders.nodes, occluders.leaves
+    return is_empty(nodes) or first_box(nodes, leaves, start, end, mask)[0] == math.inf
 
 
 @helper
-def _first_triangle(query: int, scene: int, centre: Vector, start: Vector, end: Vector) -> float:
-    """The ray stops just short of both ends."""
-    start, end = subtract(start, centre), subtract(end, centre)
-    gap = TOUCHING + _TOUCHING_PER_METRE * max(_largest(start), _largest(end))
-    span = subtract(end, start)
+def first_hit(occluders: Occluders, start: Vector, end: Vector, mask: int) -> tuple[float, Face]:
+    """The distance from `start` to the first surface on the line, or inf, and that surface."""
+    scene = occluders.scene
+    distance, mesh, triangle = _first_triangle(
+        scene.first_hit, scene.handle, occluders.centre, start, end, mask
+    )
+    to_box, leaf = first_box(occluders.nodes, occluders.leaves, start, end, mask)
+    if to_box < distance:
+        return to_box, face_at(occluders.leaves[leaf], add(start, scale(unit(subtract(end, start)), to_box)))
+    if distance == math.inf:
+        return distance, (end, end, end, end)
+    row, vertices, triangles = (
+        occluders.first_triangles[mesh] + triangle,
+        occluders.vertices,
+        occluders.triangles,
+    )
+    a = load_row(vertices, triangles[row, 0])
+    return distance, (a, load_row(vertices, triangles[row, 1]), load_row(vertices, triangles[row, 2]), a)
+
+
+@helper
+def normal_of(face: Face) -> Vector:
+    return unit(cross(subtract(face[1], face[0]), subtract(face[2], face[0])))
+
+
+@helper
+def _first_triangle(
+    query: int, scene: int, centre: Vector, start: Vector, end: Vector, mask: int
+) -> tuple[float, int, int]:
+    """The distance, the mesh and the triangle. The ray stops just short of both ends."""
+    gap, span = _gap(centre, start, end), subtract(end, start)
     length = math.sqrt(dot(span, span))
     if scene == 0 or not 2 * gap < length < 1e12:
-        return math.inf
+        return math.inf, 0, 0
     direction, far = scale(span, 1 / length), np.float32(length - 2 * gap)
-    reach = cast_ray(query, scene, (*add(start, scale(direction, gap)), 0.0, *direction, 0.0, float(far)))
-    return gap + reach if reach < far else math.inf
+    origin = add(subtract(start, centre), scale(direction, gap))
+    reach, mesh, triangle = cast_ray(query, scene, mask, (*origin, 0.0, *direction, 0.0, float(far)))
+    return gap + reach if reach < far else math.inf, mesh, triangle
+
+
+@helper
+def _gap(centre: Vector, start: Vector, end: Vector) -> float:
+    farthest = max(_largest(subtract(start, centre)), _largest(subtract(end, centre)))
+    return TOUCHING + _TOUCHING_PER_METRE * farthest
 
 
 @helper
@@ -77,6 +131,7 @@ class Raycaster:
         self.set_meshes(*meshes)
 
     def set_meshes(self, *meshes: TriangleMesh) -> None:
+        """The solid triangles, then any of glass, then any of foliage."""
         self.meshes = meshes
         self._engine: Embree | Bullet | None = None  # built when it is first needed
         self._occluders: Occluders | None = None
@@ -85,15 +140,19 @@ class Raycaster:
         """`rays` is about how many will be cast, which decides when the boxes are worth sorting."""
         nodes, leaves = self.boxes.tree(rays)
         if self._occluders is None:
-            self._occluders = Occluders(*self._build(), nodes, leaves)
-        elif self._occluders.leaves is not leaves:
-            self._occluders = self._occluders._replace(nodes=nodes, leaves=leaves)
+            has_glass = any(len(mesh.triangles) for mesh in self.meshes[1:2])
+            self._occluders = Occluders(*self._build(), has_glass, nodes, leaves)
+        if self._occluders.leaves is not leaves or (
+            self.boxes.layers & GLASS and not self._occluders.has_glass
+        ):
+            has_glass = self._occluders.has_glass or bool(self.boxes.layers & GLASS)
+            self._occluders = self._occluders._replace(has_glass=has_glass, nodes=nodes, leaves=leaves)
         return self._occluders
 
-    def clear(self, starts: Points, ends: Points) -> Bools:
+    def clear(self, starts: Points, ends: Points, mask: int = OPAQUE) -> Bools:
         """Whether each line is clear."""
         clear = np.empty(_count_lines(starts, ends), bool)
-        _find_clear(self.occluders(len(starts)), starts, ends, clear)
+        _find_clear(self.occluders(len(starts)), starts, ends, mask, clear)
         return clear
 
     def first_hits(self, starts: Points, ends: Points) -> Floats:
@@ -102,18 +161,26 @@ class Raycaster:
         _find_first_hits(self.occluders(len(starts)), starts, ends, distances)
         return distances
 
-    def _build(self) -> tuple[RayScene, Vector]:
-        vertices, triangles = merged(self.meshes)
+    def _build(self) -> tuple[RayScene, Vector, Points, IntRows, tuple[int, int, int]]:
+        vertices, triangles = (_writeable(array) for array in merged(self.meshes))
         x, y, z = middle_of(vertices[triangles[:: len(triangles) // _SAMPLE + 1, 0]]).tolist()
-        if not len(triangles):
-            return _NO_TRIANGLES, (x, y, z)
-        engine_type = self._engine_type or (Embree if find_spec("embreex") else Bullet)
-        engine = engine_type((vertices - (x, y, z)).astype(np.float32), triangles)
-        self._engine = self._engine or engine  # another thread may be casting rays in one that it built
-        return self._engine.scene, (x, y, z)
+        glass, foliage = np.cumsum([len(mesh.triangles) for mesh in self.meshes] + [0, 0])[:2].tolist()
+        if len(triangles):
+            engine_type = self._engine_type or (Embree if find_spec("embreex") else Bullet)
+            engine = engine_type(
+                (vertices - (x, y, z)).astype(np.float32), np.split(triangles, [glass, foliage])
+            )
+            self._engine = self._engine or engine  # another thread may be casting rays in one that it built
+        scene = self._engine.scene if self._engine else _NO_TRIANGLES
+        return scene, (x, y, z), vertices, triangles, (0, glass, foliage)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_engine": None, "_occluders": None}
+
+
+def _writeable(array: np.ndarray) -> Any:
+    """To numba, a read-only array is of another type."""
+    return np.require(array, requirements=("C", "W"))
 
 
 def _count_lines(starts: Points, ends: Points) -> int:
@@ -123,12 +190,12 @@ def _count_lines(starts: Points, ends: Points) -> int:
 
 
 @kernel
-def _find_clear(occluders: Occluders, starts: Points, ends: Points, clear: Bools) -> None:
+def _find_clear(occluders: Occluders, starts: Points, ends: Points, mask: int, clear: Bools) -> None:
     for line in range(len(starts)):
-        clear[line] = is_clear(occluders, load_row(starts, line), load_row(ends, line))
+        clear[line] = is_clear(occluders, load_row(starts, line), load_row(ends, line), mask)
 
 
 @kernel
 def _find_first_hits(occluders: Occluders, starts: Points, ends: Points, distances: Floats) -> None:
     for line in range(len(starts)):
-        distances[line] = first_hit(occluders, load_row(starts, line), load_row(ends, line))
+        distances[line] = first_hit(occluders, load_row(starts, line), load_row(ends, line), OPAQUE)[0]

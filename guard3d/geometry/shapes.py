@@ -1,8 +1,10 @@
 """Boxes and ramps: the blocks that levels are built from."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -69,6 +71,14 @@ class Box:
             box = Box((x0 - margin, y0, z0 - margin), (x1 + margin, y1, z1 + margin), self.yaw)
             vars(self)["_grown"] = margin, box
         return box
+
+    def distance_to(self, point: Any) -> float:
+        """From a point to the nearest part of the box; 0 inside it."""
+        (x, y, z), (cos, sin) = np.subtract(point, self.centre).tolist(), cos_sin(self.yaw)
+        local = cos * x - sin * z, y, sin * x + cos * z
+        return math.hypot(
+            *(max(abs(part) - side / 2, 0.0) for part, side in zip(local, self.size, strict=True))
+        )
 
     def corners(self) -> Floats:
         """The eight corners, (8, 3)."""

@@ -5,6 +5,8 @@ import math
 from guard3d.arrays import Array, Array2D, Vector
 from guard3d.kernels import helper
 
+ZERO = (0.0, 0.0, 0.0)
+
 
 @helper
 def load(vector: Array[float]) -> Vector:
@@ -48,6 +50,17 @@ def dot(a: Vector, b: Vector) -> float:
 
 
 @helper
+def cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@helper
+def unit(vector: Vector) -> Vector:
+    """The vector at length 1, or zero if it is zero."""
+    return scale(vector, 1 / max(math.sqrt(dot(vector, vector)), 1e-300))
+
+
+@helper
 def lifted(point: Vector, height: float) -> Vector:
     return point[0], point[1] + height, point[2]
 
@@ -56,6 +69,11 @@ def lifted(point: Vector, height: float) -> Vector:
 def distance_squared(a: Vector, b: Vector) -> float:
     x, y, z = b[0] - a[0], b[1] - a[1], b[2] - a[2]
     return x * x + y * y + z * z
+
+
+@helper
+def distance(a: Vector, b: Vector) -> float:
+    return math.sqrt(distance_squared(a, b))
 
 
 @helper

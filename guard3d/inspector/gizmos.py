@@ -18,7 +18,7 @@ from guard3d.inspector.picking import (
     nearest_figure,
 )
 from guard3d.inspector.widgets import BAD, DIM, WARNING, WHITE, em, packed, plain
-from guard3d.sense.sensor import Sighting
+from guard3d.sense.sighting import Sighting
 from guard3d.world.route import Waypoint
 
 GUARD_HEIGHT = np.array((0, 1.8, 0))

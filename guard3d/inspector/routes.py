@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 from imgui_bundle import imgui
 
 from guard3d.checks import format_point
@@ -46,7 +47,11 @@ def _draw_waypoint(editor: Editor, guard: GuardState, index: int, waypoint: Wayp
     if imgui.selectable(f"{title}###waypoint", index == editor.waypoint, size=(em(10.3), 0))[0]:
         editor.select(guard.name, index)
     imgui.same_line()
-    shown = "" if waypoint.wait is None else widgets.with_unit(waypoint.wait, "s")
+    shown = (
+        ""
+        if waypoint.wait is None
+        else " to ".join(widgets.with_unit(wait, "s") for wait in np.ravel(waypoint.wait))
+    )
     typed = widgets.typed_box("##wait", shown, em(3.6), hint="wait")
     widgets.tooltip("The pause here, in seconds. Left empty, it is the guard's waypoint_wait.")
     if typed is not None:

@@ -15,7 +15,7 @@ from guard3d.inspector.diagram import draw_diagram
 from guard3d.inspector.editor import Editor
 from guard3d.inspector.widgets import BAD, DIM, GOOD, WARNING, em, plain
 from guard3d.mind import ALARMED, CURIOUS, SUSPICIOUS
-from guard3d.sense.sensor import Sighting
+from guard3d.sense.sighting import Sighting
 
 _VERDICT_COLOURS = {"pass": GOOD, "fail": BAD, "skipped": DIM}
 _GATE_HELP = {

@@ -21,7 +21,8 @@ Progress = Callable[[float], object]  # told the share that is done
 # helpers, which a worker translates only once.
 _NAMES = """
     navigation.crowd.step navigation.crowd.corridors act.orders decide.state_machine
-    sense.vision sense.memory sense.hearing search.belief search.sharing search.searches
+    act.stance act.panning sense.perception sense.memory sense.hearing sense.clues
+    search.parties search.samples
     draw.cone_shapes draw.triangle_index geometry.box_bvh geometry.raycast level.light
     analysis.search
     navigation.bake.detail_mesh navigation.bake.heightfield navigation.bake.binning

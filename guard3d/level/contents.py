@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from guard3d.arrays import Array
 from guard3d.errors import Guard3DError
 from guard3d.geometry.box_bvh import BoxBVH
+from guard3d.geometry.raycast import LAYERS, SOLID
 from guard3d.geometry.shapes import Box
 from guard3d.level.light import LampRecord, lamp_records
 from guard3d.level.part import PARTS, Part, PartEntry
@@ -24,12 +25,12 @@ Specs = dict[type, dict[int, Any]]  # by type and then by key, in the order they
 
 
 class Contents:
-    def __init__(self, sight: BoxBVH, glass: BoxBVH) -> None:
+    def __init__(self, boxes: BoxBVH) -> None:
         self.specs: Specs = {part.Spec: {} for part in PARTS.values()}
         self.handles: dict[type, dict[int, Part]] = {part.Spec: {} for part in PARTS.values()}
         self._entries: dict[int, PartEntry] = {}
         self._listed: tuple[PartEntry, ...] | None = None
-        self._sight, self._glass = sight, glass
+        self._boxes = boxes
         self.navmesh: NavMesh | None = None
         self.ambient_light: float | None = None
         self.version = self.sight_version = 0
@@ -159,16 +160,13 @@ class Contents:
     def _update_rays(self, key: int, old: Any, new: Any) -> None:
         if (_blocks_sight(old) and old.box) != (_blocks_sight(new) and new.box):
             self.sight_version += 1
-        if old is None or new is None or (old.box, _is_glass(old)) != (new.box, _is_glass(new)):
+        if old is None or new is None or (old.box, _layer(old)) != (new.box, _layer(new)):
             if old is not None:
-                self._tree(old).remove(key)
+                self._boxes.remove(key)
             if new is not None:
-                self._tree(new).add(key, new.box)
+                self._boxes.add(key, new.box, _layer(new))
         if isinstance(new, Door.Spec):
-            self._sight.set_blocking(key, not new.is_open)
-
-    def _tree(self, spec: Any) -> BoxBVH:
-        return self._glass if _is_glass(spec) else self._sight
+            self._boxes.set_layer(key, 0 if new.is_open else SOLID)
 
     def _restore_navmesh(self, saved: "NavMesh", is_behind: bool = False) -> None:
         if self.navmesh is None:
@@ -195,8 +193,8 @@ class Contents:
         self._navmesh_is_behind = False
 
 
-def _is_glass(spec: Any) -> bool:
-    return isinstance(spec, Obstacle.Spec) and spec.material == "glass"
+def _layer(spec: Any) -> int:
+    return LAYERS[spec.material] if isinstance(spec, Obstacle.Spec) else SOLID
 
 
 def _blocks_sight(spec: Any) -> bool:

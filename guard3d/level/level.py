@@ -1,6 +1,6 @@
 """The level that guards see and walk in."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from copy import copy
 from dataclasses import dataclass
@@ -15,14 +15,14 @@ from guard3d.checks import as_instance, as_number, as_point, as_points, is_batch
 from guard3d.errors import Guard3DError
 from guard3d.formats.files import FilePath, as_path
 from guard3d.geometry.mesh import TriangleMesh, join
-from guard3d.geometry.raycast import Occluders, Raycaster
+from guard3d.geometry.raycast import OPAQUE, Occluders, Raycaster
 from guard3d.geometry.shapes import Box
 from guard3d.level.contents import Contents, Specs
 from guard3d.level.fixed import FixedGeometry
-from guard3d.level.light import DARK, lamplight
+from guard3d.level.light import DARK, Lighting, measure_light
 from guard3d.level.loading import FloorVerdict, read_level_file
 from guard3d.level.part import PARTS, Part, PartEntry, PartSpec, as_method
-from guard3d.level.parts import CostArea, Door, Lamp, Obstacle, OffMeshLink
+from guard3d.level.parts import CostArea, Door, Lamp, Obstacle, OffMeshLink, Zone
 from guard3d.navigation.layout import Layout
 from guard3d.navigation.settings import BakeSettings
 
@@ -55,8 +55,8 @@ class Level:
     ) -> None:
         self._settings = _as_settings(settings)
         self._fixed = fixed = FixedGeometry(solid, glass, foliage)
-        self._sight, self._panes = Raycaster(fixed.solid, fixed.foliage), Raycaster(fixed.glass)
-        self._contents = Contents(self._sight.boxes, self._panes.boxes)
+        self._rays = Raycaster(fixed.solid, fixed.glass, fixed.foliage)
+        self._contents = Contents(self._rays.boxes)
         self._floor_verdict = FloorVerdict()
         self.routes: dict[str, Floats] = {}  # a Tiled map's polylines, by name
 
@@ -134,8 +134,7 @@ class Level:
         if self._contents.navmesh is not None:
             self.navmesh.rebake(fixed.to_walk_on())
         self._fixed, self._floor_verdict = fixed, FloorVerdict()
-        self._sight.set_meshes(fixed.solid, fixed.foliage)
-        self._panes.set_meshes(fixed.glass)
+        self._rays.set_meshes(fixed.solid, fixed.glass, fixed.foliage)
         self._contents.version += 1
         self._contents.sight_version += 1
 
@@ -148,28 +147,22 @@ class Level:
 
     def first_hit(self, a: Any, b: Any) -> Any:
         """The distance from `a` to the first thing that blocks the line to `b`, or inf. Also for (n, 3)."""
-        distances = self._sight.first_hits(*_as_lines(a, b))
+        distances = self._rays.first_hits(*_as_lines(a, b))
         return distances if is_batch(a) or is_batch(b) else float(distances[0])
 
-    def clear_lines(self, starts: Points, ends: Points) -> Bools:
+    def clear_lines(self, starts: Points, ends: Points, mask: int = OPAQUE) -> Bools:
         """`line_of_sight` for the inner loop: it trusts that both are finite, C-contiguous float64 (n, 3)."""
-        return self._sight.clear(starts, ends)
+        return self._rays.clear(starts, ends, mask)
 
-    def crosses_glass(self, starts: Points, ends: Points) -> Bools:
-        """Whether each line meets glass. It trusts its arrays as `clear_lines` does."""
-        return ~self._panes.clear(starts, ends)
-
-    def occluders(self) -> tuple[Occluders, Occluders]:
-        """What blocks sight, and the glass, for a kernel to cast rays at. Good until the level changes."""
-        return self._sight.occluders(), self._panes.occluders()
-
-    @property
-    def has_glass(self) -> bool:
-        return bool(len(self._fixed.glass.triangles) or self._panes.boxes)
+    def occluders(self) -> Occluders:
+        """What a kernel casts rays at. Good until the level changes."""
+        return self._rays.occluders()
 
     def sight_mesh(self) -> TriangleMesh:
         """Every triangle that blocks sight now."""
-        return join([*self._sight.meshes, *(box.mesh() for box in self._contents.sight_blockers())])
+        return join(
+            [self._fixed.solid, self._fixed.foliage, *(box.mesh() for box in self._contents.sight_blockers())]
+        )
 
     @property
     def sight_version(self) -> int:
@@ -205,6 +198,8 @@ class Level:
     add_link: Callable[..., OffMeshLink]
     add_area: Callable[..., CostArea]
     add_lamp: Callable[..., Lamp]
+    add_zone: Callable[..., Zone]
+    zones: Sequence[Zone]
     obstacles: Sequence[Obstacle]
     doors: Sequence[Door]  # in the order of `navmesh.doors`
     links: Sequence[OffMeshLink]
@@ -217,6 +212,14 @@ class Level:
 
     def parts_of(self, kind: type[Part]) -> tuple[Any, ...]:
         return tuple(self._contents.handles[kind.Spec].values())
+
+    def specs_of(self, kind: type[Part]) -> Mapping[int, Any]:
+        """The parts of one kind, frozen, by a key that each keeps. Good until the level changes."""
+        return self._contents.specs[kind.Spec]
+
+    def part(self, kind: type[Part], key: int) -> Any:
+        """The handle of the part with one of those keys."""
+        return self._contents.handles[kind.Spec][key]
 
     @property
     def part_entries(self) -> tuple[PartEntry, ...]:
@@ -251,10 +254,13 @@ class Level:
 
     def light_at(self, points: Any) -> Any:
         """The light at a point, from 0 (black) to 1. Also for (n, 3)."""
-        lamps = lamplight(_as_rows(points, "points"), self._contents.lamps(), self.clear_lines)
-        if is_batch(points):
-            return np.minimum(self.ambient_light + lamps, 1.0)
-        return min(self.ambient_light + float(lamps[0]), 1.0)
+        light = np.empty(len(rows := _as_rows(points, "points")))
+        measure_light(self.lighting(), self._rays.occluders(len(rows)), rows, light)
+        return light if is_batch(points) else float(light[0])
+
+    def lighting(self) -> Lighting:
+        """The light, for a kernel. Good until the level changes."""
+        return Lighting(self._contents.lamps(), self.ambient_light)
 
     # Saving
 

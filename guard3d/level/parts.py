@@ -3,7 +3,7 @@
 from guard3d.arrays import Vector
 from guard3d.level.part import BoxPart, Part
 from guard3d.navigation.layout import LINK_KINDS, MAX_COST, MIN_COST
-from guard3d.settings import REQUIRED, choice, flag, number, point, text
+from guard3d.settings import REQUIRED, choice, flag, number, point, text, words
 
 MATERIALS = ("solid", "glass", "foliage")
 _NAME = "What the inspector and the scene's other tables call it."
@@ -22,6 +22,10 @@ class Door(BoxPart, noun="door"):
     is_open: bool = flag(False, "Whether it stands open.", key="open", is_switch=True)
     locked: bool = flag(False, "Guards and the player open it unless it is locked.", is_switch=True)
     name: str | None = text(_NAME)
+    swing_time: float = number(0.6, "s", 0, 60, "How long a guard waits for it to open.", 3)
+    normally_open: bool = flag(
+        None, "How guards expect to find it: as it was added.", if_none=lambda door: door.is_open
+    )
 
     def open(self) -> None:
         """Open it, locked or not: a lock stops guards and the player, not the game's own code."""
@@ -46,6 +50,16 @@ class Lamp(Part, noun="lamp"):
     radius: float = number(8, "m", 0, 10_000, "Where its light has faded to nothing.", 30)
     brightness: float = number(1, "", 0, 100, "The light beside it. 1 is full light.", 3)
     on: bool = flag(True, "Whether it shines.", is_switch=True)
+    name: str | None = text(_NAME)
+    normally_on: bool = flag(
+        None, "Whether guards notice when it is out: if it was added on.", if_none=lambda lamp: lamp.on
+    )
+
+
+class Zone(BoxPart, noun="zone"):
+    """A restricted area. Whoever stands in it is hostile, unless their team is allowed there."""
+
+    allowed: tuple[str, ...] = words(("guards",), "The teams that may be there.")
     name: str | None = text(_NAME)
 
 

@@ -1,145 +1,156 @@
-"""All the searches in a world: who is in which, and whose turn it is to think.
+"""All the searches in a world. Parties take turns to think, within a budget of work for each tick."""
 
-Nothing here is given a target's position. A party knows only what its own members have sensed or been told.
-"""
-
-import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from guard3d.act.action_state import ActionState
-from guard3d.arrays import Array, Floats, Ints
+from guard3d.arrays import Array, Floats, Ints, Points, RecordList, copy_records
 from guard3d.body import Body
 from guard3d.config import Config
-from guard3d.kernels import kernel
 from guard3d.level.level import Level
-from guard3d.mind import NOBODY, RECAP_AFTER, Go, Mind, whole_ticks
+from guard3d.mind import Mind, whole_ticks
+from guard3d.navigation.crowd.relocation import renumbering
 from guard3d.navigation.polygons import NONE
-from guard3d.search.ground import Ground
-from guard3d.search.party import Party
+from guard3d.search.belief import MOST_CELLS, Cell, Party
+from guard3d.search.parties import NO_PARTY, form_parties, think
+from guard3d.search.samples import BUCKETS, Floor, Piece, Sample, Tally, renumber_samples
 
-THINK_EVERY = 0.5  # seconds; parties take turns, so that no tick has them all
-USUAL_SPEED = 4.0  # metres a second, for whoever threw a noise
-
-# Guards whose last known positions are this close, in metres and in seconds, are after the same thing.
-SAME_PLACE = 3.0
-SAME_TIME = 2.0
-
-NO_PARTY = 0
-
-
-@kernel
-def sort_out(minds: Array[Mind], duties: Array[ActionState], patience: int, joiners: Ints) -> int:
-    """Take guards with fresh news, or none to look for, out of their parties. List those who need one."""
-    count = 0
-    for guard in range(len(minds)):
-        mind, duty = minds[guard], duties[guard]
-        if not mind.searches:
-            continue
-        is_hunting = mind.knows and (mind.alarmed or mind.go == Go.SEARCH)
-        if not is_hunting or mind.unsensed_ticks < patience:
-            if duty.party != NO_PARTY:
-                duty.party, duty.search_cell = NO_PARTY, NONE
-        elif duty.party == NO_PARTY:
-            joiners[count] = guard
-            count += 1
-    return count
+THINK_EVERY = 0.5  # seconds, while the budget allows
+BUDGET = 1500  # for one tick, in units of about one ray
+MOST_SAMPLES = 60_000  # beyond this they are all made anew, which drops those that nobody uses any more
+_WORK_PER_CALL = 150
+_MOST_FOUNDED = 8  # in one tick
+_SPARE = 1024  # samples, and four pieces for each; more than one tick's budget can make
 
 
 class Searches:
+    # The floor samples, which all parties share, and the navmesh that they were made on.
+    samples: Array[Sample]
+    pieces: Array[Piece]
+    buckets: Ints
+    tally: Array[Tally]
+    tables_id: int
+    polygon_ids: np.ndarray
+    had_links: bool
+
     def __init__(self, level: Level, tick_rate: float) -> None:
         self._level, self._tick_rate = level, tick_rate
-        self._turns = whole_ticks(THINK_EVERY, tick_rate)
-        self._patience = whole_ticks(RECAP_AFTER, tick_rate) + 1  # by then the last shout has been heard
-        self._parties: list[dict[int, Party]] = [{} for _ in range(self._turns)]  # by turn, then by number
-        self._last_number = NO_PARTY
-        self._joiners = np.zeros(0, np.int32)
-        self._ground: Ground | None = None
-        # The navmesh's `tables_id` and the floor samples that the beliefs were laid on.
-        self._believed_on: tuple[int, Floats] | None = None
-
-    def get_ready(self) -> None:
-        """Sample the floor now, so that the first search does not stall the game."""
-        Ground(self._level)
+        self.parties = RecordList(Party)
+        self.beliefs: dict[int, Array[Cell]] = {}  # by party number
+        self.last_number, self.generation, self.version = NO_PARTY, 0, 0
+        self._founded, self._queue = np.zeros(_MOST_FOUNDED, Party.dtype), np.zeros(MOST_CELLS // 2, np.int32)
+        self._forget_samples()
 
     def update(
         self,
         minds: Array[Mind],
-        duties: Array[ActionState],
+        actions: Array[ActionState],
         bodies: Array[Body],
         configs: Array[Config],
-        speeds: Floats,
+        speed_of: Callable[[int], float],
         tick: int,
     ) -> None:
-        if len(self._joiners) < len(minds):
-            self._joiners = np.zeros(2 * len(minds), np.int32)
-        if not len(self._level.navmesh.mesh.polygons):
-            return
-        if count := sort_out(minds, duties, self._patience, self._joiners):
-            ground = self._follow_level(duties)
-            for guard in self._joiners[:count].tolist():
-                duties["party"][guard] = self._party_for(minds[guard], speeds, tick, ground)
-                duties["search_cell"][guard] = NONE
-        if parties := self._parties[tick % self._turns]:
-            self._think(parties, (minds, duties, bodies, configs), tick / self._tick_rate)
+        """`speed_of` gives how fast the target with an id is taken to be."""
+        rate, founded = self._tick_rate, self._founded
+        if count := form_parties(
+            minds, actions, bodies, configs, self.parties.rows, founded, self.last_number, tick, rate
+        ):
+            founded["speed"][:count] = [speed_of(target) for target in founded["target"][:count].tolist()]
+            founded["generation"], founded["next_tick"] = self.generation, tick - 1
+            self.parties.append(count)[:], self.last_number = founded[:count], self.last_number + count
+        work = BUDGET
+        while work > 0 and len(self.parties.rows) and len(self._level.navmesh.surface.polygons):
+            index = int(self.parties.rows["next_tick"].argmin())
+            party = self.parties.rows[index]
+            if party["next_tick"] > tick:
+                break
+            floor, cells = self._floor(), self._cells_of(party)
+            self.tally["work"] = work - _WORK_PER_CALL
+            scene = floor, self._level.navmesh.locator, self._level.occluders()
+            if think(party, cells, *scene, minds, actions, bodies, configs, self._queue, tick, rate):
+                self._end_round(index, tick)
+            work = int(self.tally["work"][0])
 
-    def _think(
-        self,
-        parties: dict[int, Party],
-        rows: tuple[Array[Mind], Array[ActionState], Array[Body], Array[Config]],
-        time: float,
-    ) -> None:
-        _, duties, bodies, _ = rows
-        ground, party_of = self._follow_level(duties), duties["party"].copy()
-        teams = [(party_of == number).nonzero()[0].astype(np.int32) for number in parties]
-        standing_on = ground.nearest(bodies["position"][np.concatenate(teams)])
-        for (number, party), members in zip(list(parties.items()), teams, strict=True):
-            if len(members):
-                party.update(ground, members, standing_on[: len(members)], *rows, time)
-                standing_on = standing_on[len(members) :]
-            else:
-                del parties[number]
-
-    def _party_for(self, mind: Any, speeds: Floats, tick: int, ground: Ground) -> int:
-        x, y, z = mind["last_known"].tolist()
-        lost_time = (tick - int(mind["unsensed_ticks"])) / self._tick_rate
-        for number, party in self._all():
-            if (
-                abs(party.lost_time - lost_time) <= SAME_TIME
-                and math.dist(party.origin, (x, y, z)) <= SAME_PLACE
-            ):
-                return number
-        speed = USUAL_SPEED if mind["target"] == NOBODY else float(speeds[mind["target"]])
-        # The least busy turn, and of those the soonest.
-        turn = min(range(tick, tick + self._turns), key=lambda turn: len(self._parties[turn % self._turns]))
-        self._last_number += 1
-        self._parties[turn % self._turns][self._last_number] = Party((x, y, z), lost_time, speed, ground)
-        return self._last_number
-
-    def _all(self) -> list[tuple[int, Party]]:
-        return [item for parties in self._parties for item in parties.items()]
-
-    def _follow_level(self, duties: Array[ActionState]) -> Ground:
-        ground = self._ground
-        if ground is None or ground.tables_id != self._level.navmesh.tables_id:
-            ground = self._ground = Ground(self._level)
-            if self._believed_on and self._believed_on[0] != ground.tables_id:
-                for _, party in self._all():
-                    party.move(self._believed_on[1], ground)
-                duties["search_cell"][duties["party"] != NO_PARTY] = NONE
-            self._believed_on = ground.tables_id, ground.points
-        return ground
-
-    def heat(self, duties: Array[ActionState]) -> tuple[Floats, Floats]:
+    def heat(self, actions: Array[ActionState]) -> tuple[Points, Floats]:
         """The likely places of every search that has a guard in it, and their chances."""
-        points, chances, manned = [np.zeros((0, 3))], [np.zeros(0)], set(duties["party"].tolist())
-        for number, party in self._all():
-            if number in manned and self._believed_on:
-                party_points, party_chances = party.heat(self._believed_on[1])
-                points.append(party_points)
-                chances.append(party_chances)
+        points, chances, manned = [np.zeros((0, 3))], [np.zeros(0)], set(actions["party"].tolist())
+        for number, count in self.parties.rows[["number", "cell_count"]].tolist():
+            if number in manned and count:
+                cells = self.beliefs[number][:count]
+                weights = cells["weight"].astype(float)
+                points.append(cells["point"][weights > 0])
+                chances.append(weights[weights > 0] / (weights.sum() or 1))
         return np.concatenate(points), np.concatenate(chances)
 
+    def _end_round(self, index: int, tick: int) -> None:
+        party = self.parties.rows[index]
+        if party["members"]:
+            party["next_tick"] = tick + whole_ticks(THINK_EVERY, self._tick_rate)
+            party["has_spread"], party["next_guard"], party["members"] = False, 0, 0
+            return
+        del self.beliefs[int(party["number"])]
+        self.parties.remove(index)
+        if not self.beliefs:
+            self._forget_samples()
+
+    def _cells_of(self, party: Party) -> Array[Cell]:
+        number = int(party["number"])
+        if len(cells := self.beliefs.get(number, _NO_CELLS)) < MOST_CELLS:
+            self.beliefs[number] = cells = _grown(cells, MOST_CELLS)
+        if party["generation"] != self.generation:
+            cells["sample"][: party["cell_count"]], party["generation"] = NONE, self.generation
+        if party["version"] != self.version:  # a way may have opened anywhere
+            cells["spreading"][: party["cell_count"]], party["version"] = True, self.version
+        return cells
+
+    def _floor(self) -> Floor:
+        """The samples, brought up to date with the navmesh, and with room for more."""
+        navmesh = self._level.navmesh
+        ((samples, pieces, _),) = self.tally.tolist()
+        if samples > MOST_SAMPLES:
+            self._forget_samples()
+            return self._floor()
+        if navmesh.tables_id != self.tables_id:
+            if samples:
+                new_polygons = renumbering(self.polygon_ids, navmesh.polygon_ids)
+                links_changed = len(navmesh.graph.links) > 0 or self.had_links
+                renumber_samples(self.samples[:samples], self.pieces, new_polygons, links_changed)
+            self.tables_id, self.polygon_ids, self.version = (
+                navmesh.tables_id,
+                navmesh.polygon_ids,
+                self.version + 1,
+            )
+            self.had_links = len(navmesh.graph.links) > 0
+        if samples + _SPARE > len(self.samples):
+            self.samples = _grown(self.samples[:samples], samples + samples // 2 + 2 * _SPARE)
+        if pieces + 4 * _SPARE > len(self.pieces):
+            self.pieces = _grown(self.pieces[:pieces], pieces + pieces // 2 + 8 * _SPARE)
+        if not len(self.buckets):
+            self.buckets = np.full(BUCKETS, NONE, np.int32)
+        return Floor(
+            self.samples, self.pieces, self.buckets, self.tally, navmesh.surface, navmesh.graph.links
+        )
+
+    def _forget_samples(self) -> None:
+        self.samples = np.zeros(0, Sample.dtype)
+        self.pieces = np.zeros(0, Piece.dtype)
+        self.buckets, self.tally = np.zeros(0, np.int32), np.zeros(1, Tally.dtype)
+        self.tables_id, self.polygon_ids, self.had_links = 0, np.zeros(0, np.int64), False
+        self.generation += 1
+
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_ground": None, "_believed_on": self._believed_on if self._all() else None}
+        """Only the cells in use."""
+        counts = dict(self.parties.rows[["number", "cell_count"]].tolist())
+        beliefs = {number: copy_records(cells[: counts[number]]) for number, cells in self.beliefs.items()}
+        return vars(self) | {"beliefs": beliefs}
+
+
+_NO_CELLS = np.zeros(0, Cell.dtype)
+
+
+def _grown(records: Any, size: int) -> Any:
+    grown = np.zeros(size, records.dtype)
+    grown[: len(records)].view(np.uint8)[:] = records.view(np.uint8)
+    return grown

@@ -1,62 +1,37 @@
 """A guard's senses on their own, for code that has no `World`."""
 
-import math
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from guard3d.arrays import Bools, Floats, Ints, Points
+from guard3d.arrays import Array, Points
 from guard3d.body import Body
-from guard3d.checks import (
-    as_choice,
-    as_direction,
-    as_flag,
-    as_instance,
-    as_number,
-    as_point,
-    as_points,
-    is_batch,
-)
+from guard3d.checks import as_choice, as_flag, as_instance, as_number, as_point, as_points, is_batch
 from guard3d.config import Config, GuardConfig, config_row
 from guard3d.errors import Guard3DError
 from guard3d.level.level import Level
-from guard3d.sense.hearing import LOUDEST, find_listeners
-from guard3d.sense.vision import BLOCKED, REASONS, SEEN, look_in_rows, sight_line
+from guard3d.mind import Mind
+from guard3d.reports import Report
+from guard3d.sense.hearing import LOUDEST, Sound
+from guard3d.sense.hostility import Sides, ZoneRecord
+from guard3d.sense.perception import Percept, look_at_all
+from guard3d.sense.sighting import NO_DETAILS, Sighting, describe_look
+from guard3d.sense.sounds import Guards, Sounds, noise_at
+from guard3d.sense.targets import CROUCHED_HEAD, STANDING_HEAD, TALLEST, TargetRecord
+from guard3d.sense.vision import SEEN
 
-_SENSOR_FIELDS = ("sight_range", "field_of_view", "eye_height", "hearing_range", "hearing")
-
-
-@dataclass(frozen=True, eq=False)
-class Sighting:
-    """One look at one target, with the numbers behind the answer."""
-
-    reason: str  # "seen", or the first check that failed: "range", "angle" or "blocked"
-    distance: float
-    sight_range: float
-    angle: float  # degrees from the facing
-    half_angle: float
-    eye: Floats
-    head: Floats
-    blocked_at: Floats | None
-
-    @property
-    def seen(self) -> bool:
-        return self.reason == "seen"
-
-    def __bool__(self) -> bool:
-        return self.seen
-
-    def if_hidden(self) -> "Sighting":
-        """The same look at a target in a locker, which the level knows nothing of."""
-        return replace(self, reason="blocked", blocked_at=self.head) if self.seen else self
+_SENSOR_FIELDS = (
+    "sight_range", "field_of_view", "vertical_field_of_view", "eye_height", "night_vision",
+    "hearing_range", "hearing",
+)  # fmt: skip
+_NO_SIDES = Sides(np.zeros(1, np.int64), np.zeros(0, ZoneRecord.dtype))
 
 
 class VisionSensor:
     """Sight and hearing in a level, by the same kernels that a `World` runs.
 
-    Takes `sight_range`, `field_of_view`, `eye_height`, `hearing_range` and `hearing`, as `GuardConfig`
-    does, or a whole config. They stay writable.
+    Takes the settings of `GuardConfig` that are about those, or a whole config. They stay writable.
+    `facing` is the way that the eyes point, and may be pitched.
     """
 
     level: Level
@@ -85,70 +60,88 @@ class VisionSensor:
 
     def can_see(self, position: Any, facing: Any, target_position: Any, crouching: Any = False) -> Any:
         """Whether the target is seen. Any argument may hold n rows, which gives n answers."""
-        if not (
+        feet, gazes = _rows(position, "position"), _rows(facing, "facing")
+        target_feet, heads = _rows(target_position, "target_position"), _head_heights(crouching)
+        counts = {len(column) for column in (feet, gazes, target_feet, heads)} - {1}
+        if len(counts) > 1:
+            raise Guard3DError(
+                f"the arguments must have one row each or the same number, not {sorted(counts)}"
+            )
+        percepts = np.empty(counts.pop() if counts else 1, Percept.dtype)
+        if len(percepts):
+            bodies, targets = self._bodies(feet, gazes), standing_targets(target_feet, heads)
+            scene = self.level.occluders(), self.level.lighting()
+            look_at_all(bodies, self._configs, targets, *scene, True, percepts, NO_DETAILS)
+        seen = percepts["reason"] == SEEN
+        is_many = (
             is_batch(position) or is_batch(facing) or is_batch(target_position) or np.iterable(crouching)
-        ):
-            return bool(self._check(*_one_row(position, facing, target_position, crouching))[0] == SEEN)
-        return self._check(*_many_rows(position, facing, target_position, crouching)) == SEEN
-
-    def look(self, position: Any, facing: Any, target_position: Any, crouching: bool = False) -> Sighting:
-        """`can_see` for one target, with the reason."""
-        feet, facings, target_feet, crouched = _one_row(position, facing, target_position, crouching)
-        (reason,) = self._check(feet, facings, target_feet, crouched)
-        eye, head = np.array(
-            sight_line(self._configs.view(np.recarray)[0], feet[0], target_feet[0], crouching)
         )
-        distance = math.dist(feet[0], target_feet[0])
-        cosine = float(facings[0] @ (target_feet[0] - feet[0])) / distance if distance else 1.0
-        angle = math.degrees(math.acos(min(max(cosine, -1), 1)))
-        blocked_at = None
-        if reason == BLOCKED:
-            blocked_at = eye + (head - eye) * min(self.level.first_hit(eye, head) / math.dist(eye, head), 1)
-        sight_range, half_angle = self.config.sight_range, self.config.field_of_view / 2
-        return Sighting(REASONS[reason], distance, sight_range, angle, half_angle, eye, head, blocked_at)
+        return seen if is_many else bool(seen[0])
 
-    def can_hear(self, position: Any, source_position: Any, loudness: float = 1.0) -> bool:
-        """Whether a noise is heard. Sprinting has loudness 1, walking 0.4 and crouching 0.1."""
-        listener = np.zeros(1, Body.dtype)
-        listener["position"] = as_point(position, "position")
-        source = as_point(source_position, "source_position")
-        loudness = as_number(loudness, "loudness", 0, LOUDEST)
-        return len(find_listeners(self.level, listener, self._configs, source, loudness)[0]) > 0
+    def look(
+        self,
+        position: Any,
+        facing: Any,
+        target_position: Any,
+        crouching: bool = False,
+        *,
+        head_height: float | None = None,
+        lean: Any = (0, 0, 0),
+    ) -> Sighting:
+        """`can_see` for one target, with the reason. `head_height` and `lean` are as a `Target`'s."""
+        feet, gaze = np.array([as_point(position, "position")]), np.array([as_point(facing, "facing")])
+        head = CROUCHED_HEAD if as_flag(crouching, "crouching") else STANDING_HEAD
+        head = head if head_height is None else as_number(head_height, "head_height", 0.01, TALLEST)
+        targets = standing_targets(np.array([as_point(target_position, "target_position")]), np.array([head]))
+        targets["lean"] = as_point(lean, "lean")
+        return describe_look(self.level, self._bodies(feet, gaze), self._configs, targets)
 
-    def _check(self, feet: Points, facings: Points, target_feet: Points, crouching: Bools) -> Ints:
-        reasons = np.empty(len(feet), np.int32)
-        look_in_rows(self._configs, self.level.occluders()[0], feet, facings, target_feet, crouching, reasons)
-        return reasons
+    def can_hear(self, position: Any, source_position: Any, loudness: float = 1.0) -> Any:
+        """Whether a noise is heard. Sprinting has loudness 1, walking 0.4 and crouching 0.1.
+
+        `position` may hold n rows, which gives n answers.
+        """
+        feet, source = _rows(position, "position"), as_point(source_position, "source_position")
+        sound: Sound | None = noise_at(source, as_number(loudness, "loudness", 0, LOUDEST), target=0)
+        minds, bodies = np.zeros(len(feet), Mind.dtype), self._bodies(feet, np.array([(1.0, 0.0, 0.0)]))
+        minds["id"], minds["heard_tick"] = 1 + np.arange(len(feet)), -1
+        guards, sounds = Guards(minds, bodies, self._configs.repeat(len(feet))), Sounds(self.level, 1.0)
+        nobody, reports = np.zeros(0, TargetRecord.dtype), np.zeros(len(feet), Report.dtype)
+        while sound is not None and len(feet):
+            _, sound = sounds.hear(sound, guards, nobody, _NO_SIDES, 0, reports)
+        return minds["heard_tick"] == 0 if is_batch(position) else bool(minds["heard_tick"][0] == 0)
+
+    def _bodies(self, feet: Points, facings: Points) -> Array[Body]:
+        bodies = np.zeros(np.broadcast_shapes(feet.shape, facings.shape)[0], Body.dtype)
+        bodies["position"], bodies["gaze"] = feet, as_gazes(facings)
+        bodies["height"] = self.level.settings.agent_height
+        return bodies
 
 
-def _one_row(position: Any, facing: Any, target: Any, crouching: Any) -> tuple[Floats, Floats, Floats, Bools]:
-    return (
-        np.array([as_point(position, "position")]),
-        np.array([as_direction(facing, "facing")]),
-        np.array([as_point(target, "target_position")]),
-        np.array([as_flag(crouching, "crouching")]),
-    )
-
-
-def _many_rows(
-    position: Any, facing: Any, target: Any, crouching: Any
-) -> tuple[Floats, Floats, Floats, Bools]:
-    named = {"position": position, "facing": facing, "target_position": target}
-    feet, facings, target_feet = (
-        as_points(value, name) if is_batch(value) else np.array([as_point(value, name)])
-        for name, value in named.items()
-    )
-    lengths = np.linalg.norm(facings, axis=1, keepdims=True)
+def as_gazes(facings: Points) -> Points:
+    """Unit vectors. One that is upright leans a hair toward +x, so that its cone has a left and a right."""
+    lengths = np.sqrt((facings * facings).sum(axis=1, keepdims=True))
     if (lengths < 1e-12).any():
         raise Guard3DError("facing must point somewhere, not (0, 0, 0)")
-    crouched = crouching
+    gazes = facings / lengths
+    gazes[:, 0] += 1e-9 * ((gazes[:, 0] == 0) & (gazes[:, 2] == 0))
+    return gazes
+
+
+def standing_targets(feet: Points, head_heights: Any) -> Array[TargetRecord]:
+    """Targets to look at once."""
+    targets = np.zeros(max(len(feet), np.size(head_heights)), TargetRecord.dtype)
+    targets["position"], targets["head_height"], targets["light"] = feet, head_heights, -1
+    return targets
+
+
+def _rows(value: Any, name: str) -> Points:
+    return as_points(value, name) if is_batch(value) else np.array([as_point(value, name)])
+
+
+def _head_heights(crouching: Any) -> np.ndarray:
     if not (isinstance(crouching, np.ndarray) and crouching.ndim == 1 and crouching.dtype == np.bool_):
-        flags = crouching if np.iterable(crouching) else [crouching]
-        crouched = np.array([as_flag(flag, "crouching") for flag in flags], np.bool_)
-    columns = feet, facings / lengths, target_feet, crouched
-    counts = {len(column) for column in columns} - {1}
-    if len(counts) > 1:
-        raise Guard3DError(f"the arguments must have one row each or the same number, not {sorted(counts)}")
-    count = counts.pop() if counts else 1
-    feet, facings, target_feet, crouched = (np.repeat(c, 1 if len(c) == count else count, 0) for c in columns)
-    return feet, facings, target_feet, crouched
+        crouching = [
+            as_flag(flag, "crouching") for flag in (crouching if np.iterable(crouching) else [crouching])
+        ]
+    return np.where(crouching, CROUCHED_HEAD, STANDING_HEAD)

@@ -1,11 +1,32 @@
-"""Noises and shouts, from when they are made until the next tick hears them."""
+"""Noises and shouts, from when they are made until they are heard.
 
+That is the next tick, unless hundreds need a way round walls at once. Then each tick does a fixed amount
+of that work, and the rest wait their turn.
+"""
+
+import math
 from collections import deque
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-from guard3d.arrays import Vector
-from guard3d.mind import NOBODY
+import numpy as np
 
+from guard3d.arrays import Array, Vector
+from guard3d.body import Body
+from guard3d.config import Config
+from guard3d.level.level import Level
+from guard3d.mind import CURIOUS_FROM, NOBODY, Lead, Mind
+from guard3d.reports import Report
+from guard3d.sense.diffraction import MOST_BENDS, Bend
+from guard3d.sense.hearing import CLOSED_DOOR_LOSS, Listener, Sound, deliver, find_listeners
+from guard3d.sense.hostility import EVERY_TEAM, Sides
+from guard3d.sense.stimuli import Stimulus
+from guard3d.sense.targets import TargetRecord
+
+BUDGET = 1500  # for one tick, in units of about one ray
+_WORK_PER_FLOOD, _WORK_PER_SHOUT = 200, 100
+_MOST_WALLED_OFF = 24  # listeners at a time
+_BACKLOG, _NEAR = 4, 4.0  # with so many shouts waiting, those from so many metres apart are one
 _SHOWN_FOR = 1.0  # seconds that a noise stays in `recent`
 
 
@@ -13,27 +34,104 @@ class Noise(NamedTuple):
     position: Vector
     loudness: float
     time: float
-    target: int  # who made it; NOBODY for a distraction
+    target: int  # the id of who made it; NOBODY for a distraction
 
 
-class Shout(NamedTuple):
-    position: Vector
-    carry: float  # metres
-    shouter: int
-    last_known: Vector
-    target: int
+class Guards(NamedTuple):
+    """Those who may hear."""
+
+    minds: Array[Mind]
+    bodies: Array[Body]
+    configs: Array[Config]
 
 
 class Sounds:
-    def __init__(self) -> None:
-        self.noises: list[Noise] = []
-        self.shouts: list[Shout] = []
+    def __init__(self, level: Level, tick_rate: float) -> None:
+        self._level, self._tick_rate = level, tick_rate
+        self.noises: deque[Sound] = deque()
+        self.shouts: deque[Sound] = deque()
+        self.work = 0  # left in this tick
         self._recent: deque[Noise] = deque(maxlen=1024)
+        self._listeners, self._bends = np.zeros(0, Listener.dtype), np.zeros(MOST_BENDS, Bend.dtype)
+        self._backlog = 0  # noises left over from earlier ticks
 
     def add_noise(self, position: Vector, loudness: float, target: int, time: float) -> None:
-        if loudness > 0:
-            self.noises.append(Noise(position, loudness, time, target))
-            self._recent.append(self.noises[-1])
+        if loudness <= 0:
+            return
+        self._recent.append(Noise(position, loudness, time, target))
+        sound = noise_at(position, loudness, target)
+        for place in range(self._backlog if target != NOBODY else 0):
+            if self.noises[place].stimulus.source == target:  # footsteps must not pile up
+                self.noises[place] = sound._replace(loudness=max(loudness, self.noises[place].loudness))
+                return
+        self.noises.append(sound)
+
+    def add_shout(self, shout: Sound) -> None:
+        if len(self.shouts) >= _BACKLOG and not shout.stimulus.is_grave:
+            for place, other in enumerate(self.shouts):
+                is_same_news = (
+                    other.stimulus.source == shout.stimulus.source and other.audience == shout.audience
+                )
+                if (
+                    is_same_news
+                    and math.dist(other.origin, shout.origin) <= _NEAR
+                    and not other.stimulus.is_grave
+                ):
+                    self.shouts[place] = other._replace(stimulus=shout.stimulus)
+                    return
+        self.shouts.append(shout)
+
+    def hear_waiting(
+        self, guards: Guards, targets: Array[TargetRecord], sides: Sides, tick: int, reports: Array[Report]
+    ) -> Iterator[int]:
+        """Let sounds be heard until the tick's work is done. After each, yields the number of `reports`."""
+        self.work = BUDGET
+        while self.work > 0 and (self.noises or self.shouts):
+            is_shouts_turn = self.shouts and (self.work > BUDGET // 2 or not self.noises)
+            waiting = self.shouts if is_shouts_turn else self.noises
+            count, rest = self.hear(waiting.popleft(), guards, targets, sides, tick, reports)
+            if rest is not None:
+                waiting.appendleft(rest)
+            yield count
+        self._backlog = len(self.noises)
+
+    def hear(
+        self,
+        sound: Sound,
+        guards: Guards,
+        targets: Array[TargetRecord],
+        sides: Sides,
+        tick: int,
+        reports: Array[Report],
+    ) -> tuple[int, Sound | None]:
+        """The number of reports, and the sound as the guards who are left have yet to hear it."""
+        if len(self._listeners) < len(guards.minds):
+            self._listeners = np.zeros(2 * len(guards.minds), Listener.dtype)
+        kind, walls, maker = sound.stimulus.kind, self._level.occluders(), 0
+        if kind == Lead.FOOTSTEPS:
+            maker = targets["id"].searchsorted(sound.stimulus.source)
+        makers = targets[maker : maker + (kind == Lead.FOOTSTEPS)]
+        most = len(guards.minds) if kind == Lead.DISTRACTION else _MOST_WALLED_OFF
+        count, walled_off, farthest, next_id = find_listeners(
+            *guards, makers, sides.enemies, sides.zones, walls, sound, self._tick_rate, self._listeners, most
+        )
+        self.work -= _WORK_PER_SHOUT if sound.carry else 0
+        if not count:
+            return 0, None
+        listeners = self._listeners[:count]
+        if walled_off:
+            if kind == Lead.DISTRACTION:
+                listeners = listeners[np.argsort(-listeners["spare"], kind="stable")]
+            rows = listeners["is_walled_off"]
+            feet = guards.bodies["position"][listeners["guard"][rows]]
+            walks = self._level.navmesh.walking_distances(sound.origin, feet, farthest, CLOSED_DOOR_LOSS)
+            listeners["walk"][rows] = walks
+            self.work -= _WORK_PER_FLOOD + count
+        reported, rays = deliver(
+            guards.minds, guards.configs, walls, sound, listeners, self._bends, tick, self._tick_rate, reports
+        )
+        self.work -= 2 * rays
+        return reported, None if next_id == NOBODY else sound._replace(first_id=next_id)
 
     def recent(self, now: float) -> list[Noise]:
         """The noises of the last second, for drawing."""
@@ -41,14 +139,20 @@ class Sounds:
             self._recent.popleft()
         return list(self._recent)
 
-    def forget_guard(self, index: int) -> None:
-        """A shout is still heard when the shouter is gone."""
-        self.shouts = [shout._replace(shouter=_renumbered(shout.shouter, index)) for shout in self.shouts]
+    def forget_target(self, target: int) -> None:
+        """Its noises are still heard, as nobody's."""
+        for waiting in (self.noises, self.shouts):
+            for place, sound in enumerate(list(waiting)):
+                if sound.stimulus.source == target:
+                    kind = sound.stimulus.kind if sound.carry else Lead.DISTRACTION.value
+                    stimulus = sound.stimulus._replace(kind=kind, source=NOBODY, names_a_suspect=False)
+                    waiting[place] = sound._replace(stimulus=stimulus)
 
-    def forget_target(self, index: int) -> None:
-        self.noises = [noise._replace(target=_renumbered(noise.target, index)) for noise in self.noises]
-        self.shouts = [shout._replace(target=_renumbered(shout.target, index)) for shout in self.shouts]
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_listeners": self._listeners[:0]}
 
 
-def _renumbered(number: int, removed: int) -> int:
-    return NOBODY if number == removed else number - (number > removed)
+def noise_at(position: Vector, loudness: float, target: int = NOBODY) -> Sound:
+    kind = Lead.DISTRACTION if target == NOBODY else Lead.FOOTSTEPS
+    stimulus = Stimulus(kind.value, position, CURIOUS_FROM, target)
+    return Sound(stimulus, position, loudness, 0.0, NOBODY, EVERY_TEAM, False, 0)

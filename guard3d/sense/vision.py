@@ -1,90 +1,131 @@
-"""Sight: three checks, cheapest first. Range, then angle, then a raycast."""
+"""Sight: three checks, cheapest first. Range, then angle, then raycasts from the eye.
+
+A target is a few body points. It is seen if its head is, or if half of the rest are: so a pole hides
+nobody, and a shoulder past a corner gives nobody away.
+"""
 
 import math
+from typing import NamedTuple
 
-from guard3d.arrays import Array, Bools, Int32, Ints, Points, Record, Vector
+from guard3d.arrays import Vector
 from guard3d.body import Body
 from guard3d.config import Config
-from guard3d.geometry.raycast import Occluders, is_clear
-from guard3d.geometry.vectors import distance_squared, dot, lifted, load, load_row, subtract
-from guard3d.kernels import helper, inlined_helper, kernel, unchecked_kernel
-from guard3d.sense.targets import TargetRecord
+from guard3d.geometry.raycast import OPAQUE, Occluders, is_clear
+from guard3d.geometry.vectors import cross, distance_squared, dot, lifted, load, subtract, unit
+from guard3d.kernels import helper, inlined_helper
+from guard3d.sense.targets import (
+    BODY_POINTS,
+    CHEST,
+    HEAD,
+    LEFT_SHOULDER,
+    LEGS,
+    RIGHT_SHOULDER,
+    TargetRecord,
+    body_point,
+    is_joined,
+    pose,
+    reach_toward,
+)
 
-STANDING_HEAD = 1.6
-CROUCHED_HEAD = 0.9
+REASONS = ("seen", "range", "angle", "blocked", "dark")
+SEEN, OUT_OF_RANGE, OUT_OF_CONE, BLOCKED, TOO_DARK = range(len(REASONS))
 
-REASONS = ("seen", "range", "angle", "blocked")
-SEEN, OUT_OF_RANGE, OUT_OF_CONE, BLOCKED = range(len(REASONS))
-
+POINTS = len(BODY_POINTS)
+ENOUGH_POINTS = 2  # of the four that are not the head
 _ON_THE_EDGE = 1e-9  # a target exactly on the cone's edge is inside, whichever way the cosine rounded
 
 
-@inlined_helper
-def check_sight(
-    config: Config, walls: Occluders, feet: Vector, facing: Vector, target_feet: Vector, crouching: bool
-) -> int:
-    """SEEN, or the first check that fails."""
-    # 1. Range
-    squared = distance_squared(feet, target_feet)
-    if squared > config.sight_range * config.sight_range:
-        return OUT_OF_RANGE
-    # 2. Angle. Its cosine is dot / distance; not dividing keeps a target on the guard's own spot in view.
-    if dot(facing, subtract(target_feet, feet)) < config.cone_cosine * math.sqrt(squared) - _ON_THE_EDGE:
-        return OUT_OF_CONE
-    # 3. Raycast
-    eye, head = sight_line(config, feet, target_feet, crouching)
-    return SEEN if is_clear(walls, eye, head) else BLOCKED
+class Eye(NamedTuple):
+    position: Vector
+    forward: Vector
+    right: Vector
+    up: Vector
 
 
 @helper
-def sight_line(config: Config, feet: Vector, target_feet: Vector, crouching: bool) -> tuple[Vector, Vector]:
-    """From the guard's eye to the target's head."""
-    return lifted(feet, config.eye_height), lifted(target_feet, CROUCHED_HEAD if crouching else STANDING_HEAD)
+def check_sight(
+    body: Body, config: Config, target: TargetRecord, walls: Occluders, wants_every_point: bool
+) -> tuple[int, int]:
+    """SEEN or the first check that fails, and a bit for each body point that was found in view."""
+    # 1. Range
+    if not is_in_range(config, load(body.position), load(target.position)):
+        return OUT_OF_RANGE, 0
+    # 2. Angle
+    eye = eye_of(body, config, walls)
+    pose(target, walls)
+    in_cone = points_in_cone(config, eye, target)
+    if not is_enough(in_cone):
+        return OUT_OF_CONE, 0
+    # 3. Raycasts: to the head first, and to the other points only while they can change the answer
+    in_view, possible = 0, in_cone
+    for point in range(POINTS):
+        if in_cone >> point & 1 and is_in_view(eye, target, point, walls):
+            in_view |= 1 << point
+        else:
+            possible &= ~(1 << point)
+        if not wants_every_point and (is_enough(in_view) or not is_enough(possible)):
+            break
+    return SEEN if is_enough(in_view) else BLOCKED, in_view
 
 
-class Pair(Record):
-    guard: Int32
-    target: Int32
-    through_glass: bool
+@inlined_helper
+def is_in_range(config: Config, feet: Vector, target_feet: Vector) -> bool:
+    return distance_squared(feet, target_feet) <= config.sight_range * config.sight_range
 
 
-@unchecked_kernel
-def look_for_targets(
-    bodies: Array[Body],
-    configs: Array[Config],
-    targets: Array[TargetRecord],
-    walls: Occluders,
-    glass: Occluders,
-    pairs: Array[Pair],
-) -> int:
-    """List each guard and target that it sees, in guard order. There may be more than `pairs` holds."""
+@helper
+def is_in_cone(config: Config, eye: Eye, point: Vector) -> bool:
+    """Sideways against `field_of_view`, and up and down against `vertical_field_of_view`."""
+    offset = subtract(point, eye.position)
+    ahead, aside = dot(offset, eye.forward), dot(offset, eye.right)
+    level = math.sqrt(ahead * ahead + aside * aside)
+    # Each cosine is a quotient. Not dividing keeps a point at the eye itself in view.
+    return (
+        ahead >= config.cone_cosine * level - _ON_THE_EDGE
+        and level >= config.vertical_cosine * math.sqrt(dot(offset, offset)) - _ON_THE_EDGE
+    )
+
+
+@helper
+def is_in_view(eye: Eye, target: TargetRecord, point: int, walls: Occluders) -> bool:
+    place = body_point(target, point, eye.position)
+    if not is_clear(walls, eye.position, place, OPAQUE):
+        return False
+    return (point != LEFT_SHOULDER and point != RIGHT_SHOULDER) or is_joined(target, walls, place)
+
+
+@helper
+def points_in_cone(config: Config, eye: Eye, target: TargetRecord) -> int:
+    """A bit for each. The shoulders go with the neck, so that they make no cone wider than it is drawn."""
+    is_on_its_spot = target.position[0] == eye.position[0] and target.position[2] == eye.position[2]
+    if is_on_its_spot and target.soles <= eye.position[1] <= target.soles + 2 * target.stature:
+        return (1 << POINTS) - 1
+    points = 0
+    for point in (HEAD, CHEST, LEGS):
+        points |= is_in_cone(config, eye, body_point(target, point, eye.position)) << point
+    if is_in_cone(config, eye, load(target.neck)):
+        points |= 1 << LEFT_SHOULDER | 1 << RIGHT_SHOULDER
+    return points
+
+
+@helper
+def is_enough(points: int) -> bool:
+    return points >> HEAD & 1 == 1 or count_points(points) >= ENOUGH_POINTS
+
+
+@helper
+def count_points(points: int) -> int:
     count = 0
-    for guard in range(len(bodies)):
-        config, feet, facing = configs[guard], load(bodies[guard].position), load(bodies[guard].facing)
-        for index in range(len(targets)):
-            target = targets[index]
-            there = load(target.position)
-            if check_sight(config, walls, feet, facing, there, target.crouching) != SEEN or target.hidden:
-                continue
-            if count < len(pairs):
-                eye, head = sight_line(config, feet, there, target.crouching)
-                pairs[count].guard, pairs[count].target = guard, index
-                pairs[count].through_glass = not is_clear(glass, eye, head)
-            count += 1
+    for point in range(POINTS):
+        count += points >> point & 1
     return count
 
 
-@kernel
-def look_in_rows(
-    configs: Array[Config],
-    walls: Occluders,
-    feet: Points,
-    facings: Points,
-    target_feet: Points,
-    crouching: Bools,
-    reasons: Ints,
-) -> None:
-    """The same checks with one config, for a watcher and a target in each row."""
-    for row in range(len(feet)):
-        here, facing, there = load_row(feet, row), load_row(facings, row), load_row(target_feet, row)
-        reasons[row] = check_sight(configs[0], walls, here, facing, there, crouching[row])
+@helper
+def eye_of(body: Body, config: Config, walls: Occluders) -> Eye:
+    feet, forward = load(body.position), load(body.gaze)
+    position = lifted(feet, config.eye_height)
+    if config.eye_height > body.height:  # only so much room is certain, and the eye must stay under the roof
+        position = reach_toward(walls, lifted(feet, body.height / 2), position)
+    right = unit((-forward[2], 0.0, forward[0]))
+    return Eye(position, forward, right, cross(right, forward))

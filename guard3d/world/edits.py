@@ -19,6 +19,7 @@ from guard3d.errors import Guard3DError
 from guard3d.level.part import PARTS, Part
 from guard3d.world.guard import Guard
 from guard3d.world.route import Route
+from guard3d.world.teams import GUARDS
 from guard3d.world.world import World
 
 
@@ -120,17 +121,21 @@ class AddGuard(Edit):
     brain: Brain = CLASSIC
     facing: Vector | None = None
     route_mode: str = "loop"
+    team: str = GUARDS
+    radius: float | None = None
+    height: float | None = None
 
     @classmethod
     def like(cls, guard: Guard) -> "AddGuard":
         """The edit that would add this guard again."""
-        return cls(guard.name, guard.route, guard.config, guard.brain, guard.post_facing, guard.route_mode)
+        duty = guard.route, guard.config, guard.brain, guard.post_facing, guard.route_mode
+        return cls(guard.name, *duty, guard.team, guard.size.get("radius"), guard.size.get("height"))
 
     def guards_changed(self, world: World) -> Sequence[str]:
         return [self.name]
 
     def apply(self, world: World) -> Edit:
-        world.add_guard(self.route, self.facing, self.config, self.brain, self.name, self.route_mode)
+        world.add_guard(**vars(self))
         return RemoveGuard(self.name)
 
 

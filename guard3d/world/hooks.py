@@ -4,10 +4,10 @@ All of it runs once the tick is over, so it may add and remove whatever it likes
 cannot leave a tick half done.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from guard3d.checks import as_choice
+from guard3d.checks import as_choice, as_instance
 from guard3d.errors import Guard3DError
 from guard3d.world.events import KINDS, Event
 from guard3d.world.guard import Guard
@@ -17,18 +17,32 @@ Listener = Callable[[Event], object]
 
 
 class Hooks:
-    def __init__(self) -> None:
+    def __init__(self, own_kinds: Iterable[str] = ()) -> None:
         self.running = False
         self.wrap: Callable[[Guard], Any] = lambda guard: guard
-        self._listeners: dict[str, tuple[Listener, ...]] = dict.fromkeys(KINDS, ())
+        self._listeners: dict[str, tuple[Listener, ...]] = dict.fromkeys((*KINDS, *own_kinds), ())
+
+    def declare(self, kind: str) -> None:
+        self._listeners.setdefault(as_instance(kind, "kind", str), ())
+
+    @property
+    def own_kinds(self) -> list[str]:
+        return list(self._listeners)[len(KINDS) :]
+
+    def is_wanted(self, kind: str) -> bool:
+        return bool(self._listeners[kind])
 
     def add(self, kind: str, listener: Listener) -> None:
         if not callable(listener):
             raise Guard3DError("the callback must be a function that takes the event")
-        self._listeners[as_choice(kind, "event kind", KINDS)] += (listener,)
+        self._listeners[as_choice(kind, "event kind", self._listeners)] += (listener,)
 
     def remove(self, kind: str, listener: Listener) -> None:
-        kept = (other for other in self._listeners[as_choice(kind, "event kind", KINDS)] if other != listener)
+        kept = (
+            other
+            for other in self._listeners[as_choice(kind, "event kind", self._listeners)]
+            if other != listener
+        )
         self._listeners[kind] = tuple(kept)
 
     def run(self, events: list[Event], roster: Roster, guards: list[Guard]) -> None:
@@ -51,15 +65,14 @@ class Hooks:
         tables = roster.tables
         for event in events:
             guard = event.guard
-            if event.from_state and event.to_state and tables.has_hooks and not guard.removed:
-                for hook in (
-                    guard.brain.state(event.from_state).on_exit,
-                    guard.brain.state(event.to_state).on_enter,
-                ):
+            if event.rule and tables.has_hooks and isinstance(guard, Guard) and not guard.removed:
+                states = {state.name: state for state in (tables.down, *guard.brain.states)}
+                for hook in (states[str(event.from_state)].on_exit, states[event.rule.to].on_enter):
                     if hook and not guard.removed:
                         yield hook, self.wrap(guard)
-            for listener in self._listeners[event.kind]:
-                if not (guard.removed or (event.kind != "lost" and event.target and event.target.removed)):
+            for listener in self._listeners.get(event.kind, ()):
+                is_target_gone = event.kind != "lost" and event.target and event.target.removed
+                if not (is_target_gone or (guard and guard.removed)):
                     yield listener, event
         if tables.has_hooks:
             tables, states = (
@@ -72,4 +85,4 @@ class Hooks:
                     yield state.on_update, self.wrap(guard)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Hooks, ()  # listeners belong to the running program, not to the world
+        return Hooks, (self.own_kinds,)  # listeners belong to the running program, not to the world

@@ -2,12 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import groupby
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from guard3d.act.action_state import ActionState, WaypointRecord
-from guard3d.arrays import RecordList, Vector
+from guard3d.arrays import Array, RecordList, Vector
+from guard3d.body import Body
+from guard3d.checks import as_choice, as_instance, as_number
 from guard3d.config import Config, GuardConfig, config_row
 from guard3d.decide.brain import Brain
 from guard3d.decide.tables import Tables
@@ -15,57 +19,93 @@ from guard3d.errors import Guard3DError
 from guard3d.level.level import Level
 from guard3d.mind import Mind
 from guard3d.navigation.crowd.crowd import Crowd
-from guard3d.world.route import Route, as_facing, waypoint_rows
+from guard3d.navigation.navmesh import NavMesh
+from guard3d.sense.targets import TargetRecord
+from guard3d.world.route import ROUTE_MODES, Route, as_gaze, waypoint_rows
+from guard3d.world.teams import GUARDS
 
 MAX_GUARDS = 100_000
+EYE_SHARE = 0.9  # of its height
 
 
 class Profile(NamedTuple):
     """A guard as it was described. Kernels read the rows made from this."""
 
-    name: str
+    name: Any  # None until it is given a free one
     brain: Brain
-    config: GuardConfig
+    config: Any  # a `GuardConfig`, once checked
     route: Route
     route_mode: str
     facing: Vector | None
+    team: str = GUARDS
+    radius: float | None = None  # None for the level's own
+    height: float | None = None
+
+    def checked(self, fields: dict[str, Any]) -> "Profile":
+        """A user's arguments to `add_guard`, with `fields` set in the config."""
+        config = GuardConfig() if self.config is None else as_instance(self.config, "config", GuardConfig)
+        return self._replace(
+            config=config.replace(**fields),
+            brain=as_instance(self.brain, "brain", Brain),
+            route_mode=as_choice(self.route_mode, "route_mode", ROUTE_MODES),
+            radius=None if self.radius is None else as_number(self.radius, "radius", 0, 10),
+            height=None if self.height is None else as_number(self.height, "height", 0.1, 100),
+        )
+
+    def config_row(self) -> tuple[float, ...]:
+        """The fields of its `Config` record. A guard that is given a height has its eyes within that."""
+        highest = self.config.eye_height if self.height is None else EYE_SHARE * self.height
+        return config_row(self.config, self.brain.hearing, eye_height=min(self.config.eye_height, highest))
 
     def first_facing(self) -> Vector:
         """The facing given, or else toward the next waypoint."""
         if given := self.facing or self.route[0].facing:
-            return as_facing(given)
+            return as_gaze(given)
         x, _, z = self.route[0].position
         for waypoint in self.route:
             if abs(waypoint.position[0] - x) + abs(waypoint.position[2] - z) > 1e-6:
-                return as_facing((waypoint.position[0] - x, 0.0, waypoint.position[2] - z))
+                return as_gaze((waypoint.position[0] - x, 0.0, waypoint.position[2] - z))
         return 1.0, 0.0, 0.0
 
 
 class Roster:
     def __init__(self, level: Level, tick_rate: float) -> None:
         self.tables = Tables(tick_rate)
-        self.crowd = Crowd(level.navmesh, 1 / tick_rate)
+        self.level, self.crowd = level, Crowd(1 / tick_rate)
         self.profiles: list[Profile] = []
-        self.minds, self.configs, self.duties = RecordList(Mind), RecordList(Config), RecordList(ActionState)
+        self.minds, self.configs, self.actions = RecordList(Mind), RecordList(Config), RecordList(ActionState)
         self.waypoints = RecordList(WaypointRecord)
         self._unused_waypoints = 0
         self._brains: Counter[Brain] = Counter()  # how many guards have each
 
-    def add(self, profiles: Sequence[Profile]) -> None:
-        """Add guards that share one brain and one config."""
+    @property
+    def bodies(self) -> Array[Body]:
+        return self.crowd.bodies
+
+    @property
+    def rows(self) -> tuple[Array[Mind], Array[ActionState], Array[Body], Array[Config]]:
+        return self.minds.rows, self.actions.rows, self.crowd.bodies, self.configs.rows
+
+    def navmesh_of(self, profile: Profile) -> NavMesh:
+        return self.level.navmesh
+
+    def add(self, profiles: Sequence[Profile], first_id: int, team: int) -> None:
+        """Add guards that share a brain, a config and a size."""
         first, brain = len(self.profiles), profiles[0].brain
         self.profiles += profiles
         self._brains[brain] += len(profiles)
-        self.minds.append(len(profiles))[:] = self.tables.fresh_mind(brain)
-        self.configs.append(len(profiles))[:] = config_row(profiles[0].config, brain.hearing)
-        self.duties.append(len(profiles))
+        minds = self.minds.append(len(profiles))
+        minds[:] = self.tables.fresh_mind(brain)
+        minds["id"], minds["team"] = first_id + np.arange(len(profiles)), team
+        self.configs.append(len(profiles))[:] = profiles[0].config_row()
+        self.actions.append(len(profiles))
         self._start_routes(first)
 
     def remove(self, index: int) -> None:
         profile = self.profiles.pop(index)
         self._unused_waypoints += len(profile.route)
         self.crowd.remove(index)
-        for records in (self.minds, self.configs, self.duties):
+        for records in (self.minds, self.configs, self.actions):
             records.remove(index)
         self._drop_unused_waypoints()
         self._brains[profile.brain] -= 1
@@ -75,19 +115,20 @@ class Roster:
 
     def restart(self) -> None:
         """Put every guard back as it was when added, with the config and route it has now."""
-        if self.profiles:
-            self.crowd.navmesh.snap((0, 0, 0))  # refuses a level with no floor, before anything has changed
+        for navmesh in {self.navmesh_of(profile) for profile in self.profiles}:
+            navmesh.snap((0, 0, 0))  # refuses a level with no floor, before anything has changed
         self.waypoints, self._unused_waypoints = RecordList(WaypointRecord), 0
-        self.crowd = Crowd(self.crowd.navmesh, 1 / self.tables.tick_rate)
-        self.duties.rows[:] = np.zeros(1, ActionState.dtype)
+        self.crowd = Crowd(1 / self.tables.tick_rate)
+        self.actions.rows[:] = np.zeros(1, ActionState.dtype)
         for index, profile in enumerate(self.profiles):
-            self.minds.rows[index] = self.tables.fresh_mind(profile.brain)[0]
+            self.tables.start_afresh(self.minds.rows, index, profile.brain)
+        self.minds.rows["facts"] = 0
         if self.profiles:
             self._start_routes(0)
 
     def set_config(self, index: int, config: GuardConfig) -> None:
         profile = self.profiles[index] = self.profiles[index]._replace(config=config)
-        self.configs.rows[index] = config_row(config, profile.brain.hearing)
+        self.configs.rows[index] = profile.config_row()
 
     def set_config_values(self, field: str, values: Any) -> None:
         setting = GuardConfig.setting(field)
@@ -99,51 +140,71 @@ class Roster:
         # A crowd shares a few configs, so each is changed once and its rows are written together.
         groups, distinct = defaultdict(list), dict[GuardConfig, GuardConfig]()
         for index, (profile, value) in enumerate(zip(self.profiles, values, strict=True)):
-            groups[id(profile.config), profile.brain.hearing, value].append(index)
-        for (_, hearing, value), indices in groups.items():
+            groups[id(profile.config), profile.brain.hearing, profile.height, value].append(index)
+        for (*_, value), indices in groups.items():
             config = self.profiles[indices[0]].config.replace(**{field: value})
             config = distinct.setdefault(config, config)  # equal configs are one object from now on
-            self.configs.rows[indices] = config_row(config, hearing)
             for index in indices:
                 self.profiles[index] = self.profiles[index]._replace(config=config)
+            self.configs.rows[indices] = self.profiles[indices[0]].config_row()
 
     def set_route(self, index: int, route: Route) -> None:
         """The guard goes on to the waypoint with the number it was making for, or to the last."""
-        profile, duty = self.profiles[index], self.duties.rows[index]
+        profile, action = self.profiles[index], self.actions.rows[index]
         self._unused_waypoints += len(profile.route)
         self.profiles[index] = profile._replace(route=route)
-        duty["first_waypoint"], duty["waypoint_count"] = len(self.waypoints.rows), len(route)
-        duty["waypoint"], duty["stopped_ticks"] = min(duty["waypoint"], len(route) - 1), 0
+        action["first_waypoint"], action["waypoint_count"] = len(self.waypoints.rows), len(route)
+        action["waypoint"], action["stopped_ticks"] = min(action["waypoint"], len(route) - 1), 0
         self.waypoints.append(len(route))[:] = waypoint_rows([route])
         self._drop_unused_waypoints()
 
     def set_route_mode(self, index: int, mode: str) -> None:
         self.profiles[index] = self.profiles[index]._replace(route_mode=mode)
-        duty = self.duties.rows[index]
-        duty["back_and_forth"], duty["direction"] = mode == "back_and_forth", 1
+        action = self.actions.rows[index]
+        action["back_and_forth"], action["direction"] = mode == "back_and_forth", 1
 
-    def turn(self, index: int, facing: Vector) -> None:
-        """Turn a guard at once. A guard with a post keeps that facing there."""
-        duty = self.duties.rows[index]
-        self.crowd.bodies["facing"][index] = duty["rest_facing"] = facing
-        if duty["waypoint_count"] == 1:
-            self.waypoints.rows["facing"][duty["first_waypoint"]] = facing
+    def turn(self, index: int, gaze: Vector) -> None:
+        """Turn a guard at once. Its gaze rests at that pitch, and one with a post keeps that facing there."""
+        action = self.actions.rows[index]
+        self.crowd.turn(slice(index, index + 1), np.array([gaze]))
+        action["rest_facing"], action["usual_pitch"] = gaze, gaze[1]
+        if action["waypoint_count"] == 1:
+            self.waypoints.rows["facing"][action["first_waypoint"]] = gaze
+
+    def place(self, index: int, point: Vector) -> None:
+        self.crowd.place(index, self.navmesh_of(self.profiles[index]), point)
+
+    def lay_down(self, index: int, point: Vector) -> None:
+        self.crowd.lay_down(index, point)
+        action = self.actions.rows[index]
+        action["winding_up"] = action["has_stance"] = action["wants_stance"] = False
+        action["stopped_ticks"], action["party"] = 0, 0
+
+    def describe_as_targets(self, figures: Array[TargetRecord]) -> None:
+        """Fill a row for each guard, for hostile guards to sense."""
+        minds, bodies = self.minds.rows, self.bodies
+        figures["position"], figures["radius"] = bodies["position"], bodies["radius"]
+        figures["id"], figures["team"], figures["enabled"] = minds["id"], minds["team"], ~minds["is_down"]
+        figures["head_height"], figures["is_guard"] = self.configs.rows["eye_height"], True
 
     def _start_routes(self, first: int) -> None:
-        profiles, duties = self.profiles[first:], self.duties.rows[first:]
-        starts = np.array([profile.route[0].position for profile in profiles])
-        self.crowd.add(starts, np.array([profile.first_facing() for profile in profiles]))
+        profiles, actions = self.profiles[first:], self.actions.rows[first:]
+        gazes, done = np.array([profile.first_facing() for profile in profiles]), 0
+        for _, alike in groupby(profiles, attrgetter("radius", "height")):
+            starts = np.array([profile.route[0].position for profile in alike])
+            self.crowd.add(self.navmesh_of(profiles[done]), starts, gazes[done : done + len(starts)])
+            done += len(starts)
         counts = np.array([len(profile.route) for profile in profiles], np.int32)
-        duties["waypoint_count"], duties["direction"] = counts, 1
-        duties["first_waypoint"] = len(self.waypoints.rows) + counts.cumsum() - counts
-        duties["back_and_forth"] = [profile.route_mode == "back_and_forth" for profile in profiles]
-        # A patrol sets off at once, unless its first waypoint has a pause of its own.
-        duties["waypoint"] = [len(p.route) > 1 and p.route[0].wait is None for p in profiles]
-        self.waypoints.append(int(counts.sum()))[:] = waypoint_rows([profile.route for profile in profiles])
-        posts = counts == 1
-        self.waypoints.rows["facing"][duties["first_waypoint"][posts]] = self.crowd.bodies["facing"][first:][
-            posts
+        actions["waypoint_count"], actions["direction"], actions["was_on_duty"] = counts, 1, True
+        actions["first_waypoint"] = len(self.waypoints.rows) + counts.cumsum() - counts
+        actions["back_and_forth"] = [profile.route_mode == "back_and_forth" for profile in profiles]
+        actions["usual_pitch"] = gazes[:, 1] * [profile.facing is not None for profile in profiles]
+        # A patrol sets off at once, unless its first waypoint has a pause or an action of its own.
+        actions["waypoint"] = [
+            len(p.route) > 1 and p.route[0].wait is p.route[0].action is None for p in profiles
         ]
+        self.waypoints.append(int(counts.sum()))[:] = waypoint_rows([profile.route for profile in profiles])
+        self.waypoints.rows["facing"][actions["first_waypoint"][counts == 1]] = gazes[counts == 1]
 
     def _drop_unused_brains(self) -> None:
         old, minds = self.tables, self.minds.rows
@@ -159,11 +220,11 @@ class Roster:
             minds["rule"] += rules * (minds["rule"] >= 0)
 
     def _drop_unused_waypoints(self) -> None:
-        old, duties = self.waypoints.rows, self.duties.rows
+        old, actions = self.waypoints.rows, self.actions.rows
         if 2 * self._unused_waypoints > len(old) + 64:
-            counts = duties["waypoint_count"]
+            counts = actions["waypoint_count"]
             firsts = counts.cumsum() - counts
-            kept = np.repeat(duties["first_waypoint"] - firsts, counts) + np.arange(counts.sum())
+            kept = np.repeat(actions["first_waypoint"] - firsts, counts) + np.arange(counts.sum())
             self.waypoints, self._unused_waypoints = RecordList(WaypointRecord), 0
             self.waypoints.append(len(kept))[:] = old[kept]
-            duties["first_waypoint"] = firsts
+            actions["first_waypoint"] = firsts

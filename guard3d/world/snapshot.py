@@ -8,6 +8,7 @@ from typing import Any
 from guard3d.decide.brain import Brain
 from guard3d.decide.rows import State
 from guard3d.level.level import Level, LevelSnapshot
+from guard3d.world.handles import SavedHandles
 from guard3d.world.simulation import Simulation
 
 _UNCHANGING = frozenset((Brain, State))
@@ -20,9 +21,8 @@ class Snapshot:
     level: LevelSnapshot
     frozen: bytes
     shared: list[Any]  # the profiles, then brains and states: none of them changes, and hooks need not pickle
-    guard_names: list[str]
-    target_names: list[str]
-    named_so_far: tuple[int, int]
+    handles: tuple[SavedHandles, ...]  # of the guards, the targets and the cameras
+    waiting: list[dict[str, Any]]  # the events that the next tick is to tell of, with names for handles
 
 
 def freeze(simulation: Simulation, level: Level) -> tuple[bytes, list[Any]]:

@@ -1,7 +1,7 @@
 """The world and its tick: sense, decide, act."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from reprlib import repr as brief
 from typing import Any
 
@@ -9,7 +9,9 @@ import numpy as np
 
 from guard3d.act.attack import windup_progress
 from guard3d.act.orders import give_orders
-from guard3d.arrays import Floats, Ints
+from guard3d.act.panning import pan_cameras
+from guard3d.act.patrol import PRIME
+from guard3d.arrays import Floats, Ints, Points
 from guard3d.checks import as_choice, as_flag, as_instance, as_list, as_number, as_point
 from guard3d.config import GuardConfig
 from guard3d.decide.awareness import awareness_of
@@ -19,23 +21,40 @@ from guard3d.decide.state_machine import decide
 from guard3d.errors import Guard3DError
 from guard3d.kernels import load_kernels
 from guard3d.level.level import Level
+from guard3d.level.parts import Door, Lamp
 from guard3d.mind import NOBODY, whole_ticks
-from guard3d.search.ground import SPACING
+from guard3d.search.samples import SPACING
+from guard3d.sense.clues import notice_clues
 from guard3d.sense.hearing import LOUDEST
-from guard3d.sense.sounds import Noise
-from guard3d.world.events import Event, read_reports
+from guard3d.sense.sounds import Guards, Noise
+from guard3d.sense.touch import USUAL_RADIUS
+from guard3d.world.cameras import (
+    MAX_CAMERAS,
+    USUAL_FACING,
+    Camera,
+    CameraConfig,
+    CameraProfile,
+    Cameras,
+    as_camera_facing,
+)
+from guard3d.world.clues import MAX_CLUES, Clue
+from guard3d.world.events import KINDS, Event
 from guard3d.world.guard import Guard
-from guard3d.world.handles import Handles
+from guard3d.world.handles import Handle, Handles
 from guard3d.world.hooks import Hooks, Listener
-from guard3d.world.roster import MAX_GUARDS, Profile
-from guard3d.world.route import ROUTE_MODES, Route, as_facing, as_route, check_near_floor
+from guard3d.world.reporting import read_reports, with_handles, with_names
+from guard3d.world.roster import MAX_GUARDS, Profile, Roster
+from guard3d.world.route import Route, as_gaze, as_route, check_near_floor
 from guard3d.world.simulation import Simulation
 from guard3d.world.snapshot import Snapshot, freeze, thaw
 from guard3d.world.target import FASTEST, Target
+from guard3d.world.teams import GUARDS, INTRUDERS
 from guard3d.world.timestep import LONGEST_FRAME, ticks_due
 from guard3d.world.timing import timed
+from guard3d.world.watcher import Watcher
 
 MAX_TARGETS = 10_000
+_SPLIT_THEM = "split them among several worlds"
 LONGEST_RUN = 1e6  # seconds, for one call
 
 
@@ -50,8 +69,9 @@ class World:
         load_kernels()
         self._simulation = Simulation(level, int(seed), tick_rate)
         self._guards, self._targets = Handles[Guard]("guard"), Handles[Target]("target")
+        self._cameras = Handles[Camera]("camera")
         self._hooks = Hooks()
-        self._events: list[Event] = []  # of the tick that is running
+        self._events: list[Event] = []  # of the tick that is running, or for the next to tell of
         self._undelivered: list[Event] = []  # of ticks whose hooks raised
         self._phase_times = {"sense": 0.0, "decide": 0.0, "act": 0.0}
 
@@ -61,13 +81,10 @@ class World:
         """Run one tick, then its hooks, and return its events."""
         self._refuse_in_hook("step")
         simulation = self._simulation
-        self._level.catch_up()
-        simulation.tick += 1
-
+        self._begin_tick(simulation)
         self._sense(simulation)
         self._decide(simulation)
         self._act(simulation)
-
         events, self._events = self._events, []
         self._undelivered += events
         if events or simulation.roster.tables.has_hooks:
@@ -78,59 +95,81 @@ class World:
     @timed
     def _sense(self, simulation: Simulation) -> None:
         """From the level and the targets into each guard's mind."""
-        roster, senses, sounds = simulation.roster, simulation.senses, simulation.sounds
-        minds, bodies, configs = roster.minds.rows, roster.crowd.bodies, roster.configs.rows
-        if simulation.losses:
-            self._report_losses(simulation)
-        self._report(senses.look(minds, bodies, configs, simulation.targets.rows, simulation.reports))
-        for shout in sounds.shouts:
-            senses.hear_shout(shout, minds, bodies, configs)
-        for noise in sounds.noises:
-            self._report(senses.hear(noise, minds, bodies, configs, simulation.tick, simulation.reports))
-        sounds.shouts, sounds.noises = [], []
+        roster, cameras, sounds, reports = (
+            simulation.roster,
+            simulation.cameras,
+            simulation.sounds,
+            simulation.reports,
+        )
+        guards = Guards(roster.minds.rows, roster.bodies, roster.configs.rows)
+        sides = simulation.teams.sides(self._level)
+        figures = simulation.figures(sides)
+        self._report(roster, simulation.senses.look(*guards, figures, sides, reports))
+        if cameras.profiles:
+            rows = cameras.minds.rows, cameras.bodies, cameras.configs.rows
+            self._report(cameras, cameras.senses.look(*rows, figures, sides, reports))
+        if sounds.noises or sounds.shouts:
+            for count in sounds.hear_waiting(
+                guards, simulation.targets.rows, sides, simulation.tick, reports
+            ):
+                self._report(roster, count)
+        if simulation.clues.infos and roster.tables.notices_clues:
+            scene = simulation.clues.records.rows, self._level.occluders(), self._level.lighting()
+            self._report(
+                roster, notice_clues(*guards, *scene, simulation.tick, simulation.tick_rate, reports)
+            )
 
     @timed
     def _decide(self, simulation: Simulation) -> None:
         """From what each guard knows to its state. No target is in sight of this code."""
-        roster, tables = simulation.roster, simulation.roster.tables
-        minds, configs = roster.minds.rows, roster.configs.rows
-        fired = decide(minds, configs, tables.states, tables.rules, tables.tick_rate, simulation.reports)
-        self._report(fired)
-        if tables.has_searchers:
-            rows = minds, roster.duties.rows, roster.crowd.bodies, configs
-            simulation.searches.update(*rows, simulation.targets.rows["top_speed"], simulation.tick)
+        roster, clock = simulation.roster, (simulation.tick, simulation.tick_rate)
+        for rows in (roster, simulation.cameras) if simulation.cameras.profiles else (roster,):
+            brains = rows.tables.states, rows.tables.rules
+            self._report(
+                rows, decide(rows.minds.rows, rows.configs.rows, *brains, *clock, simulation.reports)
+            )
+        if roster.tables.has_searchers:
+            simulation.searches.update(*roster.rows, simulation.speed_of, simulation.tick)
 
     @timed
     def _act(self, simulation: Simulation) -> None:
         """From each guard's state to its body."""
-        roster, crowd = simulation.roster, simulation.roster.crowd
-        rows = roster.minds.rows, roster.duties.rows, crowd.bodies, roster.configs.rows, roster.waypoints.rows
-        reported = give_orders(*rows, simulation.tick, simulation.tick_rate, simulation.reports)
-        for event in self._report(reported):
-            if event.kind == "shout":
-                simulation.shout(event.guard.index)
-        crowd.step()
-        for door in crowd.doors_wanted:
-            self._level.doors[door].open()
+        roster, cameras, crowd = simulation.roster, simulation.cameras, simulation.roster.crowd
+        clock = simulation.tick, simulation.tick_rate
+        count, wants_stance = give_orders(
+            *roster.rows, roster.waypoints.rows, simulation.seed % PRIME, *clock, simulation.reports
+        )
+        self._report(roster, count)
+        if wants_stance:
+            simulation.choose_stances()
+        crowd.step(simulation.fixtures.door_uses)
+        if crowd.doors_wanted or simulation.fixtures.closers:
+            simulation.work_doors()
         for index in crowd.newly_stuck:
-            guard = self._guards.in_order[index]
-            self._events.append(Event("stuck", guard, self.time, as_point(guard.position, "position")))
+            self._tell("stuck", guard := self._guards.in_order[index], guard.position)
+        if cameras.profiles:
+            mounted = cameras.minds.rows, cameras.mounts.rows, cameras.bodies, cameras.configs.rows
+            self._report(cameras, pan_cameras(*mounted, *clock, simulation.reports))
 
-    def _report(self, count: int) -> Iterable[Event]:
-        if not count:
-            return ()
-        reports, roster = self._simulation.reports[:count], self._simulation.roster
-        events = read_reports(reports, roster, self._guards.in_order, self._targets.in_order, self.time)
-        self._events += events
-        return events
+    def _begin_tick(self, simulation: Simulation) -> None:
+        """Take in what has been done since the last."""
+        self._level.catch_up()
+        simulation.roster.crowd.follow_navmeshes()
+        simulation.fixtures.follow_level(simulation.roster.crowd.time)
+        simulation.tick += 1
+        for event in self._events:
+            event.time = self.time
+        if simulation.wake_ticks:
+            for guard_id in [each for each, tick in simulation.wake_ticks.items() if tick <= simulation.tick]:
+                with suppress(Guard3DError):  # it waits for some floor to stand on
+                    self._guards.by_id[guard_id].wake()
 
-    def _report_losses(self, simulation: Simulation) -> None:
-        for watcher, name in simulation.losses:
-            guard, target = self.guard(watcher), self._targets.retired(name) or Target(self, name)
-            self._events.append(
-                Event("lost", guard, self.time, as_point(guard.last_known_position, "position"), target)
-            )
-        simulation.losses = []
+    def _report(self, rows: Roster | Cameras, count: int) -> None:
+        if count:
+            read_reports(self, rows, count, self._events)
+
+    def _tell(self, kind: str, guard: Any, position: Any, **details: Any) -> None:
+        self._events.append(Event(kind, guard, self.time, as_point(position, "position"), **details))
 
     def advance(self, dt: float, longest: float = LONGEST_FRAME) -> list[Event]:
         """Run the ticks that a frame of `dt` seconds holds; the remainder waits for the next frame.
@@ -174,12 +213,20 @@ class World:
         brain: Brain = CLASSIC,
         name: str | None = None,
         route_mode: str = "loop",
+        *,
+        team: str = GUARDS,
+        radius: float | None = None,
+        height: float | None = None,
         **fields: Any,
     ) -> Guard:
-        """A guard that starts at `route[0]`. One point is a post. `fields` are `GuardConfig` fields."""
+        """A guard that starts at `route[0]`. One point is a post. `fields` are `GuardConfig` fields.
+
+        Its `radius` and `height` are the level's unless given.
+        """
         if facing is not None:
-            as_facing(facing := as_point(facing, "facing"))
-        return self._add_guards([as_route(route)], config, brain, route_mode, fields, name, facing)[0]
+            as_gaze(facing := as_point(facing, "facing"))
+        model = Profile(name, brain, config, (), route_mode, facing, team, radius, height)
+        return self._add_guards([as_route(route)], model, fields)[0]
 
     def add_guards(
         self,
@@ -187,73 +234,116 @@ class World:
         config: GuardConfig | None = None,
         brain: Brain = CLASSIC,
         route_mode: str = "loop",
+        *,
+        team: str = GUARDS,
+        radius: float | None = None,
+        height: float | None = None,
         **fields: Any,
     ) -> list[Guard]:
         """One guard for each route."""
-        self._check_room(
-            len(routes) if isinstance(routes, list | tuple | np.ndarray) and np.iterable(routes) else 0
-        )
+        count = len(routes) if isinstance(routes, list | tuple | np.ndarray) and np.iterable(routes) else 0
+        self._guards.check_room(count, MAX_GUARDS, _SPLIT_THEM)
         checked = []
         for number, route in enumerate(as_list(routes, "routes", object)):
             try:
                 checked.append(as_route(route))
             except Guard3DError as error:
                 raise Guard3DError(f"routes[{number}]: {error}") from None
-        return self._add_guards(checked, config, brain, route_mode, fields)
+        return self._add_guards(
+            checked, Profile(None, brain, config, (), route_mode, None, team, radius, height), fields
+        )
 
-    def _add_guards(
-        self,
-        routes: list[Route],
-        config: GuardConfig | None,
-        brain: Brain,
-        route_mode: str,
-        fields: dict[str, Any],
-        name: str | None = None,
-        facing: Any = None,
-    ) -> list[Guard]:
-        config = GuardConfig() if config is None else as_instance(config, "config", GuardConfig)
-        config, brain = config.replace(**fields), as_instance(brain, "brain", Brain)
-        route_mode = as_choice(route_mode, "route_mode", ROUTE_MODES)
-        self._check_room(len(routes))
-        check_near_floor(self._level, routes)
-        if routes and brain.searches and not self._simulation.roster.tables.has_searchers:
-            self._simulation.searches.get_ready()
-        profiles = [
-            Profile(self._guards.free_name(name), brain, config, r, route_mode, facing) for r in routes
-        ]
-        if profiles:
-            self._simulation.add_guards(profiles)
-        return [self._guards.add(Guard(self, profile.name)) for profile in profiles]
-
-    def _check_room(self, more: int) -> None:
-        if len(self._guards.in_order) + more > MAX_GUARDS:
-            raise Guard3DError(
-                f"a world holds at most {MAX_GUARDS:,} guards; split them among several worlds"
-            )
+    def _add_guards(self, routes: list[Route], given: Profile, fields: dict[str, Any]) -> list[Guard]:
+        model = given.checked(fields)
+        self._guards.check_room(len(routes), MAX_GUARDS, _SPLIT_THEM)
+        self._simulation.teams.check(model.team)
+        check_near_floor(self._simulation.roster.navmesh_of(model), routes)
+        profiles = [model._replace(name=self._guards.free_name(model.name), route=route) for route in routes]
+        first_id = self._simulation.add_guards(profiles) if profiles else 0
+        guards = [self._guards.add(Guard(self, each.name), first_id + n) for n, each in enumerate(profiles)]
+        for guard in guards if self.tick or self._hooks.is_wanted("added") else ():
+            self._tell("added", guard, guard.position)
+        return guards
 
     def add_target(
-        self, position: Any, name: str | None = None, top_speed: float = 4.0, crouching: bool = False
+        self,
+        position: Any,
+        name: str | None = None,
+        top_speed: float = 4.0,
+        crouching: bool = False,
+        *,
+        team: str = INTRUDERS,
     ) -> Target:
         """Something for the guards to sense. Searchers take it to move at up to `top_speed`."""
         position, crouching = as_point(position, "position"), as_flag(crouching, "crouching")
         top_speed = as_number(top_speed, "top_speed", 0, FASTEST)
-        if len(self._targets.in_order) >= MAX_TARGETS:
-            raise Guard3DError(
-                f"a world holds at most {MAX_TARGETS:,} targets; remove those that are done with"
-            )
-        target = self._targets.add(Target(self, self._targets.free_name(name)))
-        self._simulation.targets.append(1)
+        self._simulation.teams.check(team)
+        self._targets.check_room(1, MAX_TARGETS, "remove those that are done with")
+        target = self._targets.add(Target(self, self._targets.free_name(name)), self._simulation.new_id())
+        self._simulation.targets.append(1)["id"] = target._id
         target.position, target.top_speed, target.crouching = position, top_speed, crouching
+        target.team, target.radius, target.enabled = team, USUAL_RADIUS, True
         return target
 
+    def add_camera(
+        self,
+        position: Any,
+        facing: Any = USUAL_FACING,
+        config: CameraConfig | None = None,
+        name: str | None = None,
+        *,
+        team: str = GUARDS,
+        on: bool = True,
+        **fields: Any,
+    ) -> Camera:
+        """A security camera, with its lens at `position`. `fields` are `CameraConfig` fields."""
+        position, facing, on = as_point(position, "position"), as_camera_facing(facing), as_flag(on, "on")
+        config = (CameraConfig() if config is None else as_instance(config, "config", CameraConfig)).replace(
+            **fields
+        )
+        self._simulation.teams.check(team)
+        self._cameras.check_room(1, MAX_CAMERAS, "remove those that are done with")
+        profile = CameraProfile(self._cameras.free_name(name), config, position, facing, team)
+        return self._cameras.add(Camera(self, profile.name), self._simulation.add_camera(profile, on))
+
+    def add_clue(self, position: Any, name: str = "clue", awareness: float = 0.5) -> Clue:
+        """Something on the floor for a guard to notice. From 0.75, it brings a search and a shout."""
+        position, name = as_point(position, "position"), as_instance(name, "name", str)
+        awareness, clues = as_number(awareness, "awareness", 0, 1), self._simulation.clues
+        if len(clues.infos) >= MAX_CLUES:
+            raise Guard3DError(f"a world holds at most {MAX_CLUES:,} clues; remove those that are done with")
+        clues.add(new_id := self._simulation.new_id(), name, position, awareness)
+        return Clue(self, clues.infos[new_id])
+
     def remove_guard(self, guard: Guard) -> None:
-        self._simulation.remove_guard(self._index_of(guard, Guard))
+        index = self._index_of(guard, Guard)
+        self._lose(guard)
+        self._simulation.remove(self._simulation.roster, index)
         self._guards.remove(guard)
 
     def remove_target(self, target: Target) -> None:
         """Guards that were watching it report it lost in the next tick."""
-        self._simulation.remove_target(self._index_of(target, Target), target.name)
+        index = self._index_of(target, Target)
+        self._lose(target)
+        self._simulation.targets.remove(index)
         self._targets.remove(target)
+
+    def remove_camera(self, camera: Camera) -> None:
+        self._simulation.remove(self._simulation.cameras, self._index_of(camera, Camera))
+        self._cameras.remove(camera)
+
+    def _lose(self, gone: Guard | Target) -> None:
+        self._events = [event for event in self._events if event.guard is not gone]
+        for rows, index in self._simulation.forget(gone._id):
+            watcher = (self._guards if rows is self._simulation.roster else self._cameras).in_order[index]
+            self._tell("lost", watcher, watcher.last_known_position, target=gone)
+
+    def set_hostile(self, team: str, other: str, hostile: bool = True) -> None:
+        """Say whether two teams are hostile to one another. Unless told, teams that differ are."""
+        self._simulation.teams.set_hostile(team, other, as_flag(hostile, "hostile"))
+
+    def is_hostile(self, team: str, other: str) -> bool:
+        return self._simulation.teams.are_hostile(team, other)
 
     def set_config_values(self, field: str, values: Any) -> None:
         """Set one `GuardConfig` field of every guard, to one value or to one each."""
@@ -305,21 +395,37 @@ class World:
     def targets(self) -> tuple[Target, ...]:
         return self._targets.all()
 
+    @property
+    def cameras(self) -> tuple[Camera, ...]:
+        return self._cameras.all()
+
+    @property
+    def clues(self) -> tuple[Clue, ...]:
+        """Found or not. A door or a lamp becomes one in the tick after it is switched."""
+        return tuple(Clue(self, info) for info in self._simulation.clues.infos.values())
+
+    def camera(self, name: str) -> Camera:
+        return self._cameras.find(name)
+
     def guard(self, name: str) -> Guard:
         return self._guards.find(name)
 
     @property
-    def positions(self) -> Floats:
+    def positions(self) -> Points:
         """A copy, with a row for each guard. So are the other arrays."""
-        return self._simulation.roster.crowd.bodies["position"].copy()
+        return self._simulation.roster.bodies["position"].copy()
 
     @property
-    def facings(self) -> Floats:
-        return self._simulation.roster.crowd.bodies["facing"].copy()
+    def facings(self) -> Points:
+        return self._simulation.roster.bodies["facing"].copy()
 
     @property
-    def velocities(self) -> Floats:
-        return self._simulation.roster.crowd.bodies["velocity"].copy()
+    def gazes(self) -> Points:
+        return self._simulation.roster.bodies["gaze"].copy()
+
+    @property
+    def velocities(self) -> Points:
+        return self._simulation.roster.bodies["velocity"].copy()
 
     @property
     def awareness(self) -> Floats:
@@ -328,7 +434,7 @@ class World:
     @property
     def attack_progress(self) -> Floats:
         roster = self._simulation.roster
-        return windup_progress(roster.duties.rows, roster.configs.rows, self._simulation.tick_rate)
+        return windup_progress(roster.actions.rows, roster.configs.rows, self._simulation.tick_rate)
 
     @property
     def states(self) -> list[str]:
@@ -345,23 +451,34 @@ class World:
 
     def seen_by(self, target: Target) -> Ints:
         """The rows of the guards that saw a target in the last tick."""
-        return self._simulation.senses.watchers(self._index_of(target, Target))
+        self._index_of(target, Target)
+        return self._simulation.senses.watchers(self._simulation.roster.minds.rows, target._id)
 
     @property
     def noises(self) -> list[Noise]:
         """The noises of the last second."""
         return self._simulation.sounds.recent(self.time)
 
-    def belief(self) -> tuple[Floats, Floats]:
+    def belief(self) -> tuple[Points, Floats]:
         """Where searching guards think a target may be: floor points, and chances that sum to 1 a search."""
-        return self._simulation.searches.heat(self._simulation.roster.duties.rows)
+        return self._simulation.searches.heat(self._simulation.roster.actions.rows)
 
     belief_spacing = SPACING  # metres between those points
 
-    def _index_of(self, handle: Any, kind: type[Guard | Target]) -> int:
+    def _index_of(self, handle: Any, kind: type[Handle]) -> int:
         if as_instance(handle, kind.__name__.lower(), kind).world is not self:
             raise Guard3DError(f"{handle!r} belongs to another world")
         return int(handle.index)
+
+    def _sensed(self, figure_id: int) -> Target | Guard | None:
+        return self._targets.by_id.get(figure_id) or self._guards.by_id.get(figure_id)
+
+    def _subject(self, subject: tuple[str, int] | None) -> Any:
+        """What a clue is about."""
+        if subject is None or subject[0] == "body":
+            return subject and self._guards.by_id.get(subject[1])
+        kind = Door if subject[0] == Door.noun else Lamp
+        return self._level.part(kind, subject[1]) if subject[1] in self._level.specs_of(kind) else None
 
     # Listening
 
@@ -371,6 +488,23 @@ class World:
 
     def off(self, kind: str, callback: Listener) -> None:
         self._hooks.remove(kind, callback)
+
+    def declare_event(self, kind: str) -> None:
+        """Make a kind of event of your own known to `on` and `emit`, which refuse a misspelt one."""
+        self._hooks.declare(kind)
+
+    def emit(
+        self, kind: str, guard: Any = None, position: Any = None, target: Any = None, **data: Any
+    ) -> None:
+        """Send an event of your own with those of the next tick. `position` is the guard's unless given."""
+        if not self._hooks.own_kinds or kind in KINDS:
+            raise Guard3DError(f"only your own events can be sent; first call declare_event({brief(kind)})")
+        as_choice(kind, "event kind", self._hooks.own_kinds)
+        for handle, expected in ((guard, Watcher), (target, Handle)):
+            if handle is not None:
+                self._index_of(handle, expected)
+        place = position if position is not None else (0, 0, 0) if guard is None else guard.position
+        self._tell(kind, guard, place, target=target, data=data)
 
     def hand_to_hooks(self, wrap: Callable[[Guard], Any]) -> None:
         """Have states' hooks get `wrap(guard)`. An engine adapter gives them its own handles this way."""
@@ -384,17 +518,15 @@ class World:
 
     def snapshot(self) -> Snapshot:
         """All that can change, the level's doors, boxes and lamps included."""
-        guards, targets = [guard.name for guard in self.guards], [target.name for target in self.targets]
-        named_so_far = self._guards.named_so_far, self._targets.named_so_far
-        return Snapshot(
-            self._level.snapshot(), *freeze(self._simulation, self._level), guards, targets, named_so_far
-        )
+        handles = tuple(each.saved() for each in (self._guards, self._targets, self._cameras))
+        waiting = [with_names(event) for event in self._events]
+        return Snapshot(self._level.snapshot(), *freeze(self._simulation, self._level), handles, waiting)
 
     def restore(self, snapshot: Snapshot) -> None:
         """Go back to a snapshot; the run goes on as it did from there. Handles stay valid, by name."""
         self._refuse_in_hook("restore")
         self._restore(as_instance(snapshot, "snapshot", Snapshot))
-        self._events, self._undelivered = [], []
+        self._undelivered = []
 
     @contextmanager
     def editing(self) -> Iterator[None]:
@@ -410,14 +542,17 @@ class World:
         simulation = thaw(snapshot, self._level)
         self._level.restore(snapshot.level)
         self._simulation = simulation
-        self._guards.reset(snapshot.guard_names, lambda name: Guard(self, name))
-        self._targets.reset(snapshot.target_names, lambda name: Target(self, name))
-        self._guards.named_so_far, self._targets.named_so_far = snapshot.named_so_far
+        guards, targets, cameras = snapshot.handles
+        self._guards.reset(guards, lambda name: Guard(self, name))
+        self._targets.reset(targets, lambda name: Target(self, name))
+        self._cameras.reset(cameras, lambda name: Camera(self, name))
+        self._events = [with_handles(self, values) for values in snapshot.waiting]
 
     def restart(self) -> None:
         """Send every guard back to the start of its route, knowing nothing. Time runs on."""
         self._level.catch_up()
         self._simulation.restart(self._level)
+        self._events = [event for event in self._events if event.kind not in ("lost", "transition")]
 
     def digest(self) -> str:
         """A short hash of the guards and targets. Runs that are the same have the same one."""

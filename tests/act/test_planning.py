@@ -6,6 +6,7 @@ import pytest
 from benchmarks.soak import connected_points, plain_building
 from guard3d.body import NO_PATH, WALKING
 from guard3d.navigation.crowd.crowd import BASE_BUDGET, BUDGET_PER_BODY, Crowd
+from guard3d.navigation.crowd.state import DoorUse
 from tests.act.walks import level_with, wall_with_gaps
 
 
@@ -15,8 +16,8 @@ def building():
 
 
 def crowd_on(level, starts, goals):
-    crowd = Crowd(level.navmesh, 1 / 60)
-    crowd.add(np.array(starts, float), np.tile((1.0, 0, 0), (len(starts), 1)))
+    crowd = Crowd(1 / 60)
+    crowd.add(level.navmesh, np.array(starts, float), np.tile((1.0, 0, 0), (len(starts), 1)))
     bodies = crowd.bodies
     bodies["goal"], bodies["has_goal"], bodies["speed"], bodies["acceleration"] = goals, True, 2, 10
     return crowd
@@ -24,7 +25,7 @@ def crowd_on(level, starts, goals):
 
 def work_of_step(crowd):
     before = crowd.planning_work
-    crowd.step()
+    crowd.step(np.zeros(0, DoorUse.dtype))
     return crowd.planning_work - before
 
 

@@ -70,6 +70,7 @@ def test_turns_no_faster_than_its_turn_speed(corner, turn_speed):
     Walk(world, 1)
     assert np.degrees(np.arccos(guard.facing[0])) == pytest.approx(min(turn_speed, 180), abs=2)
     assert np.linalg.norm(guard.facing) == pytest.approx(1)
+    Walk(world, 2)
     assert guard.position[0] < -2
 
 

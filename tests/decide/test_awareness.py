@@ -108,7 +108,7 @@ def test_an_alarm_leaves_a_guard_warier_for_a_while():
 
 
 def test_a_shout_tells_those_who_hear_it_where_the_target_was():
-    world = World(level_with(box((-20, 20), (0, 3), (-3, -2.7))))
+    world = World(level_with(box((-20, 20), (0, 8), (-3, -2.7))))
     posts = {"witness": (ORIGIN, EAST), "near": ((-8, 0, 0), (-1, 0, 0)), "far": ((-18, 0, 9), (-1, 0, 0))}
     posts["walled off"] = (0, 0, -4), EAST
     for name, (post, facing) in posts.items():

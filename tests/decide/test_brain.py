@@ -113,7 +113,7 @@ def test_other_mistakes_are_refused(build):
 
 
 def test_new_rules_come_first_and_leave_the_old_brain_alone():
-    timid = CLASSIC.extend([State("flee")], [Rule("*", "sees or hears", "flee")])
+    timid = CLASSIC.extend([State("flee")], [Rule("*", "sees or hears or feels or tipped_off", "flee")])
     assert timid.rehearse().feed("sees") == "flee"
     assert [state.name for state in timid.states] == ["patrol", "flee"]
     assert CLASSIC.rehearse().feed("sees") == "chase"

@@ -12,7 +12,7 @@ from guard3d.geometry.box_bvh import BoxBVH
 from guard3d.geometry.bullet import Bullet
 from guard3d.geometry.embree import Embree
 from guard3d.geometry.mesh import as_mesh, join
-from guard3d.geometry.raycast import Raycaster
+from guard3d.geometry.raycast import SOLID, Raycaster
 from guard3d.geometry.shapes import Box
 from tests.geometry import reference
 from tests.support import FLOOR, box
@@ -44,7 +44,7 @@ def cast(engine, boxes, starts, ends):
         return cast_at_mesh(engine, join(each.mesh() for each in boxes), starts, ends)
     tree = BoxBVH()
     for key, each in enumerate(boxes):
-        tree.add(key, each)
+        tree.add(key, each, SOLID)
     return cast_at_tree(tree, starts, ends)
 
 
@@ -92,13 +92,13 @@ def test_the_box_bvh_stays_right_as_boxes_come_go_and_stop_blocking(seed):
         key = int(rng.integers(40))
         if key not in boxes:
             boxes[key] = random_box(rng)
-            tree.add(key, boxes[key])
+            tree.add(key, boxes[key], SOLID)
         elif rng.random() < 0.5:
             tree.remove(key)
             del boxes[key]
             idle.discard(key)
         else:
-            tree.set_blocking(key, key in idle)
+            tree.set_layer(key, SOLID * (key in idle))
             idle ^= {key}
         if step % 50 == 0:
             starts, ends = rng.uniform(-12, 12, (2, 2000, 3))  # enough to make the tree sort itself

@@ -15,7 +15,7 @@ from guard3d.level import parts
 from guard3d.level.part import BoxPart, Part, mesh
 from guard3d.settings import REQUIRED, number, words
 
-class Zone(BoxPart, noun="zone"):
+class Yard(BoxPart, noun="yard"):
     allowed: tuple = words(REQUIRED, "The teams that may be in it.")
     grace: float = number(0.5, "s", 0, 9, "How long any other may be.")
 
@@ -28,10 +28,10 @@ from guard3d.panda3d import Guards
 from guard3d.world.edits import SetPart
 from tests.recording.support import YARD
 
-TABLE = "[[level.zone]]\\nlow = [0, 0, 0]\\nhigh = [2, 3, 4]\\nallowed = ['staff']\\n"
+TABLE = "[[level.yard]]\\nlow = [0, 0, 0]\\nhigh = [2, 3, 4]\\nallowed = ['staff']\\n"
 game, found = pickle.loads(pickle.dumps(Scene(YARD + TABLE))).build_game(), {}
 level, base = game.world.level, ShowBase(windowType="none")
-found["scene"] = level.zones[0].spec.as_arguments()
+found["scene"] = level.yards[0].spec.as_arguments()
 try:
     Scene(YARD + TABLE + "grace = 10")
 except Guard3DError as error:
@@ -39,29 +39,29 @@ except Guard3DError as error:
 
 saved, guards = pickle.dumps(level.snapshot()), Guards(game.world)
 with record(game, sys.argv[1]):
-    game.apply(SetPart("zone", 0, {"grace": 2}))
+    game.apply(SetPart("yard", 0, {"grace": 2}))
     game.step()
-    guards.add_zone((1, 2, 3), (0, 0, 0), ["a", "b", "c"]).grace = 4
+    guards.add_yard((1, 2, 3), (0, 0, 0), ["a", "b", "c"]).grace = 4
     guards.add_wing([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)])
     game.step()
 with load_recording(sys.argv[1]) as recording:
     shown = recording.moment(2).level
-    found["recorded"] = [zone.spec.as_arguments() for zone in shown.zones]
+    found["recorded"] = [yard.spec.as_arguments() for yard in shown.yards]
     found["wing"] = [part.tolist() for part in shown.wings[0].shape]
     found["same"] = shown.part_entries == level.part_entries, recording.first_difference().tick
 level.restore(pickle.loads(saved))
-found["restored"] = [zone.grace for zone in level.zones], len(level.wings)
+found["restored"] = [yard.grace for yard in level.yards], len(level.wings)
 print(json.dumps(found))
 """
 
 
 def test_a_new_kind_of_part_needs_only_its_declaration(tmp_path):
-    zone = {"low": [0, 0, 0], "high": [2, 3, 4], "yaw": 0, "allowed": ["staff"], "grace": 0.5}
+    yard = {"low": [0, 0, 0], "high": [2, 3, 4], "yaw": 0, "allowed": ["staff"], "grace": 0.5}
     from_engine = {"low": [0, 0, -2], "high": [1, 3, 0], "yaw": 0, "allowed": ["a", "b", "c"], "grace": 4}
     assert run_script(LATER_RELEASE, tmp_path / "a") == {
-        "scene": zone,
-        "refusal": "scene: level.zone #1: grace must be from 0 to 9, not 10",
-        "recorded": [zone | {"grace": 2}, from_engine],
+        "scene": yard,
+        "refusal": "scene: level.yard #1: grace must be from 0 to 9, not 10",
+        "recorded": [yard | {"grace": 2}, from_engine],
         "wing": [[[0, 0, 0], [1, 0, 0], [0, 0, -1]], [[0, 1, 2]]],
         "same": [True, 2],
         "restored": [[0.5], 0],

@@ -5,6 +5,7 @@ import pytest
 
 from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import MAX_TRIANGLES
+from guard3d.geometry.raycast import GLASS
 from guard3d.level.level import Level
 from tests.support import FLOOR, box
 
@@ -46,7 +47,7 @@ def test_only_glass_lets_sight_through(level, as_box, material, is_seen):
     else:
         level = Level(FLOOR.mesh(), **{material: WALL.mesh()})
     assert level.line_of_sight(EYE, BEYOND) == is_seen
-    assert level.has_glass == level.crosses_glass(*LINE)[0] == is_seen
+    assert level.clear_lines(*LINE, GLASS)[0] != is_seen
     assert len(level.sight_mesh().triangles) == (12 if is_seen else 24)
 
 
@@ -77,9 +78,9 @@ def test_sight_follows_a_box_that_moves_turns_changes_and_goes(level):
     crate.move_to((5, 1, 0), yaw=90)
     assert level.first_hit(EYE, BEYOND) == pytest.approx(2)
     crate.material = "glass"
-    assert level.line_of_sight(EYE, BEYOND) and level.crosses_glass(*LINE)
+    assert level.line_of_sight(EYE, BEYOND) and not level.clear_lines(*LINE, GLASS)
     crate.remove()
-    assert not level.has_glass and not level.crosses_glass(*LINE)
+    assert level.clear_lines(*LINE, GLASS)
 
 
 def test_the_versions_grow_only_when_something_changes(level):

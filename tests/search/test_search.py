@@ -79,6 +79,8 @@ def test_belief_survives_a_rebake():
 def test_searchers_spread_out_look_round_and_then_return():
     walls = [box((x, x + 3), (0, 3), (z, z + 3)) for x in range(-17, 17, 7) for z in (-17, -10, 5, 12)]
     world = lose_target(level_with(*walls), guards=3, search_time=25)
+    run_until(world, lambda: "search" in world.states)
+    start = world.time
     run_until(world, lambda: world.states == ["search"] * 3)
     gaps, looked_round = [], False
     while "return" not in world.states:
@@ -87,7 +89,7 @@ def test_searchers_spread_out_look_round_and_then_return():
         looked_round |= any(guard.facts["looked_round"] for guard in world.guards)
     assert np.median(gaps) > 5  # they start a metre apart
     assert looked_round
-    assert world.time == pytest.approx(25, abs=0.5)
+    assert world.time - start == pytest.approx(25, abs=0.5)
     run_until(world, lambda: world.states == ["patrol"] * 3)
     assert len(world.belief()[0]) == 0
 
@@ -126,7 +128,8 @@ def test_a_target_that_nobody_senses_changes_nothing(seed, brain):
 
     for _ in range(400):
         place, crouching = floor[rng.integers(len(floor))], rng.random() < 0.5
-        if any(guard.look(place, crouching) for guard in roaming.guards):
+        is_touched = np.linalg.norm(roaming.positions - place, axis=1).min() <= 0.7
+        if is_touched or any(guard.look(place, crouching) for guard in roaming.guards):
             place = NOWHERE
         player.position, player.crouching = place, crouching
         if np.linalg.norm(roaming.positions - place, axis=1).min() > 6.01:

@@ -1,9 +1,9 @@
+import numpy as np
 import pytest
 
 from guard3d import CLASSIC, STEALTH, VisionSensor, World
-from tests.support import box, kinds, level_with, run_until
+from tests.support import ORIGIN, WEST, box, kinds, level_with, run_until, turned, turned_box
 
-ORIGIN, WEST = (0, 0, 0), (-1, 0, 0)
 WALL = box((1, 1.3), (0, 3), (-10, 10))
 
 
@@ -94,3 +94,50 @@ def test_a_distraction_passes_over_a_guard_that_has_a_target_in_sight():
     world.step()
     assert busy.last_known_position == pytest.approx((9, 0, 0))
     assert idle.last_known_position == pytest.approx((0, 0, 1))
+
+
+def window(sill=1.0):
+    sides = [box((1.4, 1.6), (0, 9), z) for z in ((-20, -0.5), (0.5, 20))]
+    return [*sides, *(box((1.4, 1.6), y, (-0.5, 0.5)) for y in ((0, sill), (2, 9)))]
+
+
+BARS = [box((1.48, 1.52), (0, 9), (z - 0.02, z + 0.02)) for z in np.arange(-19.95, 20, 0.15)]
+OPEN_AIR = {
+    "over a low wall": ([box((1.4, 1.6), (0, 1.8), (-20, 20))], 0),
+    "over a high one": ([box((1.4, 1.6), (0, 2.4), (-20, 20))], 0),
+    "past a window's edge": (window(), 0.6),
+    "under a sill": (window(sill=1.6), 0),
+    "between bars": (BARS, 0),
+}
+
+
+@pytest.mark.parametrize("yaw", [0, 33, 90])
+@pytest.mark.parametrize("way", OPEN_AIR)
+def test_by_path_a_sprint_is_heard_through_open_air(way, yaw):
+    walls, z = OPEN_AIR[way]
+    world = World(level_with(*(turned_box(wall, yaw) for wall in walls)))
+    world.add_guard([turned((0, 0, z), yaw)], turned(WEST, yaw), brain=STEALTH)
+    player = world.add_target(turned((3, 0, z), yaw))
+    player.make_noise(0.4)
+    assert not kinds(world.step(), "heard")
+    player.make_noise(1)
+    assert kinds(world.step(), "heard")
+
+
+@pytest.mark.parametrize(("material", "is_heard"), [("glass", False), ("foliage", True)])
+def test_a_pane_stops_sound_and_leaves_do_not(material, is_heard):
+    level = level_with(*window())
+    level.add_box((1.45, 1, -0.5), (1.55, 2, 0.5), material=material)
+    assert VisionSensor(level, hearing="path").can_hear(ORIGIN, (3, 0, 0)) == is_heard
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_by_path_no_sound_leaves_a_sealed_room(seed):
+    rng = np.random.default_rng(seed)
+    walls = [box((x, x + 0.01), (0, 2), (-1, 1)) for x in (-1, 0.99)]
+    walls += [box((-1, 1), (0, 2), (z, z + 0.01)) for z in (-1, 0.99)] + [box((-1, 1), (2, 2.01), (-1, 1))]
+    yaw = rng.uniform(0, 90)
+    sensor = VisionSensor(level_with(*(turned_box(wall, yaw) for wall in walls)), hearing="path")
+    listeners = turned([(rng.uniform(1.6, 4), 0, rng.uniform(-4, 4)) for _ in range(50)], yaw)
+    for source in turned(rng.uniform(-0.98, 0.98, (5, 3)) * (1, 0, 1), yaw):
+        assert not sensor.can_hear(listeners, source, loudness=5).any()

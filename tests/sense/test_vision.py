@@ -6,10 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from guard3d import Box, Guard3DError, Level, VisionSensor, World
-from tests.support import FLOOR, box, kinds, level_with
-
-ORIGIN, EAST = (0, 0, 0), (1, 0, 0)
-STILL = {"walk_speed": 0, "run_speed": 0, "turn_speed": 0}
+from tests.sense import reference
+from tests.support import EAST, FLOOR, ORIGIN, STILL, box, kinds, level_with
 
 
 def at_bearing(degrees, distance=5):
@@ -34,11 +32,10 @@ def test_a_sighting_carries_its_numbers():
 
 @pytest.mark.parametrize("yaw", [0, 37])
 def test_no_look_slips_between_two_triangles(yaw):
-    """V1."""
     rng = np.random.default_rng(1)
     cos, sin = math.cos(math.radians(yaw)), math.sin(math.radians(yaw))
     turn = np.array([(cos, 0, -sin), (0, 1, 0), (sin, 0, cos)])
-    quad = np.array([(5, 0, -2), (5, 4, -2), (5, 4, 2), (5, 0, 2)]) @ turn
+    quad = np.array([(5, -4, -6), (5, 8, -6), (5, 8, 6), (5, -4, 6)]) @ turn
     sensor = VisionSensor(
         Level.from_triangles(quad, [(0, 1, 2), (0, 2, 3)]), sight_range=99, field_of_view=360
     )
@@ -49,7 +46,6 @@ def test_no_look_slips_between_two_triangles(yaw):
 
 
 def test_a_thin_wall_hides_wherever_it_stands():
-    """V3."""
     for x in np.arange(1, 9, 0.01):
         level = Level.from_boxes([box((x, x + 0.02), (0, 3), (-5, 5))])
         assert not VisionSensor(level).can_see(ORIGIN, EAST, (10, 0, 0))
@@ -58,7 +54,6 @@ def test_a_thin_wall_hides_wherever_it_stands():
 @pytest.mark.parametrize("triangles", [[(0, 1, 2), (0, 2, 3)], [(2, 1, 0), (3, 2, 0)]])
 @pytest.mark.parametrize("mirror", [1, -1])
 def test_a_lone_quad_hides_from_both_sides(triangles, mirror):
-    """V4."""
     quad = np.array([(5, 0, -5), (5, 3, -5), (5, 3, 5), (5, 0, 5)]) * (1, 1, mirror)
     sensor = VisionSensor(Level.from_triangles(quad, triangles))
     assert sensor.look(ORIGIN, EAST, (10, 0, 0)).reason == "blocked"
@@ -66,7 +61,6 @@ def test_a_lone_quad_hides_from_both_sides(triangles, mirror):
 
 
 def test_range_and_angle_are_measured_in_three_dimensions():
-    """V6."""
     sensor = VisionSensor(level_with())
     assert sensor.look(ORIGIN, EAST, (1, 6, 0)).reason == "angle"
     assert sensor.look(ORIGIN, EAST, (10, 9, 0)).reason == "range"
@@ -77,7 +71,6 @@ def test_range_and_angle_are_measured_in_three_dimensions():
 
 
 def test_low_cover_hides_only_a_crouching_target():
-    """V7."""
     world = World(level_with(box((4, 5), (0, 1.2), (-2, 2))))
     guard, player = world.add_guard([ORIGIN], EAST, **STILL), world.add_target((6, 0, 0), crouching=True)
     assert not world.step()
@@ -90,7 +83,6 @@ def test_low_cover_hides_only_a_crouching_target():
 @pytest.mark.parametrize("shift", [ORIGIN, (500, 0, -300)])
 @pytest.mark.parametrize(("cone", "widest"), [(90, 0), (180, 80), (270, 130), (360, 180)])
 def test_wide_cones_see_what_they_cover(shift, cone, widest):
-    """V8."""
     sensor = VisionSensor(Level.from_boxes([FLOOR.moved_to(np.add(FLOOR.centre, shift))]), field_of_view=cone)
     for bearing in (80, -80, 100, -100, 130, -130, 140, -140, 180):
         assert sensor.can_see(shift, EAST, at_bearing(bearing) + shift) == (abs(bearing) <= widest)
@@ -100,7 +92,6 @@ def test_wide_cones_see_what_they_cover(shift, cone, widest):
 
 @pytest.mark.parametrize("places", [((11.95, 0, 0), (12.05, 0, 0)), (at_bearing(44.5), at_bearing(45.5))])
 def test_flicker_at_the_edge_of_sight_is_one_sighting(places):
-    """V9."""
     world = World(level_with())
     world.add_guard([ORIGIN], EAST, **STILL)
     player, events = world.add_target(places[0]), []
@@ -110,39 +101,35 @@ def test_flicker_at_the_edge_of_sight_is_one_sighting(places):
     assert [event.kind for event in events if event.kind in ("spotted", "lost")] == ["spotted"]
 
 
-def slab_test(start, end, block):
-    """An independent ray test: how much of a segment lies in a box; negative if it misses."""
-    with np.errstate(divide="ignore"):
-        crossings = np.sort((np.array([block.low, block.high]) - start) / (end - start), axis=0)
-    return min(crossings[1].min(), 1) - max(crossings[0].max(), 0)
-
-
-@given(st.integers(0, 2**32), st.floats(1, 360), st.floats(1, 20), st.floats(0.5, 2.5))
-def test_sight_agrees_with_brute_force(seed, cone, sight_range, eye_height):
+@given(st.integers(0, 2**32), st.floats(1, 360), st.floats(1, 180), st.floats(1, 20), st.floats(0.5, 1.7))
+def test_sight_agrees_with_brute_force(seed, cone, tall, sight_range, eye_height):
     rng = np.random.default_rng(seed)
     blocks = [
         Box(low, low + rng.uniform(0.02, 4, 3)) for low in rng.uniform((-9, -1, -9), (9, 3, 9), (12, 3))
     ]
-    sensor = VisionSensor(
-        Level.from_boxes(blocks), sight_range=sight_range, field_of_view=cone, eye_height=eye_height
-    )
+    settings = {"field_of_view": cone, "vertical_field_of_view": tall, "eye_height": eye_height}
+    sensor = VisionSensor(Level.from_boxes(blocks), sight_range=sight_range, **settings)
     feet, others = rng.uniform((-8, 0, -8), (8, 2, 8), (2, 25, 3))
     facings, crouching = rng.normal(size=(25, 3)), rng.random(25) < 0.5
     seen = sensor.can_see(feet, facings, others, crouching)
     for here, facing, there, low, answer in zip(feet, facings, others, crouching, seen, strict=True):
-        eye, head = np.add(here, (0, eye_height, 0)), np.add(there, (0, 0.9 if low else 1.6, 0))
-        angle = math.degrees(
-            math.atan2(np.linalg.norm(np.cross(facing, there - here)), facing @ (there - here))
-        )
-        overlaps = [slab_test(eye, head, block) for block in blocks]
-        if math.dist(here, there) > sight_range:
-            expected = "range"
-        elif angle > cone / 2:
-            expected = "angle"
-        else:  # a line wholly inside a box crosses none of its faces
-            expected = "blocked" if any(0 < overlap < 1 for overlap in overlaps) else "seen"
+        if any(block.distance_to(np.add(there, (0, y, 0))) < 0.5 for block in blocks for y in (0, 0.8, 1.6)):
+            continue  # the reference does not fit a body under a roof
+        expected = reference.look(blocks, sensor.config, here, facing, there, 0.9 if low else 1.6)
         assert sensor.look(here, facing, there, low).reason == expected
         assert answer == (expected == "seen")
+
+
+@pytest.mark.parametrize("cone", [5, 40, 90, 179, 180, 250, 360])
+def test_on_open_level_ground_a_standing_target_is_seen_in_a_plain_sector(cone):
+    rng = np.random.default_rng(cone)
+    feet, others = rng.uniform(-9, 9, (2, 20_000, 3)) * (1, 0, 1)
+    others[::2] = feet[::2] + (others[::2] - feet[::2]) / 50
+    facings = rng.normal(size=(20_000, 3)) * (1, 0, 1)
+    offsets = others - feet
+    angles = np.arctan2(np.abs(np.cross(facings, offsets)[:, 1]), (facings * offsets).sum(axis=1))
+    expected = (np.linalg.norm(offsets, axis=1) <= 12) & (np.degrees(angles) <= cone / 2)
+    assert (VisionSensor(level_with(), field_of_view=cone).can_see(feet, facings, others) == expected).all()
 
 
 @given(st.integers(0, 2**32))

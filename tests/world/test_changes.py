@@ -25,7 +25,7 @@ def test_every_config_field_is_live_checked_and_the_guard_s_own():
     world = World(OPEN)
     guard, other = world.add_guards([[ORIGIN], [(0, 0, 5)]])
     for setting in GuardConfig.settings():
-        value = setting.choices[-1] if setting.choices else setting.default + 1
+        value = setting.choices[-1] if setting.choices else setting.default + 0.5
         setattr(guard, setting.name, value)
         with pytest.raises(Guard3DError, match=setting.name):
             setattr(guard, setting.name, -1)

@@ -7,9 +7,10 @@ leaves what remains to `collision.py`.
 
 import math
 
-from guard3d.arrays import Array
+from guard3d.arrays import Array, Ints
 from guard3d.body import Body
 from guard3d.kernels import helper, inlined_helper
+from guard3d.navigation.crowd.priority import mean_radius
 from guard3d.navigation.crowd.standing import CLEARANCE, avoid_standing, go_back_if_clear
 from guard3d.navigation.crowd.state import Agent, CrowdParams
 from guard3d.navigation.crowd.vector2 import cross, dot, length, limited
@@ -20,8 +21,8 @@ _PRIORITY_SHARE = 0.5  # how much of a swerve the higher priority makes
 
 
 @helper
-def avoid_neighbours(bodies: Array[Body], agents: Array[Agent], params: CrowdParams) -> None:
-    for index in range(len(agents)):
+def avoid_neighbours(members: Ints, bodies: Array[Body], agents: Array[Agent], params: CrowdParams) -> None:
+    for index in members:
         agent = agents[index]
         if agent.is_settled:
             go_back_if_clear(agents, index, params)
@@ -37,13 +38,13 @@ def avoid_neighbours(bodies: Array[Body], agents: Array[Agent], params: CrowdPar
 def _avoid(body: Body, agent: Agent, agents: Array[Agent], params: CrowdParams) -> None:
     swerve, meets_standing = 0j, False
     # Two that swerved for one spot would circle it for ever; priority settles that.
-    is_arriving = agent.corner_side == 0 and agent.to_corner < CLEARANCE * params.radius
+    is_arriving = agent.corner_side == 0 and agent.to_corner < CLEARANCE * agent.radius
     for place in range(agent.neighbour_count):
         other = agents[agent.neighbours[place]]
         if other.is_standing:
             meets_standing = True
         elif not (is_arriving or agent.is_impatient or other.is_impatient):
-            swerve += _swerve(agent, other, params.radius)
+            swerve += _swerve(agent, other, mean_radius(agent, other))
     if meets_standing:
         avoid_standing(body, agent, agents, params)
     if swerve != 0:

@@ -6,6 +6,7 @@ DetourCrowd moves agents first and then pushes them apart. Here they move one at
 import math
 
 from guard3d.arrays import Array
+from guard3d.body import Body
 from guard3d.kernels import helper, inlined_helper
 from guard3d.navigation.crowd.priority import (
     can_move_up,
@@ -13,11 +14,13 @@ from guard3d.navigation.crowd.priority import (
     inherited,
     may_overlap,
     may_pass_through,
+    mean_radius,
 )
 from guard3d.navigation.crowd.state import Agent, CrowdParams
 from guard3d.navigation.crowd.vector2 import cross, dot, length, scaled, tangent
 
 _CORE = 1.6  # radii; agents keep 2 apart and give a little under pressure, but come no closer than this
+_GIVE = 0.01  # metres
 _CLOSING_TIME = 0.1  # seconds; a gap closes, and an overlap opens, no faster than in this time
 _SIDESTEP = 0.3  # of the speed of the agent that it makes room for
 _INNERMOST = 0.75  # of the stop distance
@@ -30,14 +33,15 @@ def resolve_collisions(
     agents: Array[Agent], agent: Agent, velocity: complex, speed: float, params: CrowdParams
 ) -> complex:
     """The velocity less whatever would run into a neighbour or stand in the way of a higher priority."""
-    radius, pressing, priority = params.radius, agent.desired, agent.own_priority
-    reach, nearest, unhindered = 2 * radius + 2 * speed * _CLOSING_TIME, math.inf, velocity
+    pressing, priority, unhindered, is_close = agent.desired, agent.own_priority, velocity, False
     for place in range(agent.neighbour_count - 1, -1, -1):  # the nearest has the last word
         other = agents[agent.neighbours[place]]
         offset = other.position - agent.position
         squared = dot(offset, offset)
-        nearest = min(nearest, squared)
-        if not 0 < squared < reach * reach or may_pass_through(agent, other, radius):
+        radius = mean_radius(agent, other)
+        reach = 2 * radius + 2 * speed * _CLOSING_TIME
+        is_close |= squared < (_CORE * radius + 1.5 * speed * params.dt) ** 2
+        if not 0 < squared < reach * reach or may_pass_through(agent, other):
             continue
         distance = math.sqrt(squared)
         toward = scaled(offset, 1 / distance)
@@ -46,7 +50,7 @@ def resolve_collisions(
         is_pressed = (push > max(allowed - dot(velocity, toward), 0.0)) & (other.priority > agent.priority)
         if is_pressed & _is_in_line(offset, other.pressing, radius) and _gives_way(agent, other, params):
             priority = max(priority, inherited(other.priority))
-            if agent.is_settled and has_taken_goal(agent, other, radius):
+            if agent.is_settled and has_taken_goal(agent, other):
                 velocity = pressing = _move_up(agent, other, params)
                 continue
             allowed -= push
@@ -60,8 +64,36 @@ def resolve_collisions(
         velocity -= scaled(toward, max(dot(velocity, toward) - allowed, 0.0))
     agent.pressing, agent.priority = pressing, priority
     agent.has_strayed |= velocity != unhindered
-    agent.is_close = nearest < (_CORE * radius + 1.5 * speed * params.dt) ** 2
+    agent.is_close = is_close
     return velocity
+
+
+@helper
+def bump_obstacle(body: Body, agent: Agent, velocity: complex, was_wedged: bool, dt: float) -> complex:
+    """The velocity less whatever would take it into its body's obstacle. It has no warning of that."""
+    offset = body.obstacle - agent.position
+    distance, room = max(length(offset), 1e-9), agent.radius + body.obstacle_radius
+    toward = scaled(offset, 1 / distance)
+    excess = dot(velocity, toward) - max(distance - room, 0.0) / dt
+    if excess <= 0:
+        return velocity
+    velocity, agent.has_strayed = velocity - scaled(toward, excess), True
+    if length(complex(agent.end[0], agent.end[2]) - body.obstacle) <= room:
+        return velocity  # that is where it was going
+    if agent.slip_side == 0 or was_wedged:
+        agent.slip_side = -agent.slip_side or math.copysign(1.0, cross(toward, velocity))
+    return toward * complex(
+        dot(velocity, toward), agent.slip_side * max(excess, abs(cross(toward, velocity)))
+    )
+
+
+@inlined_helper
+def enters_obstacle(body: Body, agent: Agent, point: complex) -> bool:
+    """As a step can that a wall has turned aside."""
+    if not body.has_obstacle:
+        return False
+    room = min(agent.radius + body.obstacle_radius - _GIVE, length(body.obstacle - agent.position))
+    return length(body.obstacle - point) < room
 
 
 @inlined_helper
@@ -70,15 +102,17 @@ def _is_in_line(offset: complex, pressing: complex, radius: float) -> bool:
 
 
 @inlined_helper
-def would_collide(agents: Array[Agent], agent: Agent, point: complex, radius: float) -> bool:
-    """Whether a step to `at` enters a neighbour's core, as one can that a wall has turned aside."""
+def would_collide(agents: Array[Agent], agent: Agent, point: complex) -> bool:
+    """Whether a step to `point` enters a neighbour's core, as one can that a wall has turned aside."""
     for place in range(agent.neighbour_count):
         other = agents[agent.neighbours[place]]
         before, after = (
             dot(other.position - agent.position, other.position - agent.position),
             dot(other.position - point, other.position - point),
         )
-        if after < min(before, (_CORE * radius) ** 2) and not may_pass_through(agent, other, radius):
+        if after < min(before, (_CORE * mean_radius(agent, other)) ** 2) and not may_pass_through(
+            agent, other
+        ):
             return True
     return False
 
@@ -87,7 +121,7 @@ def would_collide(agents: Array[Agent], agent: Agent, point: complex, radius: fl
 def _gives_way(agent: Agent, other: Agent, params: CrowdParams) -> bool:
     if may_overlap(agent, other) and not agent.is_standing:
         return False  # they are in one queue
-    if agent.is_settled and has_taken_goal(agent, other, params.radius):
+    if agent.is_settled and has_taken_goal(agent, other):
         return other.push_until > params.time and can_move_up(agent, other)
     return True
 

@@ -40,10 +40,10 @@ def _edge_between(surface: Surface, polygon: int, neighbour: int) -> int:
 
 @kernel
 def renumber_corridors(
-    agents: Array[Agent], corridors: Array2D[Step], surface: Surface, new_polygons: Ints
+    members: Ints, agents: Array[Agent], corridors: Array2D[Step], surface: Surface, new_polygons: Ints
 ) -> None:
     """Renumber the corridors after a change. An agent keeps walking one that is whole while it plans anew."""
-    for index in range(len(agents)):
+    for index in members:
         agent = agents[index]
         if agent.has_path and not _renumber(agent, corridors[index], surface, new_polygons):
             lose_path(agent)

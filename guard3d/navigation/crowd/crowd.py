@@ -14,9 +14,11 @@ from guard3d.navigation.crowd.planning import plan_paths
 from guard3d.navigation.crowd.relocation import relocate_agents, renumbering
 from guard3d.navigation.crowd.state import (
     CORRIDOR_ROWS,
+    FIRST_PATH,
     MAX_NEIGHBOURS,
     Agent,
     CrowdParams,
+    DoorUse,
     GridEntry,
     LinkUse,
     Neighbour,
@@ -38,76 +40,130 @@ class _Corridor(Record):
     steps: Annotated[Array[Step], CORRIDOR_ROWS]
 
 
-class Crowd:
-    """Agents on one navmesh. Write their orders into `bodies`, call `step`, and read the results there."""
+class SizeGroup:
+    """The agents of one size, and what is kept about the navmesh that they walk."""
 
-    def __init__(self, navmesh: NavMesh, dt: float) -> None:
-        self.navmesh = navmesh
-        self.doors_wanted: Sequence[int] = ()  # closed doors that somebody is waiting at
+    def __init__(self, number: int, navmesh: NavMesh) -> None:
+        self.number, self.navmesh = number, navmesh
+        self.members: Ints = np.zeros(0, np.int32)
+        self.tables_id, self.polygon_ids = navmesh.tables_id, navmesh.polygon_ids
+        self.link_uses = np.zeros(len(navmesh.layout.links), LinkUse.dtype)
+        self.next_in_line = np.zeros(FIRST_PATH + 1, np.int64)
+        self.scratch: Scratch | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"scratch": None}
+
+
+class Crowd:
+    """Write the agents' orders into `bodies`, call `step`, and read the results there."""
+
+    def __init__(self, dt: float) -> None:
+        self.groups: list[SizeGroup] = []
+        self.doors_wanted: Sequence[tuple[int, int]] = ()  # (agent, the closed door that it is waiting at)
         self.newly_stuck: Sequence[int] = ()
         self.planning_work = 0  # in search nodes, since the start
         self._parts = range(math.ceil(dt / LONGEST_STEP - 1e-9) or 1)
         self._params = np.zeros(1, CrowdParams.dtype)
         self._params["dt"] = dt / len(self._parts)
-        self._params["radius"] = navmesh.settings.agent_radius
-        self._params["height"] = navmesh.settings.agent_height
-        self._tables_id, self._polygon_ids = navmesh.tables_id, navmesh.polygon_ids
-        self._link_uses = np.zeros(len(navmesh.layout.links), LinkUse.dtype)
         self._stores = RecordList(Body), RecordList(Agent), RecordList(_Corridor)
-        self._scratch: Scratch | None = None
         self._take_rows()
 
-    def add(self, positions: Points, facings: Points) -> None:
-        """Append agents, each on the floor nearest to its position."""
-        self._follow_navmesh()
-        floor, polygons = self.navmesh.locate(positions)
-        first = len(self.bodies)
+    @property
+    def time(self) -> float:
+        return float(self._params["time"][0])
+
+    def add(self, navmesh: NavMesh, positions: Points, gazes: Points) -> None:
+        """Append agents of the navmesh's size, each on the floor nearest to its position."""
+        floor, polygons = navmesh.locate(positions)
+        first, number = len(self.bodies), self._group_for(navmesh).number
         for store in self._stores:
             store.append(len(floor))
         self._take_rows()
-        self.bodies["facing"][first:] = facings
-        self._put(slice(first, None), floor, polygons)
+        bodies = self.bodies[first:]
+        bodies["radius"], bodies["height"] = navmesh.settings.agent_radius, navmesh.settings.agent_height
+        self.turn(slice(first, None), gazes)
+        self._put(slice(first, None), number, floor, polygons)
 
     def remove(self, index: int) -> None:
         """Take an agent out. Those after it move down by one."""
         for store in self._stores:
             store.remove(index)
         self._take_rows()
-        self._params["has_new_bodies"] = True
+        self._regroup()
 
-    def place(self, index: int, point: Vector) -> None:
+    def place(self, index: int, navmesh: NavMesh, point: Vector) -> None:
         """Put an agent on the floor nearest to a point, at rest, with its orders unchanged."""
-        self._follow_navmesh()
-        self._put(slice(index, index + 1), *self.navmesh.locate(np.array([point], float)))
+        floor, polygons = navmesh.locate(np.array([point], float))
+        self._put(slice(index, index + 1), self._group_for(navmesh).number, floor, polygons)
+
+    def lay_down(self, index: int, point: Vector) -> None:
+        """Put an agent anywhere at all. It takes no part in the crowd until it is placed again."""
+        if self.agents["group"][index] != NONE:
+            self._put(slice(index, index + 1), NONE, np.array([point], float), np.full(1, NONE, np.int32))
+        self.bodies["position"][index], self.bodies["has_goal"][index] = point, False
+
+    def turn(self, rows: slice, gazes: Points) -> None:
+        """Turn agents at once. Each gaze is a unit vector that is not upright."""
+        level = gazes * (1, 0, 1)
+        self.bodies["gaze"][rows] = gazes
+        self.bodies["facing"][rows] = level / np.sqrt((level * level).sum(axis=1, keepdims=True))
 
     def path(self, index: int) -> Points:
         """The corners from an agent to the end of its path, (k, 3). Empty if it is going nowhere."""
-        agent, position = self._agents[index], self.bodies["position"][index]
+        agent, position = self.agents[index], self.bodies["position"][index]
         if agent["is_settled"] or not agent["has_path"]:
             return np.empty((0, 3))
+        navmesh = next(group.navmesh for group in self.groups if group.number == agent["group"])
+        goal = agent["goal"] - self.bodies["shortfall"][index]
         if not agent["is_on_link"]:
-            return self.navmesh.find_path(position, agent["goal"]).points
-        return np.vstack([position, self.navmesh.find_path(agent["landing"], agent["goal"]).points])
+            return navmesh.find_path(position, goal).points
+        return np.vstack([position, navmesh.find_path(agent["landing"], goal).points])
 
-    def step(self) -> None:
-        """Move every agent by one tick."""
-        if self.navmesh.tables_id != self._tables_id:
-            self._follow_navmesh()
+    def follow_navmeshes(self) -> None:
+        """Catch up with the navmeshes, however many changes they have been through."""
+        for group in self.groups:
+            navmesh = group.navmesh
+            if navmesh.tables_id != group.tables_id:
+                new_polygons = renumbering(group.polygon_ids, navmesh.polygon_ids)
+                group.tables_id, group.polygon_ids, group.scratch = (
+                    navmesh.tables_id,
+                    navmesh.polygon_ids,
+                    None,
+                )
+                group.link_uses = np.zeros(len(navmesh.layout.links), LinkUse.dtype)
+                relocate_agents(group.members, navmesh, self.bodies, self.agents, new_polygons)
+                renumber_corridors(group.members, self.agents, self._corridors, navmesh.surface, new_polygons)
+
+    def step(self, doors: Array[DoorUse]) -> None:
+        """Move every agent by one tick. There is a row of `doors` for each of the navmeshes' doors."""
+        self.follow_navmeshes()
         self.doors_wanted = self.newly_stuck = ()
-        surface, links = self.navmesh.surface, self.navmesh.graph.links
-        if not len(surface.polygons):
-            return
         for _ in self._parts:
-            count = step_crowd(*self._arrays, self._link_uses, links, *surface, False)
-            if count == WANTS_PATHS:
-                self._plan()
-                count = step_crowd(*self._arrays, self._link_uses, links, *surface, True)
-        if count:
-            self._collect(self._reports[:count].tolist())
+            is_first = True
+            for group in self.groups:
+                navmesh = group.navmesh
+                if not len(navmesh.surface.polygons):
+                    continue
+                arrays = (
+                    *self._arrays,
+                    doors,
+                    group.members,
+                    group.link_uses,
+                    navmesh.graph.links,
+                    *navmesh.surface,
+                )
+                count = step_crowd(*arrays, is_first, False)
+                if count == WANTS_PATHS:
+                    self._plan(group)
+                    count = step_crowd(*arrays, is_first, True)
+                if count:
+                    self._collect(self._reports[:count].tolist())
+                is_first = False
 
     def __getstate__(self) -> dict[str, Any]:
-        remade = "bodies", "_agents", "_corridors", "_arrays", "_reports"
-        return {name: value for name, value in vars(self).items() if name not in remade} | {"_scratch": None}
+        remade = "bodies", "agents", "_corridors", "_arrays", "_reports"
+        return {name: value for name, value in vars(self).items() if name not in remade}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -116,45 +172,57 @@ class Crowd:
     def _take_rows(self) -> None:
         """Gather the kernels' arguments again, since the number of agents has changed."""
         bodies, agents, corridors = self._stores
-        self.bodies, self._agents = bodies.rows, agents.rows
+        self.bodies, self.agents = bodies.rows, agents.rows
         self._corridors, count = corridors.rows["steps"], len(self.bodies)
         self._reports = np.zeros(count, np.int32)
         cells = np.zeros(cell_count(count) + 1, np.int32)
         grid = cells, np.zeros(count, GridEntry.dtype), np.empty(MAX_NEIGHBOURS, Neighbour.dtype)
-        self._arrays = self.bodies, self._agents, self._corridors, self._params, *grid, self._reports
+        self._arrays = self.bodies, self.agents, self._corridors, self._params, *grid, self._reports
 
-    def _put(self, rows: slice, floor: Points, polygons: Ints) -> None:
-        bodies, agents = self.bodies[rows], self._agents[rows]
-        bodies["position"], bodies["velocity"] = floor, 0
+    def _group_for(self, navmesh: NavMesh) -> SizeGroup:
+        self.follow_navmeshes()
+        for group in self.groups:
+            if group.navmesh is navmesh:
+                return group
+        self.groups.append(SizeGroup(max((group.number for group in self.groups), default=0) + 1, navmesh))
+        return self.groups[-1]
+
+    def _regroup(self) -> None:
+        sizes = self.agents["group"].copy()
+        for group in self.groups:
+            group.members = np.flatnonzero(sizes == group.number).astype(np.int32)
+        self.groups = [group for group in self.groups if len(group.members)]
+        self._params["largest_radius"] = max(
+            (g.navmesh.settings.agent_radius for g in self.groups), default=0
+        )
+        self._params["has_new_bodies"] = True
+
+    def _put(self, rows: slice, size: int, floor: Points, polygons: Ints) -> None:
+        bodies, agents = self.bodies[rows], self.agents[rows]
+        is_regrouped = (agents["group"] != size).any()
+        bodies["position"], bodies["velocity"], bodies["heading"] = floor, 0, 0
         bodies["progress"], bodies["stuck"], bodies["on_link"] = 0, False, False
         agents[:] = np.zeros(1, Agent.dtype)
         agents["position"] = agents["anchor"] = floor[:, 0] + 1j * floor[:, 2]
         agents["height"], agents["polygon"], agents["look_range"] = floor[:, 1], polygons, np.inf
+        agents["group"], agents["radius"], agents["stature"] = size, bodies["radius"], bodies["height"]
         agents["is_close"] = self._params["has_new_bodies"] = True
+        if is_regrouped:
+            self._regroup()
 
-    def _plan(self) -> None:
-        navmesh = self.navmesh
-        if self._scratch is None:
-            self._scratch = navmesh.new_scratch()
-        budget = BASE_BUDGET + BUDGET_PER_BODY * len(self.bodies)
+    def _plan(self, group: SizeGroup) -> None:
+        navmesh = group.navmesh
+        if group.scratch is None:
+            group.scratch = navmesh.new_scratch()
+        budget = BASE_BUDGET // len(self.groups) + BUDGET_PER_BODY * len(group.members)
+        tables = navmesh.surface, navmesh.locator, navmesh.graph, group.scratch
         self.planning_work += plan_paths(
-            *self._arrays[:4], navmesh.surface, navmesh.locator, navmesh.graph, self._scratch, budget
+            group.members, self.bodies, self.agents, self._corridors, group.next_in_line, *tables, budget
         )
 
     def _collect(self, reports: list[int]) -> None:
-        doors, became_stuck = self._agents["door"], self._agents["became_stuck"]
-        self.doors_wanted = tuple(sorted({int(doors[index]) for index in reports} - {NONE}))
-        self.newly_stuck = tuple(index for index in reports if became_stuck[index])
+        doors, became_stuck = self.agents["door"], self.agents["became_stuck"]
+        self.doors_wanted = [*self.doors_wanted, *((i, int(doors[i])) for i in reports if doors[i] != NONE)]
+        self.newly_stuck = [*self.newly_stuck, *(index for index in reports if became_stuck[index])]
         for index in self.newly_stuck:
             became_stuck[index] = False
-
-    def _follow_navmesh(self) -> None:
-        """Catch up with the navmesh, however many changes it has been through."""
-        navmesh = self.navmesh
-        if navmesh.tables_id == self._tables_id:
-            return
-        new_polygons = renumbering(self._polygon_ids, navmesh.polygon_ids)
-        self._tables_id, self._polygon_ids, self._scratch = navmesh.tables_id, navmesh.polygon_ids, None
-        self._link_uses = np.zeros(len(navmesh.layout.links), LinkUse.dtype)
-        relocate_agents(navmesh, self.bodies, self._agents, new_polygons)
-        renumber_corridors(self._agents, self._corridors, navmesh.surface, new_polygons)

@@ -1,8 +1,8 @@
 """Noticing new orders, and asking for a path when the old one no longer serves."""
 
-from guard3d.arrays import Array, Array2D
+from guard3d.arrays import Array, Array2D, Ints
 from guard3d.body import Body
-from guard3d.geometry.vectors import distance_squared, load, store
+from guard3d.geometry.vectors import ZERO, distance_squared, load, store
 from guard3d.kernels import helper, inlined_helper
 from guard3d.navigation.crowd.priority import priority_of_leg
 from guard3d.navigation.crowd.state import BETTER_PATH, FIRST_PATH, NO_REQUEST, SPARE_ROWS, Agent, CrowdParams
@@ -17,11 +17,11 @@ _CATCH_UP_STEPS = 128  # a smaller move is noticed within this many steps
 
 @helper
 def update_goals(
-    bodies: Array[Body], agents: Array[Agent], corridors: Array2D[Step], params: CrowdParams
+    members: Ints, bodies: Array[Body], agents: Array[Agent], corridors: Array2D[Step], params: CrowdParams
 ) -> bool:
     """Returns whether anybody wants a path."""
     wants_path = False
-    for index in range(len(bodies)):
+    for index in members:
         body, agent = bodies[index], agents[index]
         if body.has_goal:
             _update_goal(body, agent, index, params)
@@ -41,7 +41,8 @@ def _update_goal(body: Body, agent: Agent, index: int, params: CrowdParams) -> N
     if not agent.has_goal or moved > max(_JUMP**2 * distance, 1.0):
         agent.own_priority = priority_of_leg(params.step, index)
         agent.has_goal, agent.is_settled, agent.is_crowded_out = True, False, False
-        agent.searched = 0.0
+        agent.searched, body.is_cut_off = 0.0, False
+        store(body.shortfall, ZERO)
         lose_path(agent)
     elif (
         moved > _DRIFT**2 * distance

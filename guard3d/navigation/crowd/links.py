@@ -31,7 +31,7 @@ def reach_link(
     use = uses[link.index]
     if use.until > params.time and use.from_polygon != link.start_polygon and agent.waited < _PATIENCE:
         agent.waited, agent.stalled, agent.delay = agent.waited + params.dt, 0.0, 0.0
-        return max(agent.to_corner - _WAITING_GAP * params.radius, 0.0)
+        return max(agent.to_corner - _WAITING_GAP * agent.radius, 0.0)
     if agent.to_corner <= _WITHIN_REACH and body.speed > 0:
         start, end = load(link.start), load(link.end)
         # A ladder or a drop is upright at its low end, and level at the top.

@@ -1,39 +1,47 @@
-"""Moving: acceleration, the step over the floor, and turning."""
+"""Moving: acceleration, and the step over the floor."""
 
 import math
 
-from guard3d.arrays import Array, Array2D
+from guard3d.arrays import Array, Array2D, Ints
 from guard3d.body import Body
-from guard3d.geometry.angles import cos_sin
 from guard3d.geometry.vectors import load, store
 from guard3d.kernels import helper, inlined_helper
-from guard3d.navigation.crowd.collision import resolve_collisions, would_collide
-from guard3d.navigation.crowd.corridors import ROWS_AHEAD, rejoin_corridor
+from guard3d.navigation.crowd.collision import (
+    bump_obstacle,
+    enters_obstacle,
+    resolve_collisions,
+    would_collide,
+)
+from guard3d.navigation.crowd.corridors import rejoin_corridor
+from guard3d.navigation.crowd.doors import request_door, waits_for_swing, waits_in_doorway
 from guard3d.navigation.crowd.links import travel_link
-from guard3d.navigation.crowd.state import Agent, CrowdParams
+from guard3d.navigation.crowd.state import Agent, CrowdParams, DoorUse
 from guard3d.navigation.crowd.steering import CORNER_GAP
 from guard3d.navigation.crowd.vector2 import cross, dot, length, limited
 from guard3d.navigation.polygons import NONE, side_of
 from guard3d.navigation.query.corridor import Step
-from guard3d.navigation.query.raycast import nearest_on_edge, slide
-from guard3d.navigation.surface import CLOSED, Surface, area_of, height_at
+from guard3d.navigation.query.raycast import slide
+from guard3d.navigation.surface import Surface, area_of, height_at
 
-_STEADINESS = 0.25  # how much the path counts toward the facing, beside the velocity
+_WEDGED = 0.2  # m/s; slower than this against a wall, it tries the other side of an obstacle
 _CREEP = 0.01  # m/s; an agent that wants to stand is not moved by less
 _GRIP = 20.0  # per second; how fast a skid dies away, so that corners need no braking
 
 
 @helper
 def move_bodies(
+    members: Ints,
     bodies: Array[Body],
     agents: Array[Agent],
     corridors: Array2D[Step],
     surface: Surface,
+    doors: Array[DoorUse],
     params: CrowdParams,
 ) -> None:
     """One at a time, so that each sees where the others really are."""
-    for index in range(len(bodies)):
+    for index in members:
         body, agent = bodies[index], agents[index]
+        was_wedged = agent.hit_wall and dot(agent.velocity, agent.velocity) < _WEDGED**2
         agent.door, agent.hit_wall = NONE, False
         if agent.is_on_link:
             travel_link(body, agent, params.dt)
@@ -43,11 +51,17 @@ def move_bodies(
             velocity, agent.has_strayed = velocity + agent.separation, True
         else:
             velocity = resolve_collisions(agents, agent, velocity, body.speed, params)
+        if body.has_obstacle:
+            velocity = bump_obstacle(body, agent, velocity, was_wedged, params.dt)
+        else:
+            agent.slip_side = 0.0
         velocity = limited(velocity, body.speed)
         agent.velocity = 0j
         store(body.velocity, (0.0, 0.0, 0.0))
+        if len(doors) and waits_in_doorway(agent, surface, doors, params.time):
+            continue
         if velocity != 0 and (agent.desired != 0 or dot(velocity, velocity) > _CREEP**2):
-            _step(body, agents, agent, corridors[index], surface, velocity * params.dt, params)
+            _step(body, agents, agent, corridors[index], surface, doors, velocity * params.dt, params)
 
 
 @inlined_helper
@@ -80,6 +94,7 @@ def _step(
     agent: Agent,
     corridor: Array[Step],
     surface: Surface,
+    doors: Array[DoorUse],
     stride: complex,
     params: CrowdParams,
 ) -> None:
@@ -95,8 +110,14 @@ def _step(
                 break
         if wall != NONE:
             agent.hit_wall, agent.has_strayed = True, True
-            _request_door(agent, corridor, surface, surface.edges[wall].neighbour)
-    if agent.is_close and not agent.is_overlapping and would_collide(agents, agent, point, params.radius):
+            request_door(agent, corridor, surface, surface.edges[wall].neighbour)
+        if polygon != agent.polygon and waits_for_swing(
+            agent, area_of(surface, polygon).door, doors, params.time
+        ):
+            return
+    if agent.is_close and not agent.is_overlapping and would_collide(agents, agent, point):
+        return
+    if enters_obstacle(body, agent, point):
         return
     per_second = 1 / params.dt
     velocity = (point - agent.position) * per_second
@@ -115,41 +136,3 @@ def _is_inside(surface: Surface, polygon: int, point: complex) -> bool:
     for edge in range(first, first + surface.polygons[polygon].edge_count):
         least = min(least, side_of(surface.edges[edge], point.real, point.imag))
     return least >= 0
-
-
-@helper
-def _request_door(agent: Agent, corridor: Array[Step], surface: Surface, beyond: int) -> None:
-    """Ask for the closed door that it has met to be opened, if its path goes that way."""
-    met = NONE if beyond == NONE else area_of(surface, beyond).door
-    for row in range(agent.row + 1, min(agent.row + ROWS_AHEAD, agent.stop_row) + 1 if agent.has_path else 0):
-        area = area_of(surface, corridor[row].polygon)
-        if area.state == CLOSED and area.door != area_of(surface, agent.polygon).door:
-            # At the very end of a door, it is the jamb that it meets.
-            x, z = nearest_on_edge(
-                surface.edges[corridor[row - 1].exit], agent.position.real, agent.position.imag
-            )
-            if area.door == met or length(complex(x, z) - agent.position) < CORNER_GAP:
-                agent.door = area.door
-
-
-@helper
-def turn_bodies(bodies: Array[Body], agents: Array[Agent], dt: float) -> None:
-    """Turn toward `look`, or else the way it walks. Making room for others turns nobody."""
-    turn_speed, turn = 0.0, 1 + 0j  # most agents share one, so the sine and cosine are seldom needed
-    for index in range(len(bodies)):
-        body, agent = bodies[index], agents[index]
-        aim = complex(body.look[0], body.look[2])
-        if aim == 0 and agent.has_path and not agent.is_settled:
-            aim = agent.heading * (_STEADINESS * body.speed)
-            if dot(agent.velocity, aim) > 0:
-                aim += agent.velocity
-        if aim == 0 or body.turn_speed == 0:
-            continue
-        if body.turn_speed != turn_speed:
-            cos, sin = cos_sin(min(body.turn_speed * dt, 180.0))
-            turn_speed, turn = body.turn_speed, complex(cos, sin)
-        facing = complex(body.facing[0], body.facing[2])
-        if dot(facing, aim) < turn.real * length(aim):
-            aim = facing * complex(turn.real, math.copysign(turn.imag, cross(facing, aim)))
-        aim *= 1 / length(aim)
-        store(body.facing, (aim.real, 0.0, aim.imag))

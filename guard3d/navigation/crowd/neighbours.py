@@ -6,6 +6,7 @@ from guard3d.arrays import Array, Ints
 from guard3d.kernels import helper, inlined_helper
 from guard3d.navigation.crowd.state import MAX_NEIGHBOURS, Agent, CrowdParams, GridEntry, Neighbour
 from guard3d.navigation.crowd.vector2 import dot
+from guard3d.navigation.polygons import NONE
 
 _REFRESH_TIME = 0.1  # seconds; a list names who to watch, and their positions are read afresh every step
 _CELL = 4  # radii
@@ -27,9 +28,9 @@ def find_neighbours(
     params: CrowdParams,
 ) -> None:
     """Refresh the lists of a share of the agents, or of all when some have come or gone."""
-    if params.radius == 0:
+    if params.largest_radius == 0:
         return
-    _sort_into_cells(agents, cells, occupants, params.radius)
+    _sort_into_cells(agents, cells, occupants, params.largest_radius)
     period = 1 if params.has_new_bodies else max(int(_REFRESH_TIME / params.dt + 0.5), 1)
     for index in range(params.step % period, len(agents), period):
         _gather(agents, index, cells, occupants, nearest, params)
@@ -61,6 +62,7 @@ def _sort_into_cells(agents: Array[Agent], cells: Ints, occupants: Array[GridEnt
         cells[agent.cell] -= 1
         occupant = occupants[cells[agent.cell]]
         occupant.position, occupant.height, occupant.body = agent.position, agent.height, index
+        occupant.top = -math.inf if agent.group == NONE else agent.height + agent.stature
 
 
 @inlined_helper
@@ -73,8 +75,11 @@ def _gather(
     params: CrowdParams,
 ) -> None:
     agent = agents[index]
-    mask, stride, per_metre = len(cells) - 2, _row_stride(cells), 1 / (_CELL * params.radius)
-    point, reach = agent.position, min(agent.look_range, _MAX_RANGE * params.radius)
+    mask, stride, per_metre = len(cells) - 2, _row_stride(cells), 1 / (_CELL * params.largest_radius)
+    point, reach = (
+        agent.position,
+        min(agent.look_range, _MAX_RANGE * (agent.radius + params.largest_radius) / 2),
+    )
     west, east = math.floor((point.real - reach) * per_metre), math.floor((point.real + reach) * per_metre)
     count, farthest = 0, reach * reach
     for row in range(
@@ -87,14 +92,15 @@ def _gather(
             if (
                 squared < farthest
                 and other.body != index
-                and abs(other.height - agent.height) < params.height
+                and other.height < agent.height + agent.stature
+                and other.top > agent.height
             ):
                 count = _insert(nearest, count, other.body, squared)
                 if count == MAX_NEIGHBOURS:
                     farthest = nearest[count - 1].squared
     _adopt(agent, nearest, count)
     # In a dense crowd the nearest are close by, and there is no need to look at all the others.
-    agent.look_range = math.sqrt(farthest) * 1.2 + params.radius / 2
+    agent.look_range = math.sqrt(farthest) * 1.2 + params.largest_radius / 2
 
 
 @inlined_helper

@@ -1,8 +1,8 @@
 """The path request queue: served in turn, until the step's work budget is spent."""
 
-from guard3d.arrays import Array, Array2D
+from guard3d.arrays import Array, Array2D, Ints
 from guard3d.body import Body
-from guard3d.geometry.vectors import flat_distance, load, store
+from guard3d.geometry.vectors import flat_distance, load, store, subtract
 from guard3d.kernels import helper, kernel
 from guard3d.navigation.crowd.state import (
     BETTER_PATH,
@@ -11,12 +11,11 @@ from guard3d.navigation.crowd.state import (
     NO_REQUEST,
     SPARE_ROWS,
     Agent,
-    CrowdParams,
 )
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.query.corridor import Step, walk_end
-from guard3d.navigation.query.graph import Graph
-from guard3d.navigation.query.locate import Locator, locate
+from guard3d.navigation.query.graph import Graph, mark_reachable
+from guard3d.navigation.query.locate import ANY_STOREY, Locator, locate, nearest_floor
 from guard3d.navigation.query.pathfinding import Scratch, find_corridor
 from guard3d.navigation.surface import CLOSED, Surface
 
@@ -25,10 +24,11 @@ _WORK_PER_PATH = 10  # locating and copying, in search nodes
 
 @kernel
 def plan_paths(
+    members: Ints,
     bodies: Array[Body],
     agents: Array[Agent],
     corridors: Array2D[Step],
-    params_array: Array[CrowdParams],
+    next_in_line: Array[int],
     surface: Surface,
     locator: Locator,
     graph: Graph,
@@ -38,20 +38,22 @@ def plan_paths(
     """Serve agents with no path, then those that want a better one. Returns the work done, in search nodes.
 
     Each queue carries on from where it stopped and gets at least a quarter of the budget, so nobody starves.
+    `next_in_line` is, for each kind of request, the place in `members` to serve next.
     """
-    next_in_line, spent = params_array[0].next_in_line, 0
+    spent = 0
     for request in range(FIRST_PATH, BETTER_PATH - 1, -1):
-        limit, index = max(budget, spent + budget // 4), next_in_line[request]
-        for _ in range(len(bodies)):
-            index = index if index < len(bodies) else 0
+        limit, place = max(budget, spent + budget // 4), next_in_line[request]
+        for _ in range(len(members)):
+            place = place if place < len(members) else 0
             if spent > limit:
                 break
+            index = members[place]
             if agents[index].request == request:
                 spent += _plan(
                     bodies[index], agents[index], corridors[index], surface, locator, graph, scratch
                 )
-            index += 1
-        next_in_line[request] = index
+            place += 1
+        next_in_line[request] = place
     return spent
 
 
@@ -74,9 +76,17 @@ def _plan(
             agent.is_settled, agent.is_crowded_out = False, False
     start = load(agent.landing) if agent.is_on_link else load(body.position)
     goal_polygon, goal, is_near = locate(surface, locator, load(agent.goal), CLOSED)
+    if body.must_return and _is_one_way(surface, graph, scratch, agent.polygon, goal_polygon):
+        home = graph.polygons[agent.polygon].region
+        for polygon in range(len(graph.polygons)):
+            scratch.reachable[polygon] = graph.polygons[polygon].region == home
+        goal_polygon, goal = nearest_floor(surface, locator, goal, CLOSED, scratch.reachable, ANY_STOREY)
+        is_near = False
     count, end, reached, work = find_corridor(
         surface, locator, graph, scratch, agent.polygon, start, goal_polygon, goal
     )
+    body.is_cut_off = not (reached and is_near)
+    store(body.shortfall, subtract(load(agent.goal), end))
     kept = min(count, CORRIDOR_ROWS - SPARE_ROWS)
     for row in range(kept):
         step = corridor[SPARE_ROWS + row]
@@ -91,3 +101,15 @@ def _plan(
     agent.reaches_goal, agent.is_truncated = reached and is_near, kept < count
     agent.has_path, agent.needs_corner, agent.request = True, True, NO_REQUEST
     return work + _WORK_PER_PATH
+
+
+@helper
+def _is_one_way(surface: Surface, graph: Graph, scratch: Scratch, start: int, goal: int) -> bool:
+    """Whether making for a goal might take it down a drop, with no way back."""
+    if len(graph.links) == 0 or graph.polygons[start].region == graph.polygons[goal].region:
+        return False
+    mark_reachable(graph, surface.areas, start, scratch.reachable)
+    if not scratch.reachable[goal]:
+        return True
+    mark_reachable(graph, surface.areas, goal, scratch.reachable)
+    return not scratch.reachable[start]

@@ -20,7 +20,7 @@ _SAME_WAY = 0.7  # the cosine between two headings
 
 @helper
 def priority_of_return(index: int) -> int:
-    """The priority of an agent on its way back to the spot that it was pushed from: below any on an goal."""
+    """The priority of an agent on its way back to the spot that it was pushed from: below any with a goal."""
     return (_BODIES - index) * _INHERITANCES - 1
 
 
@@ -34,13 +34,20 @@ def inherited(priority: int) -> int:
     return priority - 1 if priority % _INHERITANCES else RESTING_PRIORITY
 
 
+@inlined_helper
+def mean_radius(agent: Agent, other: Agent) -> float:
+    """Distances between two agents are measured in this."""
+    return (agent.radius + other.radius) / 2
+
+
 @helper
-def has_taken_goal(standing: Agent, agent: Agent, radius: float) -> bool:
+def has_taken_goal(standing: Agent, agent: Agent) -> bool:
     """Whether a standing agent occupies this agent's goal, or is queuing for it."""
     to_end = distance_squared(
         (standing.position.real, standing.height, standing.position.imag), load(agent.end)
     )
-    if (standing.is_fixed or agent.stop_distance > 0) and to_end < (agent.stop_distance + 2 * radius) ** 2:
+    room = agent.stop_distance + 2 * mean_radius(standing, agent)
+    if (standing.is_fixed or agent.stop_distance > 0) and to_end < room * room:
         return True
     leeway = _SAME_SPOT**2
     if standing.is_crowded_out and standing.stop_distance and agent.stop_distance:
@@ -52,7 +59,8 @@ def has_taken_goal(standing: Agent, agent: Agent, radius: float) -> bool:
 @helper
 def can_move_up(standing: Agent, agent: Agent) -> bool:
     """Whether an agent that has taken the agent's goal stands on a ring, along which it can let others by."""
-    return agent.stop_distance > 0 and not standing.is_crowded_out
+    is_on_floor = distance_squared(load(agent.goal), load(agent.end)) < (agent.stop_distance / 4) ** 2
+    return is_on_floor and not standing.is_crowded_out
 
 
 @inlined_helper
@@ -62,7 +70,7 @@ def may_overlap(agent: Agent, other: Agent) -> bool:
 
 
 @inlined_helper
-def may_pass_through(agent: Agent, other: Agent, radius: float) -> bool:
+def may_pass_through(agent: Agent, other: Agent) -> bool:
     """Whether an agent may walk through another, as a last resort.
 
     Once either is impatient, two that cross squeeze past, and of two that go one way the first ignores
@@ -78,4 +86,4 @@ def may_pass_through(agent: Agent, other: Agent, radius: float) -> bool:
     if moving.is_standing or not may_squeeze:
         return False
     to_end = complex(moving.end[0], moving.end[2]) - standing.position
-    return dot(to_end, to_end) > (2 * radius) ** 2 and not has_taken_goal(standing, moving, radius)
+    return dot(to_end, to_end) > (2 * mean_radius(agent, other)) ** 2 and not has_taken_goal(standing, moving)

@@ -18,10 +18,12 @@ _DELAY_DECAY = 0.4  # seconds of delay forgotten in a second of free walking
 
 
 @helper
-def update_progress(bodies: Array[Body], agents: Array[Agent], reports: Ints, params: CrowdParams) -> int:
+def update_progress(
+    members: Ints, bodies: Array[Body], agents: Array[Agent], reports: Ints, params: CrowdParams
+) -> int:
     """Lists in `reports` the agents that are waiting at a door or have become stuck, and returns how many."""
     count = 0
-    for index in range(len(bodies)):
+    for index in members:
         body, agent = bodies[index], agents[index]
         if agent.is_settled or agent.is_fixed:
             agent.anchor, agent.stalled, agent.is_stuck = agent.position, 0.0, False
@@ -32,6 +34,7 @@ def update_progress(bodies: Array[Body], agents: Array[Agent], reports: Ints, pa
             _watch_for_stall(body, agent, params)
         agent.is_impatient = agent.delay > PATIENCE or agent.is_stuck
         body.stuck, body.on_link = agent.is_stuck, agent.is_on_link and not agent.is_stepping_out
+        body.heading = agent.heading if agent.has_path and not agent.is_settled else 0j
         if not body.has_goal:
             body.progress = RESTING
         elif agent.is_settled and (is_held_back(agent) or load(agent.goal) == load(body.goal)):
@@ -71,7 +74,7 @@ def _watch_for_stall(body: Body, agent: Agent, params: CrowdParams) -> None:
         return
     if agent.rest_until <= params.time:  # to wait its turn is not to be stuck
         agent.stalled += params.dt
-    if agent.stalled > STUCK_TIME / 2 and _is_beside_goal(agent, params.radius):
+    if agent.stalled > STUCK_TIME / 2 and _is_beside_goal(body, agent):
         agent.is_settled, agent.is_crowded_out = True, True
     elif agent.stalled > STUCK_TIME:
         agent.became_stuck |= not agent.is_stuck
@@ -80,6 +83,7 @@ def _watch_for_stall(body: Body, agent: Agent, params: CrowdParams) -> None:
 
 
 @inlined_helper
-def _is_beside_goal(agent: Agent, radius: float) -> bool:
+def _is_beside_goal(body: Body, agent: Agent) -> bool:
+    room = agent.radius + (body.obstacle_radius + 0.1 if body.has_obstacle else agent.radius)
     is_last_stretch = agent.corner_side == 0 and agent.stop_row == agent.row_count - 1
-    return is_last_stretch and not agent.is_truncated and agent.to_corner < 2 * radius
+    return is_last_stretch and not agent.is_truncated and agent.to_corner < room

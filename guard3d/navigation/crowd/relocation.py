@@ -22,13 +22,15 @@ def renumbering(old_ids: NDArray[np.int64], new_ids: NDArray[np.int64]) -> Ints:
     return places
 
 
-def relocate_agents(navmesh: NavMesh, bodies: Array[Body], agents: Array[Agent], new_polygons: Ints) -> None:
+def relocate_agents(
+    members: Ints, navmesh: NavMesh, bodies: Array[Body], agents: Array[Agent], new_polygons: Ints
+) -> None:
     """Give each agent its polygon again. One under a crate or in a locked door starts to step out."""
-    surface, polygons = navmesh.surface, new_polygons[agents["polygon"]]
-    agents["polygon"] = polygons
-    is_lost = (polygons == NONE) | agents["is_stepping_out"]
+    surface, polygons = navmesh.surface, new_polygons[agents["polygon"][members]]
+    agents["polygon"][members] = polygons
+    is_lost = (polygons == NONE) | agents["is_stepping_out"][members]
     is_lost[~is_lost] = surface.areas["state"][surface.polygons["area"][polygons[~is_lost]]] == LOCKED
-    lost = np.flatnonzero(is_lost)
+    lost = members[is_lost]
     if not len(lost) or not len(surface.polygons):
         return
     is_climbing = agents["is_on_link"][lost] & ~agents["is_stepping_out"][lost]

@@ -5,11 +5,11 @@ Unlike his, it grows with the time that two have overlapped, until it outweighs 
 
 import math
 
-from guard3d.arrays import Array
+from guard3d.arrays import Array, Ints
 from guard3d.body import Body
 from guard3d.geometry.angles import cos_sin
 from guard3d.kernels import helper
-from guard3d.navigation.crowd.priority import may_pass_through
+from guard3d.navigation.crowd.priority import may_pass_through, mean_radius
 from guard3d.navigation.crowd.state import Agent, CrowdParams
 from guard3d.navigation.crowd.vector2 import dot, length
 
@@ -22,9 +22,9 @@ _GOLDEN_ANGLE = 137.50776  # degrees; its multiples spread evenly round a circle
 
 
 @helper
-def separate_agents(bodies: Array[Body], agents: Array[Agent], params: CrowdParams) -> None:
+def separate_agents(members: Ints, bodies: Array[Body], agents: Array[Agent], params: CrowdParams) -> None:
     """Set each agent's separation velocity. Nobody has moved yet, so both of a pair agree on it."""
-    for index in range(len(agents)):
+    for index in members:
         agent = agents[index]
         if not (agent.is_close or agent.is_overlapping):
             continue
@@ -32,9 +32,9 @@ def separate_agents(bodies: Array[Body], agents: Array[Agent], params: CrowdPara
         pace = max(length(agent.free_velocity), min(bodies[index].speed, _WALKING_PACE))
         for place in range(agent.neighbour_count):
             other = agents[agent.neighbours[place]]
-            away = agent.position - other.position
+            away, radius = agent.position - other.position, mean_radius(agent, other)
             squared = dot(away, away)
-            if squared >= ((_CLEAR if agent.overlap_times[place] else _OVERLAPPING) * params.radius) ** 2:
+            if squared >= ((_CLEAR if agent.overlap_times[place] else _OVERLAPPING) * radius) ** 2:
                 agent.overlap_times[place] = 0
                 continue
             agent.is_overlapping = True
@@ -43,10 +43,10 @@ def separate_agents(bodies: Array[Body], agents: Array[Agent], params: CrowdPara
                 cos, sin = cos_sin(index * _GOLDEN_ANGLE)
                 away, squared = complex(cos, sin), 1.0
             # For one that is squeezing past, it outweighs the goal by the time it should be through.
-            overdue = agent.overlap_times[place] * pace / (2 * params.radius)
+            overdue = agent.overlap_times[place] * pace / (2 * radius)
             if overdue > _GIVE_UP:
                 agent.overlap_times[place] = params.dt
             weight = overdue**4
-            if not may_pass_through(agent, other, params.radius):
+            if not may_pass_through(agent, other):
                 weight += 1.0 if agent.is_standing else 0.5
             agent.separation += away * (pace * weight / math.sqrt(squared))

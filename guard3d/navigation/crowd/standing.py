@@ -10,6 +10,7 @@ from guard3d.navigation.crowd.priority import (
     can_move_up,
     has_taken_goal,
     may_pass_through,
+    mean_radius,
     priority_of_return,
 )
 from guard3d.navigation.crowd.state import Agent, CrowdParams
@@ -29,30 +30,28 @@ _CRAWL = 0.25  # of its speed
 def avoid_standing(body: Body, agent: Agent, agents: Array[Agent], params: CrowdParams) -> None:
     """Turn, always the same way, until no standing agent is ahead. Where that fails, ask them to move."""
     _reconsider_side(agent, params.time)
-    radius, direction, is_searching = params.radius, agent.heading, False
-    look_ahead = min(_LOOK_AHEAD * radius, agent.to_corner + 2 * radius)
+    direction, is_searching = agent.heading, False
     # A single spot has no room to look for. On a ring, a lap would find any.
-    lap = 2 * math.pi * (agent.stop_distance + 3 * radius) if agent.stop_distance else 0.0
+    lap = 2 * math.pi * (agent.stop_distance + 3 * agent.radius) if agent.stop_distance else 0.0
     for _ in range(3):  # turning from one can bring another into the way
         before = direction
         for place in range(agent.neighbour_count):
             other = agents[agent.neighbours[place]]
-            offset = other.position - agent.position
+            offset, radius = other.position - agent.position, mean_radius(agent, other)
+            look_ahead = min(_LOOK_AHEAD * radius, agent.to_corner + 2 * radius)
             if not (other.is_standing and _is_in_way(direction, offset, look_ahead, radius)):
                 continue
-            is_taken = has_taken_goal(other, agent, radius)
+            is_taken = has_taken_goal(other, agent)
             if is_taken and (other.is_crowded_out or agent.searched >= lap):
                 is_slow = dot(agent.velocity, agent.heading) < _CRAWL * body.speed
-                if is_slow and _touches_ahead(agent, other, radius):
+                if is_slow and _touches_ahead(agent, other):
                     agent.is_settled, agent.is_crowded_out, agent.desired = True, True, 0j
                     return
                 continue
             is_searching |= is_taken
             if dot(direction, offset) > agent.to_corner + radius * abs(agent.corner_side):
                 continue  # the path stops or turns first
-            if may_pass_through(agent, other, radius) or _asks_to_move(
-                agent, other, is_taken, direction, params
-            ):
+            if may_pass_through(agent, other) or _asks_to_move(agent, other, is_taken, direction, params):
                 continue
             if agent.round_side == 0:
                 agent.round_side = -1.0 if cross(direction, offset) > 0 else 1.0
@@ -93,22 +92,22 @@ def _asks_to_move(
         return agent.push_until > params.time and can_move_up(other, agent)
     if dot(direction, agent.heading) < 0:  # the way round leads backward
         agent.push_until = params.time + _PUSH_TIME
-    return agent.push_until > params.time or _is_on_stop(agent, other, CLEARANCE * params.radius)
+    return agent.push_until > params.time or _is_on_stop(agent, other, CLEARANCE * mean_radius(agent, other))
 
 
 @helper
 def go_back_if_clear(agents: Array[Agent], index: int, params: CrowdParams) -> None:
     """An agent that has settled keeps still unless nobody stands between it and its spot."""
-    agent, radius = agents[index], params.radius
+    agent = agents[index]
     if agent.desired != 0 and agent.rest_until <= params.time:
         for place in range(agent.neighbour_count):
             other = agents[agent.neighbours[place]]
-            if not (other.is_standing and _touches_ahead(agent, other, radius)):
+            if not (other.is_standing and _touches_ahead(agent, other)):
                 continue
             if (
                 other.is_fixed
-                or _is_on_stop(agent, other, 2 * radius)
-                or has_taken_goal(other, agent, radius)
+                or _is_on_stop(agent, other, 2 * mean_radius(agent, other))
+                or has_taken_goal(other, agent)
             ):
                 agent.rest_until = params.time + _RETRY_TIME
     if agent.rest_until > params.time:
@@ -122,6 +121,6 @@ def _is_on_stop(agent: Agent, other: Agent, within: float) -> bool:
 
 
 @inlined_helper
-def _touches_ahead(agent: Agent, other: Agent, radius: float) -> bool:
-    offset = other.position - agent.position
+def _touches_ahead(agent: Agent, other: Agent) -> bool:
+    offset, radius = other.position - agent.position, mean_radius(agent, other)
     return dot(offset, offset) < (_TOUCHING * radius) ** 2 and dot(offset, agent.heading) > 0.3 * radius

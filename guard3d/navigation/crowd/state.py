@@ -20,7 +20,9 @@ class Agent(Record):
     # What its neighbours read, kept together so that they fetch little memory.
     position: complex
     velocity: complex
-    height: float
+    height: float  # of its feet
+    radius: float
+    stature: float
     pressing: complex  # the velocity that it wants room for
     is_standing: bool  # it has settled or has nowhere to go, though it may be making room
     is_fixed: bool  # it cannot make room
@@ -35,6 +37,7 @@ class Agent(Record):
     corner: complex  # where the path next bends or stops
     corner_side: float  # the side to pass the corner on; 0 where the path stops
     to_corner: float
+    group: Int32  # the number of its `SizeGroup`; NONE while it is out of the crowd
     polygon: Int32
     row: Int32  # where it is in its corridor
     stop_row: Int32  # the last row before a link or the end
@@ -69,6 +72,7 @@ class Agent(Record):
     round_until: float  # the time until which it keeps to that side
     push_until: float  # the time until which it asks them to move, having found no way round
     rest_until: float  # the time until which it stays put, having been pushed or blocked
+    slip_side: float  # the side on which it is slipping past its body's obstacle, or 0
     searched: float  # metres walked looking for room at its goal
     delay: float  # seconds lost lately
     anchor: complex  # where it last made headway
@@ -83,12 +87,10 @@ class CrowdParams(Record):
     """One record for the whole crowd."""
 
     dt: float
-    radius: float
-    height: float
+    largest_radius: float
     step: int
     time: float
     has_new_bodies: bool  # neighbour lists are out of date
-    next_in_line: Annotated[Array[int], FIRST_PATH + 1]  # for each kind of request, the agent to serve next
 
 
 class GridEntry(Record):
@@ -96,6 +98,7 @@ class GridEntry(Record):
 
     position: complex
     height: float
+    top: float
     body: int
 
 
@@ -105,6 +108,14 @@ class Neighbour(Record):
     squared: float
     body: Int32
     overlap_time: Float32
+
+
+class DoorUse(Record):
+    """Times, on the crowd's clock."""
+
+    passable_at: float  # when it will have swung open
+    held_until: float  # somebody is opening it or going through
+    occupied_until: float  # somebody is in the doorway
 
 
 class LinkUse(Record):

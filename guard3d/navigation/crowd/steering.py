@@ -2,13 +2,13 @@
 
 import math
 
-from guard3d.arrays import Array, Array2D
+from guard3d.arrays import Array, Array2D, Ints
 from guard3d.body import Body
 from guard3d.geometry.vectors import distance_squared, load
 from guard3d.kernels import helper, inlined_helper
 from guard3d.navigation.crowd.links import reach_link
 from guard3d.navigation.crowd.state import BETTER_PATH, Agent, CrowdParams, LinkUse
-from guard3d.navigation.crowd.vector2 import QUARTER_TURN, length, tangent
+from guard3d.navigation.crowd.vector2 import QUARTER_TURN, dot, length, tangent
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.query.corridor import Step, link_of
 from guard3d.navigation.query.corridor_optimisation import shortcut_corner
@@ -28,6 +28,7 @@ _ROWS_IN_HAND = 32  # with fewer left of a path that was cut short, it asks for 
 
 @helper
 def follow_paths(
+    members: Ints,
     bodies: Array[Body],
     agents: Array[Agent],
     corridors: Array2D[Step],
@@ -36,7 +37,7 @@ def follow_paths(
     uses: Array[LinkUse],
     params: CrowdParams,
 ) -> None:
-    for index in range(len(bodies)):
+    for index in members:
         body, agent, corridor = bodies[index], agents[index], corridors[index]
         agent.desired = 0j
         agent.is_fixed = body.speed == 0 or agent.is_on_link
@@ -48,11 +49,23 @@ def follow_paths(
                 room = _steer_round_corner(agent, corridor, surface)
             else:
                 room = _steer_to_stop(body, agent, corridor, links, uses, params)
-            speed = body.speed
-            if 2 * _BRAKING * body.acceleration * room < speed * speed:
-                speed = math.sqrt(2 * _BRAKING * body.acceleration * room)
+            speed = body.speed * _readiness(body, agent)
+            most = 2 * _BRAKING * body.acceleration * room + body.goal_speed**2 if room > 0 else 0.0
+            if most < speed * speed:
+                speed = math.sqrt(most)
             agent.desired = agent.heading * min(speed, room / params.dt)
         agent.is_standing = agent.is_settled or agent.is_fixed or not agent.has_path
+
+
+@inlined_helper
+def _readiness(body: Body, agent: Agent) -> float:
+    """The share of its speed that it may use: 0 with a right angle still to turn, 1 from 60 degrees."""
+    look = complex(body.look[0], body.look[2])
+    cosine = dot(complex(body.facing[0], body.facing[2]), agent.heading if look == 0 else look)
+    if cosine >= 0.5 or body.turn_speed == 0 or agent.is_settled or agent.heading == 0:
+        return 1.0
+    agent.stalled = 0.0
+    return max(2 * cosine, 0.0)
 
 
 @helper

@@ -1,0 +1,60 @@
+"""Turning the body, and the eyes within what the head allows."""
+
+import math
+
+from guard3d.arrays import Array, Ints
+from guard3d.body import Body
+from guard3d.geometry.angles import cos_sin
+from guard3d.geometry.vectors import load, store
+from guard3d.kernels import helper, inlined_helper
+from guard3d.navigation.crowd.state import Agent
+from guard3d.navigation.crowd.vector2 import cross, dot, length, scaled
+
+_STEADINESS = 0.25  # how much the path counts toward the facing, beside the velocity
+_STEEPEST = 0.9998  # the sine of the steepest gaze, which must keep some direction on the ground plan
+
+
+@helper
+def turn_bodies(members: Ints, bodies: Array[Body], agents: Array[Agent], dt: float) -> None:
+    """Turn toward `look`, or else the way it walks. Making room for others turns nobody."""
+    turn_speed, turn = 0.0, 1 + 0j  # most agents share one, so the sine and cosine are seldom needed
+    for index in members:
+        body, agent = bodies[index], agents[index]
+        if body.turn_speed == 0:
+            continue
+        if body.turn_speed != turn_speed:
+            cos, sin = cos_sin(min(body.turn_speed * dt, 180.0))
+            turn_speed, turn = body.turn_speed, complex(cos, sin)
+        aim, facing = complex(body.look[0], body.look[2]), complex(body.facing[0], body.facing[2])
+        if aim == 0 and agent.has_path and not agent.is_settled:
+            aim = agent.heading * (_STEADINESS * body.speed)
+            if dot(agent.velocity, aim) > 0:
+                aim += agent.velocity
+        if dot(aim, aim) > 0:
+            facing = _turned(facing, aim, turn)
+            store(body.facing, (facing.real, 0.0, facing.imag))
+        if body.head_turn.real == 1 and body.gaze[1] == 0 and body.watch[1] == 0 and body.rest_pitch == 0:
+            store(body.gaze, load(body.facing))  # as it nearly always is
+        else:
+            _turn_eyes(body, facing, turn)
+
+
+@helper
+def _turn_eyes(body: Body, facing: complex, turn: complex) -> None:
+    level, wanted = complex(body.gaze[0], body.gaze[2]), complex(body.watch[0], body.watch[2])
+    pitch, sine = complex(length(level), body.gaze[1]), body.watch[1]
+    if wanted == 0 and sine == 0:
+        sine = body.rest_pitch
+    sine = min(max(sine, -_STEEPEST), _STEEPEST)
+    pitch = _turned(pitch, complex(math.sqrt(1 - sine * sine), sine), turn)
+    level = _turned(scaled(level, 1 / length(level)), facing if wanted == 0 else wanted, turn)
+    level = _turned(facing, level, body.head_turn)
+    store(body.gaze, (level.real * pitch.real, pitch.imag, level.imag * pitch.real))
+
+
+@inlined_helper
+def _turned(direction: complex, aim: complex, most: complex) -> complex:
+    """A unit direction, turned toward `aim` by no more than the rotation `most`."""
+    if dot(direction, aim) < most.real * length(aim):
+        aim = direction * complex(most.real, math.copysign(most.imag, cross(direction, aim)))
+    return scaled(aim, 1 / length(aim))
