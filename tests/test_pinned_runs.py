@@ -13,11 +13,12 @@ from guard3d import load_scene
 from guard3d.scene.loading import bundled_scenes
 
 PINNED = {
-    "courtyard": "4d2444c8ac108b09",
-    "crowd": "37331202f789bc49",
-    "keep": "c0b29d9447532304",
-    "sightline": "3cc024d403beb85e",
-    "warehouse": "90b04c8d1cb8464a",
+    "courtyard": "f7f91163ec82194f",
+    "crowd": "d2dbfa12dcc34547",
+    "embassy": "e76c3e15a272f670",
+    "keep": "d002c11837e9d3bb",
+    "sightline": "9c9ede3ea3449329",
+    "warehouse": "197d7fcb662c6a96",
 }
 
 

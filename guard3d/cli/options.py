@@ -12,7 +12,8 @@ MAX_SECONDS = 1e7
 SceneName = Annotated[
     str,
     typer.Argument(
-        metavar="SCENE", help="A scene file, or one of: courtyard, keep, sightline, warehouse, crowd."
+        metavar="SCENE",
+        help="A scene file, or one of: courtyard, keep, sightline, warehouse, embassy, crowd.",
     ),
 ]
 ScreenshotFile = Annotated[

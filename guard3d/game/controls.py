@@ -15,7 +15,8 @@ class Controls:
     sprint: bool = False
     crouch: bool = False  # wins over sprint
     throw: Vector | None = None  # throw a noise toward this point
-    use: bool = False  # take the ladder, swing the door or switch the lamp that is within reach
+    use: bool = False  # the ladder, locker, disguise, door or lamp that is within reach
+    grab: bool = False  # knock out a guard and drag it, or let go; in a scene that has takedowns
 
     def __post_init__(self) -> None:
         try:
@@ -23,7 +24,7 @@ class Controls:
         except (TypeError, ValueError):
             raise Guard3DError(f"move must be two numbers (x, z), not {brief(self.move)}") from None
         object.__setattr__(self, "move", (as_number(x, "move"), as_number(z, "move")))
-        for name in ("sprint", "crouch", "use"):
+        for name in ("sprint", "crouch", "use", "grab"):
             object.__setattr__(self, name, as_flag(getattr(self, name), name))
         if self.throw is not None:
             object.__setattr__(self, "throw", as_point(self.throw, "throw"))

@@ -1,22 +1,24 @@
-"""The player's body: walking, footsteps, doors, ladders and throwing."""
+"""The player's body: walking, footsteps, throwing, and using what is within reach."""
 
 import math
 
 from guard3d.arrays import Vector
 from guard3d.game.controls import Controls
+from guard3d.game.props import Props
 from guard3d.game.reach import (
     ARM,
     Crossing,
     crossings_from,
     distance_to_box,
     door_within,
+    is_at_hand,
     lamp_within,
     link_corner,
 )
 from guard3d.game.settings import PlayerConfig
 from guard3d.game.state import PlayerState
+from guard3d.game.takedowns import Takedowns
 from guard3d.geometry.vectors import add, flat_distance, lifted, scale, subtract
-from guard3d.sense.vision import STANDING_HEAD
 from guard3d.world.footsteps import SPRINT, WALK, footstep_loudness
 from guard3d.world.world import World
 
@@ -24,21 +26,25 @@ STILL = (0.0, 0.0, 0.0)
 LINK_SPEEDS = {"ladder": 2.0, "drop": 6.0, "jump": 4.0}  # m/s
 THROW_COOLDOWN = 1.0  # seconds
 _BLOCKED = 0.7  # the share of a step below which the player is pushing against something
+_THROW_HEIGHT = 1.6  # metres
 _BOUNCE = 0.4  # metres back from the wall that a throw hits
 
 
 class Player:
     """Moves the world's first target as the controls ask. `facing` is a level unit vector."""
 
-    def __init__(self, world: World, config: PlayerConfig, facing: Vector) -> None:
-        self.world, self.config = world, config
+    def __init__(self, world: World, config: PlayerConfig, facing: Vector, props: Props) -> None:
+        self.world, self.config, self.props = world, config, props
         self.target = world.targets[0]
+        self._own_team = self.target.team
         self._start, self._start_facing = self.position, facing
         self.restart()
 
     def restart(self) -> None:
         self.target.position, self.target.crouching, self.target.hidden = self._start, False, False
-        self.facing, self.velocity = self._start_facing, STILL
+        self.target.enabled, self.target.team, self._outfit = True, self._own_team, self._own_team
+        self.facing, self.velocity, self.was_turned_aside = self._start_facing, STILL, False
+        self.takedowns = Takedowns(self.world)
         self.health = self.config.health
         self.link_kind: str | None = None  # while on a ladder, drop or jump
         self._link_ahead: list[Vector] = []
@@ -58,11 +64,13 @@ class Player:
             hidden=self.target.hidden,
             link=self.link_kind,
             health=self.health,
+            team=self.target.team,
+            dragging=self.takedowns.dragged.name if self.takedowns.dragged else None,
         )
 
     def speed(self, sprint: bool, crouch: bool) -> float:
-        config = self.config
-        return config.crouch_speed if crouch else config.sprint_speed if sprint else config.walk_speed
+        config, is_slow = self.config, crouch or self.takedowns.dragged is not None
+        return config.crouch_speed if is_slow else config.sprint_speed if sprint else config.walk_speed
 
     def step(self, controls: Controls) -> None:
         before = self.position
@@ -75,9 +83,15 @@ class Player:
                 self._throw(after, controls.throw)
             if controls.use and self.link_kind is None:
                 self._use(after)
+            if controls.grab and self.config.takedowns and not self.target.hidden:
+                self.takedowns.grab(after)
+        self.takedowns.drag(after, self.facing)
+        team = self._outfit if self.takedowns.dragged is None else self._own_team  # no outfit excuses that
+        if team != self.target.team:
+            self.target.team = team
         self.velocity = scale(subtract(after, before), 1 / self.world.dt)
         if after != before:
-            self.target.position = after
+            self.target.position, self.target.hidden = after, False
             self.target.make_noise(footstep_loudness(SPRINT if controls.sprint else WALK, controls.crouch))
 
     def _walk(self, position: Vector, controls: Controls) -> Vector:
@@ -87,8 +101,9 @@ class Player:
         if push * stride < 1e-9:
             return position
         self.facing = x / push, 0.0, z / push
-        x, y, z = self.world.level.navmesh.move(position, (x * stride, 0.0, z * stride)).tolist()
+        x, y, z = self.target.move((x * stride, 0.0, z * stride)).tolist()
         reached = x, y, z
+        self.was_turned_aside = self._ahead(position, reached) < 0.99 * push * stride
         if self._ahead(position, reached) < _BLOCKED * push * stride:
             self._push(reached)
         return reached if flat_distance(position, reached) > 1e-9 else position
@@ -112,8 +127,16 @@ class Player:
 
     def _use(self, position: Vector) -> None:
         level = self.world.level
+        lockers = [place for place in self.props.lockers if is_at_hand(level, position, place)]
+        outfits = [team for place, team in self.props.disguises if is_at_hand(level, position, place)]
         if crossings := crossings_from(level, position):
             self._start_link(position, crossings[0])
+        elif lockers and self.takedowns.dragged is not None:
+            self.takedowns.stow(lockers[0])
+        elif lockers:
+            self.target.hidden = not self.target.hidden
+        elif outfits:
+            self._outfit = outfits[0]
         elif (door := door_within(level, position, ARM)) is not None:
             if not door.is_open:
                 door.open()
@@ -143,7 +166,7 @@ class Player:
         if world.tick < self._next_throw or distance < 1e-6:
             return
         self._next_throw = world.tick + round(THROW_COOLDOWN / world.dt)
-        clear = float(world.level.first_hit(lifted(position, STANDING_HEAD), lifted(aim, STANDING_HEAD)))
+        clear = float(world.level.first_hit(lifted(position, _THROW_HEIGHT), lifted(aim, _THROW_HEIGHT)))
         flight = max(min(distance, self.config.throw_range, clear - _BOUNCE), 0.0)
         landing = add(position, scale(subtract(aim, position), flight / distance))
         world.make_noise(world.level.navmesh.snap(landing), self.config.throw_loudness)

@@ -4,9 +4,8 @@ import math
 from typing import NamedTuple
 
 from guard3d.arrays import Vector
-from guard3d.geometry.angles import cos_sin
 from guard3d.geometry.shapes import Box
-from guard3d.geometry.vectors import flat_distance
+from guard3d.geometry.vectors import flat_distance, lifted, subtract
 from guard3d.level.level import Level
 from guard3d.level.parts import Door, Lamp
 
@@ -27,11 +26,16 @@ class Crossing(NamedTuple):
 
 def distance_to_box(box: Box, feet: Vector) -> float:
     """From a player's hand to the nearest part of a box."""
-    centre, size = box.centre, box.size
-    x, y, z = feet[0] - centre[0], feet[1] + _HAND_HEIGHT - centre[1], feet[2] - centre[2]
-    cos, sin = cos_sin(box.yaw)
-    local = x * cos - z * sin, y, x * sin + z * cos
-    return math.hypot(*(max(abs(offset) - width / 2, 0.0) for offset, width in zip(local, size, strict=True)))
+    return box.distance_to((feet[0], feet[1] + _HAND_HEIGHT, feet[2]))
+
+
+def is_at_hand(level: Level, feet: Vector, place: Vector) -> bool:
+    """Whether a place on the floor is within arm's length, and not behind a wall or a pane."""
+    if flat_distance(feet, place) > ARM or abs(feet[1] - place[1]) > _SAME_FLOOR:
+        return False
+    reached = level.navmesh.move(feet, subtract(place, feet)).tolist()
+    is_near = flat_distance(reached, place) < level.settings.agent_radius + level.settings.cell_size
+    return is_near and bool(level.line_of_sight(lifted(feet, _HAND_HEIGHT), lifted(place, _HAND_HEIGHT)))
 
 
 def door_within(level: Level, feet: Vector, reach: float) -> Door | None:

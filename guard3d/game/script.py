@@ -17,9 +17,11 @@ class Stop(NamedTuple):
     """A point on the route: how to get there, and what to do on arrival."""
 
     position: Vector
-    pace: str  # "walk", "sprint" or "crouch"
-    wait: float
-    throw: Vector | None
+    pace: str = "walk"  # or "sprint" or "crouch"
+    wait: float = 0.0
+    throw: Vector | None = None
+    use: bool = False
+    grab: bool = False
 
 
 class Script:
@@ -45,6 +47,10 @@ class Script:
     def finished(self) -> bool:
         return self._index == len(self._stops) and not self._ticks_to_wait
 
+    def seconds_for(self, metres: float, pace: str) -> float:
+        speed = self._player.speed(pace == "sprint", pace == "crouch")
+        return metres / speed if speed else 0.0
+
     def next_controls(self) -> Controls:
         player = self._player
         if self._ticks_to_wait:
@@ -53,7 +59,8 @@ class Script:
         if self.finished or player.link_kind is not None:
             return self._posture
         stop, position = self._stops[self._index], player.position
-        if self._planned_for != player.world.level.navmesh.version:
+        # A guard in the way may have turned it off the straight line to its corner.
+        if self._planned_for != player.world.level.navmesh.version or player.was_turned_aside:
             self._plan(position, stop)
         while self._corners and self._is_at(position, self._corners[0]):
             self._corners.pop(0)
@@ -92,4 +99,4 @@ class Script:
         if self._loops:
             self._index %= len(self._stops)
         self.interrupt()
-        return Controls(crouch=self._posture.crouch, throw=stop.throw)
+        return Controls(crouch=self._posture.crouch, throw=stop.throw, use=stop.use, grab=stop.grab)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from guard3d.settings import Settings, number
+from guard3d.settings import Settings, flag, number
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,6 +16,7 @@ class PlayerConfig(Settings):
     damage: float = number(20, "points", 0, 1e6, "What each blow from a guard takes away.")
     throw_range: float = number(12, "m", 0, 1000, "How far the player can throw a noise.")
     throw_loudness: float = number(1.5, "", 0, 100, "How loud it lands. A sprint is 1.")
+    takedowns: bool = flag(False, "Whether the player can knock out a guard that has not noticed.")
 
 
 @dataclass(frozen=True, kw_only=True)

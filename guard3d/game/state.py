@@ -27,6 +27,8 @@ class PlayerState(Frozen):
     hidden: bool
     link: str | None  # the kind that the player is on
     health: Number
+    team: str = "intruders"  # another while in disguise
+    dragging: str | None = None  # the name of a guard
 
 
 class GameState(Frozen):
@@ -37,3 +39,5 @@ class GameState(Frozen):
     outcome: Outcome | None
     attempts: Count
     attempt_time: Number = 0.0
+    alarm: bool = False
+    goal_progress: Number = 0.0

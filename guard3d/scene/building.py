@@ -1,6 +1,7 @@
 """From a scene's tables to a level, a world and a game, through the same calls that a user's code makes."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -8,8 +9,10 @@ from guard3d.checks import as_choice
 from guard3d.decide.brain import Brain
 from guard3d.decide.brains import BRAINS
 from guard3d.errors import Guard3DError
+from guard3d.game.alarm import SENTRY
 from guard3d.game.game import Game, Objectives
 from guard3d.game.player import Player
+from guard3d.game.props import Disguise, Props
 from guard3d.game.script import Script, Stop
 from guard3d.game.settings import HeistRules, PlayerConfig
 from guard3d.geometry.mesh import join
@@ -50,6 +53,9 @@ def build_world(spec: SceneSpec, level: Level) -> World:
         if not has_floor and has_model(spec.level) and spec.level.check_floor:
             raise Guard3DError(NO_FLOOR)
     world = World(level, spec.seed, spec.tick_rate)
+    with blaming("friends"):
+        for pair in (pair for group in spec.friends for pair in combinations(group, 2)):
+            world.set_hostile(*pair, False)
     if spec.player is not None:
         with blaming("player"):
             _add_player(world, spec.player)
@@ -61,44 +67,63 @@ def build_world(spec: SceneSpec, level: Level) -> World:
     for index, crowd in enumerate(spec.crowd):
         with blaming(entry("crowd", index)):
             _add_crowd(world, spec, crowd, np.random.default_rng([spec.seed, index]))
+    for index, camera in enumerate(spec.camera):
+        with blaming(entry("camera", index, camera.name)):
+            world.add_camera(**vars(camera))
+    for index, clue in enumerate(spec.clue):
+        with blaming(entry("clue", index)):
+            world.add_clue(**vars(clue))
+    for noun in ("locker", "disguise", "alarm"):
+        for index, prop in enumerate(getattr(spec, noun)):
+            with blaming(entry(noun, index)):
+                check_near_floor(level.navmesh, [as_route([prop.position])], "position")
     return world
 
 
 def objectives_of(spec: SceneSpec) -> Objectives:
     heist, goal = spec.heist or HeistSpec(alert=False), spec.goal
-    position, radius = (goal.position, goal.radius) if goal else (None, 0.0)
+    position, radius, hold = (goal.position, goal.radius, goal.hold) if goal else (None, 0.0, 0.0)
     rules = HeistRules(**heist.given(HeistRules))
-    return Objectives(position, radius, heist.shards, heist.door, heist.alert, rules)
+    props = Props(
+        tuple(locker.position for locker in spec.locker),
+        tuple(Disguise(**vars(disguise)) for disguise in spec.disguise),
+        tuple(panel.position for panel in spec.alarm),
+    )
+    return Objectives(position, radius, hold, heist.shards, heist.door, heist.alert, rules, props)
 
 
 def build_game(spec: SceneSpec, world: World) -> Game:
-    body = script = None
+    body, script, objectives = None, None, objectives_of(spec)
     if (player := spec.player) is not None:
-        body = Player(world, PlayerConfig(**player.given(PlayerConfig)), as_facing(player.facing))
+        body = Player(
+            world, PlayerConfig(**player.given(PlayerConfig)), as_facing(player.facing), objectives.props
+        )
         script = Script(body, [Stop(**vars(stop)) for stop in player.route], player.route_mode == "loop")
-    return Game(world, objectives_of(spec), body, script)
+    return Game(world, objectives, body, script)
 
 
 def _add_player(world: World, player: PlayerSpec) -> None:
-    check_near_floor(world.level, [as_route([player.position])], "position")
+    check_near_floor(world.level.navmesh, [as_route([player.position])], "position")
     if player.route:
-        check_near_floor(world.level, [as_route([stop.position for stop in player.route])])
-    world.add_target(world.level.navmesh.snap(player.position), name="player", top_speed=player.sprint_speed)
+        check_near_floor(world.level.navmesh, [as_route([stop.position for stop in player.route])])
+    feet = world.level.navmesh.snap(player.position)
+    world.add_target(feet, name="player", top_speed=player.sprint_speed, team=player.team)
 
 
 def _brain(name: str | None) -> Brain:
-    name = name or "classic"
-    return BRAINS[as_choice(name if name in BRAINS else name.lower(), "brain", BRAINS)]
+    name, brains = name or "classic", {SENTRY.name: SENTRY} | BRAINS
+    return brains[as_choice(name if name in brains else name.lower(), "brain", brains)]
 
 
 def _add_guard(world: World, spec: SceneSpec, guard: GuardSpec) -> None:
     world.add_guard(
-        [Waypoint(point.position, point.wait, point.facing) for point in guard.route],
+        [Waypoint(**vars(point)) for point in guard.route],
         facing=guard.facing,
         config=spec.config_of(guard),
         brain=_brain(guard.brain or spec.defaults.brain),
         name=guard.name,
         route_mode=guard.route_mode or spec.defaults.route_mode or "loop",
+        **spec.kind_of(guard),
     )
 
 
@@ -106,4 +131,6 @@ def _add_crowd(world: World, spec: SceneSpec, crowd: CrowdSpec, rng: np.random.G
     navmesh, brain = world.level.navmesh, _brain(crowd.brain or spec.defaults.brain)
     starts = random_starts(navmesh, crowd.count, rng, spec.player and spec.player.position, crowd.keep_clear)
     routes = random_routes(navmesh, starts, crowd.waypoints, crowd.roam, rng)
-    world.add_guards(routes, spec.config_of(crowd), brain, spec.defaults.route_mode or "loop")
+    world.add_guards(
+        routes, spec.config_of(crowd), brain, spec.defaults.route_mode or "loop", **spec.kind_of(crowd)
+    )

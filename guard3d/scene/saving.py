@@ -89,7 +89,7 @@ def with_meshes(text: str, paths: dict[str, str]) -> str:
 
 
 def _new_defaults(spec: SceneSpec, made: GuardNames, values: dict[str, Any], world: World) -> dict[str, Any]:
-    """A value that every guard now has goes in [defaults], if several guards took tinheriting from there."""
+    """A value that every guard now has goes in [defaults], if several guards took theirs from there."""
     tables: list[Table] = [*spec.guard, *spec.crowd]
     members = [[name] for name in made.guards] + made.crowds
     inheriting = Counter(
@@ -170,8 +170,7 @@ def _waypoint_item(waypoint: Waypoint) -> Any:
 
 
 def _waypoint_keys(waypoint: Waypoint) -> dict[str, Any]:
-    keys = {"position": waypoint.position, "wait": waypoint.wait, "facing": waypoint.facing}
-    return _as_toml({key: value for key, value in keys.items() if value is not None})
+    return _as_toml({key: value for key, value in vars(waypoint).items() if value is not None})
 
 
 def _as_toml(value: Any) -> Any:

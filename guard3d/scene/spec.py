@@ -14,6 +14,7 @@ from guard3d.level.parts import MATERIALS
 from guard3d.navigation.settings import BakeSettings
 from guard3d.scene.values import (
     Colour,
+    Direction,
     Facing,
     FileName,
     Flag,
@@ -23,19 +24,23 @@ from guard3d.scene.values import (
     Seconds,
     Table,
     Text,
+    Wait,
     between,
     one_of,
     table_of,
     whole_between,
 )
+from guard3d.world.cameras import USUAL_FACING, CameraConfig
 from guard3d.world.roster import MAX_GUARDS
 from guard3d.world.route import ROUTE_MODES
+from guard3d.world.teams import GUARDS, INTRUDERS
 
 FORMAT = 1
 MAX_CROWD_WAYPOINTS = 16
 
 Material = Annotated[str, one_of(MATERIALS)]
 GuardKeys: Any = table_of(GuardConfig)
+CameraKeys: Any = table_of(CameraConfig)
 BakeKeys: Any = table_of(BakeSettings)
 PlayerKeys: Any = table_of(PlayerConfig)
 HeistKeys: Any = table_of(HeistRules)
@@ -137,8 +142,9 @@ class LevelSpec(MeshKeys, PartKeys):
 
 class WaypointSpec(Table):
     position: Point
-    wait: Seconds | None = None
+    wait: Wait = None
     facing: Facing | None = None
+    action: Name | None = None
 
 
 class StopSpec(Table):
@@ -148,6 +154,8 @@ class StopSpec(Table):
     pace: Annotated[str, one_of(("walk", "sprint", "crouch"))] = "walk"
     wait: Seconds = 0.0
     throw: Point | None = None
+    use: Flag = False
+    grab: Flag = False
 
 
 def _points_as_tables(route: Any) -> Any:
@@ -170,8 +178,16 @@ Route = Annotated[
 Script = Annotated[list[StopSpec], BeforeValidator(_points_as_tables), _OR_NAME]
 
 
-class DefaultsSpec(GuardKeys):
+class KindKeys(GuardKeys):
+    """What a guard and a crowd both take."""
+
     brain: Name | None = None
+    team: Name | None = None
+    radius: Number | None = None
+    height: Number | None = None
+
+
+class DefaultsSpec(KindKeys):
     route_mode: Annotated[str, one_of(ROUTE_MODES)] | None = None
 
 
@@ -181,17 +197,39 @@ class GuardSpec(DefaultsSpec):
     facing: Facing | None = None
 
 
-class CrowdSpec(GuardKeys):
+class CrowdSpec(KindKeys):
     count: Annotated[int, whole_between(0, MAX_GUARDS)]
     waypoints: Annotated[int, whole_between(1, MAX_CROWD_WAYPOINTS)] = 3
     roam: Annotated[float, between(0, 1e4)] = 15.0
     keep_clear: Annotated[float, between(0, 1e4)] = 0.0
-    brain: Name | None = None
+
+
+class CameraSpec(CameraKeys):
+    position: Point
+    facing: Direction = USUAL_FACING
+    name: Name | None = None
+    team: Name = GUARDS
+    on: Flag = True
+
+
+class ClueSpec(Table):
+    position: Point
+    name: Name = "clue"
+    awareness: Annotated[float, between(0, 1)] = 0.5
+
+
+class PlaceSpec(Table):
+    position: Point
+
+
+class DisguiseSpec(PlaceSpec):
+    team: Name
 
 
 class PlayerSpec(PlayerKeys):
     position: Point
     facing: Facing = (0.0, 0.0, -1.0)
+    team: Name = INTRUDERS
     route: Script = Field(default_factory=list)
     route_mode: Annotated[str, one_of(("once", "loop"))] = "once"
 
@@ -199,12 +237,17 @@ class PlayerSpec(PlayerKeys):
 class GoalSpec(Table):
     position: Point
     radius: Annotated[float, between(0.01, 1000)] = 1.0
+    hold: Annotated[float, between(0, 60)] = 0.0
 
 
 class HeistSpec(HeistKeys):
     shards: list[Point] = Field(default_factory=list)
     door: Name | None = None
     alert: Flag = True
+
+
+def _as_groups(groups: Any) -> Any:
+    return [groups] if isinstance(groups, list) and groups and isinstance(groups[0], str) else groups
 
 
 class SceneSpec(Table):
@@ -214,10 +257,16 @@ class SceneSpec(Table):
     title: Name | None = None
     seed: Annotated[int, whole_between(0, 2**63 - 1)] = 0
     tick_rate: Annotated[float, between(1, 1000)] = 60.0
+    friends: Annotated[list[list[Name]], BeforeValidator(_as_groups)] = Field(default_factory=list)
     level: LevelSpec
     defaults: DefaultsSpec = Field(default_factory=DefaultsSpec)
     guard: list[GuardSpec] = Field(default_factory=list)
     crowd: list[CrowdSpec] = Field(default_factory=list)
+    camera: list[CameraSpec] = Field(default_factory=list)
+    clue: list[ClueSpec] = Field(default_factory=list)
+    locker: list[PlaceSpec] = Field(default_factory=list)
+    disguise: list[DisguiseSpec] = Field(default_factory=list)
+    alarm: list[PlaceSpec] = Field(default_factory=list)
     player: PlayerSpec | None = None
     goal: GoalSpec | None = None
     heist: HeistSpec | None = None
@@ -226,6 +275,12 @@ class SceneSpec(Table):
         """A guard's or crowd's own settings, over [defaults], over the built-in ones."""
         return _shared_config(**self.defaults.given(GuardConfig) | guards.given(GuardConfig))
 
+    def kind_of(self, guards: GuardSpec | CrowdSpec) -> dict[str, Any]:
+        """The team and the size that it, or else [defaults], gives, as `add_guard` takes them."""
+        tables = self.defaults, guards
+        return {key: getattr(each, key) for each in tables for key in each.model_fields_set & _KIND_KEYS}
 
+
+_KIND_KEYS = {"team", "radius", "height"}
 # Guards with equal settings share one object, which a world can change for all of them at once.
 _shared_config = lru_cache(maxsize=256)(GuardConfig)

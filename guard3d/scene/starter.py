@@ -84,7 +84,7 @@ def level_starter(file: Path, model: Path, **keys: Any) -> str:
     patrol, start = _patrol_and_start(level)
     for name, points in level.routes.items():
         with blaming(f"{model}: line {name!r}"):
-            check_near_floor(level, [as_route(points)])
+            check_near_floor(level.navmesh, [as_route(points)])
     guards = [_guard(name, name) for name in level.routes] or [_guard("sentry", patrol)]
     lines = [f"mesh = {_quoted(path)}   # relative to this file"]
     lines += [f"{key} = {_quoted(value)}" for key, value in keys.items()]

@@ -13,7 +13,8 @@ from guard3d.arrays import Vector
 from guard3d.checks import as_choice, as_flag, as_number, as_point, unknown
 from guard3d.errors import Guard3DError
 from guard3d.settings import REQUIRED, Settings
-from guard3d.world.route import as_facing
+from guard3d.world.cameras import as_camera_facing
+from guard3d.world.route import Waypoint, as_facing
 
 MAX_NAME_LENGTH = 200
 
@@ -84,6 +85,8 @@ def _as_colour(value: Any, name: str) -> Vector:
 
 Number = Annotated[float, between(-math.inf)]
 Seconds = Annotated[float, between(0, 3600)]
+Wait = Annotated[Any, _checked(lambda value, _: Waypoint((0, 0, 0), value).wait)]
+Direction = Annotated[Vector, _checked(lambda value, name: as_camera_facing(_as_point(value, name)))]
 Flag = Annotated[bool, _checked(as_flag)]
 Text = Annotated[str, _checked(_as_text)]
 FileName = Annotated[str, _checked(lambda value, name: _as_text(value, name).replace("\\", "/"))]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from guard3d.game.controls import STAND, Controls
+from guard3d.game.script import Stop
 from guard3d.scene.loading import bundled_scenes, load_scene
 from guard3d.scene.scene import BUNDLED, Scene
 from models.make_keep import obj_text
@@ -19,8 +20,8 @@ def states_of(name, events):
 @pytest.mark.parametrize("name", sorted(set(bundled_scenes()) - {"crowd"}))
 def test_a_player_who_stays_at_the_start_is_safe_and_the_patrols_keep_moving(name):
     game = load_scene(name).build_game()
-    events = run(game, 90, STAND)
-    assert game.scene.is_bundled and set(kinds_of(events)) == {"waypoint"}
+    events = run(game, 110, STAND)
+    assert game.scene.is_bundled and set(kinds_of(events)) <= {"waypoint", "action"}
     late = {event.guard for event in events if event.time > 60}
     assert late >= {guard for guard in game.world.guards if len(guard.route) > 1}
 
@@ -102,3 +103,44 @@ def test_the_crowd_has_two_thousand_guards_who_start_unaware_of_the_player():
     events = run(game, 3)
     assert len(game.world.guards) == 2000 and set(kinds_of(events)) == {"waypoint"}
     assert np.allclose(game.world.positions[:, 1], 0)
+
+
+def test_scripted_input_wins_the_embassy_unseen():
+    game = load_scene("embassy").build_game()
+    assert set(kinds_of(run(game, 30))) == {"waypoint", "action", "won"}
+
+
+def embassy_by_takedown(hides_body):
+    """Knock out the usher at his smoke, sit out the captain's round in the locker, then go for the safe."""
+    game, locker, news = load_scene("embassy").build_game(), (23.5, 3.2, 4.6), []
+    to_the_usher = [Stop((2.2, 0, 12.2), use=True), Stop((2, 3.2, 3)), Stop((23, 3.2, 2))]
+    takedown = [Stop((25, 3.2, 2), "crouch", grab=True)]
+    body = Stop(locker, use=True) if hides_body else Stop((25, 3.2, 2.5), grab=True)
+    office = load_scene("embassy").spec.player.route[4:]
+    stops = [
+        *to_the_usher,
+        *takedown,
+        body,
+        Stop(locker, wait=33, use=True),
+        *(Stop(**vars(s)) for s in office),
+    ]
+    script = game.script(stops)
+    while game.outcome is None and game.world.time < 80:
+        news += [*game.step(script.next_controls()), *game.notices]
+    return game, news
+
+
+def test_scripted_input_wins_the_embassy_by_a_takedown_with_the_body_hidden():
+    game, news = embassy_by_takedown(hides_body=True)
+    assert (game.outcome, game.alarm, game.world.guard("usher").hidden) == ("won", False, True)
+    assert [event.to_state for event in news if event.kind == "transition"] == ["down"]
+
+
+def test_a_body_left_in_view_brings_the_embassy_s_alarm():
+    game, news = embassy_by_takedown(hides_body=False)
+    assert next(event.clue.name for event in news if event.kind == "found") == "body"
+    assert states_of("porter", news)[:3] == ["chase", "run_to_alarm", "chase"]
+    alarm = next(notice for notice in news if notice.kind == "alarm")
+    assert game.alarm and states_of("captain", [event for event in news if event.time < alarm.time]) == []
+    assert states_of("captain", news)[0] == "chase"
+    assert not states_of("attache", news)

@@ -8,6 +8,7 @@ from guard3d.game.settings import HeistRules, PlayerConfig
 from guard3d.navigation.settings import BakeSettings
 from guard3d.scene import spec
 from guard3d.scene.values import Table
+from guard3d.world.cameras import CameraConfig
 
 PAGE = Path(__file__).parents[2] / "docs" / "scenes.md"
 
@@ -15,6 +16,8 @@ PAGE = Path(__file__).parents[2] / "docs" / "scenes.md"
 def row(setting):
     if setting.choices:
         default, allowed = f'`"{setting.default}"`', ", ".join(f'`"{word}"`' for word in setting.choices)
+    elif setting.kind == "flag":
+        default, allowed = f"`{str(setting.default).lower()}`", ""
     else:
         default = f"{setting.default:g} {setting.unit}".strip()
         allowed = f"{setting.low:,.10g} to {setting.high:,.10g}"
@@ -22,7 +25,7 @@ def row(setting):
 
 
 def with_current_tables(page):
-    for declared in BakeSettings, GuardConfig, PlayerConfig, HeistRules:
+    for declared in BakeSettings, GuardConfig, CameraConfig, PlayerConfig, HeistRules:
         lines = [
             "| Setting | Default | Range | Meaning |",
             "|---|---|---|---|",
