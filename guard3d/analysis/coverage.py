@@ -25,7 +25,7 @@ SHORTEST_WATCH, LONGEST_WATCH = 60.0, 240.0
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Coverage:
-    """What the guards see of the floor while nothing disturbs them. Shares run from 0 to 1."""
+    """What the guards and cameras see of the floor while nothing disturbs them. Shares run from 0 to 1."""
 
     points: Points  # (n, 3): samples of the floor that a guard or the player can get to
     watched: Bools  # (moments, n): whether any guard would see someone there
@@ -113,11 +113,13 @@ def measure_coverage(
     watched = np.zeros((count_steps(seconds, round(usual), STEP, len(samples)), len(samples)), bool)
 
     patrols, points = Patrols(scene, STEP), Watched(grid.points[samples])
+    minds = [patrols.minds(row, grid.points[samples]) for row in range(len(patrols.names))]
     for first, bodies in patrols.run_to(len(watched)):
         progress("watching the floor", first / len(watched))
         for guard, config in enumerate(patrols.configs):
             configs = np.full(len(bodies), config)
-            watched[first:][points.seen(patrols.level, bodies[:, guard], configs, crouching)] = True
+            moments, seen = points.seen(patrols.level, bodies[:, guard], configs, crouching)
+            watched[first + moments, seen] |= minds[guard][seen]
     return Coverage(
         grid.points[samples],
         watched,

@@ -75,7 +75,9 @@ def longest_lap(world: World) -> float:
             stops = [route[start] for start, _ in legs_of(guard)]
             points = np.array([stop.position for stop in stops])
             length = world.level.navmesh.find_paths(points, np.roll(points, -1, axis=0)).lengths.sum()
-            waits = sum(guard.waypoint_wait if stop.wait is None else stop.wait for stop in stops)
+            waits = sum(
+                float(np.mean(guard.waypoint_wait if stop.wait is None else stop.wait)) for stop in stops
+            )
             laps.append(float(length) / guard.walk_speed + waits)
     return max(laps)
 

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from guard3d.analysis.danger import SEEN_CROUCHED, SEEN_STANDING, Forecast
-from guard3d.analysis.errands import errands_of, longest_lap, shortest_tour
+from guard3d.analysis.blame import stopping_place
+from guard3d.analysis.danger import EVERY_DANGER, SEEN_CROUCHED, SEEN_STANDING, Forecast
+from guard3d.analysis.errands import after_the_heist, errands_of, longest_lap, shortest_tour
 from guard3d.analysis.floor import (
     Progress,
     choose_spacing,
@@ -17,14 +18,17 @@ from guard3d.analysis.floor import (
     quietly,
 )
 from guard3d.analysis.patrols import STRETCH
-from guard3d.analysis.replay import replay_in_game, replay_in_world
+from guard3d.analysis.replay import Failure, replay_in_game, replay_in_world
 from guard3d.analysis.route import GhostRoute, route_along
 from guard3d.analysis.scenes import as_scene
 from guard3d.analysis.search import Move, spread, trace_back
 from guard3d.analysis.ways import MAX_SHARDS, SLOWEST, Ways
-from guard3d.checks import format_point
+from guard3d.arrays import Vector
+from guard3d.checks import as_point, format_point
 from guard3d.formats.files import FilePath
 from guard3d.game.settings import PlayerConfig
+from guard3d.level.parts import Door
+from guard3d.navigation.navmesh import NavMesh
 from guard3d.navigation.polygons import NONE
 from guard3d.scene.scene import Scene
 
@@ -43,6 +47,8 @@ class Ghost:
     spacing: float | None = None  # metres between the places searched, if there was anything to search
     step: float | None = None  # seconds between the moments
     seconds: float | None = None  # the span that the search was allowed
+    stopped_at: Vector | None = None  # where the best try ends
+    stopped_by: str | None = None  # the name of a guard or a camera
 
     def __bool__(self) -> bool:
         return self.route is not None
@@ -53,13 +59,19 @@ class Ghost:
         if self.spacing is None:
             return self.reason
         resolution = f"{self.spacing:g} m and {self.step:.2f} s"
-        return f"{self.reason} (searched a span of {self.seconds:.0f} s, at a resolution of {resolution})"
+        where = f"; it is stopped at {format_point(self.stopped_at)}" if self.stopped_at else ""
+        where += f" by {self.stopped_by!r}" if self.stopped_by else ""
+        return (
+            f"{self.reason}{where} (searched a span of {self.seconds:.0f} s, at a resolution of {resolution})"
+        )
 
     def as_dict(self) -> dict[str, Any]:
-        search = {"spacing": self.spacing, "step": self.step, "seconds": self.seconds}
+        search: dict[str, Any] = {"spacing": self.spacing, "step": self.step, "seconds": self.seconds}
+        search |= {"stopped_at": self.stopped_at and list(self.stopped_at), "stopped_by": self.stopped_by}
         return {
             "ghost_time": None if self.route is None else self.route.duration,
             "ghost_route": None if self.route is None else self.route.as_list(),
+            "ghost_shuts_doors": self.route is not None and self.route.shuts_doors,
             "ghost_search": search | {"reason": self.reason or None},
         }
 
@@ -70,7 +82,7 @@ def find_ghost(
     spacing: float | None = None,
     progress: Progress = quietly,
 ) -> Ghost:
-    """Look for a way from the start, through every shard, to the goal, that no guard sees or hears."""
+    """Look for a way through every shard to the goal, unnoticed and leaving no clue."""
     scene = as_scene(scene)
     game = scene.build_game()
     if scene.spec.player is None or game.player is None:
@@ -94,11 +106,16 @@ def find_ghost(
     for each in (first_spacing, first_spacing / 2):
         ways = Ways(game, player, floor, each, errands, order)
         steps = count_steps(seconds, usual, ways.step, len(ways.points))
-        route, reason = _Hunt(scene, ways, steps, progress).run()
+        hunt = _Hunt(scene, ways, steps, progress)
+        route, reason = hunt.run(shuts_doors=False)
+        if route is None and Door.noun in hunt.clues_found:
+            hunt = _Hunt(scene, ways, steps, progress)
+            route, reason = hunt.run(shuts_doors=True)
         is_cheap = steps * len(ways.points) <= CHEAP and each / 2 >= least_spacing(floor)
         if route is not None or spacing is not None or not is_cheap:
             break
-    return Ghost(route, reason, each, round(ways.step, 4), round(steps * ways.step, 1))
+    stopped = hunt.stopped(after_the_heist(game)) if route is None else (None, None)
+    return Ghost(route, reason, each, round(ways.step, 4), round(steps * ways.step, 1), *stopped)
 
 
 class _Hunt:
@@ -112,29 +129,61 @@ class _Hunt:
         self._forecasts = [Forecast(scene, ways.points, ways.step)]
         self._foreseen: list[set[int]] = [set()]  # the sets of opened doors that have had a forecast
         self._failures: Counter[int] = Counter()  # by place
+        self._narrow_win: GhostRoute | None = None
+        self.clues_found: set[str] = set()
+        self._last_failure: Failure | None = None  # of a replay, unless the search has since run out
 
-    def run(self) -> tuple[GhostRoute | None, str]:
+    def run(self, shuts_doors: bool) -> tuple[GhostRoute | None, str]:
         """A route, or None and the reason."""
+        route, reason = self._try_routes(shuts_doors)
+        return (self._narrow_win, "") if route is None and self._narrow_win is not None else (route, reason)
+
+    def _try_routes(self, shuts_doors: bool) -> tuple[GhostRoute | None, str]:
         ways = self._ways
         for _ in range(MOST_TRIALS):
             step, place = self._search()
             if place == NONE:
                 is_cornered = step < len(self._danger)
                 cornered = f"every way tried is noticed within {step * ways.step:.1f} s"
+                if self._last_failure is not None and self._last_failure.clue:
+                    return (
+                        None,
+                        f"every way tried leaves a clue, the {self._last_failure.clue}, that is found",
+                    )
+                self._last_failure = None
                 return None, cornered if is_cornered else "no way tried gets to the end unnoticed"
             way = trace_back(ways.moves, self._danger, self._reached, step, place, ways.last_stage)
             route = route_along(ways.start, way, ways.points, ways.step)
+            route.shuts_doors = shuts_doors
             self._progress("trying the route on the guards", step / len(self._danger))
             openings: dict[int, int] = {}
-            if (failed_at := replay_in_world(self._scene, route)) is None:
-                failed_at, openings = replay_in_game(self._scene, route)
-            if failed_at is None:
+            if (failure := replay_in_world(self._scene, route)) is None:
+                failure, openings = replay_in_game(self._scene, route)
+            if failure is None and (set(openings) in self._foreseen or self._narrow_win is not None):
                 return route, ""
-            if set(openings) in self._foreseen:
-                self._avoid(way, round(failed_at / ways.step))
+            if failure is None:  # look for one with a margin from what its open doors show
+                self._narrow_win = route
+                self._foresee(openings)
+                continue
+            self._last_failure = failure
+            if failure.clue is not None:
+                self.clues_found.add(failure.clue)
+                self._keep_away(failure, route)
+            elif set(openings) in self._foreseen:
+                self._avoid(way, round(failure.time / ways.step))
             else:
                 self._foresee(openings)
         return None, f"each of the {MOST_TRIALS} routes that looked safe failed in a replay"
+
+    def stopped(self, navmesh: NavMesh) -> tuple[Vector, str | None]:
+        """Where the best try ends, and by whom."""
+        if self._last_failure is not None:
+            return as_point(np.round(self._last_failure.place, 2), "place"), self._last_failure.by
+        stages = np.bitwise_or.reduce(self._reached[: self._filled], axis=0)
+        every = int(np.bitwise_or.reduce(stages))
+        stage = min((each for each in range(64) if every >> each & 1), key=self._ways.errands_left)
+        reached = self._ways.points[stages >> np.uint64(stage) & np.uint64(1) == 1]
+        return stopping_place(self._scene, navmesh, reached, self._ways.left_at(stage))
 
     def _search(self) -> tuple[int, int]:
         """The first step and place that win. With none, the step at which the search ran out, and NONE."""
@@ -161,6 +210,13 @@ class _Hunt:
         """An open door shows more, and no longer holds a guard up. Be safe with it, as without it."""
         self._foreseen.append(set(openings))
         self._forecasts[1:] = [Forecast(self._scene, self._ways.points, self._ways.step, openings)]
+        self._filled = 0
+
+    def _keep_away(self, found: Failure, route: GhostRoute) -> None:
+        """No route ends before this one, so whichever leaves that clue before it was found fails likewise."""
+        ways = self._ways
+        is_near = np.linalg.norm(ways.points - found.place, axis=1) <= ways.clue_range
+        self._danger[: round(min(found.time, route.duration) / ways.step) + 1, is_near] = EVERY_DANGER
         self._filled = 0
 
     def _avoid(self, way: list[tuple[int, int, Move]], step: int) -> None:

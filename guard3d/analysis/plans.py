@@ -21,7 +21,7 @@ from guard3d.arrays import Floats
 from guard3d.game.game import Game
 from guard3d.geometry.mesh import TriangleMesh, join
 from guard3d.scene.scene import Scene
-from guard3d.sense.vision import CROUCHED_HEAD, STANDING_HEAD
+from guard3d.sense.targets import CROUCHED_HEAD, STANDING_HEAD
 
 NEVER, PATROL, GHOST, INK = "#cfe6dc", "#5b2a86", "#0057d8", "#1d232b"
 HEAT = ListedColormap(colormaps["YlOrRd"](np.linspace(0.05, 0.9, 64))).with_extremes(under=NEVER)
@@ -98,6 +98,7 @@ class _Plan:
             (level.foliage, CROUCHED_HEAD, "#2e8b3d", 1.3, "foliage"),
             (level.glass, STANDING_HEAD, "#27b3d6", 1.8, "glass"),
             (solid, STANDING_HEAD, INK, 1.8, "wall"),
+            (join(zone.box.mesh() for zone in level.zones), STANDING_HEAD, "#e0218a", 0.8, "zone"),
             (doors, CROUCHED_HEAD, "#96591b", 1.8, "door"),
         ):
             self._add_lines(section(mesh, floor + height), label, color=colour, linewidth=width)
@@ -112,7 +113,9 @@ class _Plan:
         }
         self._add_paths(patrol_paths(self._game), "patrol", **style)
         self._add_marks(self._game.world.positions, "guard's start", "^", PATROL, 4 if is_crowd else 8)
-        for guard in () if is_crowd else guards:
+        cameras = self._game.world.cameras
+        self._add_marks([camera.position for camera in cameras], "camera", "v", "#e0218a", 9)
+        for guard in () if is_crowd else (*guards, *cameras):
             self._add_name(guard.position, guard.name[:24], PATROL)
 
     def _draw_errands(self) -> None:

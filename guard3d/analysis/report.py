@@ -1,4 +1,4 @@
-"""A whole analysis of a scene: its watched floor and its ghost route."""
+"""A whole analysis of a scene: its watched floor, its ghost route and its exploits."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +8,7 @@ import numpy as np
 
 from guard3d.analysis.coverage import Coverage, measure_coverage
 from guard3d.analysis.errands import Errand, errands_of
+from guard3d.analysis.exploits import Exploit, exploits_given
 from guard3d.analysis.floor import Progress, quietly
 from guard3d.analysis.ghost import Ghost, find_ghost
 from guard3d.analysis.route import GhostRoute
@@ -33,6 +34,7 @@ class Analysis:
     coverage: Coverage
     ghost: Ghost
     places: list[Place]
+    exploits: list[Exploit]
 
     @property
     def ghost_route(self) -> GhostRoute | None:
@@ -48,6 +50,11 @@ class Analysis:
             save_plot(plan, as_path(folder), f"{self.scene.name}-floor{number}") for number, plan in plans
         ]
 
+    def save_exploits(self, folder: FilePath = ".") -> list[Path]:
+        """Write a recording of each exploit, and return their paths."""
+        names = (f"{self.scene.name}-{each.kind}{number}.g3d" for number, each in enumerate(self.exploits, 1))
+        return [each.save(as_path(folder) / name) for each, name in zip(self.exploits, names, strict=True)]
+
     def as_dict(self) -> dict[str, Any]:
         """What `guard3d analyze --json` prints."""
         coverage = self.coverage
@@ -57,6 +64,7 @@ class Analysis:
             "never_watched_share": coverage.never_watched_share,
             "always_watched_share": coverage.always_watched_share,
             **self.ghost.as_dict(),
+            "exploits": [exploit.as_dict() for exploit in self.exploits],
             "places": [place._asdict() for place in self.places],
             "floor": {
                 "area": round(coverage.area, 2),
@@ -77,7 +85,7 @@ def analyze(
     spacing: float | None = None,
     progress: Progress = quietly,
 ) -> Analysis:
-    """Measure the watched floor and look for a ghost route, over `seconds` and at `spacing` if given."""
+    """Measure the watched floor, and look for a ghost route and for exploits."""
     scene = as_scene(scene)
     coverage = measure_coverage(scene, seconds, spacing, progress=progress)
     game, errands = scene.build_game(), []
@@ -89,4 +97,5 @@ def analyze(
         for name, position, _, spot in errands
         if spot is not None
     ]
-    return Analysis(scene, coverage, find_ghost(scene, seconds, spacing, progress), places)
+    exploits = [] if game.player is None else list(exploits_given(scene, coverage, progress))
+    return Analysis(scene, coverage, find_ghost(scene, seconds, spacing, progress), places, exploits)

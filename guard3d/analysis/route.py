@@ -9,13 +9,15 @@ import numpy as np
 
 from guard3d.analysis.search import Move
 from guard3d.arrays import Floats, Points, Vector
-from guard3d.checks import as_number
+from guard3d.checks import as_number, as_point
 from guard3d.game.controls import STAND, Controls
 from guard3d.game.game import Game
+from guard3d.game.reach import ARM, distance_to_box
 from guard3d.game.settings import PlayerConfig
 from guard3d.geometry.vectors import add, scale, subtract
 
 _CHANGE_OF_STANCE = 0.0002  # seconds
+_WELL_CLEAR = 0.6  # metres from a door
 
 
 class Stop(NamedTuple):
@@ -30,6 +32,7 @@ class GhostRoute(Sequence[Stop]):
     def __init__(self, stops: Sequence[Stop], links: Sequence[tuple[float, float]] = ()) -> None:
         self._stops, self._times = list(stops), [stop.time for stop in stops]
         self.links = list(links)  # the (start, end) times of each ladder, drop or jump
+        self.shuts_doors = False  # behind it, since an open one would be found
 
     def __len__(self) -> int:
         return len(self._stops)
@@ -118,6 +121,8 @@ class Follower:
         self._player = PlayerConfig(**game.scene.spec.player.given(PlayerConfig))
         self._links_ahead = list(route.links)
         self._on_link_until = 0.0
+        self.left_open: dict[int, int] = {}  # by door, the tick after which the player opened it
+        self._was_open = game.world.level.navmesh.doors["is_open"].copy()
 
     @property
     def time(self) -> float:
@@ -140,4 +145,20 @@ class Follower:
         stride = (self._player.crouch_speed if crouching else self._player.walk_speed) * world.dt
         gap = (x - here[0], z - here[2])
         move = (gap[0] / stride, gap[1] / stride) if stride and math.hypot(*gap) > 1e-4 else (0.0, 0.0)
-        return Controls(move, crouch=crouching, use=takes_link)
+        return Controls(move, crouch=crouching, use=takes_link or self._shuts_a_door(as_point(here, "feet")))
+
+    def _shuts_a_door(self, feet: Vector) -> bool:
+        """Whether to shut one that the player has opened and passed."""
+        world = self._game.world
+        level, is_open = world.level, world.level.navmesh.doors["is_open"]
+        for number in np.flatnonzero(is_open != self._was_open).tolist():
+            self.left_open.pop(number, None)
+            if is_open[number] and distance_to_box(level.doors[number].box, feet) <= ARM:
+                self.left_open[number] = world.tick - 1  # the player moves before the guards do
+        self._was_open = is_open.copy()
+        for number in self.left_open if self.route.shuts_doors else ():
+            door, soon = level.doors[number], self.route.at(self.time + 2 * world.dt).position
+            gap = distance_to_box(door.box, feet)
+            if not door.normally_open and _WELL_CLEAR < gap < min(distance_to_box(door.box, soon), ARM):
+                return True
+        return False

@@ -50,6 +50,8 @@ class Ways:
         self._game, self._player, self._navmesh = game, player, after_the_heist(game)
         self.step = step_for(player, spacing)
         self.stride = max(player.walk_speed, player.crouch_speed) * self.step  # the most that a step covers
+        self.clue_range = max(game.rules.pickup_radius, 0.5) + spacing  # from farther off it leaves none
+        self._errands, self._order = errands, order
         self._grid = grid = game.world.level.navmesh.floor_grid(spacing)
         kept = np.flatnonzero(floor.is_used[grid.polygons])
         self._place_of = np.full(len(grid.points) + 1, NONE)  # the last entry leads from NONE to NONE
@@ -72,13 +74,27 @@ class Ways:
 
         count = len(order)
         self.last_stage = 2**count - 1 if count <= ANY_ORDER else count
-        self.is_goal = np.full(len(self.points), game.goal is None)
-        if game.goal is not None:
-            self.is_goal[self._within_reach(errands[-1])] = True
-        self.moves = _by_end(
-            len(self.points),
-            [*self._waits(), *self._walks(joins, doors), self._link_moves(), *self._takes(errands, order)],
-        )
+        moves = [*self._waits(), *self._walks(joins, doors), self._link_moves(), *self._takes(errands, order)]
+        goals = np.arange(len(self.points)) if game.goal is None else self._within_reach(errands[-1])
+        if game.goal_hold:  # the places of a goal are there twice, with a long wait from one to the other
+            steps, ends = math.ceil(game.goal_hold / self.step), len(self.points) + np.arange(len(goals))
+            moves.append(
+                (ends, _moves(goals, steps, SEEN_CROUCHED, crouching=True, stages=1 << self.last_stage))
+            )
+            self.points, goals = np.concatenate([self.points, self.points[goals]]), ends
+        self.is_goal = np.isin(np.arange(len(self.points)), goals)
+        self.moves = _by_end(len(self.points), moves)
+
+    def errands_left(self, stage: int) -> int:
+        return len(self.left_at(stage)) - (stage == self.last_stage)
+
+    def left_at(self, stage: int) -> list[Errand]:
+        """The shards that are yet to be taken at a stage, or else the goal."""
+        order, is_set = self._order, len(self._order) <= ANY_ORDER
+        left = [
+            shard for turn, shard in enumerate(order) if (not stage >> turn & 1 if is_set else turn >= stage)
+        ]
+        return [self._errands[number] for number in left or [-1]]
 
     def _add_place(self, point: Any) -> int:
         self._points.append(point)

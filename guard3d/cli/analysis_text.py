@@ -7,6 +7,7 @@ from guard3d.analysis.sweeps import Variant, describe
 from guard3d.checks import format_point
 
 MOST_WINDOWS = 4
+_NO_EXPLOITS = "none found by rushing, perching, luring or slamming doors."
 _NOT_PROOF = "A route may still exist: try a longer --seconds or a finer --spacing."
 
 
@@ -33,11 +34,16 @@ def analysis_lines(analysis: Analysis) -> Iterator[str]:
             f"Ghost route: {route.duration:.1f} s and {route.length:.1f} m, "
             f"with {route.time_waiting:.1f} s of waiting and {route.time_crouching:.1f} s of crouching."
         )
-        yield "Replayed on the real guards, it was never seen or heard."
+        yield "Replayed on the real guards, it was never seen or heard, and no clue of it was found."
     else:
         yield f"No ghost route found: {analysis.ghost.explanation}."
         if analysis.ghost.spacing is not None:
             yield _NOT_PROOF
+    if analysis.places:
+        yield ""
+        yield f"Exploits: {len(analysis.exploits) or _NO_EXPLOITS}"
+
+        yield from (f"  {exploit.kind:<5}  {exploit.message}" for exploit in analysis.exploits)
 
 
 def sweep_lines(variants: Sequence[Variant]) -> Iterator[str]:

@@ -24,16 +24,17 @@ def analyze(
         typer.Option(metavar="FIELD=A,B,C", help="Compare values of a guard setting. Repeat it for more."),
     ] = None,
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="Where to write the plots.")] = Path(),
-    no_plots: Annotated[bool, typer.Option("--no-plots", help="Write no files.")] = False,
+    no_plots: Annotated[bool, typer.Option("--no-plots", help="Write no plots.")] = False,
+    record: Annotated[bool, typer.Option("--record", help="Write a recording of each exploit too.")] = False,
     seconds: Annotated[
         float | None, typer.Option(metavar="N", help="The span of time to watch and search.")
     ] = None,
     spacing: Annotated[float | None, typer.Option(metavar="N", help="Metres between floor samples.")] = None,
     jobs: Annotated[int | None, typer.Option(metavar="N", help="Processes for --vary.")] = None,
 ) -> None:
-    """Measure the watched floor, and look for a route that no guard notices."""
+    """Measure the watched floor, and look for a route that no guard notices and for exploits."""
     values = _read_values(vary or [])
-    if not no_plots and out.exists() and not out.is_dir():
+    if (record or not no_plots) and out.exists() and not out.is_dir():
         raise Guard3DError(f"--out must be a folder, and {out} is a file")
 
     from guard3d.analysis import report, sweeps
@@ -56,6 +57,9 @@ def analyze(
             from guard3d.analysis.chart import save_chart
 
             plots = [save_chart(loaded, variants, out)] if values else analysis.save_plans(out)
+        if record and not values:
+            out.mkdir(parents=True, exist_ok=True)
+            plots += analysis.save_exploits(out)
     if as_json:
         print(json.dumps(result | {"plots": list(map(str, plots))}))
     else:

@@ -39,7 +39,7 @@ def corridor(away=None):
     return scene_of(walls, guard(*stops, more=turns), errand((1, 0, 1), (19, 0, 1)), depth=6)
 
 
-def judge(scene, route, opens_doors=True):
+def judge(scene, route, opens_doors=True, shuts_doors=False):
     """Replay a JSON route by interpolation in a fresh world, and assert all that is promised of it."""
     spec, world = scene.spec, scene.build_world()
     times = np.array([stop["time"] for stop in route])
@@ -63,13 +63,15 @@ def judge(scene, route, opens_doors=True):
 
     ticks = np.arange(1, times[-1] / world.dt + 1) * world.dt
     track = np.stack([np.interp(ticks, times, axis) for axis in points.T], axis=1)
-    doors = [(door, np.linalg.norm(track - door.box.centre, axis=1) < 1.6) for door in world.level.doors]
+    doors = [(door, np.linalg.norm(track - door.box.centre, axis=1)) for door in world.level.doors]
     for tick, (time, position) in enumerate(zip(ticks, track, strict=True)):
         speed = np.linalg.norm(position - player.position) / world.dt
         player.position, player.crouching = position, crouching[times.searchsorted(time, "right") - 1]
         if speed > 0.01:
             player.make_noise(1.0 if speed > spec.player.walk_speed else 0.1 if player.crouching else 0.4)
-        for door, is_near in doors:
-            if opens_doors and is_near[tick] and not door.locked:
+        for door, gaps in doors:  # one that a guard shuts behind the ghost stays shut
+            if opens_doors and gaps[tick] < min(gaps[tick - 1], 1.6) and not door.locked:
                 door.open()
+            elif shuts_doors and gaps[tick - 1] < 1.6 <= gaps[tick]:
+                door.close()
         assert not [event for event in world.step() if event.kind in ("spotted", "heard", "transition")]

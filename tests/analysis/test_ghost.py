@@ -14,11 +14,11 @@ from tests.analysis.support import block, corridor, errand, guard, judge, scene_
 def judged_route(scene, **options):
     ghost = find_ghost(scene, **options)
     assert ghost, ghost.reason
-    judge(scene, ghost.route.as_list())
+    judge(scene, ghost.route.as_list(), shuts_doors=ghost.route.shuts_doors)
     return ghost.route
 
 
-@pytest.mark.parametrize("name", ["sightline", "keep", "warehouse", "courtyard"])
+@pytest.mark.parametrize("name", ["sightline", "keep", "warehouse", "courtyard", "embassy"])
 def test_a_bundled_scene_can_be_ghosted(name):
     scene = load_scene(name)
     judge(scene, judged_route(scene).as_list(), opens_doors=False)
@@ -121,9 +121,9 @@ def test_the_reason_for_no_route_is_given(tables, reason):
 
 def test_both_replays_refuse_a_route_that_is_seen_and_the_game_one_through_a_wall():
     straight = GhostRoute([Stop(0, (1, 0, 1), False), Stop(8, (19, 0, 1), False)])
-    assert 3 < replay_in_world(corridor(), straight) < 4
-    assert 3 < replay_in_game(corridor(), straight)[0] < 4
-    assert 3 < replay_in_game(scene_of(wall(10), errand((1, 0, 1), (19, 0, 1))), straight)[0] < 4.5
+    assert 3 < replay_in_world(corridor(), straight).time < 4
+    assert 3 < replay_in_game(corridor(), straight)[0].time < 4
+    assert 3 < replay_in_game(scene_of(wall(10), errand((1, 0, 1), (19, 0, 1))), straight)[0].time < 4.5
 
 
 @pytest.mark.parametrize(
