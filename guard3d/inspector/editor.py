@@ -75,6 +75,14 @@ class Editor:
     def name(self) -> str | None:
         return self.guard.name if self.guard else None
 
+    @property
+    def selected_position(self) -> Vector | None:
+        if (guard := self.guard) is None:
+            return None
+        if self.waypoint is not None and self.waypoint < len(guard.route):
+            return guard.route[self.waypoint].position
+        return as_point(guard.position, "position")
+
     def select(self, name: str | None, waypoint: int | None = None) -> None:
         found = self.frame.guards.find(name)
         self.guard, self.waypoint = found or next(iter(self.frame.guards), None), waypoint if found else None

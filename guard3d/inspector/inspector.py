@@ -9,6 +9,7 @@ import numpy as np
 from direct.showbase.DirectObject import DirectObject
 from panda3d.core import NodePath
 
+from guard3d.arrays import Vector
 from guard3d.draw.overlays import USUAL_OVERLAYS, Overlays
 from guard3d.frame.frame import Frame
 from guard3d.frame.rows import GuardState
@@ -105,6 +106,20 @@ class Inspector:
     def selected(self, guard: Guard | GuardState | None) -> None:
         self.editor.refresh()
         self.editor.select(guard.name if guard else None)
+
+    @property
+    def selected_position(self) -> Vector | None:
+        """The foot of what is selected, in guard3d's axes: for a view to look at, or to cut away above."""
+        return self.editor.selected_position
+
+    @property
+    def cut_height(self) -> float | None:
+        """The y in guard3d's axes above which the view shows nothing, so nothing is picked there."""
+        return self.viewpoint.cut_height
+
+    @cut_height.setter
+    def cut_height(self, height: float | None) -> None:
+        self.viewpoint.cut_height = height
 
     @property
     def panel_width(self) -> int:

@@ -23,6 +23,7 @@ class Viewpoint:
         self._root = root
         # A view that leaves out a roof or a wall says so here, and clicks then pass through it.
         self.is_cut_away: Callable[[Floats], bool] = lambda point: False
+        self.cut_height: float | None = None  # the same for all that is above a height
 
     def project(self, points: ArrayLike) -> Floats:
         """The pixel of each of (n, 3) points, and NaN for one that is behind the camera."""
@@ -45,6 +46,8 @@ class Viewpoint:
         start = np.array(self._root.get_relative_point(camera, near), float)
         way = np.array(self._root.get_relative_vector(camera, (far - near).normalized()), float)
         way /= np.linalg.norm(way)
+        if self.cut_height is not None and start[1] > self.cut_height and way[1] < 0:
+            start = start + way * (self.cut_height - start[1]) / way[1]
         while math.isfinite(distance := _distance_to_hit(level, start, way)):
             if not self.is_cut_away(start + way * distance):
                 break
