@@ -14,7 +14,7 @@ from guard3d.navigation.bake.grid import MAX_RADIUS
 from guard3d.navigation.query import floor_grid_patches
 from guard3d.recording import archive, schema
 from guard3d.scene import loading, values
-from guard3d.world import roster, world
+from guard3d.world import cameras, clues, roster, teams, world
 
 PAGE = (Path(__file__).parents[1] / "docs/limits.md").read_text(encoding="utf-8")
 LIMITS = {
@@ -37,6 +37,9 @@ LIMITS = {
     "Pieces of floor in a `floor_grid`": floor_grid_patches.MAX_FRAGMENTS,
     "Guards in a world": roster.MAX_GUARDS,
     "Targets in a world": world.MAX_TARGETS,
+    "Cameras in a world": cameras.MAX_CAMERAS,
+    "Clues in a world": clues.MAX_CLUES,
+    "Teams in a world": teams.MAX_TEAMS,
     "A brain's own facts": brain.MOST_OWN_FACTS,
     "Seconds in one `world.run`": world.LONGEST_RUN,
     "`--seconds`": options.MAX_SECONDS,

@@ -55,8 +55,11 @@ class Brain:
         rules: Iterable[Rule] = (),
         facts: Iterable[str] = (),
         name: str = "",
+        *,
+        notices_clues: bool | None = None,
+        closes_doors: bool | None = None,
     ) -> "Brain":
-        """A new brain with these rows as well.
+        """A new brain with these rows as well, and the old one's habits unless they are given.
 
         The new rules are tried first, and a state with an old one's name replaces it. Old rows that can
         no longer be reached are left out.
@@ -75,8 +78,8 @@ class Brain:
             all_facts,
             name or f"{self.name}, extended",
             self.hearing,
-            notices_clues=self.notices_clues,
-            closes_doors=self.closes_doors,
+            notices_clues=self.notices_clues if notices_clues is None else notices_clues,
+            closes_doors=self.closes_doors if closes_doors is None else closes_doors,
         )
 
     def state(self, name: str) -> State:

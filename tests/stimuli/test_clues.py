@@ -132,3 +132,11 @@ def test_a_clue_that_nobody_has_sensed_changes_nothing(seed):
         assert [event.as_dict() for event in plain.step()] == [event.as_dict() for event in strewn.step()]
         assert plain.positions[:3].tobytes() == strewn.positions[:3].tobytes()
     assert strewn.states[0] != "patrol"
+
+
+def test_a_brain_can_be_extended_to_notice_clues_or_not_to():
+    for brain, notices in ((CLASSIC, True), (STEALTH, False)):
+        world = World(level_with())
+        world.add_guard([ORIGIN], EAST, brain=brain.extend(notices_clues=notices))
+        world.add_clue((4, 0, 0))
+        assert bool(kinds(world.run(3), "found")) == notices
