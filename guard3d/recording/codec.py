@@ -10,11 +10,11 @@ from pydantic_core import to_json, to_jsonable_python
 
 from guard3d.checks import as_choice
 from guard3d.decide.brain import Brain
-from guard3d.decide.brains import BRAINS
 from guard3d.decide.rows import Rule, State
 from guard3d.frame.rows import RecordedBrain
 from guard3d.level.part import PARTS, PartSpec
 from guard3d.mind import FACTS
+from guard3d.scene.building import brain_named
 from guard3d.world.edits import Edit
 from guard3d.world.route import Route, as_route
 
@@ -82,7 +82,7 @@ def decode_edit(written: Any) -> Edit:
 
 # How an edit's fields of these types are written and read. It names its brain, since it needs the real one.
 _IN_EDITS: dict[Any, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
-    Brain: (lambda brain: brain.name, lambda name: BRAINS[as_choice(decode(str, name), "brain", BRAINS)]),
+    Brain: (lambda brain: brain.name, lambda name: brain_named(decode(str, name))),
     Route: (lambda route: encode(as_route(route)), lambda written: decode(Route, written)),
     tuple[Edit, ...]: (
         lambda edits: list(map(encode_edit, edits)),

@@ -60,7 +60,7 @@ def build_world(spec: SceneSpec, level: Level) -> World:
         with blaming("player"):
             _add_player(world, spec.player)
     with blaming("defaults"):
-        _brain(spec.defaults.brain)
+        brain_named(spec.defaults.brain)
     for index, guard in enumerate(spec.guard):
         with blaming(entry("guard", index, guard.name)):
             _add_guard(world, spec, guard)
@@ -110,8 +110,13 @@ def _add_player(world: World, player: PlayerSpec) -> None:
     world.add_target(feet, name="player", top_speed=player.sprint_speed, team=player.team)
 
 
-def _brain(name: str | None) -> Brain:
-    name, brains = name or "classic", {SENTRY.name: SENTRY} | BRAINS
+def scene_brains() -> dict[str, Brain]:
+    """The brains that a scene can name."""
+    return {SENTRY.name: SENTRY} | BRAINS
+
+
+def brain_named(name: str | None) -> Brain:
+    name, brains = name or "classic", scene_brains()
     return brains[as_choice(name if name in brains else name.lower(), "brain", brains)]
 
 
@@ -120,7 +125,7 @@ def _add_guard(world: World, spec: SceneSpec, guard: GuardSpec) -> None:
         [Waypoint(**vars(point)) for point in guard.route],
         facing=guard.facing,
         config=spec.config_of(guard),
-        brain=_brain(guard.brain or spec.defaults.brain),
+        brain=brain_named(guard.brain or spec.defaults.brain),
         name=guard.name,
         route_mode=guard.route_mode or spec.defaults.route_mode or "loop",
         **spec.kind_of(guard),
@@ -128,9 +133,10 @@ def _add_guard(world: World, spec: SceneSpec, guard: GuardSpec) -> None:
 
 
 def _add_crowd(world: World, spec: SceneSpec, crowd: CrowdSpec, rng: np.random.Generator) -> None:
-    navmesh, brain = world.level.navmesh, _brain(crowd.brain or spec.defaults.brain)
+    navmesh, brain = world.level.navmesh, brain_named(crowd.brain or spec.defaults.brain)
     starts = random_starts(navmesh, crowd.count, rng, spec.player and spec.player.position, crowd.keep_clear)
     routes = random_routes(navmesh, starts, crowd.waypoints, crowd.roam, rng)
+    routes = routes[np.array(crowd.members, int) - 1]  # only now, so that the others' stay as they were
     world.add_guards(
         routes, spec.config_of(crowd), brain, spec.defaults.route_mode or "loop", **spec.kind_of(crowd)
     )

@@ -18,6 +18,7 @@ from guard3d.scene.values import (
     Facing,
     FileName,
     Flag,
+    Metres,
     Name,
     Number,
     Point,
@@ -25,7 +26,9 @@ from guard3d.scene.values import (
     Table,
     Text,
     Wait,
+    Yaw,
     between,
+    explained,
     one_of,
     table_of,
     whole_between,
@@ -81,14 +84,14 @@ class BoxSpec(BoxKeys):
     """Unless it is `movable`, it is part of the fixed mesh."""
 
     colour: Colour | None = None
-    movable: Flag = False
+    movable: Flag = explained(False, "Whether code can move it. If not, it is part of the fixed mesh.")
 
 
 class RampSpec(Table):
     low: Point
     high: Point
-    yaw: Number = 0.0
-    rises: Annotated[str, one_of(RISES)]
+    yaw: Yaw = 0.0
+    rises: Annotated[str, one_of(RISES)] = explained(..., "The way that it climbs, before it is turned.")
     colour: Colour | None = None
 
     @model_validator(mode="after")
@@ -125,7 +128,7 @@ class LevelSpec(MeshKeys, PartKeys):
     wall_layers: list[Text] | None = None
     tile_size: Number = 1.0
     wall_height: Number = 3.0
-    ambient_light: Annotated[float, between(0, 1)] | None = None
+    ambient_light: Annotated[float, between(0, 1)] | None = explained(None, "The light where no lamp shines.")
     bake: BakeSpec = Field(default_factory=BakeSpec)
     model: list[ModelSpec] = Field(default_factory=list)
     box: list[BoxSpec] = Field(default_factory=list)
@@ -182,9 +185,9 @@ class KindKeys(GuardKeys):
     """What a guard and a crowd both take."""
 
     brain: Name | None = None
-    team: Name | None = None
-    radius: Number | None = None
-    height: Number | None = None
+    team: Name | None = explained(None, "Teams that differ are hostile, unless they are friends.")
+    radius: Metres | None = explained(None, "Its size. Unless given, the bake's agent_radius.")
+    height: Metres | None = explained(None, "Its size. Unless given, the bake's agent_height.")
 
 
 class DefaultsSpec(KindKeys):
@@ -194,7 +197,7 @@ class DefaultsSpec(KindKeys):
 class GuardSpec(DefaultsSpec):
     route: Route
     name: Name | None = None
-    facing: Facing | None = None
+    facing: Facing | None = explained(None, "The way it faces at the start. Unless given, along its route.")
 
 
 class CrowdSpec(KindKeys):
@@ -202,11 +205,17 @@ class CrowdSpec(KindKeys):
     waypoints: Annotated[int, whole_between(1, MAX_CROWD_WAYPOINTS)] = 3
     roam: Annotated[float, between(0, 1e4)] = 15.0
     keep_clear: Annotated[float, between(0, 1e4)] = 0.0
+    leave_out: list[Annotated[int, whole_between(1, MAX_GUARDS)]] = Field(default_factory=list)
+
+    @property
+    def members(self) -> list[int]:
+        """The numbers, from 1, of the guards that it makes."""
+        return sorted(set(range(1, self.count + 1)).difference(self.leave_out))
 
 
 class CameraSpec(CameraKeys):
     position: Point
-    facing: Direction = USUAL_FACING
+    facing: Direction = explained(USUAL_FACING, "The middle of its pan.")
     name: Name | None = None
     team: Name = GUARDS
     on: Flag = True
@@ -215,7 +224,7 @@ class CameraSpec(CameraKeys):
 class ClueSpec(Table):
     position: Point
     name: Name = "clue"
-    awareness: Annotated[float, between(0, 1)] = 0.5
+    awareness: Annotated[float, between(0, 1)] = explained(0.5, "From 0.75, it brings a search and a shout.")
 
 
 class PlaceSpec(Table):
@@ -223,7 +232,7 @@ class PlaceSpec(Table):
 
 
 class DisguiseSpec(PlaceSpec):
-    team: Name
+    team: Name = explained(..., "The team that the player is then taken for.")
 
 
 class PlayerSpec(PlayerKeys):
@@ -236,14 +245,14 @@ class PlayerSpec(PlayerKeys):
 
 class GoalSpec(Table):
     position: Point
-    radius: Annotated[float, between(0.01, 1000)] = 1.0
-    hold: Annotated[float, between(0, 60)] = 0.0
+    radius: Annotated[float, between(0.01, 1000, "m")] = explained(1.0, "How near the player must come.")
+    hold: Annotated[float, between(0, 60, "s")] = explained(0.0, "How long the player must stay.")
 
 
 class HeistSpec(HeistKeys):
     shards: list[Point] = Field(default_factory=list)
-    door: Name | None = None
-    alert: Flag = True
+    door: Name | None = explained(None, "The door that unlocks and opens once every shard is held.")
+    alert: Flag = explained(True, "Whether being seen fills a meter that restarts the level.")
 
 
 def _as_groups(groups: Any) -> Any:

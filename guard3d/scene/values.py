@@ -3,34 +3,54 @@
 import math
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import fields
+from dataclasses import dataclass, fields
+from functools import partial
 from reprlib import repr as brief
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, PlainValidator, ValidationInfo, create_model, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationInfo,
+    create_model,
+    model_validator,
+)
 
 from guard3d.arrays import Vector
 from guard3d.checks import as_choice, as_flag, as_number, as_point, unknown
 from guard3d.errors import Guard3DError
-from guard3d.settings import REQUIRED, Settings
+from guard3d.settings import REQUIRED, Setting, Settings
 from guard3d.world.cameras import as_camera_facing
 from guard3d.world.route import Waypoint, as_facing
 
 MAX_NAME_LENGTH = 200
 
 
-def _checked(check: Callable[[Any, str], Any]) -> PlainValidator:
+@dataclass(frozen=True)
+class Check(PlainValidator):
+    """Validates a key. Its `setting` says what kind of value that is, so that the inspector can edit it."""
+
+    setting: Any = None
+
+
+def _check_of(setting: Setting) -> Check:
     def validate(value: Any, info: ValidationInfo) -> Any:
-        return check(value, info.field_name or "the value")
+        return setting.convert(value, info.field_name or "the value")
 
-    return PlainValidator(validate)
-
-
-def between(low: float, high: float = math.inf) -> PlainValidator:
-    return _checked(lambda value, name: as_number(value, name, low, high))
+    return Check(validate, setting=setting)
 
 
-def whole_between(low: int, high: int) -> PlainValidator:
+def _checked(check: Callable[[Any, str], Any], kind: str = "", **more: Any) -> Check:
+    return _check_of(Setting("", REQUIRED, "", kind, check, **more))
+
+
+def between(low: float, high: float = math.inf, unit: str = "") -> Check:
+    return _checked(partial(as_number, low=low, high=high), "number", unit=unit, low=low, high=high)
+
+
+def whole_between(low: int, high: int) -> Check:
     def check(value: Any, name: str) -> int:
         if isinstance(value, bool) or not isinstance(value, int | float) or value % 1 != 0:
             raise Guard3DError(f"{name} must be a whole number, not {brief(value)}")
@@ -38,11 +58,16 @@ def whole_between(low: int, high: int) -> PlainValidator:
             raise Guard3DError(f"{name} must be from {low:,} to {high:,}, not {brief(value)}")
         return int(value)
 
-    return _checked(check)
+    return _checked(check, "number", low=low, high=high)
 
 
-def one_of(words: Iterable[str]) -> PlainValidator:
-    return _checked(lambda value, name: as_choice(_lowered(value), name, words))
+def one_of(words: Iterable[str]) -> Check:
+    return _checked(lambda value, name: as_choice(_lowered(value), name, words), "choice", choices=(*words,))
+
+
+def explained(default: Any, help: str) -> Any:
+    """A key's default, or `...` for none, with the help that the inspector shows."""
+    return Field(default, description=help)
 
 
 def _lowered(value: Any) -> Any:
@@ -86,14 +111,16 @@ def _as_colour(value: Any, name: str) -> Vector:
 Number = Annotated[float, between(-math.inf)]
 Seconds = Annotated[float, between(0, 3600)]
 Wait = Annotated[Any, _checked(lambda value, _: Waypoint((0, 0, 0), value).wait)]
-Direction = Annotated[Vector, _checked(lambda value, name: as_camera_facing(_as_point(value, name)))]
-Flag = Annotated[bool, _checked(as_flag)]
+Metres = Annotated[float, between(-math.inf, unit="m")]
+Yaw = Annotated[float, between(-math.inf, unit="degrees")]
+Direction = Annotated[Vector, _checked(lambda v, name: as_camera_facing(_as_point(v, name)), "direction")]
+Flag = Annotated[bool, _checked(as_flag, "flag")]
 Text = Annotated[str, _checked(_as_text)]
 FileName = Annotated[str, _checked(lambda value, name: _as_text(value, name).replace("\\", "/"))]
-Name = Annotated[str, _checked(_as_name)]
-Point = Annotated[Vector, _checked(_as_point)]
-Facing = Annotated[Vector, _checked(_as_facing)]
-Colour = Annotated[Vector, _checked(_as_colour)]
+Name = Annotated[str, _checked(_as_name, "text")]
+Point = Annotated[Vector, _checked(_as_point, "point", unit="m")]
+Facing = Annotated[Vector, _checked(_as_facing, "direction")]
+Colour = Annotated[Vector, _checked(_as_colour, "colour")]
 
 
 class Table(BaseModel):
@@ -124,7 +151,7 @@ class Table(BaseModel):
 
 _KINDS: dict[str, Any] = {"point": Point, "text": Name}  # those that a file holds to stricter rules
 _COMPOUNDS: dict[str, dict[str, Any]] = {
-    "box": {"low": (Point, ...), "high": (Point, ...), "yaw": (Number, 0.0)},
+    "box": {"low": (Point, ...), "high": (Point, ...), "yaw": (Yaw, 0.0)},
     "mesh": {"vertices": (list[Point], ...), "triangles": (list[Any], ...)},
 }
 
@@ -133,10 +160,10 @@ def table_of(declared: type[Settings], base: type[Table] = Table) -> Any:
     """A table with a key for each declared setting."""
     keys: dict[str, Any] = {}
     for each in declared.settings():
-        check = one_of(each.choices) if each.choices else _checked(each.convert)
+        check = one_of(each.choices) if each.choices else _check_of(each)
         kind, default = (
             _KINDS.get(each.kind, Annotated[Any, check]),
-            ... if each.default is REQUIRED else each.default,
+            explained(... if each.default is REQUIRED else each.default, each.help),
         )
         keys |= _COMPOUNDS.get(each.kind, {each.key or each.name: (kind, default)})
     return create_model(f"{declared.__name__}Table", __base__=base, **keys)

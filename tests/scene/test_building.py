@@ -6,7 +6,7 @@ import pytest
 from guard3d.errors import Guard3DError
 from guard3d.scene.loading import load_scene
 from guard3d.scene.scene import Scene
-from tests.scene.support import FLOOR, FORMAT_1, WALL, run, write_tiled_map
+from tests.scene.support import FLOOR, FORMAT_1, WALL, game_of, run, write_tiled_map
 
 
 @pytest.fixture(scope="module")
@@ -99,3 +99,11 @@ def test_a_tiled_map_gives_walls_and_routes_by_name(tmp_path):
     assert not world.level.line_of_sight((4, 1, 4), (-1, 1, 4))
     with pytest.raises(Guard3DError, match=r"guard #1: unknown route 'bat'; did you mean 'beat'\?"):
         Scene(text.replace("beat", "bat"), tmp_path / "a.toml")
+
+
+def test_a_crowd_s_other_members_keep_their_patrols_when_some_are_left_out():
+    whole, less = (
+        [guard.route for guard in game_of(f"[[crowd]]\ncount = 4\n{more}").world.guards]
+        for more in ("", "leave_out = [3, 1]")
+    )
+    assert less == [whole[1], whole[3]]
