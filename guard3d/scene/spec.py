@@ -280,7 +280,7 @@ class SceneSpec(Table):
     goal: GoalSpec | None = None
     heist: HeistSpec | None = None
 
-    def config_of(self, guards: GuardSpec | CrowdSpec) -> GuardConfig:
+    def config_of(self, guards: DefaultsSpec | CrowdSpec) -> GuardConfig:
         """A guard's or crowd's own settings, over [defaults], over the built-in ones."""
         return _shared_config(**self.defaults.given(GuardConfig) | guards.given(GuardConfig))
 

@@ -7,18 +7,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from guard3d.arrays import Floats
 from guard3d.errors import Guard3DError
 from guard3d.level.level import Level
-from guard3d.scene.parsing import blaming
-from guard3d.scene.routes import random_starts
+from guard3d.scene.building import build_world
+from guard3d.scene.parsing import blaming, parse_scene
+from guard3d.scene.placement import Placement, place_game
+from guard3d.scene.routes import with_named_routes
 from guard3d.world.route import as_route, check_near_floor
 
-_CANDIDATES = 200
-_PATROL_REACH = 12.0  # metres of walking from the first waypoint
-_PLAYER_REACH = 30.0
 _UNWRITABLE = r'["\\\x00-\x1f\x7f\ud800-\udfff]'  # these need an escape, but in a path a backslash is a slash
 
 _SCENE = """\
@@ -37,11 +33,12 @@ brain = "classic"    # or "stealth", which grows suspicious, searches and calls 
 
 # Copy a [[guard]] table for each further guard. A route of one point is a post.
 {guards}
+"""
 
+_PLAYER_AND_GOAL = """
 [player]
 position = {start}
-route = {script}   # walked when nobody is at the keys
-
+{script}
 # Reach this to win.
 [goal]
 position = {goal}
@@ -70,7 +67,8 @@ colour = "#c0935a"'''
 
 def grid_starter() -> str:
     patrol = _guard("sentry", [(7, 0, 2), (13, 0, 2), (13, 0, 7), (7, 0, 7)])
-    return _fill(_GRID, [patrol], start=(2, 0, 2), goal=(14, 0, 4))
+    game = _player_and_goal([(2, 0, 2), (7, 0, 2), (13, 0, 2), (14, 0, 4)], (4, "walk"))
+    return _SCENE.format(level=_GRID, guards=patrol) + game + "hold = 2   # seconds to stay there, unhurt\n"
 
 
 def level_starter(file: Path, model: Path, **keys: Any) -> str:
@@ -81,40 +79,35 @@ def level_starter(file: Path, model: Path, **keys: Any) -> str:
     level, path = Level.load(model, **keys), _relative(model, file.parent)
     if re.search(_UNWRITABLE, path):
         raise Guard3DError(f"{path!r}: a scene cannot name this file; rename it without the odd character")
-    patrol, start = _patrol_and_start(level)
+    level.catch_up()
     for name, points in level.routes.items():
         with blaming(f"{model}: line {name!r}"):
             check_near_floor(level.navmesh, [as_route(points)])
-    guards = [_guard(name, name) for name in level.routes] or [_guard("sentry", patrol)]
     lines = [f"mesh = {_quoted(path)}   # relative to this file"]
-    lines += [f"{key} = {_quoted(value)}" for key, value in keys.items()]
-    return _fill("\n".join(lines), guards, start, goal=patrol[-1])
+    table = "\n".join(lines + [f"{key} = {_quoted(value)}" for key, value in keys.items()])
+    guards = "\n\n".join(_guard(name, name) for name in level.routes)
+    routes = {name: points.tolist() for name, points in level.routes.items()}
+    spec = with_named_routes(parse_scene(_SCENE.format(level=table, guards=guards)), routes)
+    with blaming(model):
+        placed = place_game(spec, build_world(spec, level))
+    game = _player_and_goal([placed.start, placed.goal], placed.crossing)
+    radius = f"radius = {placed.goal_radius:g}\n" * (placed.goal_radius != 1)
+    return _SCENE.format(level=table, guards=guards or _sentry(placed)) + game + radius
 
 
-def _patrol_and_start(level: Level) -> tuple[list[Floats], Floats]:
-    """Up to three waypoints well apart, and a start for the player that is hidden from them if any is."""
-    navmesh = level.navmesh
-    points = random_starts(navmesh, _CANDIDATES, np.random.default_rng(0), None, 0)
-    first = points[np.argmin(np.linalg.norm(points - np.median(points, axis=0), axis=1))]
-    walk = navmesh.find_paths(np.tile(first, (len(points), 1)), points).lengths
-    nearest = np.sort(walk)[10]  # on a huge level, few of the points are within reach
-    near, patrol = points[walk <= max(_PATROL_REACH, nearest)], [first]
-    for _ in range(2):
-        patrol.append(near[np.argmax(_distance_to_nearest(near, patrol))])
-    options, head = points[walk <= max(_PLAYER_REACH, nearest)], np.array([0, 1.6, 0])
-    exposed = [any(level.line_of_sight(post + head, option + head) for post in patrol) for option in options]
-    return patrol, options[np.lexsort([-_distance_to_nearest(options, patrol), np.array(exposed)])[0]]
+def _sentry(placed: Placement) -> str:
+    facing = "" if placed.facing is None else f"\nfacing = {_point(placed.facing)}"
+    return _guard("sentry", list(placed.patrol)) + facing
 
 
-def _distance_to_nearest(points: Floats, others: list[Floats]) -> Floats:
-    return np.linalg.norm(points[:, None] - np.array(others), axis=2).min(axis=1)
-
-
-def _fill(level: str, guards: list[str], start: Any, goal: Any) -> str:
-    script = f"[{{ position = {_point(start)}, wait = 2 }}, {_point(goal)}]"
-    return _SCENE.format(
-        level=level, guards="\n\n".join(guards), start=_point(start), script=script, goal=_point(goal)
-    )
+def _player_and_goal(way: Sequence[Any], crossing: tuple[float, str] | None) -> str:
+    script, (start, *stops) = "", map(_point, way)
+    if crossing is not None:
+        wait, pace = crossing
+        paced = stops if pace == "walk" else [f'{{ position = {stop}, pace = "{pace}" }}' for stop in stops]
+        script = "# This is walked when nobody is at the keys.\n"
+        script += f"route = [{{ position = {start}, wait = {wait:g} }}, {', '.join(paced)}]\n"
+    return _PLAYER_AND_GOAL.format(start=start, script=script, goal=stops[-1])
 
 
 def _guard(name: str, route: str | Sequence[Any]) -> str:

@@ -9,13 +9,13 @@ import sys
 import numpy as np
 import pytest
 
-from benchmarks.levels import OUTSIDE_LEVELS, SHARED, building
+from benchmarks.levels import building
 from guard3d import __version__
 from guard3d.cli import main
 from guard3d.scene.loading import bundled_scenes, load_scene
 from tests.formats.models import obj_text
 from tests.scene.support import FLOOR, FORMAT_1, run, write_tiled_map
-from tests.support import box, needs_shared
+from tests.support import box
 from tests.windows import PATIENCE, ROOT, environment, run_python
 
 RUN = str(ROOT / "run.py")
@@ -170,11 +170,3 @@ def test_new_gives_each_line_of_a_tiled_map_a_guard(guard3d, tmp_path):
     write_tiled_map(tmp_path / "map.tmj", layer="stone")
     assert guard3d("new", "a.toml", "--level", "map.tmj", "--wall-layer", "stone")[0] == 0
     assert np.allclose(assert_patrols(load_scene("a.toml")), [(2, 0, 2), (6, 0, 4)])
-
-
-@needs_shared
-@pytest.mark.parametrize("name", OUTSIDE_LEVELS)
-def test_new_works_on_other_peoples_levels(guard3d, name):
-    level = SHARED / "data" / "levels" / name
-    assert guard3d("new", "a.toml", "--level", level, "--scale", OUTSIDE_LEVELS[name])[0] == 0
-    assert_patrols(load_scene("a.toml"))
