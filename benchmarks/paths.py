@@ -11,7 +11,7 @@ from benchmarks.peer import Recast, peer_missing
 from benchmarks.report import Row, best_time, duration, versus
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.shapes import Box
-from guard3d.navigation.layout import Layout
+from guard3d.navigation.layout import Door
 from guard3d.navigation.navmesh import NavMesh
 
 
@@ -87,7 +87,7 @@ def _pynavmesh(peer: Recast) -> Callable[..., list]:
 def _other_calls(size: int) -> Iterator[Row]:
     mesh, where = building(size), f"{size} m building"
     door = Box((9.9, 0, 0), (10.1, 2, 10))
-    navmesh = NavMesh(mesh, layout=Layout(doors=(door,)))
+    navmesh = NavMesh(mesh, parts={0: Door(door)})
     points = navmesh.random_points(1000, 0)
     far_goal = size * 2, 0, size / 2
     calls = {

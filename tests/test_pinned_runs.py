@@ -13,12 +13,12 @@ from guard3d import load_scene
 from guard3d.scene.loading import bundled_scenes
 
 PINNED = {
-    "courtyard": "f7f91163ec82194f",
-    "crowd": "d2dbfa12dcc34547",
-    "embassy": "e76c3e15a272f670",
-    "keep": "d002c11837e9d3bb",
-    "sightline": "9c9ede3ea3449329",
-    "warehouse": "197d7fcb662c6a96",
+    "courtyard": "8198d0971e479e44",
+    "crowd": "467b39937a5ea398",
+    "embassy": "d1c51956dd92676c",
+    "keep": "c408ab37e18c93e8",
+    "sightline": "2817a354a7657524",
+    "warehouse": "ce5afae5bcfaad44",
 }
 
 

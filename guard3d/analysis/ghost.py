@@ -159,7 +159,7 @@ class _Hunt:
             openings: dict[int, int] = {}
             if (failure := replay_in_world(self._scene, route)) is None:
                 failure, openings = replay_in_game(self._scene, route)
-            if failure is None and (set(openings) in self._foreseen or self._narrow_win is not None):
+            if failure is None and (not openings or self._narrow_win is not None):
                 return route, ""
             if failure is None:  # look for one with a margin from what its open doors show
                 self._narrow_win = route

@@ -40,7 +40,7 @@ def replay_in_world(scene: Scene, route: GhostRoute) -> Failure | None:
 
 
 def replay_in_game(scene: Scene, route: GhostRoute) -> tuple[Failure | None, dict[int, int]]:
-    """Have the player walk the route and win. Also gives the tick after which it left each door open."""
+    """Have the player walk the route and win. Also gives the tick after which it opened each door."""
     game = scene.build_game()
     world, follower, old_clues = game.world, Follower(game, route), game.world.clues
     openings: dict[int, int] = {}
@@ -50,11 +50,11 @@ def replay_in_game(scene: Scene, route: GhostRoute) -> tuple[Failure | None, dic
             openings[world.level.doors.index(game.vault)] = world.tick
         feet = as_point(world.targets[0].position, "position")
         if math.dist(feet[::2], route.at(world.time).position[::2]) > ASTRAY and not follower.is_on_link:
-            return Failure(world.time, feet, None), openings | follower.left_open
+            return Failure(world.time, feet, None), openings | follower.opened
         if failure := _noticed(events, old_clues):
-            return failure, openings | follower.left_open
+            return failure, openings | follower.opened
     failure = None if game.outcome == "won" else Failure(route.duration, route[-1].position, None)
-    return failure, openings | follower.left_open
+    return failure, openings | follower.opened
 
 
 def _noticed(events: list[Event], old_clues: tuple[Clue, ...]) -> Failure | None:

@@ -14,6 +14,7 @@ from guard3d.game.controls import STAND, Controls
 from guard3d.game.game import Game
 from guard3d.game.reach import ARM, distance_to_box
 from guard3d.game.settings import PlayerConfig
+from guard3d.geometry.shapes import Box
 from guard3d.geometry.vectors import add, scale, subtract
 
 _CHANGE_OF_STANCE = 0.0002  # seconds
@@ -121,7 +122,8 @@ class Follower:
         self._player = PlayerConfig(**game.scene.spec.player.given(PlayerConfig))
         self._links_ahead = list(route.links)
         self._on_link_until = 0.0
-        self.left_open: dict[int, int] = {}  # by door, the tick after which the player opened it
+        self.opened: dict[int, int] = {}  # by door, the tick after which the player might have opened it
+        self._left_open: set[int] = set()
         self._was_open = game.world.level.navmesh.doors["is_open"].copy()
 
     @property
@@ -147,16 +149,25 @@ class Follower:
         move = (gap[0] / stride, gap[1] / stride) if stride and math.hypot(*gap) > 1e-4 else (0.0, 0.0)
         return Controls(move, crouch=crouching, use=takes_link or self._shuts_a_door(as_point(here, "feet")))
 
+    def _within_reach_since(self, door: Box) -> int:
+        """The last tick before the player came up to a door. A hand may open it sooner than walking does."""
+        world, route = self._game.world, self.route
+        tick = world.tick - 1  # the player moves before the guards do
+        while tick > 0 and distance_to_box(door, route.at(tick * world.dt - self._began).position) <= ARM:
+            tick -= 1
+        return tick
+
     def _shuts_a_door(self, feet: Vector) -> bool:
         """Whether to shut one that the player has opened and passed."""
         world = self._game.world
         level, is_open = world.level, world.level.navmesh.doors["is_open"]
         for number in np.flatnonzero(is_open != self._was_open).tolist():
-            self.left_open.pop(number, None)
+            self._left_open.discard(number)
             if is_open[number] and distance_to_box(level.doors[number].box, feet) <= ARM:
-                self.left_open[number] = world.tick - 1  # the player moves before the guards do
+                self.opened[number] = self._within_reach_since(level.doors[number].box)
+                self._left_open.add(number)
         self._was_open = is_open.copy()
-        for number in self.left_open if self.route.shuts_doors else ():
+        for number in sorted(self._left_open) if self.route.shuts_doors else ():
             door, soon = level.doors[number], self.route.at(self.time + 2 * world.dt).position
             gap = distance_to_box(door.box, feet)
             if not door.normally_open and _WELL_CLEAR < gap < min(distance_to_box(door.box, soon), ARM):

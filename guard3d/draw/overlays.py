@@ -19,7 +19,7 @@ from guard3d.frame.rows import GuardState
 from guard3d.level.level import Level
 from guard3d.navigation.navmesh import NavMesh
 from guard3d.navigation.polygons import NONE
-from guard3d.navigation.query.sampling import owners_of_edges, settle
+from guard3d.navigation.query.sampling import edges_in_use, settle
 from guard3d.sense.sensor import VisionSensor
 from guard3d.sense.sounds import Noise
 from guard3d.world.route import as_facing
@@ -195,9 +195,9 @@ def _is_same_sound(noise: Noise, ring: Noise) -> bool:
 
 def _polygon_edges(navmesh: NavMesh) -> tuple[Floats, Bools]:
     """The ends of each polygon's edges, (n, 2, 3), and whether each is on the rim of the floor."""
-    edges = navmesh.surface.edges
+    edges = edges_in_use(navmesh.surface)
     ends = np.zeros((len(edges), 2, 3))
     for place, end in enumerate(("start", "end")):
         ends[:, place, 0], ends[:, place, 2] = edges[f"{end}_x"], edges[f"{end}_z"]
-    settle(navmesh.surface, owners_of_edges(navmesh.surface).repeat(2), ends.reshape(-1, 3))
+    settle(navmesh.surface, edges["polygon"].repeat(2), ends.reshape(-1, 3))
     return ends, edges["neighbour"] == NONE

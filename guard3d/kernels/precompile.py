@@ -25,15 +25,12 @@ _NAMES = """
     search.parties search.samples
     draw.cone_shapes draw.triangle_index geometry.box_bvh geometry.raycast level.light
     analysis.search
-    navigation.bake.detail_mesh navigation.bake.heightfield navigation.bake.binning
-    navigation.bake.convex_partition
-    navigation.bake.stitching navigation.bake.simplify navigation.bake.regions navigation.bake.erosion
-    navigation.bake.open_spans navigation.bake.solids navigation.bake.faces navigation.bake.contours
-    navigation.query.spatial_hash navigation.query.walls navigation.query.graph
-    navigation.query.floor_grid_joins navigation.query.links
+    navigation.bake.tile navigation.bake.erosion navigation.bake.open_spans navigation.bake.detail_mesh
+    navigation.bake.faces navigation.bake.binning navigation.bake.solids navigation.bake.stitching
+    navigation.query.graph navigation.query.regions navigation.query.floor_grid_joins
     navigation.query.sampling navigation.query.path_heights navigation.navmesh
-    navigation.query.walking_distance navigation.query.locate
-    navigation.query.landmarks navigation.crowd.planning navigation.query.paths
+    navigation.query.walking_distance navigation.query.locate navigation.query.landmarks
+    navigation.crowd.planning navigation.query.paths
 """
 MODULES = tuple(f"guard3d.{name}" for name in _NAMES.split())
 MOST_WORKERS = 8  # each needs 300 MB, and the slowest kernel takes more than an eighth of the whole time

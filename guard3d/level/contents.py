@@ -1,10 +1,8 @@
-"""A level's parts. Each change to one updates the rays and the navmesh, or is refused whole."""
+"""A level's parts. Each change to one updates the rays and the navmeshes, or is refused whole."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from copy import copy
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from guard3d.arrays import Array
 from guard3d.errors import Guard3DError
@@ -12,12 +10,10 @@ from guard3d.geometry.box_bvh import BoxBVH
 from guard3d.geometry.raycast import LAYERS, SOLID
 from guard3d.geometry.shapes import Box
 from guard3d.level.light import LampRecord, lamp_records
+from guard3d.level.navmeshes import NavMeshes, SavedNavMeshes
 from guard3d.level.part import PARTS, Part, PartEntry
 from guard3d.level.parts import CostArea, Door, Lamp, Obstacle, OffMeshLink
-from guard3d.navigation.layout import Area, Layout, Link
-
-if TYPE_CHECKING:
-    from guard3d.navigation.navmesh import NavMesh
+from guard3d.navigation import layout
 
 MAX_PARTS = 100_000  # of each kind
 
@@ -25,19 +21,17 @@ Specs = dict[type, dict[int, Any]]  # by type and then by key, in the order they
 
 
 class Contents:
-    def __init__(self, boxes: BoxBVH) -> None:
+    def __init__(self, boxes: BoxBVH, navmeshes: NavMeshes) -> None:
         self.specs: Specs = {part.Spec: {} for part in PARTS.values()}
         self.handles: dict[type, dict[int, Part]] = {part.Spec: {} for part in PARTS.values()}
         self._entries: dict[int, PartEntry] = {}
         self._listed: tuple[PartEntry, ...] | None = None
         self._boxes = boxes
-        self.navmesh: NavMesh | None = None
+        self.navmeshes = navmeshes
         self.ambient_light: float | None = None
         self.version = self.sight_version = 0
         self._next_key = 0
-        self._door_indices: dict[int, int] = {}
         self._lamps: Array[LampRecord] | None = None
-        self._is_editing = self._navmesh_is_behind = False
 
     def add(self, spec: Any) -> Any:
         """Add a part and return its handle."""
@@ -54,62 +48,38 @@ class Contents:
         """Put one spec in place of another; None is no part. If the navmesh refuses, nothing changes."""
         if old == new:
             return
-        kind = type(old or new)
-        if self.navmesh is not None and _footprint(old) != _footprint(new):
-            if self._is_editing:
-                self._navmesh_is_behind = True
-            else:
-                self.navmesh.update(_layout(self.specs | {kind: self.specs[kind] | {key: new}}))
+        if (footprint := _footprint(new)) is not None or _footprint(old) is not None:
+            self.navmeshes.change(
+                key, footprint, (new.is_open, new.locked) if isinstance(new, Door.Spec) else None
+            )
         self._record(key, old, new)
-        if kind is Door.Spec and self.navmesh is not None and not self._navmesh_is_behind:
-            if new is None:
-                self._number_doors()
-            else:
-                index = self._door_indices.setdefault(key, len(self._door_indices))
-                self.navmesh.set_door(index, new.is_open, new.locked)
 
     def set_ambient_light(self, light: float | None) -> None:
         self.version += light != self.ambient_light
         self.ambient_light = light
 
-    def current_navmesh(self, bake: Callable[[Layout], "NavMesh"]) -> "NavMesh":
-        if self.navmesh is None:
-            self.navmesh = bake(_layout(self.specs))
-            self._number_doors()
-        elif self._navmesh_is_behind:
-            self._catch_up()
-        return self.navmesh
-
     @contextmanager
     def editing(self) -> Iterator[None]:
         """Rebake once for all the changes made inside. An error undoes them all."""
-        specs, ambient_light, was_editing = self.copy_specs(), self.ambient_light, self._is_editing
-        navmesh, was_behind = copy(self.navmesh), self._navmesh_is_behind
-        self._is_editing = True
+        specs, ambient_light = self.copy_specs(), self.ambient_light
         try:
-            yield
-            if not was_editing:
-                self._catch_up()
+            with self.navmeshes.editing():
+                yield
         except BaseException:
-            self._become(specs)
+            with self.navmeshes.editing():
+                self._become(specs)
             self.set_ambient_light(ambient_light)
-            if navmesh is not None:  # the very one that it was, so that guards walk on undisturbed
-                self._restore_navmesh(navmesh, was_behind)
-            else:
-                self._catch_up()
             raise
-        finally:
-            self._is_editing = was_editing
 
     def copy_specs(self) -> Specs:
         return {kind: dict(table) for kind, table in self.specs.items()}
 
-    def restore(self, specs: Specs, navmesh: "NavMesh | None") -> None:
-        """Take on saved parts, and the navmesh that was saved with them if there was one."""
+    def restore(self, specs: Specs, navmeshes: SavedNavMeshes | None) -> None:
+        """Take on saved parts, and the navmeshes that were saved with them if there were any."""
         with self.editing():
             self._become(specs)
-            if navmesh is not None:
-                self._restore_navmesh(navmesh)
+            if navmeshes is not None:
+                self.navmeshes.restore(navmeshes)
 
     def entries(self) -> tuple[PartEntry, ...]:
         if self._listed is None:
@@ -168,30 +138,6 @@ class Contents:
         if isinstance(new, Door.Spec):
             self._boxes.set_layer(key, 0 if new.is_open else SOLID)
 
-    def _restore_navmesh(self, saved: "NavMesh", is_behind: bool = False) -> None:
-        if self.navmesh is None:
-            self.navmesh = copy(saved)
-        self.navmesh.restore(saved)
-        self._navmesh_is_behind = True
-        if not is_behind:
-            self._number_doors()
-
-    def _catch_up(self) -> None:
-        if self.navmesh is not None and self._navmesh_is_behind:
-            self.navmesh.update(_layout(self.specs))
-            self._number_doors()
-
-    def _number_doors(self) -> None:
-        """After the navmesh has taken a new layout, find each door in it and set its state."""
-        assert self.navmesh is not None
-        doors = self.specs[Door.Spec]
-        self._door_indices = {key: index for index, key in enumerate(doors)}
-        states = self.navmesh.doors[["is_open", "locked"]].tolist()
-        for index, (door, state) in enumerate(zip(doors.values(), states, strict=True)):
-            if state != (door.is_open, door.locked):
-                self.navmesh.set_door(index, door.is_open, door.locked)
-        self._navmesh_is_behind = False
-
 
 def _layer(spec: Any) -> int:
     return LAYERS[spec.material] if isinstance(spec, Obstacle.Spec) else SOLID
@@ -204,26 +150,11 @@ def _blocks_sight(spec: Any) -> bool:
 
 
 def _footprint(spec: Any) -> Any:
-    """What the navmesh's layout holds of a part, or None."""
+    """What a navmesh holds of a part, or None."""
     if isinstance(spec, Obstacle.Spec):
         return None if spec.material == "foliage" else spec.box
     if isinstance(spec, Door.Spec):
-        return spec.box
-    return _in_layout(spec) if isinstance(spec, CostArea.Spec | OffMeshLink.Spec) else None
-
-
-@lru_cache(maxsize=4096)  # every rebake asks for them all
-def _in_layout(spec: Any) -> Area | Link:
-    return (Area if isinstance(spec, CostArea.Spec) else Link)(**vars(spec))
-
-
-def _layout(specs: Specs) -> Layout:
-    def footprints(kind: type) -> tuple[Any, ...]:
-        return tuple(filter(None, map(_footprint, specs[kind].values())))
-
-    return Layout(
-        footprints(Obstacle.Spec),
-        footprints(CostArea.Spec),
-        footprints(Door.Spec),
-        footprints(OffMeshLink.Spec),
-    )
+        return layout.Door(spec.box)
+    if isinstance(spec, CostArea.Spec | OffMeshLink.Spec):
+        return (layout.Area if isinstance(spec, CostArea.Spec) else layout.Link)(**vars(spec))
+    return None

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from reprlib import repr as brief
@@ -21,9 +20,10 @@ from guard3d.level.contents import Contents, Specs
 from guard3d.level.fixed import FixedGeometry
 from guard3d.level.light import DARK, Lighting, measure_light
 from guard3d.level.loading import FloorVerdict, read_level_file
-from guard3d.level.part import PARTS, Part, PartEntry, PartSpec, as_method
+from guard3d.level.navmeshes import NavMeshes, SavedNavMeshes
+from guard3d.level.part import PARTS, FrozenMesh, Part, PartEntry, PartSpec, as_method
 from guard3d.level.parts import CostArea, Door, Lamp, Obstacle, OffMeshLink, Zone
-from guard3d.navigation.layout import Layout
+from guard3d.navigation.layout import FIXED
 from guard3d.navigation.settings import BakeSettings
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class LevelSnapshot:
 
     specs: Specs
     ambient_light: float | None
-    navmesh: "NavMesh | None"  # routes of equal cost can depend on its history, so it is kept whole
+    navmeshes: SavedNavMeshes
     fingerprint: tuple[int, BakeSettings]
 
 
@@ -56,7 +56,9 @@ class Level:
         self._settings = _as_settings(settings)
         self._fixed = fixed = FixedGeometry(solid, glass, foliage)
         self._rays = Raycaster(fixed.solid, fixed.glass, fixed.foliage)
-        self._contents = Contents(self._rays.boxes)
+        self._navmeshes = NavMeshes(self._settings)
+        self._navmeshes.change(FIXED, FrozenMesh(*fixed.to_walk_on()))
+        self._contents = Contents(self._rays.boxes, self._navmeshes)
         self._floor_verdict = FloorVerdict()
         self.routes: dict[str, Floats] = {}  # a Tiled map's polylines, by name
 
@@ -129,10 +131,12 @@ class Level:
     def replace_triangles(
         self, solid: TriangleMesh, glass: TriangleMesh | None = None, foliage: TriangleMesh | None = None
     ) -> None:
-        """Take on other fixed geometry in place, at the cost of a full bake. Parts and guards stay."""
+        """Take on other fixed geometry in place, rebaking the tiles where it differs.
+
+        Parts and guards stay.
+        """
         fixed = FixedGeometry(solid, glass, foliage)
-        if self._contents.navmesh is not None:
-            self.navmesh.rebake(fixed.to_walk_on())
+        self._navmeshes.change(FIXED, FrozenMesh(*fixed.to_walk_on()))
         self._fixed, self._floor_verdict = fixed, FloorVerdict()
         self._rays.set_meshes(fixed.solid, fixed.glass, fixed.foliage)
         self._contents.version += 1
@@ -173,20 +177,31 @@ class Level:
 
     @property
     def navmesh(self) -> "NavMesh":
-        """Baked on first use, and from then on kept in step with the level."""
-        return self._contents.current_navmesh(self._bake)
+        """The one for the level's settings.
+
+        Baked on first use, and from then on kept in step with the level.
+        """
+        return self._navmeshes.current(self._bake)
+
+    def navmesh_for(self, radius: float, height: float) -> "NavMesh":
+        """The same for agents of another size. It is kept in step for as long as anybody holds it."""
+        radius, height = (
+            BakeSettings.setting(f"agent_{name}").convert(value, name)
+            for name, value in (("radius", radius), ("height", height))
+        )
+        return self._navmeshes.for_size((radius, height), self._bake)
 
     def catch_up(self) -> None:
-        """Inside `editing`, rebake now for the changes so far. Whoever keeps the navmesh calls this first."""
-        self._contents.current_navmesh(self._bake)
+        """Inside `editing`, rebake now for the changes so far. Whoever keeps a navmesh calls this first."""
+        self._navmeshes.current(self._bake)
 
-    def _bake(self, layout: Layout) -> "NavMesh":
+    def _bake(self, settings: BakeSettings, parts: dict[int, Any]) -> "NavMesh":
         from guard3d.navigation.navmesh import NavMesh  # sight alone needs none of the baker
 
         if self._floor_verdict.before_baking:
             raise Guard3DError(self._floor_verdict.before_baking)
-        navmesh = NavMesh(self._fixed.to_walk_on(), self._settings, layout)
-        if self._floor_verdict.if_no_floor and not len(navmesh.mesh.polygons):
+        navmesh = NavMesh(parts[FIXED], settings, parts, is_secondary=settings != self._settings)
+        if self._floor_verdict.if_no_floor and settings == self._settings and not len(navmesh.mesh.polygons):
             raise Guard3DError(self._floor_verdict.if_no_floor)
         return navmesh
 
@@ -265,9 +280,13 @@ class Level:
     # Saving
 
     def snapshot(self) -> LevelSnapshot:
-        navmesh = None if self._contents.navmesh is None else copy(self.navmesh)
+        if self._navmeshes.own is not None:
+            self.catch_up()
         return LevelSnapshot(
-            self._contents.copy_specs(), self._contents.ambient_light, navmesh, self._fingerprint
+            self._contents.copy_specs(),
+            self._contents.ambient_light,
+            self._navmeshes.save(),
+            self._fingerprint,
         )
 
     def restore(self, snapshot: LevelSnapshot) -> None:
@@ -276,7 +295,7 @@ class Level:
             raise Guard3DError(f"snapshot must come from Level.snapshot(), not {brief(snapshot)}")
         if snapshot.fingerprint != self._fingerprint:
             raise Guard3DError("the snapshot is of a level with other triangles or settings")
-        self._contents.restore(snapshot.specs, snapshot.navmesh)
+        self._contents.restore(snapshot.specs, snapshot.navmeshes)
         self.ambient_light = snapshot.ambient_light
 
     @property

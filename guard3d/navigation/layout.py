@@ -1,11 +1,11 @@
-"""What can be added to a level's floor at run time: obstacles, cost areas, doors and links."""
+"""The parts that a navmesh is made of: meshes, obstacles, cost areas, doors and links."""
 
-from dataclasses import dataclass, fields
-from reprlib import repr as brief
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from guard3d.arrays import Vector
 from guard3d.checks import as_choice, as_flag, as_instance, as_number, as_point
-from guard3d.errors import Guard3DError
+from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.shapes import Box
 
 LINK_KINDS = ("ladder", "drop", "jump")
@@ -36,6 +36,7 @@ class Link:
     kind: str = "ladder"
     one_way: bool | None = None
     cost: float = 1.0
+    else_at: tuple[Vector, Vector] | None = field(default=None, compare=False)  # for an end that has no floor
 
     def __post_init__(self) -> None:
         kind = as_choice(self.kind, "link kind", LINK_KINDS)
@@ -47,17 +48,17 @@ class Link:
 
 
 @dataclass(frozen=True)
-class Layout:
-    """Everything that a navmesh holds besides the level's fixed triangles."""
+class Door:
+    """Where a door stands when it is closed. `NavMesh.set_door` opens and locks it."""
 
-    obstacles: tuple[Box, ...] = ()
-    areas: tuple[Area, ...] = ()
-    doors: tuple[Box, ...] = ()
-    links: tuple[Link, ...] = ()
+    box: Box
 
     def __post_init__(self) -> None:
-        for field, kind in zip(fields(self), (Box, Area, Box, Link), strict=True):
-            items = getattr(self, field.name)
-            if not isinstance(items, list | tuple) or not set(map(type, items)) <= {kind}:
-                raise Guard3DError(f"{field.name} must be a list of {kind.__name__}, not {brief(items)}")
-            object.__setattr__(self, field.name, tuple(items))
+        as_instance(self.box, "box", Box)
+
+
+FIXED = -1  # the key of the level's own triangles
+
+# What a navmesh is made of. A box is an obstacle. Each part has a key, and of two areas the higher key wins.
+Part = TriangleMesh | Box | Area | Door | Link
+Changes = Mapping[int, Part | None]  # None takes a part away

@@ -15,7 +15,7 @@ from guard3d.kernels import helper, inlined_helper, kernel
 from guard3d.navigation.polygons import NONE, Edge, side_of
 from guard3d.navigation.query.links import LinkRecord
 from guard3d.navigation.query.locate import Locator, locate, nearest_in
-from guard3d.navigation.surface import LOCKED, Surface, area_of, height_at
+from guard3d.navigation.surface import LOCKED, Surface, area_of, height_at, is_unchanged
 
 SPACING = 1.0  # metres
 MOST_NEIGHBOURS = 14
@@ -274,16 +274,16 @@ def _add_piece(floor: Floor, polygon: int, column: int, row: int, sample: int) -
 
 
 @kernel
-def renumber_samples(
-    samples: Array[Sample], pieces: Array[Piece], new_polygons: Ints, links_changed: bool
+def drop_rebaked_samples(
+    samples: Array[Sample], pieces: Array[Piece], surface: Surface, stamp: int, links_changed: bool
 ) -> None:
     """After a rebake: drop the samples whose floor was rebaked, and have those beside them look again."""
     for index in range(len(samples)):
         sample = samples[index]
-        sample.polygon = new_polygons[sample.polygon]
+        if not is_unchanged(surface, sample.polygon, stamp):
+            sample.polygon = NONE
         for piece in range(sample.first_piece, sample.end_piece):
-            pieces[piece].polygon = new_polygons[pieces[piece].polygon]
-            if pieces[piece].polygon == NONE:
+            if not is_unchanged(surface, pieces[piece].polygon, stamp):
                 sample.polygon = NONE
         for piece in range(sample.first_piece, sample.end_piece if sample.polygon == NONE else 0):
             pieces[piece].polygon = NONE

@@ -11,11 +11,10 @@ from guard3d.body import Body
 from guard3d.config import Config
 from guard3d.level.level import Level
 from guard3d.mind import Mind, whole_ticks
-from guard3d.navigation.crowd.relocation import renumbering
 from guard3d.navigation.polygons import NONE
 from guard3d.search.belief import MOST_CELLS, Cell, Party
 from guard3d.search.parties import NO_PARTY, form_parties, think
-from guard3d.search.samples import BUCKETS, Floor, Piece, Sample, Tally, renumber_samples
+from guard3d.search.samples import BUCKETS, Floor, Piece, Sample, Tally, drop_rebaked_samples
 
 THINK_EVERY = 0.5  # seconds, while the budget allows
 BUDGET = 1500  # for one tick, in units of about one ray
@@ -32,7 +31,6 @@ class Searches:
     buckets: Ints
     tally: Array[Tally]
     tables_id: int
-    polygon_ids: np.ndarray
     had_links: bool
 
     def __init__(self, level: Level, tick_rate: float) -> None:
@@ -114,14 +112,12 @@ class Searches:
             return self._floor()
         if navmesh.tables_id != self.tables_id:
             if samples:
-                new_polygons = renumbering(self.polygon_ids, navmesh.polygon_ids)
+                stamp = navmesh.changes_since(self.tables_id).stamp
                 links_changed = len(navmesh.graph.links) > 0 or self.had_links
-                renumber_samples(self.samples[:samples], self.pieces, new_polygons, links_changed)
-            self.tables_id, self.polygon_ids, self.version = (
-                navmesh.tables_id,
-                navmesh.polygon_ids,
-                self.version + 1,
-            )
+                drop_rebaked_samples(
+                    self.samples[:samples], self.pieces, navmesh.surface, stamp, links_changed
+                )
+            self.tables_id, self.version = navmesh.tables_id, self.version + 1
             self.had_links = len(navmesh.graph.links) > 0
         if samples + _SPARE > len(self.samples):
             self.samples = _grown(self.samples[:samples], samples + samples // 2 + 2 * _SPARE)
@@ -137,7 +133,7 @@ class Searches:
         self.samples = np.zeros(0, Sample.dtype)
         self.pieces = np.zeros(0, Piece.dtype)
         self.buckets, self.tally = np.zeros(0, np.int32), np.zeros(1, Tally.dtype)
-        self.tables_id, self.polygon_ids, self.had_links = 0, np.zeros(0, np.int64), False
+        self.tables_id, self.had_links = 0, False
         self.generation += 1
 
     def __getstate__(self) -> dict[str, Any]:

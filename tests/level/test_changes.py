@@ -174,7 +174,7 @@ def test_a_saved_snapshot_restores_into_a_fresh_level_of_the_same_geometry_only(
     fresh = Level.from_boxes(ROOMS)
     fresh.add_box(*FAR)
     fresh.restore(pickle.loads(saved))
-    assert way(fresh) == "far" and fresh.navmesh.layout == level.navmesh.layout
+    assert way(fresh) == "far" and fresh.navmesh.parts == level.navmesh.parts
     assert not fresh.line_of_sight((-3, 1, 0), (3, 1, 0))
     with pytest.raises(Guard3DError, match="other triangles"):
         Level.from_boxes(ROOMS[:2]).restore(pickle.loads(saved))

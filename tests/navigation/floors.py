@@ -5,7 +5,7 @@ import numpy as np
 from guard3d import Box, Level
 from guard3d.geometry.mesh import join
 from guard3d.geometry.shapes import RISES
-from guard3d.navigation.layout import Layout
+from guard3d.navigation.layout import Door
 from guard3d.navigation.navmesh import NavMesh
 from tests.support import FLOOR, box
 
@@ -22,7 +22,25 @@ def solid(*parts):
 
 
 def navmesh_of(*parts, **layout):
-    return NavMesh(solid(*parts), layout=Layout(**layout))
+    return NavMesh(solid(*parts), parts=keyed(**layout))
+
+
+def keyed(doors=(), obstacles=(), areas=(), links=()):
+    """Parts by key. Each kind has keys of its own."""
+    kinds = map(Door, doors), obstacles, areas, links
+    return {1000 * kind + place: part for kind, parts in enumerate(kinds) for place, part in enumerate(parts)}
+
+
+def lay_out(navmesh, **layout):
+    """Make these the navmesh's only parts, besides its triangles."""
+    wanted, held = keyed(**layout), navmesh.parts
+    navmesh.update(
+        {
+            key: wanted.get(key)
+            for key in sorted({*wanted, *held})
+            if key >= 0 and wanted.get(key) != held.get(key)
+        }
+    )
 
 
 def two_rooms(**layout):
@@ -43,6 +61,12 @@ def random_level(seed):
         block = Box(low, low + size, yaw)
         parts.append(block.ramp(str(rng.choice(RISES))) if kind == "ramp" else block)
     return Level(solid(*parts))
+
+
+def without_costs(navmesh):
+    """So that paths are the shortest, whatever they climb."""
+    navmesh.surface.areas["cost"] = 1
+    return navmesh
 
 
 def is_clear(level, starts, ends, lift):

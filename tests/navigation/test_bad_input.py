@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from guard3d import Guard3DError
-from guard3d.navigation.layout import Area, Layout, Link
+from guard3d.navigation.layout import Area, Door, Link
 from guard3d.navigation.navmesh import NavMesh
 from tests.navigation.floors import EAST, WEST, navmesh_of, two_rooms
 from tests.support import FLOOR, box
@@ -67,13 +67,12 @@ def test_other_wrong_arguments_are_refused_and_change_nothing(navmesh):
         (navmesh.floor_grid, [1]),
         (navmesh.random_points, 1, "seed"),
         (navmesh.update, None),
-        (navmesh.rebake, None),
+        (navmesh.update, {0: None, 1: "crate"}),
         (navmesh.restore, None),
         (NavMesh, [FLOOR]),
         (NavMesh, FLOOR.mesh()._replace(vertices=np.zeros((3, 3)))),
         (NavMesh, FLOOR.mesh(), {}),
-        (Layout, [None]),
-        (Layout, FLOOR),
+        (Door, None),
         (Area, FLOOR, 0),
         (Area, None, 1),
         (Link, WEST, EAST, "rope"),
@@ -115,7 +114,7 @@ def test_a_level_with_no_floor_has_no_paths_and_says_so(parts):
 
 def test_a_floor_can_vanish_under_an_obstacle_and_come_back():
     navmesh = navmesh_of(box((-6, 6), (-1, 0), (-0.5, 0.5)))
-    navmesh.update(Layout(obstacles=[box((-9, 9), (0, 1), (-0.1, 0.1))]))
+    navmesh.update({0: box((-9, 9), (0, 1), (-0.1, 0.1))})
     assert navmesh.find_path(WEST, EAST).status == "none"
-    navmesh.update(Layout())
+    navmesh.update({0: None})
     assert navmesh.find_path(WEST, EAST).status == "complete"

@@ -4,9 +4,19 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from guard3d import Guard3DError
-from guard3d.navigation.layout import Layout
 from guard3d.navigation.polygons import NONE
-from tests.navigation.floors import DECK, EAST, RAMP, WEST, is_clear, navmesh_of, random_level, two_rooms
+from tests.navigation.floors import (
+    DECK,
+    EAST,
+    RAMP,
+    WEST,
+    is_clear,
+    lay_out,
+    navmesh_of,
+    random_level,
+    two_rooms,
+    without_costs,
+)
 from tests.support import FLOOR, box
 
 
@@ -58,7 +68,7 @@ def test_every_way_through_a_door_has_a_sample_in_it(spacing):
 @pytest.mark.parametrize("seed", range(24))
 def test_samples_are_joined_by_straight_walks_and_connected_as_the_floor_is(seed):
     level, spacing = random_level(seed), (0.5, 1, 1.7, 12)[seed % 4]
-    navmesh = level.navmesh
+    navmesh = without_costs(level.navmesh)
     grid = navmesh.floor_grid(spacing)
     assert navmesh.snap(grid.points) == pytest.approx(grid.points, abs=1e-6)
     first, second = joins_of(grid)
@@ -80,7 +90,7 @@ def test_the_grid_is_kept_until_the_polygons_change():
     grid = navmesh.floor_grid(1)
     navmesh.set_door(0, is_open=False, locked=True)
     assert navmesh.floor_grid(1) is grid
-    navmesh.update(Layout())
+    lay_out(navmesh)
     assert (navmesh.floor_grid(1).doors == NONE).all()
 
 

@@ -8,13 +8,26 @@ from scipy.sparse.csgraph import shortest_path
 
 from benchmarks.levels import building
 from guard3d import Box, Guard3DError
-from guard3d.navigation.layout import Area, Layout, Link
+from guard3d.navigation.layout import FIXED, Area, Link
 from guard3d.navigation.navmesh import NavMesh
 from guard3d.navigation.polygons import NONE
-from guard3d.navigation.surface import LOCKED
-from tests.navigation.floors import DECK, EAST, WEST, navmesh_of, nodes_reached, random_level, two_rooms
+from guard3d.navigation.surface import LOCKED, unchanged
+from tests.navigation.floors import (
+    DECK,
+    EAST,
+    FAR_DOOR,
+    NEAR_DOOR,
+    WEST,
+    keyed,
+    lay_out,
+    navmesh_of,
+    nodes_reached,
+    random_level,
+    two_rooms,
+)
 from tests.support import FLOOR, box
 
+DOORS = NEAR_DOOR, FAR_DOOR
 GROUND, UPSTAIRS = (-5, 0, 0), (5, 3, 0)
 
 
@@ -71,20 +84,20 @@ def test_a_link_is_taken_when_it_is_cheaper(cost, is_taken):
 
 def test_a_link_into_thin_air_is_refused_and_changes_nothing():
     navmesh = navmesh_of(FLOOR, DECK)
-    polygons = navmesh.mesh.polygons
+    polygons = navmesh.mesh.polygons.copy()
     with pytest.raises(Guard3DError, match=r"ladder's end \(-9, 9, 0\) is not near any floor"):
-        navmesh.update(Layout(obstacles=[box((1, 2), (0, 1), (1, 2))], links=[Link(GROUND, (-9, 9, 0))]))
-    assert (navmesh.version, navmesh.layout) == (0, Layout())
-    assert navmesh.mesh.polygons is polygons
+        lay_out(navmesh, obstacles=[box((1, 2), (0, 1), (1, 2))], links=[Link(GROUND, (-9, 9, 0))])
+    assert (navmesh.version, list(navmesh.parts)) == (0, [FIXED])
+    assert np.array_equal(navmesh.mesh.polygons, polygons)
 
 
 @pytest.mark.parametrize("half", [0.5, 3])
 def test_a_crate_on_the_foot_of_a_ladder_blocks_it_until_it_is_moved(half):
     ladder = [Link((-4, 0, 0), (1, 3, 0))]
     navmesh = navmesh_of(FLOOR, DECK, links=ladder)
-    navmesh.update(Layout(obstacles=[box((-4 - half, -4 + half), (0, 2.5), (-half, half))], links=ladder))
+    lay_out(navmesh, obstacles=[box((-4 - half, -4 + half), (0, 2.5), (-half, half))], links=ladder)
     assert navmesh.find_path((-9, 0, 0), UPSTAIRS).status == "partial"
-    navmesh.update(Layout(links=ladder))
+    lay_out(navmesh, links=ladder)
     assert navmesh.find_path((-9, 0, 0), UPSTAIRS).status == "complete"
 
 
@@ -119,19 +132,24 @@ def test_a_cheap_road_is_worth_a_detour():
 def test_an_obstacle_blocks_the_way_until_it_is_removed():
     navmesh = two_rooms()
     navmesh.set_door(1, is_open=False, locked=True)
-    navmesh.update(Layout(obstacles=[box((-1, 0), (0, 2), (-1.5, 1.5))], doors=navmesh.layout.doors))
+    lay_out(navmesh, obstacles=[box((-1, 0), (0, 2), (-1.5, 1.5))], doors=DOORS)
     assert navmesh.find_path(WEST, EAST).status == "partial"
-    navmesh.update(Layout(doors=navmesh.layout.doors))
+    lay_out(navmesh, doors=DOORS)
     assert navmesh.find_path(WEST, EAST).length == pytest.approx(10)
 
 
-def test_polygons_away_from_a_change_keep_their_ids():
+def test_a_navmesh_tells_which_polygons_have_changed_and_where():
     navmesh = NavMesh(building(40))
-    ids, (_, [before]) = navmesh.polygon_ids, navmesh.locate([(35, 0, 39)])
-    navmesh.update(Layout(obstacles=[box((1, 2), (0, 1), (1, 2))]))
-    _, [after] = navmesh.locate([(35, 0, 39)])
-    assert navmesh.polygon_ids[after] == ids[before]
-    assert navmesh.polygon_ids[navmesh.locate([(0.7, 0, 0.7)])[1]] not in ids
+    saved, before = copy.copy(navmesh), navmesh.locate([(0.7, 0, 0.7), (15, 0, 0.7), (35, 0, 39)])[1]
+    for x in (1, 2, 3):
+        lay_out(navmesh, obstacles=[box((x, x + 1), (0, 1), (1, 2))])
+    stamp, bounds = navmesh.changes_since(saved.tables_id)
+    assert unchanged(navmesh.surface, before, stamp).tolist() == [NONE, *before[1:]]
+    assert np.allclose(bounds.tolist(), [(0, 0, 9.6, 9.6)])
+    assert len(navmesh.changes_since(navmesh.tables_id).bounds) == 0
+    later = navmesh.tables_id
+    navmesh.restore(saved)
+    assert navmesh.changes_since(later) == (NONE, None)
 
 
 def shuffle_walls(navmesh, times):
@@ -140,13 +158,13 @@ def shuffle_walls(navmesh, times):
     for turn in range(times):
         low = rng.uniform(0, (50, 0, 50))
         walls[turn % 6] = Box(low, np.add(low, (0.5, 2, 9)), rng.uniform(0, 180))
-        navmesh.update(Layout(obstacles=list(filter(None, walls))))
+        lay_out(navmesh, obstacles=list(filter(None, walls)))
 
 
 def test_many_updates_leave_paths_as_good_as_a_fresh_bake():
     navmesh = NavMesh(building(60))
     shuffle_walls(navmesh, 100)
-    fresh = NavMesh(building(60), layout=navmesh.layout)
+    fresh = NavMesh(building(60), parts=dict(navmesh.parts))
     starts, goals = fresh.random_points(1000, 1), fresh.random_points(1000, 2)
     paths, expected = navmesh.find_paths(starts, goals), fresh.find_paths(starts, goals)
     assert (paths.complete == expected.complete).all()
@@ -157,10 +175,10 @@ def test_many_updates_leave_paths_as_good_as_a_fresh_bake():
 
 def test_a_shortcut_is_used_as_soon_as_it_opens():
     barrier = [box((28, 29), (0, 2), (z, z + 10)) for z in range(0, 50, 10)]
-    navmesh = NavMesh(building(60), layout=Layout(obstacles=barrier))
-    navmesh.update(Layout(obstacles=barrier[1:]))
+    navmesh = NavMesh(building(60), parts=keyed(obstacles=barrier))
+    lay_out(navmesh, obstacles=barrier[1:])
     starts, goals = np.linspace((1, 0, 1), (1, 0, 30), 30), np.linspace((59, 0, 30), (59, 0, 1), 30)
-    expected = NavMesh(building(60), layout=navmesh.layout).find_paths(starts, goals).lengths
+    expected = NavMesh(building(60), parts=dict(navmesh.parts)).find_paths(starts, goals).lengths
     assert (navmesh.find_paths(starts, goals).lengths < expected * 1.05).all()
 
 
@@ -180,7 +198,7 @@ def test_a_copy_is_independent_and_can_be_restored():
     saved = copy.copy(navmesh)
     for _ in range(2):
         navmesh.set_door(0, is_open=False, locked=True)
-        navmesh.update(Layout(obstacles=[box((2, 3), (0, 2), (-1, 1))], doors=navmesh.layout.doors))
+        lay_out(navmesh, obstacles=[box((2, 3), (0, 2), (-1, 1))], doors=DOORS)
         assert navmesh.find_path(WEST, EAST).length > 28
         assert saved.find_path(WEST, EAST).length == pytest.approx(10)
         navmesh.restore(saved)
@@ -191,10 +209,8 @@ def test_a_copy_is_independent_and_can_be_restored():
 def test_a_rebake_keeps_the_layout_and_the_doors():
     navmesh = two_rooms()
     navmesh.set_door(0, is_open=False, locked=True)
-    ids = navmesh.polygon_ids
-    navmesh.rebake(FLOOR.mesh())
+    navmesh.update({FIXED: FLOOR.mesh()})
     assert 10.1 < navmesh.find_path(WEST, EAST).length < 11
-    assert not np.isin(ids, navmesh.polygon_ids).any()
 
 
 def random_layout(navmesh, rng):
@@ -208,7 +224,7 @@ def random_layout(navmesh, rng):
         for start, end in ends
     ]
     areas = [Area(area, rng.choice([0.01, 0.5, 3, 1000])) for area in boxes(4)]
-    return Layout(obstacles=boxes(3), areas=areas, doors=boxes(8), links=links)
+    return {"obstacles": boxes(3), "areas": areas, "doors": boxes(8), "links": links}
 
 
 def reachable_polygons(navmesh):
@@ -227,7 +243,7 @@ def test_in_random_layouts_a_path_is_complete_exactly_when_there_is_a_way(seed):
     navmesh, rng = random_level(seed).navmesh, np.random.default_rng(seed)
     bare = copy.copy(navmesh)
     for _ in range(3):
-        navmesh.update(random_layout(bare, rng))
+        lay_out(navmesh, **random_layout(bare, rng))
         for door in range(len(navmesh.doors)):
             navmesh.set_door(door, is_open=rng.random() < 0.3, locked=rng.random() < 0.6)
         (starts, froms), (goals, tos) = (navmesh.locate(navmesh.random_points(150, rng)) for _ in range(2))

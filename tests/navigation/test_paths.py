@@ -10,6 +10,7 @@ from benchmarks.paths import connected_pairs, outside_level
 from benchmarks.peer import Recast
 from guard3d import Box, Level
 from guard3d.geometry.mesh import TriangleMesh
+from guard3d.navigation.layout import FIXED
 from guard3d.navigation.navmesh import NavMesh
 from guard3d.navigation.polygons import NONE
 from tests.navigation.floors import (
@@ -190,7 +191,7 @@ def test_a_path_outlives_its_navmesh_and_pickles_without_it():
     navmesh = navmesh_of(FLOOR, DECK, RAMP)
     path, expected = (navmesh.find_path((5, 0, 0), (5, 3, 0)) for _ in range(2))
     points = expected.points
-    navmesh.rebake(FLOOR.mesh())
+    navmesh.update({FIXED: FLOOR.mesh()})
     saved = pickle.dumps(path)
     assert len(saved) < 1000
     assert np.array_equal(pickle.loads(saved).points, points)

@@ -2,7 +2,17 @@ import numpy as np
 import pytest
 
 from guard3d.navigation.layout import Area, Link
-from tests.navigation.floors import DECK, EAST, RAMP, WEST, is_clear, navmesh_of, random_level, two_rooms
+from tests.navigation.floors import (
+    DECK,
+    EAST,
+    RAMP,
+    WEST,
+    is_clear,
+    navmesh_of,
+    random_level,
+    two_rooms,
+    without_costs,
+)
 from tests.support import FLOOR, box
 
 
@@ -77,7 +87,7 @@ def test_walking_distance_in_the_open_is_the_straight_line():
 
 @pytest.mark.parametrize("seed", range(8))
 def test_walking_distance_is_about_the_length_of_the_path(seed):
-    navmesh = random_level(seed).navmesh
+    navmesh = without_costs(random_level(seed).navmesh)
     points = navmesh.random_points(300, 0)
     paths = navmesh.find_paths(np.tile(points[0], (300, 1)), points)
     distances = navmesh.walking_distances(points[0], points, np.inf)

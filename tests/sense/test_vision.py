@@ -140,10 +140,10 @@ def test_a_world_sees_what_the_sensor_sees(seed):
         world.add_guard([post], rng.normal(size=3), field_of_view=rng.uniform(30, 360), **STILL)
     for place in PILLARS.navmesh.random_points(6, rng):
         world.add_target(place, crouching=rng.random() < 0.5)
-    world.step()
+    bumped = {event.guard for event in world.step() if event.kind == "felt"}
     for target in world.targets:
         assert world.seen_by(target).tolist() == [guard.index for guard in world.guards if guard.look(target)]
-    for guard in world.guards:
+    for guard in set(world.guards) - bumped:
         in_sight = [target for target in world.targets if guard.look(target)]
         assert guard.target == min(in_sight, key=lambda target: guard.look(target).distance, default=None)
 

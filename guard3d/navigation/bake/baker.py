@@ -1,173 +1,214 @@
-"""Bakes a level's floor into convex polygons, and rebakes the tiles that a change touches."""
+"""Which parts of a level lie over which tiles, and the baking of those tiles that a change touches."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from guard3d.arrays import Ints
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.shapes import Box
+from guard3d.navigation.bake.areas import ROUND_HIGH_STEP, AreaBox, describe_area
 from guard3d.navigation.bake.binning import (
-    EMPTY_BIN,
+    Bin,
     Block,
     TileKey,
     bin_faces,
     block_under,
     check_tile_count,
+    digests,
 )
-from guard3d.navigation.bake.faces import summarise
-from guard3d.navigation.bake.grid import Grid
-from guard3d.navigation.bake.scratch import trim_scratch
+from guard3d.navigation.bake.faces import Source, summarise
+from guard3d.navigation.bake.grid import grid_of
 from guard3d.navigation.bake.solids import mark_solids
-from guard3d.navigation.bake.stitching import stitch
-from guard3d.navigation.bake.tile import EMPTY_TILE, Tile, bake_tile
-from guard3d.navigation.bake.tile_floor import Part
-from guard3d.navigation.bake.tile_set import NO_TILES
-from guard3d.navigation.polygons import NONE
+from guard3d.navigation.bake.tile import EMPTY_TILE, BakedTile, Part, bake_tile, release_workspaces
+from guard3d.navigation.layout import Area, Changes, Door, Link
 from guard3d.navigation.settings import BakeSettings
 
 _FACES_WORTH_A_THREAD = 400  # in a simpler tile the stages are so short that threads queue for the GIL
 _MAX_THREADS = 8
+_MOST_LISTED = 1024  # tiles; a larger area is looked for under every tile, as it may dwarf the level
+_NO_BOXES = np.empty(0, AreaBox.dtype)
 
 
-class _Obstacle(NamedTuple):
-    block: Block
-    rank: tuple  # orders obstacles by shape, so that their order in the list changes nothing
-    part: Part
+class _Solid(NamedTuple):
+    """A mesh or an obstacle."""
+
+    source: Source
+    bins: dict[TileKey, Bin]
+    is_obstacle: bool
 
 
 class _Area(NamedTuple):
+    """A door or a cost area."""
+
+    record: tuple[float, ...]
     block: Block
-    number: int
-    box: Box
+
+    @property
+    def is_vast(self) -> bool:
+        return len(self.block[0]) * len(self.block[1]) > _MOST_LISTED
 
 
-Thing = TypeVar("Thing", _Obstacle, _Area)
+class Bake(NamedTuple):
+    """What a change comes to. In each tile's labels, parts now go by their keys, and None is a high step."""
+
+    tiles: dict[TileKey, BakedTile]
+    areas: dict[TileKey, list[int]]  # the keys of the doors and cost areas over each of those tiles
+    parts: dict[int, _Solid | _Area | None]
+    over: dict[TileKey, tuple[int, ...]]
 
 
 class Baker:
-    """The floor of a level with box obstacles on it.
+    """A tile's polygons depend only on the parts that lie over it now, and not on what lay there before."""
 
-    An area is a box whose floor gets polygons of its own; where areas overlap, the later wins. The mesh
-    depends only on the current triangles, settings, obstacles and areas. Nothing that a baker holds is
-    changed in place, so `copy.copy` gives an independent one.
-    """
+    def __init__(self, settings: BakeSettings) -> None:
+        self.grid, self._radius = grid_of(settings), settings.agent_radius
+        self._parts: dict[int, _Solid | _Area] = {}
+        self._over: dict[TileKey, tuple[int, ...]] = {}  # the keys of the parts over each tile, in order
+        self._vast: dict[int, _Area] = {}
 
-    def __init__(
-        self,
-        mesh: TriangleMesh,
-        settings: BakeSettings,
-        obstacles: Sequence[Box] = (),
-        areas: Sequence[Box] = (),
-    ) -> None:
-        self._grid = grid = Grid.of(settings)
-        self._source = summarise(mesh, grid)
-        self._bins = bin_faces(self._source, grid)
-        mark_solids(self._source, grid.headroom, grid.tolerance)
-        self._obstacles: dict[Box, _Obstacle] = {}
-        self._areas: dict[Box, _Area] = {}
-        self._tiles = NO_TILES
-        self._rebake(obstacles, areas, set(self._bins))
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(
+            vars(self), _parts=dict(self._parts), _over=dict(self._over), _vast=dict(self._vast)
+        )
+        return twin
 
-    def update(self, obstacles: Sequence[Box], areas: Sequence[Box]) -> Ints:
-        """Take the full new lists. Returns old polygon -> new polygon, NONE where it was rebaked."""
-        return self._rebake(obstacles, areas, set())
+    def bake(self, changes: Changes) -> Bake:
+        """Bake the tiles under the parts that change. The baker stays as it is until `commit`."""
+        new = {key: self._prepare(part) for key, part in changes.items()}
+        over: dict[TileKey, set[int]] = {}
+        stale: set[TileKey] = set()
+        for key, part in new.items():
+            stale.update(self._tiles_changed(self._parts.get(key), part))
+            for each, edit in ((self._parts.get(key), set.discard), (part, set.add)):
+                for tile in self._tiles_under(each):
+                    if tile not in over:
+                        over[tile] = set(self._over.get(tile, ()))
+                    if not (isinstance(each, _Area) and each.is_vast):
+                        edit(over[tile], key)
+        check_tile_count(len(self._over) + sum(tile not in self._over for tile in over), self.grid)
 
-    def _rebake(self, obstacle_boxes: Sequence[Box], area_boxes: Sequence[Box], stale: set[TileKey]) -> Ints:
-        obstacles = {box: self._obstacles.get(box) or self._new_obstacle(box) for box in obstacle_boxes}
-        for box in obstacles.keys() ^ self._obstacles.keys():
-            stale.update(product(*(obstacles.get(box) or self._obstacles[box]).block))
-        check_tile_count(len(stale), self._grid)
-
-        areas = {box: self._numbered_area(box, number) for number, box in enumerate(area_boxes)}
-        tiles, changed = self._tiles, areas.keys() ^ self._areas.keys()
-        numbers = {
-            old.number: areas[box].number if box in areas else NONE
-            for box, old in self._areas.items()
-            if areas.get(box) is not old
+        vast = {
+            key: part for key, part in (self._vast | new).items() if isinstance(part, _Area) and part.is_vast
         }
-        if numbers:
-            tiles, changed = tiles.renumbered(numbers), changed | _reordered(self._areas, areas)
-        if changed:
-            occupied = {*self._bins, *tiles.places}
-            for box in changed:
-                stale.update(_places_in((areas.get(box) or self._areas[box]).block, occupied))
+        listed = {tile: tuple(sorted(keys)) for tile, keys in over.items()}
+        jobs: dict[TileKey, dict[int, Any]] = {}
+        for tile in sorted(stale):
+            jobs[tile] = {key: new[key] if key in new else self._parts[key] for key in listed[tile]}
+            jobs[tile].update((key, part) for key, part in vast.items() if _is_in(tile, part.block))
+        areas = {
+            tile: [key for key, part in job.items() if type(part) is _Area] for tile, job in jobs.items()
+        }
+        return Bake(self._bake_tiles(jobs, areas), areas, new, listed)
 
-        tiles, remap = tiles.replaced(self._bake(stale, list(obstacles.values()), list(areas.values())))
-        self.mesh = stitch(tiles, self._grid)
-        self._tiles, self._obstacles, self._areas = tiles, obstacles, areas
-        return remap
+    def commit(self, bake: Bake) -> None:
+        vast = {
+            key: part if isinstance(part, _Area) and part.is_vast else None
+            for key, part in bake.parts.items()
+        }
+        tables: list[tuple[Any, Any]] = [
+            (self._parts, bake.parts),
+            (self._over, bake.over),
+            (self._vast, vast),
+        ]
+        for table, changes in tables:
+            for key, value in changes.items():
+                if value:
+                    table[key] = value
+                else:
+                    table.pop(key, None)
 
-    def _bake(
-        self, places: set[TileKey], obstacles: list[_Obstacle], areas: list[_Area]
-    ) -> dict[TileKey, Tile]:
-        obstacles_at, areas_at = _by_place(obstacles, places), _by_place(areas, places)
-        heights = self._source.summaries["height"]
+    def keys_over(self, tile: TileKey) -> tuple[int, ...]:
+        return self._over.get(tile, ())
 
-        def bake(place: TileKey) -> Tile:
-            indices, voxels, _, has_floor = self._bins.get(place, EMPTY_BIN)
-            if not has_floor and place not in obstacles_at:
+    def tiles_under(self, key: int) -> Iterable[TileKey]:
+        return self._tiles_under(self._parts[key])
+
+    def _prepare(self, part: TriangleMesh | Box | Area | Door | Link | None) -> _Solid | _Area | None:
+        grid = self.grid
+        if isinstance(part, TriangleMesh):
+            source = summarise(part, grid)
+            bins = bin_faces(source, grid)
+            mark_solids(source, grid["headroom"], grid["tolerance"])
+            return _Solid(source, bins, False)
+        if isinstance(part, Box):
+            rows, columns = block_under(part, 0, grid)
+            check_tile_count(len(rows) * len(columns), grid)
+            source = summarise(part.mesh(), grid)
+            source.summaries["solid_base"] = part.low[1]
+            voxels = np.minimum(source.summaries["voxels"], grid["width"] ** 2)
+            seen = Bin(np.flatnonzero(voxels).astype(np.int32), int(voxels.sum()), False, True)
+            return _Solid(source, dict.fromkeys(product(rows, columns), seen), True)
+        if isinstance(part, Area | Door):
+            is_door = isinstance(part, Door)
+            # The margin matters only to erosion, so it is taken off again.
+            reach = self._radius * is_door - (grid["margin"] - 1) * grid["cell_size"]
+            return _Area(describe_area(part.box, is_door, grid), block_under(part.box, reach, grid))
+        return None
+
+    def _tiles_changed(self, old: _Solid | _Area | None, new: _Solid | _Area | None) -> Iterable[TileKey]:
+        """Where one mesh takes the place of another, most of its triangles are often the same."""
+        if isinstance(old, _Solid) and isinstance(new, _Solid) and not (old.is_obstacle or new.is_obstacle):
+            return (
+                tile
+                for tile, _ in digests(old.source, old.bins).items() ^ digests(new.source, new.bins).items()
+            )
+        return *self._tiles_under(old), *self._tiles_under(new)
+
+    def _tiles_under(self, part: _Solid | _Area | None) -> Iterable[TileKey]:
+        if not isinstance(part, _Area):
+            return part.bins if part else ()
+        return (
+            [tile for tile in self._over if _is_in(tile, part.block)]
+            if part.is_vast
+            else product(*part.block)
+        )
+
+    def _bake_tiles(
+        self, jobs: Mapping[TileKey, dict[int, Any]], areas: Mapping[TileKey, list[int]]
+    ) -> dict[TileKey, BakedTile]:
+        solids = {tile: [part for part in job.values() if type(part) is _Solid] for tile, job in jobs.items()}
+
+        def bake(tile: TileKey) -> BakedTile:
+            if not any(solid.bins[tile].has_floor for solid in solids[tile]):
                 return EMPTY_TILE
-            lowest_first = indices.take(heights[indices].argsort(kind="stable"))
-            ranked = sorted(obstacles_at.get(place, ()), key=lambda obstacle: obstacle.rank)
-            parts = [Part(self._source, lowest_first, voxels), *(obstacle.part for obstacle in ranked)]
-            numbered = [(area.number, area.box) for area in areas_at.get(place, ())]
-            return bake_tile(place, parts, numbered, self._grid)
+            keys, parts = areas[tile], [_part_over(solid, tile) for solid in solids[tile]]
+            boxes = np.array([jobs[tile][key].record for key in keys], AreaBox.dtype) if keys else _NO_BOXES
+            baked = bake_tile(tile, parts, boxes, self.grid)
+            for row in range(1, len(labels := baked.labels)):
+                labels[row] = tuple(None if box == ROUND_HIGH_STEP else keys[box] for box in labels[row])  # type: ignore[misc]
+            return baked
 
-        baked: dict[TileKey, Tile] = {}
+        baked: dict[TileKey, BakedTile] = {}
         detailed = [
-            place for place in places if len(self._bins.get(place, EMPTY_BIN).faces) >= _FACES_WORTH_A_THREAD
+            tile
+            for tile in jobs
+            if sum(len(each.bins[tile].faces) for each in solids[tile]) >= _FACES_WORTH_A_THREAD
         ]
         if (threads := min(len(detailed), os.cpu_count() or 1, _MAX_THREADS)) > 1:
             with ThreadPoolExecutor(threads) as pool:
                 baked.update(zip(detailed, pool.map(bake, detailed), strict=True))
 
-        models: dict[bytes, TileKey] = {}  # open ground bakes the same wherever the same faces cover it
-        for place in places - baked.keys():
-            model, seen = place, self._bins.get(place, EMPTY_BIN)
-            if seen.is_plain and place not in obstacles_at and place not in areas_at:
-                model = models.setdefault(seen.faces.tobytes(), place)
-            baked[place] = bake(place) if model == place else baked[model].moved(model, place)
-        trim_scratch()
-        return baked
-
-    def _new_obstacle(self, box: Box) -> _Obstacle:
-        block = rows, columns = block_under(box, self._grid)
-        check_tile_count(len(rows) * len(columns), self._grid)
-        source = summarise(box.mesh(), self._grid)
-        source.summaries["solid_base"] = box.low[1]
-        voxels = np.minimum(source.summaries["voxels"], self._grid.width**2)
-        part = Part(source, np.flatnonzero(voxels).astype(np.int32), int(voxels.sum()))
-        return _Obstacle(block, (box.low, box.high, box.yaw), part)
-
-    def _numbered_area(self, box: Box, number: int) -> _Area:
-        known = self._areas.get(box) or _Area(block_under(box, self._grid), number, box)
-        return known if known.number == number else known._replace(number=number)
+        models: dict[Any, BakedTile] = {}  # open ground bakes the same wherever the same faces cover it
+        for tile, job in jobs.items():
+            if len(job) == len(solids[tile]) == 1 and (seen := solids[tile][0].bins[tile]).is_plain:
+                model = *job, seen.faces.tobytes()
+                baked[tile] = models[model] = models.get(model) or bake(tile)
+            elif tile not in baked:
+                baked[tile] = bake(tile)
+        release_workspaces()
+        return {tile: baked[tile] for tile in jobs}
 
 
-def _reordered(old: dict[Box, _Area], new: dict[Box, _Area]) -> set[Box]:
-    """The areas that may now win where they lost, or lose where they won."""
-    kept = old.keys() & new.keys()
-    before = sorted(kept, key=lambda box: old[box].number)
-    after = sorted(kept, key=lambda box: new[box].number)
-    return {box for box, other in zip(before, after, strict=True) if box is not other}
+def _part_over(solid: _Solid, tile: TileKey) -> Part:
+    indices, voxels, _, _ = solid.bins[tile]
+    lowest_first = indices.take(solid.source.summaries["height"][indices].argsort(kind="stable"))
+    return Part(solid.source, lowest_first, voxels, solid.is_obstacle)
 
 
-def _by_place(things: Iterable[Thing], places: set[TileKey]) -> dict[TileKey, list[Thing]]:
-    found: dict[TileKey, list[Thing]] = {}
-    for thing in things:
-        for place in _places_in(thing.block, places):
-            found.setdefault(place, []).append(thing)
-    return found
-
-
-def _places_in(block: Block, places: set[TileKey]) -> list[TileKey]:
-    """Goes through whichever is smaller: a block may be far larger than the level."""
-    rows, columns = block
-    if len(rows) * len(columns) < len(places):
-        return [place for place in product(rows, columns) if place in places]
-    return [place for place in places if place[0] in rows and place[1] in columns]
+def _is_in(tile: TileKey, block: Block) -> bool:
+    return tile[0] in block[0] and tile[1] in block[1]

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d.arrays import Array, Float32, Int32, Ints, Record, Vector
+from guard3d.arrays import Array, Float32, Int32, IntRows, Ints, Points, Record
 from guard3d.errors import Guard3DError
 from guard3d.geometry.angles import cos_sin
 from guard3d.geometry.shapes import Box
-from guard3d.kernels import helper, inlined_helper, kernel
-from guard3d.navigation.bake.faces import Source, corners_of, in_cells
-from guard3d.navigation.bake.grid import SCATTER, TILE, Grid
-from guard3d.navigation.bake.slicing import covered_range, slice_face, sweep_of, x_range
+from guard3d.kernels import inlined_helper, kernel
+from guard3d.navigation.bake.faces import UP, Source, Summary, corners_of
+from guard3d.navigation.bake.grid import ROUNDING, SCATTER, TILE, Grid, mixed
+from guard3d.navigation.bake.limits import Outline, find_outline, lines_of, range_at
 from guard3d.navigation.polygons import NONE
 
 MAX_TILES = 200_000
@@ -42,7 +42,6 @@ class _Entry(Record):
 
 
 _FIRST_TABLE = 1 << 10  # slots
-_ROUNDING = 1e-6  # cells
 
 
 class Bin(NamedTuple):
@@ -51,7 +50,7 @@ class Bin(NamedTuple):
     faces: Ints
     voxels: int  # about how many they make in it
     is_plain: bool  # its faces are all level, and each covers the whole of it
-    has_floor: bool  # a walkable face may reach in past its margin
+    has_floor: bool  # a face that looks up may reach in past its margin
 
 
 EMPTY_BIN = Bin(np.empty(0, np.int32), 0, False, False)
@@ -81,7 +80,7 @@ def _tabulate(source: Source, grid: Grid) -> tuple[Array[_Slot], Array[_Entry]]:
     slots, room = _FIRST_TABLE, 2 * len(source.triangles) + 16 * _FIRST_TABLE
     while True:
         table, entries = np.zeros(slots, _Slot.dtype), np.empty(room, _Entry.dtype)
-        count = _enter_faces(source, grid.cell_size, grid.margin, limit, table, entries)
+        count = _enter_faces(*source, grid, limit, np.empty(1, Outline.dtype)[0], table, entries)
         if count == NONE:
             check_tile_count(slots // 2, grid)
             slots *= 8
@@ -93,14 +92,28 @@ def _tabulate(source: Source, grid: Grid) -> tuple[Array[_Slot], Array[_Entry]]:
             return table, entries[:count]
 
 
-def block_under(box: Box, grid: Grid) -> Block:
-    """The tiles that may see a box."""
+def digests(source: Source, bins: dict[TileKey, Bin]) -> dict[TileKey, int]:
+    """A hash of the faces that each tile sees, whatever their order."""
+    vertices, faces = (
+        np.zeros(len(source.vertices), np.int64),
+        source.summaries["solid_base"].copy().view(np.int64),
+    )
+    for coordinates in source.vertices.view(np.int64).T:
+        vertices = mixed(mixed(vertices + coordinates))
+    for corners in source.triangles.T:
+        faces = mixed(mixed(faces + vertices[corners]))
+    return {tile: int(faces[seen.faces].sum()) for tile, seen in bins.items()}
+
+
+def block_under(box: Box, reach: float, grid: Grid) -> Block:
+    """The tiles that may see a box, or anything within `reach` of it."""
+    cell = float(grid["cell_size"])
     (x, _, z), (size_x, _, size_z) = box.centre, box.size
     cos, sin = map(abs, cos_sin(box.yaw))
 
     def tiles(middle: float, size: float) -> range:
-        middle, reach = middle / grid.cell_size, size / grid.cell_size / 2 + grid.margin
-        return range(math.floor((middle - reach) / TILE), math.floor((middle + reach) / TILE) + 1)
+        middle, half = middle / cell, (size / 2 + reach) / cell + grid["margin"]
+        return range(math.floor((middle - half) / TILE), math.floor((middle + half) / TILE) + 1)
 
     return tiles(z, size_x * sin + size_z * cos), tiles(x, size_x * cos + size_z * sin)
 
@@ -117,39 +130,49 @@ def check_tile_voxels(count: float, grid: Grid) -> None:
 
 def _too_large(limit: str, grid: Grid) -> Guard3DError:
     return Guard3DError(
-        f"the level needs more than {limit} at cell_size {grid.cell_size:g};"
+        f"the level needs more than {limit} at cell_size {grid['cell_size']:g};"
         " raise cell_size or, if the model is not in metres, set its scale"
     )
 
 
 @kernel
 def _enter_faces(
-    source: Source, cell: float, margin: int, limit: int, table: Array[_Slot], entries: Array[_Entry]
+    vertices: Points,
+    triangles: IntRows,
+    summaries: Array[Summary],
+    grid: Grid,
+    limit: int,
+    plan: Outline,
+    table: Array[_Slot],
+    entries: Array[_Entry],
 ) -> int:
     """Add up what each tile sees, and fill as many entries as fit.
 
     Returns the number of entries, counting to just past `limit`, or NONE if the table is over half full.
     """
-    count, tiles, width, scale = 0, 0, TILE + 2 * margin, 1 / cell
-    for index in range(len(source.triangles)):
-        voxels = min(np.float64(source.summaries[index].voxels), float(width * width))
+    count, tiles, scale, margin = 0, 0, 1 / grid.cell_size, grid.margin + ROUNDING
+    for index in range(len(triangles)):
+        voxels = min(np.float64(summaries[index].voxels), float(grid.width * grid.width))
         if voxels == 0:
             continue
-        a, b, c = corners_of(source, index)
+        a, b, c = corners_of(vertices, triangles, index)
         west, east = min(a[0], b[0], c[0]) * scale, max(a[0], b[0], c[0]) * scale
         north, south = min(a[2], b[2], c[2]) * scale, max(a[2], b[2], c[2]) * scale
         # The bounding box is close enough for a small face. A large one is cut into rows of tiles.
         is_large = max(east - west, south - north) > TILE
-        for row in range(_tile_at(north - margin - _ROUNDING), _tile_at(south + margin + _ROUNDING) + 1):
-            level_from, level_to = np.inf, -np.inf
+        if is_large:
+            find_outline(
+                plan, (a[2] * scale, a[0] * scale), (b[2] * scale, b[0] * scale), (c[2] * scale, c[0] * scale)
+            )
+        for row in range(_tile_at(north - margin), _tile_at(south + margin) + 1):
+            start, end, level_from, level_to = west, east, np.inf, -np.inf
             if is_large:
-                west, east, level_from, level_to = _cross_row(
-                    a, b, c, cell, float(row * TILE - margin), width
-                )
-            if west > east:
-                continue
-            for column in range(_tile_at(west - margin - _ROUNDING), _tile_at(east + margin + _ROUNDING) + 1):
-                found, left = _find_slot(table, row, column), column * TILE - margin
+                middle, half = (row + 0.5) * TILE, TILE / 2 + margin
+                start, end = range_at(lines_of(plan, half), middle, west, east)
+                if a[1] == b[1] and a[1] == c[1] and north < middle - half and middle + half < south:
+                    level_from, level_to = range_at(lines_of(plan, -half), middle, west, east)
+            for column in range(_tile_at(start - margin), _tile_at(end + margin) + 1):
+                found = _find_slot(table, row, column)
                 if count < len(entries):
                     entries[count].slot, entries[count].face = found, index
                 slot, count = table[found], count + 1
@@ -157,27 +180,17 @@ def _enter_faces(
                 slot.row, slot.column = row, column
                 slot.count += 1
                 slot.voxels += voxels
-                slot.is_uneven |= not (level_from < left and left + width < level_to)
+                slot.is_uneven |= (level_from >= column * TILE - margin) | (
+                    (column + 1) * TILE + margin >= level_to
+                )
                 slot.has_floor |= (
-                    source.summaries[index].is_walkable
-                    & _reaches(west, east, column)
+                    (summaries[index].facing == UP)
+                    & _reaches(start, end, column)
                     & _reaches(north, south, row)
                 )
                 if count > limit or 2 * tiles > len(table):
                     return count if count > limit else NONE
     return count
-
-
-@helper
-def _cross_row(
-    a: Vector, b: Vector, c: Vector, cell: float, near: float, width: int
-) -> tuple[float, float, float, float]:
-    """The ranges of x where a face is in a row of tiles, and where it is level and fills it."""
-    a, b, c = in_cells(a, b, c, cell)
-    if c[2] < near or a[2] >= near + width:
-        return np.inf, -np.inf, np.inf, -np.inf
-    corners, is_level = slice_face(sweep_of(a, b, c), near, near + width), a[1] == b[1] and a[1] == c[1]
-    return x_range(corners) + (covered_range(corners, float(width)) if is_level else (np.inf, -np.inf))
 
 
 @kernel
@@ -195,7 +208,7 @@ def _tile_at(cells: float) -> int:
 
 @inlined_helper
 def _reaches(start: float, end: float, tile: int) -> bool:
-    return (start - _ROUNDING < (tile + 1) * TILE) & (end + _ROUNDING >= tile * TILE)
+    return (start - ROUNDING < (tile + 1) * TILE) & (end + ROUNDING >= tile * TILE)
 
 
 @inlined_helper

@@ -1,104 +1,192 @@
-"""Stage 5: contour tracing. Follow the outlines of regions along the sides of their cells, as Recast does."""
+"""Stage 7: contour tracing. Follow the outline of each group: the floor with one region and one label.
 
-import math
+As in Recast, but along the sides of samples and not of cells.
+"""
 
 import numpy as np
 
-from guard3d.arrays import Array, Float32, Int32, IntRows, Ints, Record
-from guard3d.kernels import helper, inlined_helper, kernel
-from guard3d.navigation.bake.erosion import ERODED, IN_MARGIN, Barrier, rectangle_of, squared_distance
-from guard3d.navigation.bake.open_spans import OpenSpan
+from guard3d.arrays import Array, Int32, Ints, Record
+from guard3d.geometry.bits import BIT, int64, lowest_bit
+from guard3d.kernels import helper, inlined_helper
+from guard3d.navigation.bake.grid import FINE, NO_ROOM, Grid
+from guard3d.navigation.bake.open_spans import BARRIER, HIGH_STEP, IN_MARGIN, OpenSpan
 from guard3d.navigation.bake.regions import Region
-from guard3d.navigation.polygons import NONE
+from guard3d.navigation.polygons import NONE, NORTH, STEP_X, STEP_Z
+
+WALL, TILE_BORDER = NONE, -2  # in place of a twin or a group
+
+Point = tuple[int, int]
+
+_START_X = np.array([1, 1, 0, 0])  # of a sample's sides
+_START_Z = np.array([0, 1, 1, 0])
+_SMALLEST_ISLAND = 256  # samples; a smaller one only traps points that are snapped to the floor
+_UNTRACED = HIGH_STEP  # those marks have served their turn, so they now hold the north sides left to trace
 
 
 class Segment(Record):
-    """An edge of an outline, with its region on the left. Each region's segments lie together."""
+    """An edge of an outline, with its group on the left. Each group's segments lie together."""
 
-    x: Int32  # where it starts, from the corner of the tile's margin
+    x: Int32  # where it starts, in samples from the corner of the tile's margin
     z: Int32
     next: Int32  # NONE once it has been removed
     previous: Int32
     twin: Int32  # the segment that runs the other way, or WALL or TILE_BORDER
-    region: Int32
     traced_next: Int32  # `next` as it was before simplifying
-    slack: Float32  # how far the outline may pass outside the start and still keep clear of barriers
-    floor: float
+    group: int
+    beyond: int  # the group on its right, or WALL or TILE_BORDER
+    next_by_x: Int32
+    note: Int32  # working space
+    is_kept: bool
+    is_on_curve: bool  # round a wall's corner
 
 
-WALL, TILE_BORDER = NONE, -2  # the second leads into the next tile
-
-Point = tuple[int, int]
-
-_START_X = (1, 1, 0, 0)  # of a cell's sides
-_START_Z = (0, 1, 1, 0)
+@helper
+def group_of(span: OpenSpan) -> int:
+    return int64(span.region) << 32 | span.label
 
 
-@kernel
+@inlined_helper
 def trace_contours(
-    open_spans: Array[OpenSpan],
-    links: IntRows,
-    members: Ints,
-    regions: Array[Region],
-    barriers: Array[Barrier],
-    clearance: float,
-    sides: IntRows,
-    segments: Array[Segment],
+    spans: Array[OpenSpan], members: Ints, regions: Array[Region], grid: Grid, segments: Array[Segment]
 ) -> int:
-    """Make a segment of each side where a region ends, and join them up. Returns their number."""
-    count = 0
-    for index in members:
-        for side in range(4):
-            sides[index, side] = NONE
-            if open_spans[links[index, side]].region != open_spans[index].region:
-                sides[index, side] = count
-                count += 1
-    for index in members:
-        span = open_spans[index]
-        for side in range(4):
-            if sides[index, side] == NONE:
-                continue
-            segment, outside = segments[sides[index, side]], links[index, side]
-            segment.x, segment.z = span.x + _START_X[side], span.z + _START_Z[side]
-            segment.region, segment.floor = span.region, span.floor
-            if open_spans[outside].region == ERODED:
-                segment.twin = WALL
-            elif open_spans[outside].region == IN_MARGIN:
-                segment.twin = TILE_BORDER
-            else:
-                segment.twin = sides[outside, (side + 2) % 4]
-
-            room = min(_room(segment, span, barriers), _room(segment, open_spans[outside], barriers))
-            segment.slack = max(room - clearance, 0.0)
-            # A step just outside may reach into a polygon, which then is not level.
-            region = regions[span.region]
-            region.low, region.high = (
-                min(region.low, open_spans[outside].floor),
-                max(region.high, open_spans[outside].floor),
-            )
-
-            # Turn left round this cell, or go straight on, or turn right.
-            cell, onward = index, (side + 1) % 4
-            while sides[cell, onward] == NONE:
-                cell, onward = links[cell, onward], (onward + 3) % 4
-            segment.next = segment.traced_next = sides[cell, onward]
-            segments[segment.next].previous = sides[index, side]
+    """Make a segment of each straight run of outline, and join them up. Returns their number, or NO_ROOM."""
+    count, first = 0, 0
+    speck = min(max(3.0 * (grid.radius * FINE) ** 2, 8.0), _SMALLEST_ISLAND)  # too small to have a hole
+    for region in regions:
+        label = 0
+        while label != NONE:
+            listed, following = region.end, NONE
+            for is_tracing in range(2):
+                for member in range(first, listed):
+                    index = members[member]
+                    while index != NONE:
+                        piece = spans[index]
+                        if piece.label > label:
+                            following = piece.label if following == NONE else min(following, piece.label)
+                        elif piece.label == label and not is_tracing:
+                            piece.marks[_UNTRACED] = _north_sides(spans, piece)
+                        while is_tracing and piece.label == label and piece.marks[_UNTRACED]:
+                            count = _trace(
+                                spans,
+                                members[member],
+                                lowest_bit(piece.marks[_UNTRACED]),
+                                speck,
+                                segments,
+                                count,
+                            )
+                            if count == NO_ROOM:
+                                return NO_ROOM
+                        index = piece.next_piece
+            label = following
+        first = region.end
     return count
 
 
 @inlined_helper
-def _room(segment: Segment, span: OpenSpan, barriers: Array[Barrier]) -> float:
-    """The distance from a segment's start to an open span's barrier."""
-    if span.barrier == NONE:
-        return np.inf
-    return math.sqrt(
-        squared_distance(rectangle_of(barriers[span.barrier]), float(segment.x), float(segment.z))
+def _north_sides(spans: Array[OpenSpan], piece: OpenSpan) -> int:
+    """The samples of a piece that have none of its group to their north."""
+    index, beside = piece.links[NORTH], piece.clear[BARRIER] << FINE
+    while index != NONE:
+        if group_of(spans[index]) == group_of(piece):
+            beside |= spans[index].clear[BARRIER] >> 56 & 0xFF
+        index = spans[index].next_piece
+    return piece.clear[BARRIER] & ~beside
+
+
+@inlined_helper
+def _trace(
+    spans: Array[OpenSpan], index: int, sample: int, speck: float, segments: Array[Segment], first: int
+) -> int:
+    """Follow one outline round from the north side of a sample. Returns the new count of segments."""
+    piece = _piece_at(spans, index, sample)
+    group, side, count = group_of(spans[piece]), NORTH, first
+    beyond = _step(spans, index, sample, side)[3]
+    start, area, is_island = (NONE, 0, 0), 0, True
+    while True:
+        if side == NORTH:
+            spans[piece].marks[_UNTRACED] &= ~BIT[sample]
+        # Turn left round this sample, or go straight on, or turn right.
+        was_side, was_beyond, onward = side, beyond, (side + 1) & 3
+        ahead, ahead_sample, ahead_piece, beyond = _step(spans, index, sample, onward)
+        if beyond != group:
+            side = onward
+        else:
+            index, sample, piece = ahead, ahead_sample, ahead_piece
+            ahead, ahead_sample, ahead_piece, beyond = _step(spans, index, sample, side)
+            if beyond == group:
+                index, sample, piece, side = ahead, ahead_sample, ahead_piece, (side + 3) & 3
+                beyond = _step(spans, index, sample, side)[3]
+        if (side == was_side) & (beyond == was_beyond):
+            continue
+        if count == first:
+            start = index, sample, side
+        elif (index == start[0]) & (sample == start[1]) & (side == start[2]):
+            break
+        if count == len(segments):
+            return NO_ROOM
+        segment = segments[count]
+        segment.x = spans[index].x * FINE + sample % FINE + _START_X[side]
+        segment.z = spans[index].z * FINE + sample // FINE + _START_Z[side]
+        segment.previous, segment.next, segment.traced_next = count - 1, count + 1, count + 1
+        segment.group, segment.beyond, segment.twin = group, beyond, min(beyond, WALL)
+        segment.is_kept, segment.note = count == first, NONE
+        is_island &= beyond == WALL
+        if count > first:
+            area += turn(start_of(segments[first]), start_of(segments[count - 1]), start_of(segment))
+        count += 1
+    segments[first].previous = count - 1
+    segments[count - 1].next = segments[count - 1].traced_next = first
+    return first if is_island and 0 < area < 2 * speck else count
+
+
+@inlined_helper
+def _step(spans: Array[OpenSpan], index: int, sample: int, side: int) -> tuple[int, int, int, int]:
+    """The span, sample, piece and group that lie on one side of a sample."""
+    x, z = (sample & FINE - 1) + STEP_X[side], (sample >> 3) + STEP_Z[side]
+    if (x | z) & FINE:
+        index = spans[index].links[side]
+    sample = (z & FINE - 1) * FINE + (x & FINE - 1)
+    piece = _piece_at(spans, index, sample)
+    span = spans[piece]
+    return (
+        index,
+        sample,
+        piece,
+        WALL if piece == NONE else TILE_BORDER if span.region == IN_MARGIN else group_of(span),
     )
+
+
+@inlined_helper
+def _piece_at(spans: Array[OpenSpan], index: int, sample: int) -> int:
+    while index != NONE and not spans[index].clear[BARRIER] >> sample & 1:
+        index = spans[index].next_piece
+    return index
+
+
+@inlined_helper
+def pair_twins(segments: Array[Segment], by_x: Ints) -> None:
+    """List the segments by the cell that they start in along x, and find the twin of each that has one."""
+    for x in range(len(by_x)):
+        by_x[x] = NONE
+    for index in range(len(segments)):
+        segment = segments[index]
+        end = segments[segment.next]
+        other = by_x[end.x // FINE] if segment.beyond >= 0 else NONE
+        while other != NONE:
+            twin = segments[other]
+            is_facing = (twin.group == segment.beyond) & (twin.beyond == segment.group)
+            if is_facing & is_same(start_of(twin), start_of(end)) and is_same(
+                start_of(segments[twin.next]), start_of(segment)
+            ):
+                segment.twin, twin.twin = other, index
+                break
+            other = twin.next_by_x
+        segment.next_by_x, by_x[segment.x // FINE] = by_x[segment.x // FINE], index
 
 
 @helper
 def start_of(segment: Segment) -> Point:
-    return segment.x, segment.z
+    return int64(segment.x), int64(segment.z)
 
 
 @helper
@@ -109,4 +197,4 @@ def turn(a: Point, b: Point, c: Point) -> int:
 
 @helper
 def is_same(a: Point, b: Point) -> bool:
-    return a[0] == b[0] and a[1] == b[1]
+    return (a[0] == b[0]) & (a[1] == b[1])

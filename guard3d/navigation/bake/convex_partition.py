@@ -1,4 +1,4 @@
-"""Stage 7: convex partition, by cutting at reflex vertices. Recast triangulates and then merges.
+"""Stage 9: convex partition, by cutting at reflex vertices. Recast triangulates and then merges.
 
 Each reflex vertex is joined to a near vertex that it can see. A cut either splits a polygon or joins a hole
 to its rim, by the same change of pointers, so holes need no work of their own.
@@ -7,20 +7,22 @@ to its rim, by the same change of pointers, so holes need no work of their own.
 import numpy as np
 
 from guard3d.arrays import Array, Int32, Ints, Record
-from guard3d.kernels import helper, inlined_helper, kernel
-from guard3d.navigation.bake.contours import Point, Segment, start_of, turn
-from guard3d.navigation.polygons import NONE, Polygon
+from guard3d.kernels import helper, inlined_helper
+from guard3d.navigation.bake.contours import TILE_BORDER, Point, Segment, start_of, turn
+from guard3d.navigation.bake.grid import NO_ROOM
+from guard3d.navigation.polygons import EAST, NONE, NORTH, SOUTH, WEST, Polygon
 
 
 class Side(Record):
-    """A polygon's edge before stitching, in cells from the world's origin. Indices count within its tile."""
+    """A polygon's edge before stitching, in samples from its tile's corner. Indices count within its tile."""
 
     start_x: Int32
     start_z: Int32
     end_x: Int32
     end_z: Int32
     polygon: Int32
-    twin: Int32
+    beyond: Int32  # a polygon, WALL or TILE_BORDER
+    next: Int32  # the next side on the same border of the tile
 
 
 # Factors on a cut's squared length: worth a longer cut if it saves one, and the other way round.
@@ -28,13 +30,19 @@ _FIXES_BOTH_ENDS = 0.15
 _LEAVES_A_NOTCH = 30.0
 
 
-@kernel
-def cut_regions(segments: Array[Segment], corners: Ints, count: int, used: int, region_segments: Ints) -> int:
-    """Add cuts from `segments[used]` on, append them to `corners[:count]`, and return the new count."""
+@inlined_helper
+def cut_regions(segments: Array[Segment], used: int, corners: Ints, region_segments: Ints) -> int:
+    """Add cuts from `segments[used]` on, and list all segments in `corners`. Returns how many, or NO_ROOM."""
+    count = 0
+    for index in range(used):
+        corners[count] = index
+        count += segments[index].next != NONE
+    if used + 4 * count > len(segments):  # two cuts at each vertex, of two segments each
+        return NO_ROOM
     first, total = 0, count
     while first < count:
-        size, region = 0, segments[corners[first]].region
-        while first + size < count and segments[corners[first + size]].region == region:
+        size, region = 0, segments[corners[first]].group
+        while first + size < count and segments[corners[first + size]].group == region:
             region_segments[size] = corners[first + size]
             size += 1
         first += size
@@ -71,29 +79,31 @@ def _best_cut(segments: Array[Segment], index: int, region_segments: Ints, size:
     )
     if turn(before, here, after) >= 0:
         return NONE
-    best, least_cost = NONE, np.inf
-    for place in range(size):
-        other = segments[region_segments[place]]
-        there = start_of(other)
-        cost = float((there[0] - here[0]) ** 2 + (there[1] - here[1]) ** 2)
-        if cost * _FIXES_BOTH_ENDS >= least_cost or not _opens_toward(before, here, after, there):
-            continue
-        its_before, its_after = start_of(segments[other.previous]), start_of(segments[other.next])
-        if not _opens_toward(its_before, there, its_after, here):
-            continue
-        if not _makes_convex(before, here, after, there):
-            cost *= _LEAVES_A_NOTCH
-        if turn(its_before, there, its_after) < 0 and _makes_convex(its_before, there, its_after, here):
-            cost *= _FIXES_BOTH_ENDS
-        if cost < least_cost and _is_clear(segments, region_segments, size, here, there):
-            best, least_cost = region_segments[place], cost
-    return best
+    refused = -1.0
+    while True:  # the cheapest cut that has not been found to cross an outline
+        best, least_cost = NONE, np.inf
+        for place in range(size):
+            other = segments[region_segments[place]]
+            there = start_of(other)
+            cost = (there[0] - here[0]) ** 2 + (there[1] - here[1]) ** 2 + place / size  # no two are the same
+            if (cost * _FIXES_BOTH_ENDS >= least_cost) | (not _opens_toward(before, here, after, there)):
+                continue
+            its_before, its_after = start_of(segments[other.previous]), start_of(segments[other.next])
+            if not _makes_convex(before, here, after, there):
+                cost *= _LEAVES_A_NOTCH
+            if turn(its_before, there, its_after) < 0 and _makes_convex(its_before, there, its_after, here):
+                cost *= _FIXES_BOTH_ENDS
+            if refused < cost < least_cost and _opens_toward(its_before, there, its_after, here):
+                best, least_cost = region_segments[place], cost
+        if best == NONE or _is_clear(segments, region_segments, size, here, start_of(segments[best])):
+            return best
+        refused = least_cost
 
 
 @helper
 def _opens_toward(before: Point, corner: Point, after: Point, point: Point) -> bool:
     past_one, past_other = turn(before, corner, point) > 0, turn(corner, after, point) > 0
-    return (past_one and past_other) if turn(before, corner, after) >= 0 else (past_one or past_other)
+    return (past_one & past_other) if turn(before, corner, after) >= 0 else (past_one | past_other)
 
 
 @helper
@@ -111,7 +121,7 @@ def _is_clear(segments: Array[Segment], region_segments: Ints, size: int, a: Poi
         if side == 0:
             if (c[0] - a[0]) * (c[0] - b[0]) + (c[1] - a[1]) * (c[1] - b[1]) < 0:
                 return False
-        elif side * turn(a, b, d) < 0 and turn(c, d, a) * turn(c, d, b) < 0:
+        elif (side * turn(a, b, d) < 0) & (turn(c, d, a) * turn(c, d, b) < 0):
             return False
     return True
 
@@ -119,7 +129,7 @@ def _is_clear(segments: Array[Segment], region_segments: Ints, size: int, a: Poi
 @inlined_helper
 def _add_half(segments: Array[Segment], half: int, twin: int, start: int, end: int) -> None:
     segment, origin = segments[half], segments[start]
-    segment.x, segment.z, segment.region = origin.x, origin.z, origin.region
+    segment.x, segment.z, segment.group = origin.x, origin.z, origin.group
     segment.previous, segment.next, segment.twin = origin.previous, end, twin
 
 
@@ -136,36 +146,51 @@ def _remove_if_needless(segments: Array[Segment], index: int) -> bool:
     return True
 
 
-@kernel
+@inlined_helper
 def list_polygons(
     segments: Array[Segment],
     corners: Ints,
-    left: int,
-    near: int,
-    places: Ints,
+    margin: int,
     polygons: Array[Polygon],
-    polygon_regions: Ints,
     sides: Array[Side],
+    first_border: Ints,
 ) -> int:
-    """Write each ring of segments as a polygon and its sides. Returns the number of polygons."""
+    """Write each ring of segments as a polygon and its sides. Returns the number of polygons.
+
+    A polygon's `area` is its label, and its `stamp` its region.
+    """
     for index in corners:
-        places[index] = NONE
+        segments[index].note = NONE
+    for border in range(4):
+        first_border[border] = NONE
     count, written = 0, 0
     for index in corners:
-        if places[index] != NONE:
+        if segments[index].note != NONE:
             continue
-        polygons[count].first_edge, polygon_regions[count] = written, segments[index].region
-        while places[index] == NONE:
+        polygon, group = polygons[count], segments[index].group
+        polygon.first_edge, polygon.area, polygon.stamp = written, group & 0xFFFFFFFF, group >> 32
+        while segments[index].note == NONE:
             segment, side = segments[index], sides[written]
             end = segments[segment.next]
-            side.start_x, side.start_z = segment.x + left, segment.z + near
-            side.end_x, side.end_z = end.x + left, end.z + near
-            side.polygon, side.twin = count, segment.twin
-            places[index], index = written, segment.next
+            side.start_x, side.start_z = segment.x - margin, segment.z - margin
+            side.end_x, side.end_z = end.x - margin, end.z - margin
+            side.polygon, side.beyond = count, segment.twin
+            if segment.twin == TILE_BORDER:
+                border = border_of(side)
+                side.next, first_border[border] = first_border[border], written
+            segment.note, index = count, segment.next
             written += 1
-        polygons[count].edge_count = written - polygons[count].first_edge
+        polygon.edge_count = written - polygon.first_edge
         count += 1
     for place in range(written):
-        if sides[place].twin >= 0:
-            sides[place].twin = places[sides[place].twin]
+        if sides[place].beyond >= 0:
+            sides[place].beyond = segments[sides[place].beyond].note
     return count
+
+
+@helper
+def border_of(side: Side) -> int:
+    """The border of its tile that a side lies on."""
+    if side.start_x == side.end_x:
+        return EAST if side.end_z > side.start_z else WEST
+    return NORTH if side.end_x > side.start_x else SOUTH

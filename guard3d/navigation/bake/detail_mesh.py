@@ -1,252 +1,212 @@
-"""Stage 8: the detail mesh, which `floor_height` reads.
+"""Stage 10: the detail mesh, which `floor_height` reads.
 
 Recast samples heights and triangulates them. Here an uneven polygon lists the source triangles under it.
 """
 
-import math
+from typing import NamedTuple
 
 import numpy as np
 
-from guard3d.arrays import Array, Int32, Ints, Record
+from guard3d.arrays import Array, Ints, Record
 from guard3d.kernels import helper, inlined_helper, kernel
 from guard3d.navigation.bake.convex_partition import Side
 from guard3d.navigation.bake.faces import UP, UPRIGHT, Face, height_at
-from guard3d.navigation.bake.heightfield import Span
-from guard3d.navigation.bake.open_spans import is_within_a_step
+from guard3d.navigation.bake.grid import FINE, NO_ROOM, Grid
+from guard3d.navigation.bake.heightfield import Heightfield
+from guard3d.navigation.bake.limits import height_range
+from guard3d.navigation.bake.open_spans import BARRIER, OpenSpan
 from guard3d.navigation.bake.regions import Region
-from guard3d.navigation.bake.tile_floor import TileFloor
-from guard3d.navigation.polygons import NONE, Facet, Polygon, side_of
+from guard3d.navigation.polygons import NONE, Facet, Polygon
 
 PATCH = 4  # cells along a patch's side
-
-Cells = tuple[int, int, int, int]  # west, east, north, south
-HeightRange = tuple[float, float, float]  # the lowest, the lowest that nothing hides, and the highest
-_Tally = tuple[
-    int, float, float, float
-]  # footings, and the lowest, covering and highest heights of an open span
-
-_APART, _PARTLY, _WHOLLY = range(3)
+_SUNKEN = 0.02  # metres
 
 
-class Footing(Record):
-    """A face that is the floor in one patch of one polygon. They come sorted by polygon and patch."""
+class Tally(Record):
+    """What has been found under the polygon in hand."""
 
-    polygon: Int32
-    patch: Int32
-    face: Int32
+    count: int  # of the tile's facets
+    head: int  # the facet that heads the chain of the patch in hand
+    patch: int  # counts the tile's patches, to tell which of them a face was last listed in
+    left: float  # the polygon's corner
+    near: float
+    low: float
+    lowest_seen: float  # a face that covers a cell hides what is under it
+    high: float
+
+
+class Columns(NamedTuple):
+    spans: Array[OpenSpan]
+    firsts: Ints  # of each column
+    end: int  # the rest are probes
 
 
 @kernel
-def find_footings(
-    polygons: Array[Polygon],
-    polygon_regions: Ints,
-    sides: Array[Side],
+def build_detail_mesh(
+    field: Heightfield,
+    grid: Grid,
+    spans: Array[OpenSpan],
+    firsts: Ints,
     regions: Array[Region],
-    tile_floor: TileFloor,
-    tolerance: float,
-    footings: Array[Footing],
-) -> tuple[int, int]:
-    """Set each polygon's area, heights and patches. Returns the footings (NONE if too many) and patches."""
-    count, patches = 0, 0
-    for index in range(len(polygons)):
-        polygon, region = polygons[index], regions[polygon_regions[index]]
-        polygon.area, polygon.low, polygon.high = region.area, region.low, region.high
-        if region.high - region.low <= tolerance:
-            continue
-        west, east, north, south = _bounds(polygon, sides)
-        columns, rows = (east - west + PATCH - 1) // PATCH, (south - north + PATCH - 1) // PATCH
-        first, heights = count, (np.inf, np.inf, -np.inf)
-        for row in range(rows):
-            for column in range(columns):
-                x, z, patch_first = west + column * PATCH, north + row * PATCH, count
-                cells = x, min(x + PATCH, east), z, min(z + PATCH, south)
-                count, heights = _search_patch(
-                    tile_floor, polygon, sides, polygon_regions[index], cells, footings, count, heights
-                )
-                if count == len(footings):
-                    return NONE, 0
-                for footing in range(patch_first, count):
-                    footings[footing].polygon, footings[footing].patch = index, row * columns + column
-        low, lowest_seen, high = heights
-        if count > first:
-            polygon.low = polygon.high = high
-        if high - lowest_seen <= tolerance:
-            count = first
-        else:
-            polygon.low = low
-            polygon.corner_x, polygon.corner_z = west, north
-            polygon.patch_columns, polygon.patch_rows = columns, rows
-            patches += columns * rows
-    return count, patches
-
-
-@inlined_helper
-def _search_patch(
-    tile_floor: TileFloor,
-    polygon: Polygon,
+    polygons: Array[Polygon],
     sides: Array[Side],
-    region: int,
-    cells: Cells,
-    footings: Array[Footing],
-    count: int,
-    heights: HeightRange,
-) -> tuple[int, HeightRange]:
-    """List the faces under those of a patch's cells that touch the polygon."""
-    west, east, north, south = cells
-    first, overlap = count, _overlap(polygon, sides, west, north, PATCH)
-    if overlap != _APART:
-        for z in range(north, south):
-            for x in range(west, east):
-                if overlap == _WHOLLY or _overlap(polygon, sides, x, z, 1) != _APART:
-                    open_span = _open_span_in(tile_floor, x, z, region)
-                    if open_span != NONE:
-                        count, heights = _add_footings(tile_floor, open_span, footings, first, count, heights)
-    return count, heights
+    tally: Tally,
+    facets: Array[Facet],
+) -> int:
+    """Set each polygon's heights and patches, and write their facets. Returns how many, or NO_ROOM."""
+    tally.count = tally.patch = 0
+    columns = Columns(spans, firsts, firsts[grid.width * grid.width])
+    for polygon in polygons:
+        region, first = regions[polygon.stamp], tally.count
+        polygon.low, polygon.high, polygon.patch_columns, polygon.first_facet = (
+            region.low,
+            region.high,
+            0,
+            first,
+        )
+        if region.high - region.low <= grid.tolerance:
+            continue
+        west, east, north, south = _cells_under(polygon, sides)
+        across, down = (east - west + PATCH - 1) // PATCH, (south - north + PATCH - 1) // PATCH
+        tally.count += across * down
+        tally.left, tally.near = west + grid.margin, north + grid.margin
+        tally.low, tally.lowest_seen, tally.high = np.inf, np.inf, -np.inf
+        if tally.count >= len(facets):
+            return NO_ROOM
+        for patch in range(across * down):
+            tally.head, tally.patch = first + patch, tally.patch + 1
+            _clear_facet(facets[tally.head])
+            left, near = west + patch % across * PATCH, north + patch // across * PATCH
+            least, most = _depths(polygon, sides, left, near, PATCH)
+            for z in range(near, min(near + PATCH, south) if most >= 0 else near):
+                for x in range(left, min(left + PATCH, east)):
+                    if least >= 0 or _depths(polygon, sides, x, z, 1)[1] >= 0:
+                        index = _span_in(columns, grid, x + grid.margin, z + grid.margin, polygon.stamp)
+                        _add_cell(field, grid, columns, index, tally, first, facets)
+            if tally.count == len(facets):
+                return NO_ROOM
+        polygon.low = polygon.high = tally.high if tally.high > -np.inf else region.high
+        if tally.high - tally.lowest_seen <= grid.tolerance:
+            tally.count = first
+        else:
+            polygon.low, polygon.patch_columns, polygon.patch_rows = tally.low, across, down
+            polygon.corner_x, polygon.corner_z = west * grid.cell_size, north * grid.cell_size
+            polygon.patches_per_metre = 1 / (PATCH * grid.cell_size)
+    return tally.count
 
 
 @inlined_helper
-def _bounds(polygon: Polygon, sides: Array[Side]) -> Cells:
-    west, east, north, south = 2**40, -(2**40), 2**40, -(2**40)
+def _cells_under(polygon: Polygon, sides: Array[Side]) -> tuple[int, int, int, int]:
+    west, east, north, south = 2**40, 0, 2**40, 0
     for index in range(polygon.first_edge, polygon.first_edge + polygon.edge_count):
         x, z = sides[index].start_x, sides[index].start_z
         west, east, north, south = min(west, x), max(east, x), min(north, z), max(south, z)
-    return west, east, north, south
-
-
-@inlined_helper
-def _overlap(polygon: Polygon, sides: Array[Side], x: int, z: int, size: int) -> int:
-    """How a square of cells lies to a polygon. Touching counts as partly."""
-    overlap = _WHOLLY
-    for index in range(polygon.first_edge, polygon.first_edge + polygon.edge_count):
-        side = sides[index]
-        inside = side_of(side, x + size / 2, z + size / 2)
-        reach = (abs(side.end_x - side.start_x) + abs(side.end_z - side.start_z)) * size / 2
-        if inside < -reach:
-            return _APART
-        if inside < reach:
-            overlap = _PARTLY
-    return overlap
-
-
-@inlined_helper
-def _open_span_in(tile_floor: TileFloor, x: int, z: int, region: int) -> int:
-    """A region's open span in a cell or, where a simplified outline takes in more, the one on its storey."""
-    open_spans, first_open_span = tile_floor.open_spans, tile_floor.first_open_span
-    column = (z - tile_floor.near) * tile_floor.width + x - tile_floor.left
-    for index in range(first_open_span[column], first_open_span[column + 1]):
-        if open_spans[index].region == region:
-            return index
-    for around in range(9):
-        beside = column + (around // 3 - 1) * tile_floor.width + around % 3 - 1
-        for member in range(first_open_span[beside], first_open_span[beside + 1]):
-            if open_spans[member].region != region:
-                continue
-            for index in range(first_open_span[column], first_open_span[column + 1]):
-                if is_within_a_step(open_spans[member], open_spans[index], tile_floor.climb):
-                    return index
-    return NONE
-
-
-@inlined_helper
-def _add_footings(
-    tile_floor: TileFloor,
-    open_span: int,
-    footings: Array[Footing],
-    first: int,
-    count: int,
-    heights: HeightRange,
-) -> tuple[int, HeightRange]:
-    """List the faces that an open span stands on, and widen the heights to take them in."""
-    (spans, span_counts, _), standing = tile_floor.heightfield, tile_floor.open_spans[open_span]
-    floor, depth, column = (
-        standing.floor,
-        tile_floor.climb + standing.rise,
-        standing.z * tile_floor.width + standing.x,
-    )
-    lowest, cover, high = np.inf, -np.inf, heights[2]  # a voxel that fills the cell hides what is under it
-    for place in range(standing.footing, span_counts[column]):
-        if spans[column, place].bottom > floor:
-            break
-        count, lowest, cover, high = _add_span(
-            tile_floor, spans[column, place], floor, depth, footings, first, (count, lowest, cover, high)
-        )
-    return count, (min(heights[0], lowest), min(heights[1], max(lowest, cover)), high)
-
-
-@inlined_helper
-def _add_span(
-    tile_floor: TileFloor,
-    span: Span,
-    floor: float,
-    depth: float,
-    footings: Array[Footing],
-    first: int,
-    tally: _Tally,
-) -> _Tally:
-    (count, lowest, cover, high), index = tally, span.voxel
-    while index != NONE:
-        voxel = tile_floor.heightfield.voxels[index]
-        index = voxel.next
-        if voxel.top < floor - depth:
-            continue
-        face = tile_floor.faces[voxel.face]
-        # A face that is wound the wrong way still carries feet where it is uppermost.
-        if (face.facing == UPRIGHT) | ((face.facing != UP) & (voxel.top < floor)):
-            continue
-        if (voxel.east - voxel.west == 1) & (voxel.south - voxel.north == 1):
-            cover = max(cover, voxel.bottom)
-        lowest, high = min(lowest, voxel.bottom), max(high, voxel.top)
-        if count < len(footings) and not _is_listed(footings, first, count, face.footing, voxel.face):
-            footings[count].face, face.footing = voxel.face, count
-            count += 1
-    return count, lowest, cover, high
-
-
-@inlined_helper
-def _is_listed(footings: Array[Footing], first: int, end: int, last_listed: int, face: int) -> bool:
-    return first <= last_listed < end and footings[last_listed].face == face
-
-
-@kernel
-def write_facets(
-    polygons: Array[Polygon],
-    footings: Array[Footing],
-    faces: Array[Face],
-    cell_size: float,
-    facets: Array[Facet],
-) -> int:
-    """Turn footings into chains of facets, and the polygons' corners into metres. Returns the facets used."""
-    count, read = 0, 0
-    for index in range(len(polygons)):
-        polygon = polygons[index]
-        first, patches = count, polygon.patch_columns * polygon.patch_rows
-        for patch in range(patches):
-            facets[first + patch].height, facets[first + patch].next = polygon.high, NONE
-        count += patches
-        last_patch = NONE
-        while read < len(footings) and footings[read].polygon == index:
-            footing = footings[read]
-            facet = head = facets[first + footing.patch]
-            if footing.patch == last_patch:
-                facet = facets[count]
-                facet.next, head.next = head.next, count - first
-                count += 1
-            _describe_facet(facet, faces[footing.face], polygon.corner_x, polygon.corner_z, cell_size)
-            last_patch = footing.patch
-            read += 1
-        polygon.first_facet, polygon.patches_per_metre = first, 1 / (PATCH * cell_size)
-        polygon.corner_x, polygon.corner_z = polygon.corner_x * cell_size, polygon.corner_z * cell_size
-    return count
+    return west // FINE, (east + FINE - 1) // FINE, north // FINE, (south + FINE - 1) // FINE
 
 
 @helper
-def _describe_facet(facet: Facet, face: Face, corner_x: float, corner_z: float, cell_size: float) -> None:
-    facet.height = height_at(face, corner_x, corner_z)
-    facet.slope_x, facet.slope_z = face.slope_x / cell_size, face.slope_z / cell_size
-    a, b, c = (face.ax, face.az), (face.bx, face.bz), (face.cx, face.cz)
-    for side in range(3):
-        x, z = b[1] - a[1], a[0] - b[0]
-        scale = math.copysign(1 / math.sqrt(x * x + z * z), x * (a[0] - c[0]) + z * (a[1] - c[1]))
-        facet.normal_x[side], facet.normal_z[side] = x * scale, z * scale
-        facet.offset[side] = (x * (corner_x - a[0]) + z * (corner_z - a[1])) * scale * cell_size
-        a, b, c = b, c, a
+def _depths(polygon: Polygon, sides: Array[Side], x: int, z: int, size: int) -> tuple[int, int]:
+    """For a square of cells: the first is negative unless it is all in a polygon, the second if none is."""
+    least = most = 2**40
+    for index in range(polygon.first_edge, polygon.first_edge + polygon.edge_count):
+        side, half = sides[index], size * FINE // 2
+        dx, dz = side.end_x - side.start_x, side.end_z - side.start_z
+        depth = dx * (z * FINE + half - side.start_z) - dz * (x * FINE + half - side.start_x)
+        reach = (abs(dx) + abs(dz)) * half
+        least, most = min(least, depth - reach), min(most, depth + reach)
+    return least, most
+
+
+@inlined_helper
+def _span_in(columns: Columns, grid: Grid, x: int, z: int, region: int) -> int:
+    """A region's open span in a cell or, where a simplified outline takes in more, the one on its storey."""
+    spans, firsts, column = columns.spans, columns.firsts, z * grid.width + x
+    for index in range(firsts[column], firsts[column + 1]):
+        if spans[index].region == region:
+            return index
+    found, least = NONE, grid.reach
+    for around in range(9):
+        beside = column + (around // 3 - 1) * grid.width + around % 3 - 1
+        for member in range(firsts[beside], firsts[beside + 1]):
+            for index in range(firsts[column], firsts[column + 1] if spans[member].region == region else 0):
+                if abs(spans[index].floor - spans[member].floor) <= least:
+                    found, least = index, abs(spans[index].floor - spans[member].floor)
+    return found
+
+
+@inlined_helper
+def _add_cell(
+    field: Heightfield,
+    grid: Grid,
+    columns: Columns,
+    index: int,
+    tally: Tally,
+    first: int,
+    facets: Array[Facet],
+) -> None:
+    """List the faces that an open span stands on and, if one may show through a crack, those round it."""
+    for side in range(NONE, 4):
+        beside = index if side == NONE else columns.spans[index].links[side]
+        span = columns.spans[beside]
+        if NONE < beside < columns.end and span.listed_in != tally.patch:
+            span.listed_in, span.has_sunken = tally.patch, _add_faces(field, grid, span, tally, first, facets)
+        if side == NONE and (index == NONE or not span.has_sunken):
+            break
+
+
+@inlined_helper
+def _add_faces(
+    field: Heightfield, grid: Grid, span: OpenSpan, tally: Tally, first: int, facets: Array[Facet]
+) -> bool:
+    """Returns whether any is sunken."""
+    column, has_sunken, lowest = span.z * grid.width + span.x, False, np.inf
+    # A cell may hold several treads of a stair, but not the ground below a ledge.
+    depth = span.rise + (grid.reach if span.is_in_doubt and not span.marks[BARRIER] else grid.climb)
+    base = span.floor - (span.rise + grid.tolerance if span.is_covered else depth)
+    for place in range(field.span_counts[column]):
+        solid = field.spans[place, column]
+        index = solid.voxel if (solid.top >= base) & (solid.bottom <= span.floor) else NONE
+        while index != NONE and tally.count < len(facets):
+            number, index = field.voxels[index].face, field.voxels[index].next
+            face = field.faces[number]
+            if (face.facing == UPRIGHT) | (face.high < base):
+                continue
+            bottom, top = face.low, face.high
+            if face.has_limits & (bottom < top):
+                bottom, top = height_range(face, field.limits[number], span.x, span.z)
+            # A face that is wound the wrong way still carries feet where it is uppermost.
+            if top < (base if face.facing == UP else span.floor):
+                continue
+            lowest, tally.high = min(lowest, max(bottom, span.floor - depth)), max(tally.high, top)
+            is_sunken = face.is_gentle & (top < span.floor - span.rise - _SUNKEN)
+            has_sunken |= is_sunken
+            if face.footing >> 32 != tally.patch:
+                face.footing = tally.patch << 32 | _add_facet(face, grid.cell_size, tally, first, facets)
+            facets[face.footing & 0xFFFFFFFF].is_sunken |= is_sunken
+    tally.low = min(tally.low, lowest)
+    tally.lowest_seen = min(tally.lowest_seen, span.floor - span.rise if span.is_covered else lowest)
+    return has_sunken
+
+
+@helper
+def _clear_facet(facet: Facet) -> None:
+    facet.height, facet.next, facet.is_sunken = -np.inf, NONE, False
+    facet.slope_x = facet.slope_z = 0
+    for corner in range(3):
+        facet.x[corner] = facet.z[corner] = 0
+
+
+@inlined_helper
+def _add_facet(face: Face, cell: float, tally: Tally, first: int, facets: Array[Facet]) -> int:
+    index, head = tally.head, facets[tally.head]
+    if head.height > -np.inf:
+        index, tally.count = tally.count, tally.count + 1
+        facets[index].next, head.next = head.next, index - first
+    facet = facets[index]
+    facet.height, facet.is_sunken = height_at(face, tally.left, tally.near), False
+    facet.slope_x, facet.slope_z = face.slope_x / cell, face.slope_z / cell
+    b, c = (2, 1) if face.facing == UP else (1, 2)
+    facet.x[0], facet.z[0] = (face.ax - tally.left) * cell, (face.az - tally.near) * cell
+    facet.x[b], facet.z[b] = (face.bx - tally.left) * cell, (face.bz - tally.near) * cell
+    facet.x[c], facet.z[c] = (face.cx - tally.left) * cell, (face.cz - tally.near) * cell
+    return index

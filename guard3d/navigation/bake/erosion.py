@@ -1,181 +1,127 @@
-"""Stage 3: erosion. Take away open spans that are within the agent's radius of a wall or a ledge.
+"""Stage 4: erosion. Take away the samples that are within the agent's radius of a barrier.
 
-Recast counts cells. Here distances run from the centre of a cell to the voxels themselves, so a doorway one
-cell wider than the agent stays open wherever it falls on the grid.
+Recast counts whole cells from a wall. Here a disc is stamped round each marked sample, 64 samples at a time,
+onto the cells that links lead to, so it stays on its own storey. High steps get the same disc, which makes
+the floor round them dear.
 """
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from guard3d.arrays import Array, Bools, Float32, IntRows, Ints, Record
+from guard3d.arrays import Array, Array2D, Int32, Ints, Record
+from guard3d.geometry.bits import ALL, BIT, lowest_bit
 from guard3d.kernels import helper, inlined_helper, kernel
-from guard3d.navigation.bake.grid import EAST, NORTH, SOUTH, STEP_X, STEP_Z, WEST
+from guard3d.navigation.bake.barriers import find_barriers, is_in_flight
+from guard3d.navigation.bake.grid import FINE, Grid
 from guard3d.navigation.bake.heightfield import Heightfield
-from guard3d.navigation.bake.open_spans import OpenSpan
-from guard3d.navigation.polygons import NONE
+from guard3d.navigation.bake.open_spans import BARRIER, HIGH_STEP, OpenSpan
+from guard3d.navigation.bake.steps import WITHIN, with_neighbours
+from guard3d.navigation.bake.subsampling import SAMPLES, UNITS, Samples
+from guard3d.navigation.polygons import EAST, NONE, NORTH, SOUTH, WEST
+
+_LEAST_RADIUS = 2  # samples; so that no simplified outline reaches a wall
 
 
-class Barrier(Record):
-    """The ground plan of whatever stops a step from one open span."""
+class DiscCell(Record):
+    """A cell that a disc reaches. Each comes after the two that lead to it from the middle."""
 
-    west: Float32
-    east: Float32
-    north: Float32
-    south: Float32
-
-
-# An open span's region, where it is in none. NONE stands for one that is yet to be chosen.
-ERODED, IN_MARGIN = -2, -3
-
-_FEW_SPANS = 4
-
-Rectangle = tuple[float, float, float, float]  # west, east, north, south
+    by_x: Int32
+    side_x: Int32
+    by_z: Int32
+    side_z: Int32
 
 
-@kernel
-def find_barriers(
-    open_spans: Array[OpenSpan],
-    first: int,
-    end: int,
-    links: IntRows,
-    heightfield: Heightfield,
-    width: int,
-    climb: float,
-    headroom: float,
-    barriers: Array[Barrier],
-) -> None:
-    """Erode each open span that lacks a link, and note the nearest barrier beside it."""
-    for index in range(first, end):
-        span = open_spans[index]
-        if not (
-            (links[index, EAST] == NONE and span.x < width - 1)
-            or (links[index, SOUTH] == NONE and span.z < width - 1)
-            or (links[index, WEST] == NONE and span.x > 0)
-            or (links[index, NORTH] == NONE and span.z > 0)
-        ):
-            continue
-        footing = _plan(heightfield, span.z * width + span.x, span.footing, span.floor - climb, span.floor)
-        for side in range(4):
-            if links[index, side] != NONE:
-                continue
-            x, z = span.x + STEP_X[side], span.z + STEP_Z[side]
-            if not (0 <= x < width and 0 <= z < width):
-                continue
-            # A ledge starts where the footing ends, within this cell. A wall stands somewhere in the next.
-            found, is_ledge = _beyond(footing, span, side)
-            if not is_ledge and span.room > 0.5**2:  # no wall is nearer than half a cell
-                column, low = z * width + x, span.floor + climb
-                wall = _plan(
-                    heightfield, column, _pass_below(heightfield, column, low), low, span.floor + headroom
-                )
-                found = wall if wall[0] <= wall[1] else found
-            room = squared_distance(found, span.x + 0.5, span.z + 0.5)
-            if room < span.room:
-                barrier = barriers[index]
-                barrier.west, barrier.east, barrier.north, barrier.south = found
-                span.barrier, span.room, span.region = index, room, ERODED
+class Disc(NamedTuple):
+    cells: Array[DiscCell]
+    stamps: Array2D[int]  # (sample, cell): what a disc round that sample covers in that cell
 
 
-@inlined_helper
-def _pass_below(heightfield: Heightfield, column: int, height: float) -> int:
-    """Bisect a column, to pass over all but a few of the spans at its foot that end below a height."""
-    start, end = 0, heightfield.span_counts[column]
-    while end - start > _FEW_SPANS:
-        middle = (start + end) // 2
-        start, end = (middle, end) if heightfield.spans[column, middle].top < height else (start, middle)
-    return start
-
-
-@inlined_helper
-def _plan(heightfield: Heightfield, column: int, start: int, low: float, high: float) -> Rectangle:
-    """The bounds of the voxels, from a span up, that reach between two heights; inside out if none do."""
-    spans, span_counts, voxels = heightfield
-    west, east, north, south = np.inf, -np.inf, np.inf, -np.inf
-    for place in range(start, span_counts[column]):
-        span = spans[column, place]
-        if span.bottom > high:
-            break
-        index = span.voxel if span.top >= low else NONE
-        while index != NONE:
-            voxel = voxels[index]
-            if (voxel.top >= low) & (voxel.bottom <= high):
-                west, east = min(west, voxel.west), max(east, voxel.east)
-                north, south = min(north, voxel.north), max(south, voxel.south)
-                if east - west == 1 and south - north == 1:
-                    return west, east, north, south
-            index = voxel.next
-    return west, east, north, south
-
-
-@helper
-def _beyond(footing: Rectangle, span: OpenSpan, side: int) -> tuple[Rectangle, bool]:
-    """The strip of an open span's cell between its footing and one side, and whether that has any width."""
-    west, east, north, south = float(span.x), span.x + 1.0, float(span.z), span.z + 1.0
-    if side == EAST:
-        west = footing[1]
-    elif side == WEST:
-        east = footing[0]
-    elif side == SOUTH:
-        north = footing[3]
-    else:
-        south = footing[2]
-    return (west, east, north, south), west < east and north < south
+@lru_cache(maxsize=8)
+def disc_of(radius: float) -> Disc:
+    """For a radius in cells."""
+    reach, limit = math.ceil(radius) or 1, max(radius * FINE, _LEAST_RADIUS) ** 2
+    offsets = [(x, z) for z in range(-reach, reach + 1) for x in range(-reach, reach + 1)]
+    offsets = [
+        (x, z) for x, z in offsets if sum(max(abs(d) * FINE - FINE + 1, 0) ** 2 for d in (x, z)) < limit
+    ]
+    offsets.sort(key=lambda offset: abs(offset[0]) + abs(offset[1]))
+    places = {offset: place for place, offset in enumerate(offsets)}
+    cells = []
+    for x, z in offsets:
+        by_x = (places[x - (x > 0) + (x < 0), z], EAST if x > 0 else WEST)
+        by_z = (places[x, z - (z > 0) + (z < 0)], SOUTH if z > 0 else NORTH)
+        cells.append((*(by_x if x else by_z), *(by_z if z else by_x)))
+    rows, columns = np.divmod(np.arange(SAMPLES), FINE)
+    left, near = np.array(offsets).T[:, :, None] * FINE
+    stamps = [
+        (((left + columns - x) ** 2 + (near + rows - z) ** 2 < limit) * BIT).sum(axis=1)
+        for x, z in zip(columns, rows, strict=True)
+    ]
+    return Disc(np.array(cells, DiscCell.dtype), np.array(stamps))
 
 
 @kernel
 def erode(
-    open_spans: Array[OpenSpan],
-    links: IntRows,
-    barriers: Array[Barrier],
-    radius: float,
+    field: Heightfield,
+    grid: Grid,
+    spans: Array[OpenSpan],
+    samples: Samples,
+    count: int,
     queue: Ints,
-    is_queued: Bools,
-) -> None:
-    """Spread barriers to a cell past the radius, and erode the open spans within the radius."""
-    head, tail = 0, 0
-    for index in range(len(open_spans)):
-        is_queued[index] = open_spans[index].barrier != NONE
-        if is_queued[index]:
-            queue[tail] = index
-            tail += 1
-    reach, too_near = (radius + 1) ** 2, max(radius - 1e-3, 0.0) ** 2
-    while head != tail:
-        index = queue[head]
-        head = _following(head, queue)
-        is_queued[index] = False
-        barrier = open_spans[index].barrier
-        rectangle = rectangle_of(barriers[barrier])
-        for side in range(4):
-            beside = links[index, side]
-            if beside == NONE:
-                continue
-            span = open_spans[beside]
-            room = np.float32(squared_distance(rectangle, span.x + 0.5, span.z + 0.5))
-            if room < span.room and room < reach:
-                span.barrier, span.room = barrier, room
-                if room < too_near:
-                    span.region = ERODED
-                if not is_queued[beside]:
-                    queue[tail], is_queued[beside] = beside, True
-                    tail = _following(tail, queue)
+    disc: Disc,
+    covered: Array[int],
+    reached: Ints,
+) -> int:
+    """Find the barriers and clear the samples near them. Returns where the probes end, or NO_ROOM."""
+    total, queued = find_barriers(field, grid, spans, count, samples, queue)
+    for index in range(count, total):
+        probe = spans[index]
+        if probe.marks[BARRIER] == 0 and samples.extremes[probe.samples].highest >= -grid.climb * UNITS:
+            probe.marks[BARRIER] = ALL if grid.radius > 0 else 0  # as on a steep slope
+    for kind in range(2):
+        for place in range(queued):
+            index = queue[place]
+            span = spans[index]
+            if (
+                kind == HIGH_STEP
+            ):  # one that is too near a wall to be climbed, such as a skirting, costs nothing
+                span.marks[kind] &= span.clear[BARRIER]
+            if span.marks[kind] and not (kind == HIGH_STEP and is_in_flight(spans, index, grid)):
+                span.clear[kind] &= ~span.marks[kind]
+                _stamp(spans, index, kind, _exposed(spans, span, kind), disc, covered, reached)
+    return total
+
+
+@helper
+def _exposed(spans: Array[OpenSpan], span: OpenSpan, kind: int) -> int:
+    """The marks that have an unmarked sample beside them. Those behind may be under somebody else's floor."""
+    beside = with_neighbours(~span.marks[kind])
+    for side in range(4):
+        if span.links[side] != NONE and spans[span.links[side]].marks[kind] != ALL:
+            beside |= WITHIN[side, 1]
+    return span.marks[kind] & beside
 
 
 @inlined_helper
-def _following(place: int, ring: Ints) -> int:
-    return place + 1 if place + 1 < len(ring) else 0
-
-
-@helper
-def rectangle_of(barrier: Barrier) -> Rectangle:
-    return (
-        np.float64(barrier.west),
-        np.float64(barrier.east),
-        np.float64(barrier.north),
-        np.float64(barrier.south),
-    )
-
-
-@helper
-def squared_distance(rectangle: Rectangle, x: float, z: float) -> float:
-    west, east, north, south = rectangle
-    across, along = max(max(west - x, x - east), 0.0), max(max(north - z, z - south), 0.0)
-    return across * across + along * along
+def _stamp(
+    spans: Array[OpenSpan], index: int, kind: int, marks: int, disc: Disc, covered: Array[int], reached: Ints
+) -> None:
+    for place in range(len(covered)):
+        covered[place] = 0
+    while marks:
+        sample = lowest_bit(marks)
+        marks &= marks - 1
+        for place in range(len(covered)):
+            covered[place] |= disc.stamps[sample, place]
+    reached[0] = index
+    spans[index].clear[kind] &= ~covered[0]
+    for place in range(1, len(covered)):
+        cell = disc.cells[place]
+        beside = spans[reached[cell.by_x]].links[cell.side_x]
+        if beside == NONE:
+            beside = spans[reached[cell.by_z]].links[cell.side_z]
+        reached[place] = beside
+        spans[beside].clear[kind] &= ~covered[place]

@@ -5,12 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d.arrays import Array, Float32, Int8, Int16, Int32, IntRows, Ints, Points, Record, Vector
+from guard3d.arrays import Array, Float32, Int8, Int16, IntRows, Ints, Points, Record, Vector
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.vectors import load_row, subtract
-from guard3d.kernels import helper, inlined_helper, kernel
+from guard3d.kernels import helper, kernel
 from guard3d.navigation.bake.grid import Grid
 from guard3d.navigation.polygons import NONE
+
+UP, UPRIGHT, DOWN = 1, 0, -1
+_INSET = 1e-3  # cells; an upright face on a line of the grid belongs to the side that its solid is on
+LOW_FACE = 0.2  # metres; a face of no more height than this is taken to have all of it everywhere
 
 
 class Summary(Record):
@@ -20,14 +24,11 @@ class Summary(Record):
     voxels: Float32  # about how many it makes; 0 if it has no area, and is ignored
     height: Int16  # of its lowest corner, in metres; 16 bits sort in linear time, and may wrap
     facing: Int8
-    is_walkable: bool
-
-
-UP, UPRIGHT, DOWN = 1, 0, -1
+    is_gentle: bool  # no steeper than `max_slope`, whichever way it faces
 
 
 class Face(Record):
-    """A triangle in the tile that is being baked. Its corners a, b and c are in order of z."""
+    """A triangle in the tile that is being baked."""
 
     ax: float
     ay: float
@@ -38,19 +39,21 @@ class Face(Record):
     cx: float
     cy: float
     cz: float
+    low: float
+    high: float
     slope_x: float  # metres a cell; 0 for an upright face
     slope_z: float
     solid_base: float
-    footing: Int32  # where `find_footings` last listed it
+    footing: int  # the patch and the facet that the detail mesh last listed it as
     facing: Int8
-    is_walkable: bool
-
-
-Corners = tuple[Vector, Vector, Vector]
+    is_gentle: bool
+    is_obstacle: bool
+    is_wall: bool  # it is to be kept for snapping
+    has_limits: bool  # its row of the limits has been filled in
 
 
 class Source(NamedTuple):
-    """The triangles of a level or of an obstacle."""
+    """The triangles of a mesh or of an obstacle."""
 
     vertices: Points
     triangles: IntRows
@@ -64,63 +67,59 @@ def summarise(mesh: TriangleMesh, grid: Grid) -> Source:
         np.require(mesh.triangles, np.int32, ("C", "W")),
         np.empty(len(mesh.triangles), Summary.dtype),
     )
-    _summarise(source, grid.cell_size, grid.min_normal_y)
+    _summarise(*source, grid)
     return source
 
 
 @kernel
-def _summarise(source: Source, cell: float, min_normal_y: float) -> None:
-    for index in range(len(source.triangles)):
-        summary = source.summaries[index]
-        a, b, c = corners_of(source, index)
+def _summarise(vertices: Points, triangles: IntRows, summaries: Array[Summary], grid: Grid) -> None:
+    for index in range(len(triangles)):
+        summary = summaries[index]
+        a, b, c = corners_of(vertices, triangles, index)
         x, y, z = _normal(a, b, c)
         length = math.sqrt(x * x + y * y + z * z)
         girth = abs(b[0] - a[0]) + abs(b[2] - a[2]) + abs(c[0] - a[0]) + abs(c[2] - a[2])
-        summary.voxels = 1 + (abs(y) / cell + girth) / cell / 2 if length > 1e-14 else 0
+        summary.voxels = 1 + (abs(y) / grid.cell_size + girth) / grid.cell_size / 2 if length > 1e-14 else 0
         summary.solid_base, summary.height = np.inf, math.floor(min(a[1], b[1], c[1]))
         summary.facing = UP * (y > 1e-5 * length) + DOWN * (y < -1e-5 * length)
-        summary.is_walkable = (y > 0) & (y >= min_normal_y * length)
+        summary.is_gentle = abs(y) >= grid.min_normal_y * length
 
 
 @kernel
-def describe_faces(source: Source, indices: Ints, cell: float, faces: Array[Face]) -> None:
-    """Fill in a face for each of some triangles."""
+def describe_faces(
+    vertices: Points,
+    triangles: IntRows,
+    summaries: Array[Summary],
+    indices: Ints,
+    is_obstacle: bool,
+    cell: float,
+    left: int,
+    near: int,
+    faces: Array[Face],
+) -> None:
+    """Fill in a face for each of some triangles. (left, near) is the corner of the tile's margin."""
+    scale = 1 / cell
     for place in range(len(indices)):
-        _describe(source, indices[place], cell, faces[place])
+        face, summary = faces[place], summaries[indices[place]]
+        a, b, c = corners_of(vertices, triangles, indices[place])
+        x, y, z = _normal(a, b, c)
+        slope = 0.0 if summary.facing == UPRIGHT else -cell / y
+        inward = _INSET / (abs(x) + abs(z)) if summary.facing == UPRIGHT else 0.0
+        west, north = left + x * inward, near + z * inward
+        face.ax, face.ay, face.az = a[0] * scale - west, a[1], a[2] * scale - north
+        face.bx, face.by, face.bz = b[0] * scale - west, b[1], b[2] * scale - north
+        face.cx, face.cy, face.cz = c[0] * scale - west, c[1], c[2] * scale - north
+        face.low, face.high = min(a[1], b[1], c[1]), max(a[1], b[1], c[1])
+        face.slope_x, face.slope_z, face.solid_base = x * slope, z * slope, summary.solid_base
+        face.footing, face.facing, face.is_gentle = NONE, summary.facing, summary.is_gentle
+        face.is_obstacle, face.has_limits = is_obstacle, False
+        face.is_wall = (not summary.is_gentle) & (face.high - face.low > LOW_FACE)
 
 
-@inlined_helper
-def _describe(source: Source, index: int, cell: float, face: Face) -> None:
-    summary = source.summaries[index]
-    face.solid_base, face.facing, face.is_walkable = summary.solid_base, summary.facing, summary.is_walkable
-    a, b, c = corners_of(source, index)
-    x, y, z = _normal(a, b, c)
-    face.slope_x, face.slope_z = (0.0, 0.0) if face.facing == UPRIGHT else (-x / y * cell, -z / y * cell)
-    a, b, c = in_cells(a, b, c, cell)
-    face.ax, face.ay, face.az = a
-    face.bx, face.by, face.bz = b
-    face.cx, face.cy, face.cz = c
-    face.footing = NONE
-
-
-@inlined_helper
-def corners_of(source: Source, index: int) -> Corners:
-    return (
-        load_row(source.vertices, source.triangles[index, 0]),
-        load_row(source.vertices, source.triangles[index, 1]),
-        load_row(source.vertices, source.triangles[index, 2]),
-    )
-
-
-@inlined_helper
-def in_cells(a: Vector, b: Vector, c: Vector, cell: float) -> Corners:
-    """Corners in the grid's units, in order of z."""
-    a, b, c = in_order(a, b, c)
-    return (
-        (a[0] / cell, a[1], a[2] / cell),
-        (b[0] / cell, b[1], b[2] / cell),
-        (c[0] / cell, c[1], c[2] / cell),
-    )
+@helper
+def corners_of(vertices: Points, triangles: IntRows, index: int) -> tuple[Vector, Vector, Vector]:
+    a, b, c = triangles[index, 0], triangles[index, 1], triangles[index, 2]
+    return load_row(vertices, a), load_row(vertices, b), load_row(vertices, c)
 
 
 @helper
@@ -130,18 +129,13 @@ def _normal(a: Vector, b: Vector, c: Vector) -> Vector:
 
 
 @helper
+def plan_bounds(face: Face) -> tuple[float, float, float, float]:
+    """West, east, north and south."""
+    x, z = (face.ax, face.bx, face.cx), (face.az, face.bz, face.cz)
+    return min(x[0], x[1], x[2]), max(x[0], x[1], x[2]), min(z[0], z[1], z[2]), max(z[0], z[1], z[2])
+
+
+@helper
 def height_at(face: Face, x: float, z: float) -> float:
     """The height of the plane of a face that is not upright."""
     return face.ay + face.slope_x * (x - face.ax) + face.slope_z * (z - face.az)
-
-
-@inlined_helper
-def in_order(a: Vector, b: Vector, c: Vector) -> tuple[Vector, Vector, Vector]:
-    """Sort corners by their last coordinate."""
-    if a[2] > b[2]:
-        a, b = b, a
-    if b[2] > c[2]:
-        b, c = c, b
-    if a[2] > b[2]:
-        a, b = b, a
-    return a, b, c

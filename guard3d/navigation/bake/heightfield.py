@@ -1,8 +1,7 @@
 """Stage 1: rasterise faces into a heightfield, as Recast's `rcRasterizeTriangles` does.
 
-A voxel is the bounding box of the part of one face in one column of the grid. Unlike Recast's it is not
-rounded, so steps are measured exactly and the thinnest wall keeps its place. Voxels that start at much the
-same height share a span, and most later stages need only the span's bounds.
+Unlike Recast's, heights are not rounded, and each span keeps the list of its faces, so that later stages can
+go back to the real triangles. Faces that start at much the same height in a cell share a span.
 """
 
 import math
@@ -11,29 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from guard3d.arrays import Array, Array2D, Float32, Int32, Ints, Record
-from guard3d.kernels import helper, inlined_helper, kernel
-from guard3d.navigation.bake.faces import UPRIGHT, Face, height_at
-from guard3d.navigation.bake.grid import Strip
-from guard3d.navigation.bake.slicing import (
-    Sweep,
-    along_long_side,
-    along_short_sides,
-    covered_range,
-    slice_face,
-    sweep_along_x,
-    sweep_along_z,
-    x_range,
-)
+from guard3d.kernels import helper, inlined_helper
+from guard3d.navigation.bake.faces import LOW_FACE, UP, UPRIGHT, Face, plan_bounds
+from guard3d.navigation.bake.grid import NO_ROOM, ROUNDING, Grid
+from guard3d.navigation.bake.limits import Limits, find_limits, height_range, lines_of, range_at
 from guard3d.navigation.polygons import NONE
 
 
 class Voxel(Record):
-    bottom: float
-    top: float
-    west: Float32  # from the corner of the tile's margin
-    east: Float32
-    north: Float32
-    south: Float32
+    """One face in one cell."""
+
     face: Int32
     next: Int32  # in its span
 
@@ -42,130 +28,113 @@ class Span(Record):
     """The voxels of one column whose bottoms lie in one band of heights, too thin to hold any headroom."""
 
     bottom: float
-    top: float  # `find_open_spans` raises it to that of any lower span, so that tops are in order too
+    top: float
     tread: float  # the top of its highest walkable voxel
+    cover: float  # and of the highest that covers the whole cell
+    steep_top: float  # and of the highest that faces up, is too steep, and rises less than a step
     solid_base: float  # the lowest of the solids that a vertical line may enter in it
-    rise: Float32  # of the tread's slope, across the cell
+    rise: Float32  # the most by which a walkable face rises across the cell
     band: Int32
     voxel: Int32  # the first
-
-
-NO_ROOM_FOR_SPANS, NO_ROOM_FOR_VOXELS = -1, -2
-
-Bounds = tuple[float, float, float, float]  # bottom, top, north, south
-_NOTHING = np.inf, -np.inf, np.inf, -np.inf
 
 
 class Heightfield(NamedTuple):
     """What stands in each cell of a tile."""
 
-    spans: Array2D[Span]  # (columns, room), lowest first
+    faces: Array[Face]
+    limits: Array[Limits]  # of each face
+    spans: Array2D[Span]  # (room, columns), lowest first
     span_counts: Ints
     voxels: Array[Voxel]
 
 
-@kernel
-def rasterise(faces: Array[Face], strip: Strip, headroom: float, heightfield: Heightfield, count: int) -> int:
-    """Fill a strip's columns, from `voxels[count]` on. Returns the new count, or what ran out of room."""
-    for column in range(strip.start * strip.width, strip.end * strip.width):
-        heightfield.span_counts[column] = 0
-    start, end = strip.near + strip.start, strip.near + strip.end
-    band_scale = 1.01 / headroom  # bands a metre
-    for index in range(len(faces)):
-        face = faces[index]
-        if face.cz < start or face.az >= end:
+@inlined_helper
+def rasterise(field: Heightfield, grid: Grid) -> int:
+    """Returns the number of voxels, or NO_ROOM."""
+    for column in range(grid.width * grid.width):
+        field.span_counts[column] = 0
+    lowest_floor, count, last = np.inf, 0, grid.width - 1
+    for face in field.faces:
+        lowest_floor = min(lowest_floor, face.low if face.facing == UP else np.inf)
+    for index in range(len(field.faces)):
+        face, limits = field.faces[index], field.limits[index]
+        if face.high < lowest_floor:  # such as the underside of the ground
             continue
-        sweeps = sweep_along_z(face), sweep_along_x(face)
-        for z in range(max(math.floor(face.az), start), min(math.floor(face.cz) + 1, end)):
-            if count + strip.width > len(heightfield.voxels):
-                return NO_ROOM_FOR_VOXELS
-            count = _rasterise_row(face, index, sweeps, z, strip, band_scale, heightfield, count)
-            if count == NO_ROOM_FOR_SPANS:
-                return count
+        west, east, north, south = plan_bounds(face)
+        grow = -ROUNDING if face.is_gentle else ROUNDING  # a floor that ends on a line of the grid ends there
+        left, right = math.floor(west - grow), math.floor(east + grow)
+        near, far = math.floor(north - grow), math.floor(south + grow)
+        is_small = (right - left < 2) & (far - near < 2) & (face.high - face.low <= LOW_FACE)
+        missed = _missed_cells(face, right, far) if is_small & (right > left) & (far > near) else 0
+        if not is_small:
+            find_limits(face, limits, grid.climb)
+        for z in range(max(near, 0), min(far, last) + 1):
+            start, end, covered_from, covered_to = left, right, np.inf, -np.inf
+            if is_small:
+                row = missed >> 2 * (z - near)
+                start, end = left + (row & 1), right - (row >> 1 & 1)
+            else:
+                low, high = range_at(lines_of(limits.plan, 0.5), z + 0.5, west, east)
+                start, end = math.floor(low - grow), math.floor(high + grow)
+                if (north <= z + ROUNDING) & (z + 1 - ROUNDING <= south):
+                    low, high = range_at(lines_of(limits.plan, -0.5), z + 0.5, west, east)
+                    covered_from, covered_to = low - ROUNDING, high - 1 + ROUNDING
+            if count + grid.width > len(field.voxels):
+                return NO_ROOM
+            for x in range(max(start, 0), min(end, last) + 1):
+                bottom, top = face.low, face.high
+                if (bottom < top) & (not is_small):
+                    bottom, top = height_range(face, limits, x, z)
+                place = _place_span(
+                    field, z * grid.width + x, math.floor(bottom * (1.01 / grid.least_headroom) + 0.3)
+                )
+                if place == NO_ROOM:
+                    return NO_ROOM
+                span, voxel = field.spans[place, z * grid.width + x], field.voxels[count]
+                voxel.face, voxel.next, span.voxel = index, span.voxel, count
+                count += 1
+                _add_voxel(span, face, bottom, top, (covered_from <= x) & (x <= covered_to), grid.climb)
     return count
-
-
-@inlined_helper
-def _rasterise_row(
-    face: Face,
-    index: int,
-    sweeps: tuple[Sweep, Sweep],
-    z: int,
-    strip: Strip,
-    band_scale: float,
-    heightfield: Heightfield,
-    count: int,
-) -> int:
-    along_z, along_x = sweeps
-    corners = slice_face(along_z, float(z), z + 1.0)
-    (west, east), north, south = x_range(corners), corners[0][2], corners[-1][2]
-    first, last = math.floor(west), math.floor(east)
-    covered_from, covered_to = covered_range(corners, 1.0)
-    rise, is_walkable = abs(face.slope_x) + abs(face.slope_z), face.is_walkable
-    solid_base = np.inf if face.facing == UPRIGHT else face.solid_base
-    section, section_x = _NOTHING, first  # a section bounds the cells on both sides of it
-    for x in range(max(first, strip.left), min(last + 1, strip.left + strip.width)):
-        if covered_from <= x and x + 1 <= covered_to:
-            y = height_at(face, x + 0.5, z + 0.5)
-            bounds = y - rise / 2, y + rise / 2, north, south
-        else:
-            bounds = section if section_x == x else _section(along_x, face.slope_z, float(x), north, south)
-            if x < last:
-                section, section_x = _section(along_x, face.slope_z, x + 1.0, north, south), x + 1
-                bounds = _joined(bounds, section)
-            for corner_x, corner_y, corner_z in corners:
-                if math.floor(corner_x) == x:
-                    bounds = _joined(bounds, (corner_y, corner_y, corner_z, corner_z))
-
-        bottom, top = bounds[:2]
-        column = (z - strip.near) * strip.width + x - strip.left
-        place = _place_span(heightfield, column, math.floor(bottom * band_scale + 0.5))
-        if place == NO_ROOM_FOR_SPANS:
-            return place
-        span, voxel = heightfield.spans[column, place], heightfield.voxels[count]
-        voxel.west, voxel.east = max(west, float(x)) - strip.left, min(east, x + 1.0) - strip.left
-        voxel.north, voxel.south = bounds[2] - strip.near, bounds[3] - strip.near
-        voxel.bottom, voxel.top, voxel.face, voxel.next, span.voxel = bottom, top, index, span.voxel, count
-        span.bottom, span.top = min(span.bottom, bottom), max(span.top, top)
-        span.solid_base = min(span.solid_base, solid_base)
-        if is_walkable:  # the higher tread's rise, or the steeper of two as high
-            span.rise = max(rise * (top >= span.tread), span.rise * (span.tread >= top))
-            span.tread = max(span.tread, top)
-        count += 1
-    return count
-
-
-@inlined_helper
-def _section(along_x: Sweep, slope_z: float, x: float, north: float, south: float) -> Bounds:
-    """The bounds of where a face crosses a line of the grid, within one row."""
-    x = min(max(x, along_x.a[2]), along_x.c[2])  # rounding may have put a slice just past its face
-    (a_z, a_y, _), (b_z, b_y, _) = along_long_side(along_x, x), along_short_sides(along_x, x)
-    near_a, near_b = min(max(a_z, north), south), min(max(b_z, north), south)
-    a_y, b_y = a_y + slope_z * (near_a - a_z), b_y + slope_z * (near_b - b_z)
-    return min(a_y, b_y), max(a_y, b_y), min(near_a, near_b), max(near_a, near_b)
 
 
 @helper
-def _joined(a: Bounds, b: Bounds) -> Bounds:
-    return min(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), max(a[3], b[3])
+def _missed_cells(face: Face, x: int, z: int) -> int:
+    """A bit for each of the four cells round a grid point that one of a face's sides keeps it out of."""
+    a, b, c = (face.ax - x, face.az - z), (face.bx - x, face.bz - z), (face.cx - x, face.cz - z)
+    missed, sign = 0, -1.0 if face.facing == UP else 1.0
+    for _ in range(3):
+        out_x, out_z = sign * (b[1] - a[1]), sign * (a[0] - b[0])
+        missed |= (out_x * a[0] + out_z * a[1] < -ROUNDING) << (out_x > 0) + 2 * (out_z > 0)
+        a, b, c = b, c, a
+    return missed
 
 
 @inlined_helper
-def _place_span(heightfield: Heightfield, column: int, band: int) -> int:
+def _add_voxel(span: Span, face: Face, bottom: float, top: float, is_covering: bool, climb: float) -> None:
+    span.bottom, span.top = min(span.bottom, bottom), max(span.top, top)
+    span.solid_base = min(span.solid_base, np.inf if face.facing == UPRIGHT else face.solid_base)
+    is_walkable = (face.facing == UP) & face.is_gentle
+    span.tread = max(span.tread, top if is_walkable else -np.inf)
+    span.cover = max(span.cover, top if is_walkable & is_covering else -np.inf)
+    span.rise = max(span.rise, np.float32(abs(face.slope_x) + abs(face.slope_z) if is_walkable else 0.0))
+    span.steep_top = max(span.steep_top, top if (face.facing == UP) & (top - bottom <= climb) else -np.inf)
+
+
+@inlined_helper
+def _place_span(field: Heightfield, column: int, band: int) -> int:
     """Find or make a column's span in a band. Faces come lowest first, so this seldom has to search."""
-    spans, count = heightfield.spans, heightfield.span_counts[column]
-    if count > 0 and spans[column, count - 1].band == band:
-        return count - 1
-    place = count
-    while place > 0 and spans[column, place - 1].band >= band:
+    spans = field.spans
+    place = count = field.span_counts[column]
+    while place > 0 and spans[place - 1, column].band >= band:
         place -= 1
-        if spans[column, place].band == band:
+        if spans[place, column].band == band:
             return place
-    if count == spans.shape[1]:
-        return NO_ROOM_FOR_SPANS
+    if count == len(spans):
+        return NO_ROOM
     for above in range(count, place, -1):
-        spans[column, above] = spans[column, above - 1]
-    span, heightfield.span_counts[column] = spans[column, place], count + 1
-    span.bottom, span.top, span.tread, span.solid_base = np.inf, -np.inf, -np.inf, np.inf
+        spans[above, column] = spans[above - 1, column]
+    span, field.span_counts[column] = spans[place, column], count + 1
+    span.bottom = span.solid_base = np.inf
+    span.top = span.tread = span.cover = span.steep_top = -np.inf
     span.rise, span.band, span.voxel = 0, band, NONE
     return place

@@ -1,138 +1,144 @@
-"""Stage 6: simplify contours by removing vertices, where Recast uses Douglas-Peucker.
+"""Stage 8: simplify contours by Douglas-Peucker, as Recast does, then drop vertices that can be spared.
 
-A vertex goes only if the outline stays near the traced one, keeps clear of barriers, and sweeps over no other
-vertex. So outlines never cross, and nothing that was connected comes apart.
+Unlike Recast, a shortcut is taken only if it sweeps over no other vertex (Saalfeld's condition). So outlines
+never cross, and the narrowest passage stays open.
 """
 
 import math
 
 from guard3d.arrays import Array, Ints
-from guard3d.kernels import helper, inlined_helper, kernel
+from guard3d.kernels import helper, inlined_helper
 from guard3d.navigation.bake.contours import TILE_BORDER, WALL, Point, Segment, is_same, start_of, turn
-from guard3d.navigation.bake.regions import Region
+from guard3d.navigation.bake.grid import FINE, Grid
 from guard3d.navigation.polygons import NONE
 
-_TOLERANCES = (0.5, 0.75, 0.9, 1.05, 1.3)  # cells; one pass for each
+# How far an outline may stray, in samples.
+_LEAST_ERROR, _MOST_ERROR = 1.2, 4.5
+_ERROR_PER_RADIUS = 0.375
 
 
-@kernel
-def simplify_contours(
-    segments: Array[Segment], regions: Array[Region], headroom: float, corners: Ints, nearby: Ints
-) -> int:
-    """List the segments that remain in `corners`, in order, and return their number."""
+@inlined_helper
+def simplify_contours(segments: Array[Segment], by_x: Ints, grid: Grid) -> None:
+    """Remove the vertices that are not needed, on both sides of a shared outline."""
+    error = min(max(_ERROR_PER_RADIUS * grid.radius * FINE, _LEAST_ERROR), _MOST_ERROR)
     for index in range(len(segments)):
-        if _can_join(segments, index):
-            a, b, c = _corner(segments, index)
-            if turn(a, b, c) == 0:
-                _join(segments, index)
-        corners[index] = index
-    count = _drop_removed(segments, corners, len(segments))
-    for number in range(segments[len(segments) - 1].region + 1):
-        region, size = regions[number], 0
-        for place in range(count):
-            other = regions[segments[corners[place]].region]
-            if other.low < region.high + headroom and region.low < other.high + headroom:
-                nearby[size] = corners[place]
-                size += 1
-        for tolerance in _TOLERANCES:
-            size = _drop_removed(segments, nearby, size)
-            for place in range(size):
-                index = nearby[place]
-                if (
-                    segments[index].region == number
-                    and segments[index].twin != TILE_BORDER
-                    and _can_join(segments, index)
-                    and _stays_close(segments, index, tolerance)
-                    and _sweeps_nothing(segments, index, nearby, size, headroom)
-                ):
-                    _join(segments, index)
-    return _drop_removed(segments, corners, count)
-
-
-@inlined_helper
-def _corner(segments: Array[Segment], index: int) -> tuple[Point, Point, Point]:
-    segment = segments[index]
-    return start_of(segments[segment.previous]), start_of(segment), start_of(segments[segment.next])
-
-
-@inlined_helper
-def _can_join(segments: Array[Segment], index: int) -> bool:
-    """Whether a segment and the one before it have the same thing beyond them."""
-    segment = segments[index]
-    if segment.next == NONE:
-        return False
-    twin_before = segments[segment.previous].twin
-    return segment.twin == twin_before if segment.twin < 0 else segments[segment.twin].next == twin_before
-
-
-@inlined_helper
-def _join(segments: Array[Segment], index: int) -> None:
-    """Remove the corner where a segment starts, on both sides of the outline."""
-    before, twin = segments[index].previous, segments[index].twin
-    _unlink(segments, index)
-    if twin >= 0:
-        _unlink(segments, segments[before].twin)
-        segments[before].twin, segments[twin].twin = twin, before
-
-
-@inlined_helper
-def _unlink(segments: Array[Segment], index: int) -> None:
-    segment = segments[index]
-    segments[segment.previous].next, segments[segment.next].previous = segment.next, segment.previous
-    segment.next = NONE
+        segments[index].note, segments[index].is_on_curve = NONE, False
+        if segments[index].is_kept or not _can_join(segments, index):
+            _keep(segments, index)
+    for start in range(len(segments)):
+        while segments[start].next != NONE and not segments[segments[start].next].is_kept:
+            end = segments[start].next
+            while not segments[end].is_kept:
+                end = segments[end].next
+            worst = _worst_vertex(segments, by_x, start, end, error)
+            if worst != NONE:
+                _keep(segments, worst)
+                segments[worst].is_on_curve = (segments[worst].twin == WALL) & (
+                    turn(start_of(segments[start]), start_of(segments[worst]), start_of(segments[end])) < 0
+                )
+                continue
+            # Going as far round a wall's corner as it can leaves one vertex there, and not two.
+            while segments[end].is_on_curve and not segments[segments[end].next].is_kept:
+                if _worst_vertex(segments, by_x, start, segments[end].next, error) != NONE:
+                    break
+                end = segments[end].next
+                segments[end].is_kept = segments[end].is_on_curve = True
+            while segments[start].next != end:
+                _join(segments, segments[start].next)
+    for index in range(len(segments)):
+        segment = segments[index]
+        if (
+            _can_join(segments, index)
+            and _worst_vertex(segments, by_x, segment.previous, segment.next, error) == NONE
+        ):
+            _join(segments, index)
 
 
 @helper
-def _drop_removed(segments: Array[Segment], corners: Ints, count: int) -> int:
-    kept = 0
-    for place in range(count):
-        if segments[corners[place]].next != NONE:
-            corners[kept] = corners[place]
-            kept += 1
-    return kept
-
-
-@inlined_helper
-def _stays_close(segments: Array[Segment], index: int, tolerance: float) -> bool:
-    a, _, c = _corner(segments, index)
-    dx, dz = c[0] - a[0], c[1] - a[1]
-    length = math.sqrt(dx * dx + dz * dz)
-    traced = segments[segments[index].previous].traced_next
-    while traced != segments[index].next:
-        segment = segments[traced]
-        inward = turn(a, c, start_of(segment)) / length
-        along = ((segment.x - a[0]) * dx + (segment.z - a[1]) * dz) / length
-        if not (abs(inward) <= tolerance and -tolerance <= along <= length + tolerance):
-            return False
-        if segment.twin == WALL and inward > segment.slack:
-            return False
-        traced = segment.traced_next
-    return True
-
-
-@inlined_helper
-def _sweeps_nothing(segments: Array[Segment], index: int, corners: Ints, count: int, headroom: float) -> bool:
-    """Whether the triangle that removing a corner cuts off or adds is empty, on this storey."""
+def _can_join(segments: Array[Segment], index: int) -> bool:
+    """Whether a segment and the one before it have the same thing beyond them."""
     segment = segments[index]
-    a, b, c = _corner(segments, index)
-    sign = turn(a, b, c)
-    if sign == 0:
-        return True
-    opposite = segments[segment.previous].twin
-    region_beyond = segments[opposite].region if opposite >= 0 else segment.region
-    for place in range(count):
-        other = segments[corners[place]]
-        point = start_of(other)
-        if turn(c, a, point) * sign < 0 or turn(a, b, point) * sign < 0 or turn(b, c, point) * sign < 0:
-            continue
-        if other.next == NONE or corners[place] == index or corners[place] == opposite:
-            continue
-        is_involved = other.region == segment.region or other.region == region_beyond
-        if not is_involved and abs(other.floor - segment.floor) >= headroom:
-            continue
-        if not (is_same(point, a) or is_same(point, c)):
-            return False
-        end = start_of(segments[other.next])
-        if is_same(end, a) or is_same(end, c):  # the new segment would lie on this one
-            return False
-    return True
+    if segment.next == NONE or segment.twin == TILE_BORDER:
+        return False
+    twin_before = segments[segment.previous].twin
+    return twin_before == WALL if segment.twin == WALL else segments[segment.twin].next == twin_before
+
+
+@helper
+def _keep(segments: Array[Segment], index: int) -> None:
+    segments[index].is_kept = True
+    if segments[index].twin >= 0:
+        segments[segments[segments[index].twin].next].is_kept = True
+
+
+@helper
+def _join(segments: Array[Segment], index: int) -> None:
+    """Remove the vertex where a segment starts, on both sides of the outline."""
+    before, twin = segments[index].previous, segments[index].twin
+    opposite = segments[before].twin
+    for _ in range(1 + (twin >= 0)):
+        segment, index = segments[index], opposite
+        segments[segment.previous].next, segments[segment.next].previous = segment.next, segment.previous
+        segment.next = NONE
+    if twin >= 0:
+        segments[before].twin, segments[twin].twin = twin, before
+
+
+@helper
+def _worst_vertex(segments: Array[Segment], by_x: Ints, start: int, end: int, error: float) -> int:
+    """The traced vertex that a straight line from start to end misses most, or NONE if the line will do."""
+    first = segments[start]
+    a, c = start_of(first), start_of(segments[end])
+    dx, dz = c[0] - a[0], c[1] - a[1]
+    squared, worst, most = dx * dx + dz * dz, NONE, -1
+    left = right = before = 0
+    after, index, own = squared, first.traced_next, start * len(segments) + end & 0x7FFFFFFF
+    while index != end:
+        segment = segments[index]
+        x, z = segment.x - a[0], segment.z - a[1]
+        across, along = dx * z - dz * x, dx * x + dz * z
+        left, right, before, after = (
+            max(left, across),
+            min(right, across),
+            min(before, along),
+            max(after, along),
+        )
+        miss = max(abs(across), -along, along - squared) if squared else x * x + z * z
+        if miss > most:
+            worst, most = index, miss
+        segment.note, index = own, segment.traced_next
+    is_between_storeys = first.twin >= 0 and first.beyond >> 32 != first.group >> 32
+    if squared == 0 or most > (FINE * 0.75 if is_between_storeys else error) * math.sqrt(squared):
+        return worst
+
+    reach = int(most / math.sqrt(squared)) * 2 + 2
+    for x in range(
+        max(min(a[0], c[0]) - reach, 0) // FINE, min((max(a[0], c[0]) + reach) // FINE + 1, len(by_x))
+    ):
+        index = by_x[x]
+        while index != NONE:
+            other = segments[index]
+            across, along = (
+                dx * (other.z - a[1]) - dz * (other.x - a[0]),
+                dx * (other.x - a[0]) + dz * (other.z - a[1]),
+            )
+            is_swept = (right <= across) & (across <= left) & (before <= along) & (along <= after)
+            if is_swept & (other.note != own) & (other.next != NONE) and _is_in_the_way(
+                segments, other, first, c, own
+            ):
+                return worst
+            index = other.next_by_x
+    return NONE
+
+
+@helper
+def _is_in_the_way(segments: Array[Segment], other: Segment, first: Segment, end: Point, own: int) -> bool:
+    """For a vertex that a shortcut from the start of `first` would sweep over."""
+    if other.group >> 32 != first.group >> 32 and other.group != first.beyond:
+        return False
+    if other.twin >= 0 and segments[segments[other.twin].next].note == own:
+        return False
+    start, point, following = start_of(first), start_of(other), start_of(segments[other.next])
+    return not (is_same(point, start) | is_same(point, end)) or is_same(following, start) | is_same(
+        following, end
+    )

@@ -1,159 +1,162 @@
-"""Stage 9: join tiles into one mesh.
+"""Stage 11: put baked tiles into the navmesh, and join them to their neighbours, as Detour's `addTile` does.
 
-The two tiles at a border divide it differently, so each border side is split wherever one that faces it ends.
+Detour lets an edge have several neighbours. Here each side on a tile's border is split wherever one that
+faces it ends, so that every edge has one neighbour or none.
 """
 
 from typing import NamedTuple
 
-import numpy as np
-
-from guard3d.arrays import Array, Int32, IntRows, Ints, Record
-from guard3d.kernels import helper, inlined_helper, kernel
+from guard3d.arrays import Array, Ints
+from guard3d.geometry.bits import BIT
+from guard3d.kernels import inlined_helper, kernel
 from guard3d.navigation.bake.contours import TILE_BORDER
-from guard3d.navigation.bake.convex_partition import Side
-from guard3d.navigation.bake.grid import EAST, NORTH, SOUTH, STEP_X, STEP_Z, WEST, Grid
-from guard3d.navigation.bake.tile_set import TileSet, join_records
-from guard3d.navigation.polygons import NONE, Edge, Facet, Polygon, PolygonMesh, floor_height
+from guard3d.navigation.bake.convex_partition import Side, border_of
+from guard3d.navigation.bake.grid import FINE, TILE, Grid
+from guard3d.navigation.polygons import (
+    NONE,
+    STEP_X,
+    STEP_Z,
+    STRIPS,
+    Bounds,
+    Edge,
+    Facet,
+    Polygon,
+    PolygonNode,
+    Tile,
+    bucket_of,
+    find_tile,
+    floor_height,
+)
+
+_SIZE = TILE * FINE  # of a tile, in samples
 
 
-class _BorderSide(Record):
-    side: Int32
-    polygon: Int32
-    next: Int32
-
-
-class _Tiles(NamedTuple):
-    """The tiles being joined."""
-
+class Tiling(NamedTuple):
+    tiles: Array[Tile]
+    buckets: Ints
     polygons: Array[Polygon]
     sides: Array[Side]
     facets: Array[Facet]
-    first_polygon: Ints  # of each tile
-    first_side: Ints
-    first_facet: Ints
-    beside: IntRows
-    first_border_side: IntRows  # (tiles, 4): the border sides on one border of one tile form a chain
-    border_sides: Array[_BorderSide]
-    cell_size: float
-    storey_gap: float  # floors that meet differ by less than this, and those that do not by more
-
-
-def stitch(tiles: TileSet, grid: Grid) -> PolygonMesh:
-    """One mesh in metres, with every edge facing one neighbour or none."""
-    polygons, sides, facets = tiles.contents
-    first_polygon, first_side, first_facet = tiles.starts
-    joined = _Tiles(
-        join_records([polygons]),
-        sides,
-        facets,
-        first_polygon,
-        first_side,
-        first_facet,
-        tiles.beside,
-        first_border_side=np.full_like(tiles.beside, NONE),
-        border_sides=np.empty(len(sides), _BorderSide.dtype),
-        cell_size=grid.cell_size,
-        storey_gap=(grid.climb + grid.headroom) / 2,
-    )
-    edges = np.empty(
-        len(sides) + 2 * _gather(joined), Edge.dtype
-    )  # each end of a border side may split another
-    count = _write_edges(joined, np.empty(len(sides), np.int32), edges)
-    return PolygonMesh(joined.polygons, edges[:count], facets)
 
 
 @kernel
-def _gather(joined: _Tiles) -> int:
-    """Renumber the polygons for the whole mesh, and list the border sides. Returns how many."""
-    count = 0
-    for tile in range(len(joined.beside)):
-        for index in range(joined.first_polygon[tile], joined.first_polygon[tile + 1]):
-            polygon = joined.polygons[index]
-            polygon.tile = tile
-            polygon.first_edge += joined.first_side[tile]
-            polygon.first_facet += joined.first_facet[tile]
-        for index in range(joined.first_side[tile], joined.first_side[tile + 1]):
-            side = joined.sides[index]
-            if side.twin == TILE_BORDER:
-                border_side, border = joined.border_sides[count], _border_of(side)
-                border_side.side, border_side.polygon = index, joined.first_polygon[tile] + side.polygon
-                border_side.next, joined.first_border_side[tile, border] = (
-                    joined.first_border_side[tile, border],
-                    count,
-                )
-                count += 1
-    return count
-
-
-@helper
-def _border_of(border_side: Side) -> int:
-    if border_side.start_x == border_side.end_x:
-        return EAST if border_side.end_z > border_side.start_z else WEST
-    return NORTH if border_side.end_x > border_side.start_x else SOUTH
+def place_tiles(
+    tiling: Tiling,
+    bounds: Array[Bounds],
+    nodes: Array[PolygonNode],
+    grid: Grid,
+    new: Ints,
+    stamp: int,
+    rehash: bool,
+) -> None:
+    """Move the polygons of newly copied tiles to their place in the world, and index them."""
+    tiles, buckets, scale = tiling.tiles, tiling.buckets, grid.cell_size / FINE
+    for index in range(len(tiles) * rehash):
+        tile = tiles[index]
+        if tile.polygon_count + tile.wall_count:
+            bucket = bucket_of(buckets, tile.row, tile.column)
+            tile.next, buckets[bucket] = buckets[bucket], index
+    for index in new:
+        tile, place = tiles[index], tiles[index].first_side
+        for strip in range(STRIPS):
+            tile.in_column[strip] = tile.in_row[strip] = 0
+        for number in range(tile.polygon_count):
+            row = tile.first_polygon + number
+            polygon, box, west, east, north, south = tiling.polygons[row], bounds[row], _SIZE, 0, _SIZE, 0
+            polygon.stamp, nodes[row].area, nodes[row].region = stamp, polygon.area, NONE
+            polygon.first_facet += tile.first_facet
+            polygon.corner_x += tile.column * _SIZE * scale
+            polygon.corner_z += tile.row * _SIZE * scale
+            for _ in range(polygon.edge_count):
+                x, z, place = tiling.sides[place].start_x, tiling.sides[place].start_z, place + 1
+                west, east, north, south = min(west, x), max(east, x), min(north, z), max(south, z)
+            box.low_x, box.high_x = (tile.column * _SIZE + west) * scale, (tile.column * _SIZE + east) * scale
+            box.low_z, box.high_z = (tile.row * _SIZE + north) * scale, (tile.row * _SIZE + south) * scale
+            for strip in range(STRIPS):
+                start, end = strip * (_SIZE // STRIPS), (strip + 1) * (_SIZE // STRIPS)
+                tile.in_column[strip] |= BIT[number & 63] * ((west < end) & (start < east))
+                tile.in_row[strip] |= BIT[number & 63] * ((north < end) & (start < south))
 
 
 @kernel
-def _write_edges(joined: _Tiles, edge_of_side: Ints, edges: Array[Edge]) -> int:
-    """An edge is a wall until the later of it and its twin is written. Returns the number of edges."""
-    count = 0
-    for index in range(len(joined.polygons)):
-        polygon, first = joined.polygons[index], count
-        first_polygon, first_side = joined.first_polygon[polygon.tile], joined.first_side[polygon.tile]
-        for place in range(polygon.first_edge, polygon.first_edge + polygon.edge_count):
-            side, edge_of_side[place] = joined.sides[place], count
-            x, z = side.start_x, side.start_z
+def stitch(tiling: Tiling, edges: Array[Edge], grid: Grid, chosen: Ints, is_counting: bool) -> None:
+    """Count the edges that some tiles need or, once they have the rows, write them and find their twins."""
+    scale = grid.cell_size / FINE
+    for index in chosen:
+        tile, count, shared, owner = tiling.tiles[index], 0, 0, NONE
+        left, near = tile.column * _SIZE, tile.row * _SIZE
+        for place in range(tile.first_side, tile.first_side + tile.side_count):
+            side = tiling.sides[place]
+            polygon, x, z = tiling.polygons[tile.first_polygon + side.polygon], side.start_x, side.start_z
+            if side.polygon != owner:
+                polygon.first_edge, polygon.edge_count, owner = tile.first_edge + count, 0, side.polygon
             while x != side.end_x or z != side.end_z:
-                edge, neighbour, twin = edges[count], NONE, NONE
-                edge.start_x, edge.start_z = x * joined.cell_size, z * joined.cell_size
-                if side.twin == TILE_BORDER:
-                    x, z, neighbour = _next_piece(joined, polygon, side, x, z)
-                else:
-                    x, z = side.end_x, side.end_z
-                edge.end_x, edge.end_z = x * joined.cell_size, z * joined.cell_size
-                if NONE < neighbour < index:
-                    twin = _find_twin(edge, joined.polygons[neighbour], edges)
-                elif side.twin >= 0 and first_side + side.twin < place:
-                    twin = edge_of_side[first_side + side.twin]
-                    neighbour = first_polygon + joined.sides[first_side + side.twin].polygon
-                edge.neighbour, edge.twin = NONE, twin
-                if twin != NONE:
-                    edge.neighbour, edges[twin].neighbour, edges[twin].twin = neighbour, index, count
-                count += 1
-        polygon.first_edge, polygon.edge_count = first, count - first
-    return count
+                end_x, end_z, neighbour = (
+                    side.end_x,
+                    side.end_z,
+                    tile.first_polygon + side.beyond if side.beyond >= 0 else NONE,
+                )
+                if side.beyond == TILE_BORDER:
+                    end_x, end_z, neighbour = _next_piece(tiling, grid, tile, polygon, side, x, z)
+                if not is_counting:
+                    edge = edges[tile.first_edge + count]
+                    edge.start_x, edge.start_z = (left + x) * scale, (near + z) * scale
+                    edge.end_x, edge.end_z = (left + end_x) * scale, (near + end_z) * scale
+                    edge.neighbour, edge.twin, edge.polygon, edge.portal = (
+                        neighbour,
+                        NONE,
+                        tile.first_polygon + owner,
+                        NONE,
+                    )
+                x, z, count, shared = end_x, end_z, count + 1, shared + (neighbour != NONE)
+                polygon.edge_count += 1
+        tile.edge_count, tile.shared_count = count, shared
+    for place in range(0 if is_counting else len(chosen)):
+        tile = tiling.tiles[chosen[place]]
+        for index in range(tile.first_edge, tile.first_edge + tile.edge_count):
+            if edges[index].neighbour != NONE and edges[index].twin == NONE:
+                _find_twin(edges, index, tiling.polygons[edges[index].neighbour])
 
 
 @inlined_helper
-def _next_piece(joined: _Tiles, polygon: Polygon, side: Side, x: int, z: int) -> tuple[int, int, int]:
+def _next_piece(
+    tiling: Tiling, grid: Grid, tile: Tile, polygon: Polygon, side: Side, x: int, z: int
+) -> tuple[int, int, int]:
     """Where the piece of a border side that starts at (x, z) ends, and the polygon beyond that piece."""
-    border = _border_of(side)
-    dx, dz = STEP_X[(border + 1) % 4], STEP_Z[(border + 1) % 4]
+    border = border_of(side)
+    dx, dz = STEP_X[(border + 1) & 3], STEP_Z[(border + 1) & 3]
     rest = length = (side.end_x - x) * dx + (side.end_z - z) * dz
-    tile = joined.beside[polygon.tile, border]
-    chain = NONE if tile == NONE else joined.first_border_side[tile, (border + 2) % 4]
+    index = find_tile(tiling.tiles, tiling.buckets, tile.row + STEP_Z[border], tile.column + STEP_X[border])
+    beside = tiling.tiles[index]
+    chain = NONE if index == NONE else beside.first_border[(border + 2) & 3]
     while chain != NONE:
-        border_side = joined.border_sides[chain]
-        facing, chain = joined.sides[border_side.side], border_side.next
+        facing = tiling.sides[beside.first_side + chain]
+        chain, neighbour = facing.next, beside.first_polygon + facing.polygon
         start = max((facing.end_x - x) * dx + (facing.end_z - z) * dz, 0)
         end = min((facing.start_x - x) * dx + (facing.start_z - z) * dz, rest)
         if start >= end:
             continue
-        middle = (start + end) / 2
-        middle_x, middle_z = (x + dx * middle) * joined.cell_size, (z + dz * middle) * joined.cell_size
-        here = floor_height(polygon, joined.facets, middle_x, middle_z)
-        there = floor_height(joined.polygons[border_side.polygon], joined.facets, middle_x, middle_z)
-        if abs(here - there) < joined.storey_gap:
+        middle_x = (tile.column * _SIZE + x + dx * (start + end) / 2) * (grid.cell_size / FINE)
+        middle_z = (tile.row * _SIZE + z + dz * (start + end) / 2) * (grid.cell_size / FINE)
+        here = floor_height(polygon, tiling.facets, middle_x, middle_z)
+        there = floor_height(tiling.polygons[neighbour], tiling.facets, middle_x, middle_z)
+        if abs(here - there) < (grid.climb + grid.headroom) / 2:  # floors that do not meet differ by more
             if start == 0:
-                return x + dx * end, z + dz * end, border_side.polygon
+                return x + dx * end, z + dz * end, neighbour
             length = min(length, start)
     return x + dx * length, z + dz * length, NONE
 
 
 @inlined_helper
-def _find_twin(edge: Edge, neighbour: Polygon, edges: Array[Edge]) -> int:
-    for index in range(neighbour.first_edge, neighbour.first_edge + neighbour.edge_count):
-        other = edges[index]
-        meets = other.start_x == edge.end_x and other.start_z == edge.end_z
-        if meets and other.end_x == edge.start_x and other.end_z == edge.start_z and other.twin == NONE:
-            return index
-    return NONE
+def _find_twin(edges: Array[Edge], index: int, neighbour: Polygon) -> None:
+    """An edge with none becomes a wall."""
+    edge = edges[index]
+    for twin in range(neighbour.first_edge, neighbour.first_edge + neighbour.edge_count):
+        other = edges[twin]
+        meets = (
+            (other.start_x == edge.end_x) & (other.start_z == edge.end_z) & (other.neighbour == edge.polygon)
+        )
+        if meets & (other.end_x == edge.start_x) & (other.end_z == edge.start_z):
+            edge.twin, other.twin = twin, index
+            return
+    edge.neighbour = NONE

@@ -1,121 +1,218 @@
-"""One tile, from its ground to its polygons."""
+"""One tile, from its triangles to its polygons."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from guard3d.arrays import Array, Ints
-from guard3d.geometry.shapes import Box
-from guard3d.navigation.bake.binning import TileKey
-from guard3d.navigation.bake.contours import Segment, trace_contours
+from guard3d.arrays import Array, Ints, Record, copy_records
+from guard3d.geometry.vectors import store
+from guard3d.kernels import kernel
+from guard3d.navigation.bake.areas import AreaBox, Label, label_areas
+from guard3d.navigation.bake.binning import TileKey, check_tile_voxels
+from guard3d.navigation.bake.contours import Segment, pair_twins, trace_contours
 from guard3d.navigation.bake.convex_partition import Side, cut_regions, list_polygons
-from guard3d.navigation.bake.detail_mesh import Footing, find_footings, write_facets
-from guard3d.navigation.bake.grid import TILE, Grid
-from guard3d.navigation.bake.regions import AreaBox, Region, describe_areas, grow_regions
-from guard3d.navigation.bake.scratch import FOUR_INTS, INT, Scratch, borrow_scratch
+from guard3d.navigation.bake.detail_mesh import Tally, build_detail_mesh
+from guard3d.navigation.bake.erosion import disc_of, erode
+from guard3d.navigation.bake.faces import Face, Source, describe_faces
+from guard3d.navigation.bake.grid import FINE, NO_ROOM, TILE, Grid
+from guard3d.navigation.bake.heightfield import Heightfield, Span, Voxel
+from guard3d.navigation.bake.limits import Limits
+from guard3d.navigation.bake.open_spans import OpenSpan, find_open_spans
+from guard3d.navigation.bake.regions import Region, grow_regions
 from guard3d.navigation.bake.simplify import simplify_contours
-from guard3d.navigation.bake.tile_floor import Part, TileFloor, find_tile_floor
-from guard3d.navigation.polygons import NONE, Facet, Polygon
+from guard3d.navigation.bake.subsampling import SAMPLES, Extremes, Samples
+from guard3d.navigation.polygons import NONE, OBSTACLE, Facet, Polygon, Wall
 
-_GIVE = 0.75  # cells by which a straightened outline may come nearer to a barrier than the agent's radius
-_SEGMENTS_PER_SPAN = 20  # at most four sides, and for each of four corners two cuts of two segments
-
-
-class Tile(NamedTuple):
-    """Polygons whose indices count within the tile."""
-
-    polygons: Array[Polygon]
-    sides: Array[Side]
-    facets: Array[Facet]
-
-    def moved(self, start: TileKey, end: TileKey) -> "Tile":
-        """The same polygons, which must all be level, in another tile."""
-        x, z = (end[1] - start[1]) * TILE, (end[0] - start[0]) * TILE
-        shifts = np.array((x, z, x, z, 0, 0), np.int32)  # for the fields of a side
-        sides = np.frombuffer(self.sides.view(np.int32).reshape(-1, len(shifts)) + shifts, Side.dtype)
-        return Tile(self.polygons, sides, self.facets)
+WALL_RUN = 16  # walls share a bounding box
+_MOST_KEPT = 16  # the largest `room` of a workspace that is kept for the next bake
 
 
-EMPTY_TILE = Tile(np.empty(0, Polygon.dtype), np.empty(0, Side.dtype), np.empty(0, Facet.dtype))
+class Part(NamedTuple):
+    """Those triangles of a mesh, or of an obstacle, that reach a tile or its margin."""
+
+    source: Source
+    indices: Ints
+    voxels: int  # about how many they make
+    is_obstacle: bool
 
 
-def bake_tile(place: TileKey, parts: Sequence[Part], areas: Sequence[tuple[int, Box]], grid: Grid) -> Tile:
-    """The polygons of a tile, from the triangles and numbered areas that reach it or its margin."""
-    with borrow_scratch() as scratch:
-        tile_floor = find_tile_floor(place, parts, grid, scratch)
-        members, regions = _find_regions(
-            tile_floor, describe_areas(areas, tile_floor.left, tile_floor.near, grid), grid, scratch
+class BakedTile(NamedTuple):
+    """Polygons whose indices and corners count within the tile. Each one's `area` is a row of `labels`."""
+
+    polygons: bytes  # the rows of each table
+    sides: bytes
+    facets: bytes
+    walls: bytes
+    first_border: list[int]
+    labels: list[tuple[int, ...]]  # the boxes that each stands for, by their place among those given
+
+
+EMPTY_TILE = BakedTile(b"", b"", b"", b"", [NONE] * 4, [()])
+
+
+class Workspace:
+    """Working arrays, kept from tile to tile: touching fresh memory would take as long as the baking."""
+
+    def __init__(self, width: int, faces: int, room: int) -> None:
+        """`room` is about how many floors and ceilings it has room for in each column."""
+        self.width, self.room, cells = width, room, width * width
+        self.faces, self.limits = _rows(Face, faces), _rows(Limits, faces)
+        self.walls, self.spans = (
+            np.zeros(2 * faces, Wall.dtype),
+            _rows(Span, 2 * room * cells).reshape(-1, cells),
         )
-        if not len(members):
-            return EMPTY_TILE
-        polygons, polygon_regions, sides = _find_polygons(tile_floor, members, regions, grid, scratch)
-        return Tile(
-            polygons,
-            sides,
-            _find_heights(tile_floor, polygons, polygon_regions, sides, regions, grid, scratch),
+        self.voxels, self.open_spans = (
+            _rows(Voxel, 8 * room * cells + 4 * faces),
+            _rows(OpenSpan, room * cells),
         )
+        self.samples = Samples(
+            np.zeros(room * cells * SAMPLES // 2, np.int32), np.zeros(room * cells // 2, Extremes.dtype)
+        )
+        self.regions = _rows(Region, room * cells)
+        self.segments, self.facets = _rows(Segment, room * cells), _rows(Facet, room * cells + 4 * faces)
+        self.sides, self.polygons = _rows(Side, room * cells), np.zeros(room * cells // 3, Polygon.dtype)
+        self.labels, self.tally = _rows(Label, 64 * room), _rows(Tally, 1)[0]
+        self.span_counts, self.firsts, self.claims = np.empty((3, cells + 1), np.int32)
+        self.queue, self.members = np.empty((2, room * cells), np.int32)
+        self.covered, self.first_border = np.empty(cells, np.int64), np.empty(4, np.int32)
 
 
-def _find_regions(
-    tile_floor: TileFloor, areas: Array[AreaBox], grid: Grid, scratch: Scratch
-) -> tuple[Ints, Array[Region]]:
-    """The open spans that are in regions, and the regions."""
-    open_spans, claims = tile_floor.open_spans, scratch("claims", INT, grid.width**2)
-    members, regions = (
-        scratch("members", INT, len(open_spans)),
-        scratch("regions", Region.dtype, len(open_spans)),
+def _rows(record: type[Record], count: int) -> Any:
+    return np.empty(count, record.dtype)
+
+
+_idle: list[Workspace] = []
+
+
+def bake_tile(key: TileKey, parts: Sequence[Part], boxes: Array[AreaBox], grid: Grid) -> BakedTile:
+    """The polygons of a tile, from the triangles and areas that reach it or its margin."""
+    width, faces = int(grid["width"]), sum(len(part.indices) for part in parts)
+    try:
+        work = _idle.pop()  # so that no other thread has it
+    except IndexError:
+        work = Workspace(width, 1024, 4)
+    if work.width != width or len(work.faces) < faces:
+        work = Workspace(width, max(2 * faces, 1024), 4 if work.width != width else work.room)
+    while (tile := _try_tile(key, parts, boxes, grid, work)) is None:
+        check_tile_voxels(work.room * width * width // 2, grid)
+        work = Workspace(width, len(work.faces), 2 * work.room)
+    _idle.append(work)
+    return tile
+
+
+def release_workspaces() -> None:
+    """Let go of the large arrays that a bake needed."""
+    _idle[:] = [work for work in _idle if work.room <= _MOST_KEPT and len(work.faces) < 50_000]
+
+
+def _try_tile(
+    key: TileKey, parts: Sequence[Part], boxes: Array[AreaBox], grid: Grid, work: Workspace
+) -> BakedTile | None:
+    """None if the workspace is too small."""
+    margin, cell, count = (work.width - TILE) // 2, float(grid["cell_size"]), 0
+    near, left = key[0] * TILE - margin, key[1] * TILE - margin
+    for source, indices, _, is_obstacle in parts:
+        describe_faces(*source, indices, is_obstacle, cell, left, near, work.faces[count:])
+        count += len(indices)
+    field = Heightfield(work.faces[:count], work.limits, work.spans, work.span_counts, work.voxels)
+    spans, disc = work.open_spans, disc_of(grid["radius"])
+
+    if (count := find_open_spans(field, grid, work.queue, work.firsts, spans)) == NO_ROOM:
+        return None
+    covered = work.covered[: len(disc.cells)]
+    if (
+        total := erode(field, grid, spans, work.samples, count, work.queue, disc, covered, work.claims)
+    ) == NO_ROOM:
+        return None
+    if len(boxes):
+        boxes = copy_records(boxes)
+        boxes["x"] -= left
+        boxes["z"] -= near
+    lists = work.claims, work.members, work.queue, work.first_border
+    labels, polygons, sides = _find_polygons(
+        grid,
+        spans,
+        count,
+        total,
+        boxes,
+        work.labels,
+        work.regions,
+        work.segments,
+        *lists,
+        work.polygons,
+        work.sides,
     )
-    return members[
-        : grow_regions(open_spans, tile_floor.links, areas, grid.margin, claims, members, regions)
-    ], regions
+    if labels == NO_ROOM:
+        return None
+    found = work.polygons[:polygons]
+    facets = build_detail_mesh(
+        field, grid, spans, work.firsts, work.regions, found, work.sides, work.tally, work.facets
+    )
+    if facets == NO_ROOM:
+        return None
+
+    names: list[tuple[int, ...]] = [()]
+    for parent, box, _ in work.labels[1:labels].tolist():
+        names.append((*names[parent], box))
+    walls = work.walls[: _list_walls(field.faces, cell, left, near, work.walls)]
+    tables = found.tobytes(), work.sides[:sides].tobytes(), work.facets[:facets].tobytes(), walls.tobytes()
+    return BakedTile(*tables, work.first_border.tolist(), names)
 
 
+@kernel
 def _find_polygons(
-    tile_floor: TileFloor, members: Ints, regions: Array[Region], grid: Grid, scratch: Scratch
-) -> tuple[Array[Polygon], Ints, Array[Side]]:
-    """Convex polygons, the region of each, and their sides."""
-    segments = scratch("segments", Segment.dtype, _SEGMENTS_PER_SPAN * len(members))
-    corners, spare = scratch("corners", INT, len(segments)), scratch("spare", INT, len(segments))
-    span_sides = scratch("span_sides", FOUR_INTS, len(tile_floor.open_spans))
-    clearance = max(grid.radius - _GIVE, _GIVE)
-    traced = trace_contours(
-        tile_floor.open_spans,
-        tile_floor.links,
-        members,
-        regions,
-        tile_floor.barriers,
-        clearance,
-        span_sides,
-        segments,
-    )
-    count = simplify_contours(segments[:traced], regions, grid.headroom, corners, spare)
-    corners = corners[: cut_regions(segments, corners, count, traced, spare)]
-
-    sides = np.empty(len(corners), Side.dtype)
-    polygons, polygon_regions = np.zeros(len(sides) // 3, Polygon.dtype), np.empty(len(sides) // 3, np.int32)
-    count = list_polygons(
-        segments, corners, tile_floor.left, tile_floor.near, spare, polygons, polygon_regions, sides
-    )
-    return polygons[:count], polygon_regions, sides
-
-
-def _find_heights(
-    tile_floor: TileFloor,
-    polygons: Array[Polygon],
-    polygon_regions: Ints,
-    sides: Array[Side],
-    regions: Array[Region],
     grid: Grid,
-    scratch: Scratch,
-) -> Array[Facet]:
-    """The facets under the polygons, whose heights it fills in."""
-    size, count = grid.width**2, NONE
-    while count == NONE:
-        footings = scratch("footings", Footing.dtype, size)
-        count, patches = find_footings(
-            polygons, polygon_regions, sides, regions, tile_floor, grid.tolerance, footings
-        )
-        size = 2 * len(footings)
-    facets = np.zeros(count + patches, Facet.dtype)
-    return facets[: write_facets(polygons, footings[:count], tile_floor.faces, grid.cell_size, facets)]
+    spans: Array[OpenSpan],
+    count: int,
+    total: int,
+    boxes: Array[AreaBox],
+    labels: Array[Label],
+    regions: Array[Region],
+    segments: Array[Segment],
+    claims: Ints,
+    members: Ints,
+    corners: Ints,
+    first_border: Ints,
+    polygons: Array[Polygon],
+    sides: Array[Side],
+) -> tuple[int, int, int]:
+    """From eroded spans to convex polygons. Returns the number of labels (or NO_ROOM), polygons and sides."""
+    regions = regions[: grow_regions(spans, count, grid, claims, members, regions)]
+    label_count = label_areas(spans, total, members, regions[-1].end if len(regions) else 0, boxes, labels)
+    traced = NO_ROOM if label_count == NO_ROOM else trace_contours(spans, members, regions, grid, segments)
+    if traced == NO_ROOM:
+        return NO_ROOM, 0, 0
+    outlines = segments[:traced]
+    by_x = claims[: grid.width + 1]
+    pair_twins(outlines, by_x)
+    simplify_contours(outlines, by_x, grid)
+    side_count = cut_regions(segments, traced, corners, members)
+    if side_count == NO_ROOM:
+        return NO_ROOM, 0, 0
+    return (
+        label_count,
+        list_polygons(segments, corners[:side_count], grid.margin * FINE, polygons, sides, first_border),
+        side_count,
+    )
+
+
+@kernel
+def _list_walls(faces: Array[Face], cell: float, left: int, near: int, walls: Array[Wall]) -> int:
+    count, head = 0, walls[0]
+    for face in faces:
+        if face.is_wall:
+            if count % (WALL_RUN + 1) == 0:
+                head, count = walls[count], count + 1
+                store(head.a, (np.inf, np.inf, np.inf))
+                store(head.b, (-np.inf, -np.inf, -np.inf))
+                head.area = 0
+            wall, count, head.area = walls[count], count + 1, head.area + 1
+            wall.area = OBSTACLE if face.is_obstacle else NONE
+            store(wall.a, ((face.ax + left) * cell, face.ay, (face.az + near) * cell))
+            store(wall.b, ((face.bx + left) * cell, face.by, (face.bz + near) * cell))
+            store(wall.c, ((face.cx + left) * cell, face.cy, (face.cz + near) * cell))
+            for axis in range(3):
+                head.a[axis] = min(head.a[axis], wall.a[axis], wall.b[axis], wall.c[axis])
+                head.b[axis] = max(head.b[axis], wall.a[axis], wall.b[axis], wall.c[axis])
+    return count

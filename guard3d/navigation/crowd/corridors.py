@@ -6,7 +6,7 @@ from guard3d.navigation.crowd.goals import lose_path
 from guard3d.navigation.crowd.state import BETTER_PATH, Agent
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.query.corridor import Step
-from guard3d.navigation.surface import LOCKED, Surface, area_of
+from guard3d.navigation.surface import LOCKED, Surface, area_of, is_unchanged
 
 ROWS_AHEAD = 8  # no step takes an agent farther along its corridor
 
@@ -40,24 +40,24 @@ def _edge_between(surface: Surface, polygon: int, neighbour: int) -> int:
 
 @kernel
 def renumber_corridors(
-    members: Ints, agents: Array[Agent], corridors: Array2D[Step], surface: Surface, new_polygons: Ints
+    members: Ints, agents: Array[Agent], corridors: Array2D[Step], surface: Surface, stamp: int
 ) -> None:
     """Renumber the corridors after a change. An agent keeps walking one that is whole while it plans anew."""
     for index in members:
         agent = agents[index]
-        if agent.has_path and not _renumber(agent, corridors[index], surface, new_polygons):
+        if agent.has_path and not _renumber(agent, corridors[index], surface, stamp):
             lose_path(agent)
         elif agent.has_goal and not (agent.is_settled and agent.reaches_goal):
             agent.request = max(agent.request, BETTER_PATH)
 
 
 @helper
-def _renumber(agent: Agent, corridor: Array[Step], surface: Surface, new_polygons: Ints) -> bool:
+def _renumber(agent: Agent, corridor: Array[Step], surface: Surface, stamp: int) -> bool:
     if agent.stop_row != agent.row_count - 1:  # links are numbered anew too
         return False
     for row in range(agent.row, agent.row_count):
-        polygon = corridor[row].polygon = new_polygons[corridor[row].polygon]
-        if polygon == NONE or area_of(surface, polygon).state == LOCKED:
+        polygon = corridor[row].polygon
+        if not is_unchanged(surface, polygon, stamp) or area_of(surface, polygon).state == LOCKED:
             return False
         if row > agent.row:
             corridor[row - 1].exit = _edge_between(surface, corridor[row - 1].polygon, polygon)

@@ -11,7 +11,7 @@ from guard3d.body import Body
 from guard3d.navigation.crowd.corridors import renumber_corridors
 from guard3d.navigation.crowd.neighbours import cell_count
 from guard3d.navigation.crowd.planning import plan_paths
-from guard3d.navigation.crowd.relocation import relocate_agents, renumbering
+from guard3d.navigation.crowd.relocation import relocate_agents
 from guard3d.navigation.crowd.state import (
     CORRIDOR_ROWS,
     FIRST_PATH,
@@ -26,7 +26,6 @@ from guard3d.navigation.crowd.state import (
 from guard3d.navigation.crowd.step import WANTS_PATHS, step_crowd
 from guard3d.navigation.navmesh import NavMesh
 from guard3d.navigation.polygons import NONE
-from guard3d.navigation.query.astar import Scratch
 from guard3d.navigation.query.corridor import Step
 
 LONGEST_STEP = 1 / 30  # seconds; a longer tick is taken in parts
@@ -46,13 +45,9 @@ class SizeGroup:
     def __init__(self, number: int, navmesh: NavMesh) -> None:
         self.number, self.navmesh = number, navmesh
         self.members: Ints = np.zeros(0, np.int32)
-        self.tables_id, self.polygon_ids = navmesh.tables_id, navmesh.polygon_ids
-        self.link_uses = np.zeros(len(navmesh.layout.links), LinkUse.dtype)
+        self.tables_id = navmesh.tables_id
+        self.link_uses = np.zeros(len(navmesh.graph.links) // 2, LinkUse.dtype)
         self.next_in_line = np.zeros(FIRST_PATH + 1, np.int64)
-        self.scratch: Scratch | None = None
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"scratch": None}
 
 
 class Crowd:
@@ -125,15 +120,10 @@ class Crowd:
         for group in self.groups:
             navmesh = group.navmesh
             if navmesh.tables_id != group.tables_id:
-                new_polygons = renumbering(group.polygon_ids, navmesh.polygon_ids)
-                group.tables_id, group.polygon_ids, group.scratch = (
-                    navmesh.tables_id,
-                    navmesh.polygon_ids,
-                    None,
-                )
-                group.link_uses = np.zeros(len(navmesh.layout.links), LinkUse.dtype)
-                relocate_agents(group.members, navmesh, self.bodies, self.agents, new_polygons)
-                renumber_corridors(group.members, self.agents, self._corridors, navmesh.surface, new_polygons)
+                stamp, group.tables_id = navmesh.changes_since(group.tables_id).stamp, navmesh.tables_id
+                group.link_uses = np.zeros(len(navmesh.graph.links) // 2, LinkUse.dtype)
+                relocate_agents(group.members, navmesh, self.bodies, self.agents, stamp)
+                renumber_corridors(group.members, self.agents, self._corridors, navmesh.surface, stamp)
 
     def step(self, doors: Array[DoorUse]) -> None:
         """Move every agent by one tick. There is a row of `doors` for each of the navmeshes' doors."""
@@ -184,6 +174,7 @@ class Crowd:
         for group in self.groups:
             if group.navmesh is navmesh:
                 return group
+        self._params["max_climb"] = navmesh.settings.max_climb  # a level has one for all sizes
         self.groups.append(SizeGroup(max((group.number for group in self.groups), default=0) + 1, navmesh))
         return self.groups[-1]
 
@@ -212,10 +203,9 @@ class Crowd:
 
     def _plan(self, group: SizeGroup) -> None:
         navmesh = group.navmesh
-        if group.scratch is None:
-            group.scratch = navmesh.new_scratch()
+        navmesh.catch_up()
         budget = BASE_BUDGET // len(self.groups) + BUDGET_PER_BODY * len(group.members)
-        tables = navmesh.surface, navmesh.locator, navmesh.graph, group.scratch
+        tables = navmesh.surface, navmesh.locator, navmesh.graph, navmesh.scratch
         self.planning_work += plan_paths(
             group.members, self.bodies, self.agents, self._corridors, group.next_in_line, *tables, budget
         )

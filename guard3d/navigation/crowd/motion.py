@@ -25,6 +25,7 @@ from guard3d.navigation.surface import Surface, area_of, height_at
 
 _WEDGED = 0.2  # m/s; slower than this against a wall, it tries the other side of an obstacle
 _CREEP = 0.01  # m/s; an agent that wants to stand is not moved by less
+_CLIMB_TOLERANCE = 0.002  # metres
 _GRIP = 20.0  # per second; how fast a skid dies away, so that corners need no braking
 
 
@@ -98,15 +99,19 @@ def _step(
     stride: complex,
     params: CrowdParams,
 ) -> None:
-    polygon, point = agent.polygon, agent.position + stride
+    polygon, point, wall = agent.polygon, agent.position + stride, NONE
+    position = point.real, math.inf, point.imag
     if _is_inside(surface, polygon, point):  # as nearly every step is
         position = point.real, height_at(surface, polygon, point.real, point.imag), point.imag
-    else:
-        for share in (1.0, 0.5):  # slipping round a corner can make a full stride a hair too long
+    if abs(position[1] - agent.height) > params.max_climb + _CLIMB_TOLERANCE:
+        # Slipping round a corner can make a full stride a hair too long, and narrow steps can make it too
+        # high.
+        for share in (1.0, 0.5, 0.25):
             dx, dz = stride.real * share, stride.imag * share
             polygon, position, wall = slide(surface, agent.polygon, load(body.position), dx, dz)
             point = complex(position[0], position[2])
-            if length(point - agent.position) <= body.speed * params.dt * (1 + 1e-12) + 1e-10:
+            is_short = length(point - agent.position) <= body.speed * params.dt * (1 + 1e-12) + 1e-10
+            if is_short and abs(position[1] - agent.height) <= params.max_climb + _CLIMB_TOLERANCE:
                 break
         if wall != NONE:
             agent.hit_wall, agent.has_strayed = True, True

@@ -14,12 +14,14 @@ from guard3d.navigation.crowd.state import (
 )
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.query.corridor import Step, walk_end
-from guard3d.navigation.query.graph import Graph, mark_reachable
-from guard3d.navigation.query.locate import ANY_STOREY, Locator, locate, nearest_floor
+from guard3d.navigation.query.graph import Graph
+from guard3d.navigation.query.locate import ANY_STOREY, NO_BUDGET, Locator, is_listed, locate, nearest_floor
 from guard3d.navigation.query.pathfinding import Scratch, find_corridor
+from guard3d.navigation.query.regions import list_reachable
 from guard3d.navigation.surface import CLOSED, Surface
 
 _WORK_PER_PATH = 10  # locating and copying, in search nodes
+_MOST_WORK_A_PATH = 8000  # a longer search stops, and goes on from wherever that gets the agent
 
 
 @kernel
@@ -77,13 +79,13 @@ def _plan(
     start = load(agent.landing) if agent.is_on_link else load(body.position)
     goal_polygon, goal, is_near = locate(surface, locator, load(agent.goal), CLOSED)
     if body.must_return and _is_one_way(surface, graph, scratch, agent.polygon, goal_polygon):
-        home = graph.polygons[agent.polygon].region
-        for polygon in range(len(graph.polygons)):
-            scratch.reachable[polygon] = graph.polygons[polygon].region == home
-        goal_polygon, goal = nearest_floor(surface, locator, goal, CLOSED, scratch.reachable, ANY_STOREY)
+        scratch.regions[0] = graph.polygons[agent.polygon].region
+        goal_polygon, goal, _ = nearest_floor(
+            surface, locator, goal, CLOSED, ANY_STOREY, scratch.regions, 1, NO_BUDGET
+        )
         is_near = False
     count, end, reached, work = find_corridor(
-        surface, locator, graph, scratch, agent.polygon, start, goal_polygon, goal
+        surface, locator, graph, scratch, agent.polygon, start, goal_polygon, goal, _MOST_WORK_A_PATH
     )
     body.is_cut_off = not (reached and is_near)
     store(body.shortfall, subtract(load(agent.goal), end))
@@ -98,7 +100,10 @@ def _plan(
     store(agent.end, end)
     agent.row, agent.row_count = SPARE_ROWS, SPARE_ROWS + kept
     agent.stop_row = walk_end(corridor, agent.row, agent.row_count)
-    agent.reaches_goal, agent.is_truncated = reached and is_near, kept < count
+    agent.reaches_goal, agent.is_truncated = (
+        reached and is_near,
+        kept < count or scratch.found[0].is_cut_short,
+    )
     agent.has_path, agent.needs_corner, agent.request = True, True, NO_REQUEST
     return work + _WORK_PER_PATH
 
@@ -108,8 +113,9 @@ def _is_one_way(surface: Surface, graph: Graph, scratch: Scratch, start: int, go
     """Whether making for a goal might take it down a drop, with no way back."""
     if len(graph.links) == 0 or graph.polygons[start].region == graph.polygons[goal].region:
         return False
-    mark_reachable(graph, surface.areas, start, scratch.reachable)
-    if not scratch.reachable[goal]:
-        return True
-    mark_reachable(graph, surface.areas, goal, scratch.reachable)
-    return not scratch.reachable[start]
+    for _ in range(2):  # there and back
+        count = list_reachable(graph, surface.areas, start, scratch.regions)
+        if not is_listed(graph.polygons[goal], scratch.regions, count):
+            return True
+        start, goal = goal, start
+    return False

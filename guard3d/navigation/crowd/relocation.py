@@ -1,7 +1,6 @@
 """Finding each agent's floor again after the navmesh has changed."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from guard3d.arrays import Array, Floats, Ints
 from guard3d.body import Body
@@ -9,24 +8,16 @@ from guard3d.navigation.crowd.state import Agent
 from guard3d.navigation.navmesh import NavMesh
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.query.locate import locate_points
-from guard3d.navigation.surface import CLOSED, LOCKED
+from guard3d.navigation.surface import CLOSED, LOCKED, unchanged
 
 _WIDE_REACH = 5.0  # metres; it lets an agent look a good way off for floor on its own side of a wall
 
 
-def renumbering(old_ids: NDArray[np.int64], new_ids: NDArray[np.int64]) -> Ints:
-    """Each old polygon's place among the new ones, or NONE. A last entry takes NONE itself to NONE."""
-    places = np.full(len(old_ids) + 1, NONE, np.int32)
-    _, old, new = np.intersect1d(old_ids, new_ids, assume_unique=True, return_indices=True)
-    places[old] = new
-    return places
-
-
 def relocate_agents(
-    members: Ints, navmesh: NavMesh, bodies: Array[Body], agents: Array[Agent], new_polygons: Ints
+    members: Ints, navmesh: NavMesh, bodies: Array[Body], agents: Array[Agent], stamp: int
 ) -> None:
     """Give each agent its polygon again. One under a crate or in a locked door starts to step out."""
-    surface, polygons = navmesh.surface, new_polygons[agents["polygon"][members]]
+    surface, polygons = navmesh.surface, unchanged(navmesh.surface, agents["polygon"][members], stamp)
     agents["polygon"][members] = polygons
     is_lost = (polygons == NONE) | agents["is_stepping_out"][members]
     is_lost[~is_lost] = surface.areas["state"][surface.polygons["area"][polygons[~is_lost]]] == LOCKED
@@ -49,11 +40,6 @@ def relocate_agents(
 
 def _way_out(navmesh: NavMesh, point: Floats) -> tuple[Floats, int]:
     """The nearest floor through the crate, but not on top of it or through a wall."""
-    locator, walls = navmesh.locator, navmesh.locator.walls
-    locator = locator._replace(
-        everywhere=navmesh.surface.polygons["low"] <= point[1] + navmesh.settings.max_climb,
-        walls=walls._replace(blocks=walls.blocks[walls.blocks["area"] != NONE]),
-        reach=_WIDE_REACH,
-    )
+    locator = navmesh.locator._replace(is_escaping=True, reach=_WIDE_REACH)
     floor, polygons = locate_points(navmesh.surface, locator, point[None], CLOSED)
     return floor[0], polygons[0]

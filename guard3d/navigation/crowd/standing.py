@@ -23,6 +23,7 @@ _LOOK_AHEAD = 6
 
 _RETRY_TIME = 0.6  # seconds before it changes side, or tries a blocked way back again
 _PUSH_TIME = 1.0  # seconds
+_FEW = 4  # neighbours
 _CRAWL = 0.25  # of its speed
 
 
@@ -67,9 +68,12 @@ def avoid_standing(body: Body, agent: Agent, agents: Array[Agent], params: Crowd
 @inlined_helper
 def _reconsider_side(agent: Agent, time: float) -> None:
     """Forget a side that it no longer needs. If the way round meets a wall, push, and try the other."""
+    # So few cannot fill a ring, so it must be walls that leave no way round, though it touches none.
+    is_slow = length(agent.velocity) < _CRAWL * length(agent.desired)
+    is_wedged = is_slow and agent.searched > 0 and agent.neighbour_count <= _FEW
     if agent.round_until < time:
         agent.round_side = 0.0
-    elif agent.hit_wall and agent.push_until < time + _PUSH_TIME - _RETRY_TIME:
+    elif (agent.hit_wall or is_wedged) and agent.push_until < time + _PUSH_TIME - _RETRY_TIME:
         agent.round_side, agent.push_until = -agent.round_side, time + _PUSH_TIME
 
 

@@ -88,6 +88,7 @@ class CrowdParams(Record):
 
     dt: float
     largest_radius: float
+    max_climb: float
     step: int
     time: float
     has_new_bodies: bool  # neighbour lists are out of date

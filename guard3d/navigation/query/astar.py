@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d.arrays import Array, Bools, Int32, Ints, Record
-from guard3d.kernels import inlined_helper
-from guard3d.navigation.polygons import NONE
+from guard3d.arrays import Array, Float32, Int32, Ints, Record
+from guard3d.kernels import helper, inlined_helper
+from guard3d.navigation.polygons import NONE, PolygonNode
 from guard3d.navigation.query.corridor import Corner, Step, link_of
 from guard3d.navigation.query.funnel import Point
 from guard3d.navigation.query.funnel_cost import (
@@ -26,13 +26,12 @@ from guard3d.navigation.query.funnel_cost import (
 from guard3d.navigation.query.graph import Graph
 from guard3d.navigation.query.heap import EMPTY, item_of, pack, push, swap_least
 from guard3d.navigation.query.heuristic import Heuristic, estimate_cost
+from guard3d.navigation.query.links import LinkRecord
 from guard3d.navigation.surface import LOCKED, OPEN, AreaRecord
 
 # What a search is for.
 TO_GOAL = 0  # toward a goal: not through locked doors, nor the wrong way along links
-FROM_LANDMARK = (
-    1  # to wherever it betters one landmark's distances: through every door, both ways along links
-)
+FROM_LANDMARK = 1  # everywhere: through every door, both ways along links
 WITHIN_LIMIT = 2  # out to a limit: through every door, along no link, and with no costs
 
 _SLACK = 0.5  # metres; a smaller gain is not worth a second label, nor carrying on across the whole level
@@ -54,15 +53,16 @@ class Label(Record):
     polygon: Int32  # the one that it enters
     parent: Int32
     rival: Int32  # the node's previous label
-    next_portal: Int32  # the ways on are `portal_count` of the polygon's portals, going round from this one
-    portal_count: Int32
+    back: Int32  # the portal that leads back, or NONE
     is_done: bool
+    estimate: Float32  # of the cost from there to the goal
 
 
 class SearchResult(Record):
     labels: int
     corners: int
     length: float
+    is_cut_short: bool  # by its budget
     heuristic: Heuristic
 
 
@@ -72,7 +72,7 @@ class Scratch(NamedTuple):
     labels: Array[Label]
     label_of: Ints  # each node's latest; to be trusted only if that label names the node back
     heap: Array[int]
-    reachable: Bools
+    regions: Ints  # those that can be reached
     corridor: Array[Step]
     corners: Array[Corner]
     found: Array[SearchResult]  # one row
@@ -82,32 +82,36 @@ class SearchQuery(NamedTuple):
     purpose: int
     goal_polygon: int
     goal: Point
-    landmark: int
     limit: float
     door_loss: float
+    most_labels: int
 
 
 def new_scratch(graph: Graph) -> Scratch:
-    most = 3 * len(graph.portals) + len(graph.polygons) + 64
+    """With room for the graph to grow by a quarter. Only what a search touches takes up memory."""
+    portals = (len(graph.portals) + len(graph.polygons)) * 5 // 4 + 64
+    most = 3 * portals
     return Scratch(
         np.empty(most, Label.dtype),
-        np.zeros(len(graph.landmarks), np.int32),
+        np.zeros(portals, np.int32),
         np.empty(most + 1, np.int64),
-        np.empty(len(graph.polygons), bool),
+        np.empty(portals, np.int32),
         np.empty(most, Step.dtype),
         np.empty(2 * most, Corner.dtype),
         np.zeros(1, SearchResult.dtype),
     )
 
 
+def fits(scratch: Scratch, graph: Graph) -> bool:
+    return len(graph.portals) + len(graph.polygons) + 32 <= len(scratch.label_of)
+
+
 @inlined_helper
-def start_label(label: Label, graph: Graph, polygon: int, point: Point, cost: float) -> None:
+def start_label(label: Label, polygon: int, point: Point, cost: float) -> None:
     """Make a label that a search sets out from."""
-    place = graph.polygons[polygon]
     _set_funnel(label, (cost, point, point, point))
-    label.cost, label.polygon, label.is_done = cost, polygon, False
-    label.next_portal, label.portal_count = place.first_portal, place.end_portal - place.first_portal
-    label.node = label.portal = label.parent = NONE
+    label.cost, label.polygon, label.is_done, label.estimate = cost, polygon, False, np.inf
+    label.node = label.portal = label.parent = label.back = NONE
 
 
 @inlined_helper
@@ -144,9 +148,13 @@ def search(areas: Array[AreaRecord], graph: Graph, scratch: Scratch, starts: int
         if label.polygon == query.goal_polygon:
             arrival = current
             break
+        if count > query.most_labels:
+            scratch.found[0].is_cut_short = True
+            break
         label.is_done, place = True, graph.polygons[label.polygon]
-        for way in range(label.next_portal, label.next_portal + label.portal_count):
-            way -= (place.end_portal - place.first_portal) * (way >= place.end_portal)
+        back = label.back if label.back != NONE else place.end_portal
+        for way in range(place.first_portal, place.end_portal - (label.back != NONE)):
+            way += way >= back
             priority = _relax(areas, graph, scratch, count, current, way, query)
             if priority >= 0:
                 entry, count = pack(priority, count), count + 1
@@ -169,59 +177,83 @@ def _relax(
 ) -> float:
     """Write label `count` for going on through a portal, and give its priority; NONE if it is no use."""
     label, portal = scratch.labels[parent], graph.portals[way]
-    area, beyond = graph.polygons[label.polygon].area, graph.polygons[portal.beyond]
-    portals_on, is_goal = beyond.end_portal - beyond.first_portal - 1, portal.beyond == query.goal_polygon
-    if query.purpose == TO_GOAL and portals_on == 0 and not is_goal:
+    is_goal = portal.beyond == query.goal_polygon
+    if portal.is_dead_end & (query.goal_polygon != NONE) & (not is_goal):
         return NONE
 
     # A first label has no entry, but it sees all round, so none is looked at.
     entry, middle, (left, right) = graph.portals[label.portal], middle_of(portal), ends_of(portal)
-    if query.purpose == WITHIN_LIMIT or areas[area].cost == 1:
-        apex_cost, apex, left, right = advance_funnel(funnel_of(label), entry, left, right)
+    if portal.is_plain & (not is_goal):
+        funnel = advance_funnel(funnel_of(label), entry, left, right)
+        cost = cost_to(funnel, middle)
     else:
-        is_walked_into = label.portal != NONE and entry.exit >= 0
-        apex_cost, apex, left, right = advance_funnel_over_area(
-            areas[area].cost, funnel_of(label), entry, is_walked_into, left, right
-        )
-    if portal.exit < NONE:
-        link = graph.links[link_of(portal.exit)]
-        if query.purpose == WITHIN_LIMIT or (query.purpose == TO_GOAL and link.is_wrong_way):
+        funnel, middle, cost = _cross_any(areas, graph.polygons, graph.links, label, entry, portal, query)
+        if cost < 0:
             return NONE
-        apex_cost += length(apex, middle) + link.length * link.cost
-        apex = left = right = middle = link.end[0], link.end[2]
-    if beyond.area != area and areas[beyond.area].state != OPEN:
-        if query.purpose == TO_GOAL and areas[beyond.area].state == LOCKED:
-            return NONE
-        apex_cost += query.door_loss
-    funnel = apex_cost, apex, left, right
-    cost = cost_to(funnel, middle)
-    if is_goal:
-        last = advance_funnel_over_area(
-            areas[beyond.area].cost, funnel, portal, portal.exit >= 0, query.goal, query.goal
-        )
-        cost = last[0] + length(last[1], query.goal)
-    if (
-        query.purpose == FROM_LANDMARK
-        and cost + _SLACK >= graph.landmarks[portal.node].distance[query.landmark]
-    ):
-        return NONE
     if query.purpose == WITHIN_LIMIT and cost - portal.width / 2 > query.limit:
         return NONE
 
     rival = find_label(scratch, count, portal.node)
     if rival != NONE and (
-        count + len(graph.landmarks) >= len(scratch.labels)  # the rest is kept for nodes with none yet
+        count >= 2 * len(graph.portals)  # the rest is kept for nodes with none yet
         or _is_dominated(scratch.labels, rival, portal, funnel, cost, is_goal)
     ):
         return NONE
-    new, scratch.label_of[portal.node] = scratch.labels[count], count
-    _set_funnel(new, funnel)
-    new.cost, new.node, new.portal, new.polygon = cost, portal.node, way, portal.beyond
-    new.parent, new.rival, new.is_done = parent, rival, False
-    new.next_portal, new.portal_count = portal.back + 1, portals_on
-    if is_goal or query.purpose != TO_GOAL:
-        return cost
-    return max(cost + estimate_cost(graph, scratch.found[0].heuristic, portal, middle, query.goal), 0.0)
+    estimate = 0.0
+    if query.purpose == TO_GOAL and not is_goal:
+        estimate = estimate_cost(graph, scratch.found[0].heuristic, way, portal, middle, query.goal)
+    _set_label(scratch.labels[count], funnel, cost, portal, way, parent, estimate)
+    scratch.labels[count].rival, scratch.label_of[portal.node] = rival, count
+    return max(cost + estimate, 0.0)
+
+
+@inlined_helper
+def _set_label(
+    label: Label, funnel: Funnel, cost: float, portal: Portal, way: int, parent: int, estimate: float
+) -> None:
+    _set_funnel(label, funnel)
+    label.cost, label.node, label.portal, label.polygon = cost, portal.node, way, portal.beyond
+    label.parent, label.back, label.is_done, label.estimate = parent, portal.back, False, estimate
+
+
+@helper
+def _cross_any(
+    areas: Array[AreaRecord],
+    nodes: Array[PolygonNode],
+    links: Array[LinkRecord],
+    label: Label,
+    entry: Portal,
+    portal: Portal,
+    query: SearchQuery,
+) -> tuple[Funnel, Point, float]:
+    """Go through a portal that has an area, a link or the goal to allow for.
+
+    Gives the funnel, where it leads, and the cost to there or to the goal, which is NONE if there is no way.
+    """
+    here, there = areas[nodes[portal.polygon].area], areas[nodes[portal.beyond].area]
+    middle, (left, right) = middle_of(portal), ends_of(portal)
+    rate, is_walked_into = (
+        1.0 if query.purpose == WITHIN_LIMIT else here.cost,
+        label.portal != NONE and entry.exit >= 0,
+    )
+    funnel = apex_cost, apex, left, right = advance_funnel_over_area(
+        rate, funnel_of(label), entry, is_walked_into, left, right
+    )
+    if portal.exit < NONE:
+        link = links[link_of(portal.exit)]
+        if query.purpose == WITHIN_LIMIT or (query.purpose == TO_GOAL and link.is_wrong_way):
+            return funnel, middle, NONE
+        apex_cost += length(apex, middle) + link.length * link.cost
+        apex = left = right = middle = link.end[0], link.end[2]
+    if there.state != OPEN and there.door != here.door:
+        if query.purpose == TO_GOAL and there.state == LOCKED:
+            return funnel, middle, NONE
+        apex_cost += query.door_loss
+    funnel = apex_cost, apex, left, right
+    if portal.beyond != query.goal_polygon:
+        return funnel, middle, cost_to(funnel, middle)
+    last = advance_funnel_over_area(there.cost, funnel, portal, portal.exit >= 0, query.goal, query.goal)
+    return funnel, middle, last[0] + length(last[1], query.goal)
 
 
 @inlined_helper

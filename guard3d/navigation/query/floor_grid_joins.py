@@ -4,12 +4,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from guard3d.arrays import Array2D, Bools, IntRows, Ints, Points
+from guard3d.arrays import Array2D, Bools, IntRows, Ints, Points, copy_records
 from guard3d.geometry.vectors import load_row
 from guard3d.kernels import kernel
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.query.floor_grid_patches import Patches
-from guard3d.navigation.query.graph import Graph, with_regions
+from guard3d.navigation.query.graph import Graph
 from guard3d.navigation.query.locate import Locator, locate_points
 from guard3d.navigation.query.paths import Pathfinder
 from guard3d.navigation.query.raycast import trace
@@ -71,7 +71,9 @@ def _bends(
     """The corners on the walk between each pair, as new samples, and the joins that lead along them."""
     links = graph.links.copy()
     links["is_wrong_way"] = links["one_way"] = True
-    graph = with_regions(graph._replace(links=links), surface.areas)
+    nodes = copy_records(graph.polygons)
+    nodes["region"] = 0  # each pair is known to be joined
+    graph = graph._replace(polygons=nodes, links=links)
     paths = Pathfinder(graph).find_many(surface, locator, graph, points[pairs[:, 0]], points[pairs[:, 1]])
     bends: dict[tuple[float, ...], int] = {}
     joins: list[tuple[int, int]] = []

@@ -6,9 +6,8 @@ import numpy as np
 
 from guard3d.arrays import Array, Floats, Ints, Points
 from guard3d.errors import Guard3DError
-from guard3d.navigation.polygons import NONE, Edge
-from guard3d.navigation.query.sampling import owners_of_edges, settle
-from guard3d.navigation.query.spatial_hash import Bounds
+from guard3d.navigation.polygons import NONE, Bounds, Edge
+from guard3d.navigation.query.sampling import edges_in_use, settle
 from guard3d.navigation.surface import Surface
 
 MAX_FRAGMENTS = 8_000_000
@@ -59,23 +58,24 @@ class Patches(NamedTuple):
 
 def cut_into_patches(surface: Surface, lattice: Lattice) -> Patches:
     owner, column, row = _cover(*lattice.sides)
-    polygons = owner.astype(np.int32)
+    polygons, edges = owner.astype(np.int32), edges_in_use(surface)
     centres = np.stack([column + 0.5, np.zeros(len(row)), row + 0.5], axis=1) * lattice.spacing
     points = centres.copy()
     settle(surface, polygons, points)
     has_centre = (points[:, 0] == centres[:, 0]) & (points[:, 2] == centres[:, 2])
+    has_centre &= surface.polygons["edge_count"][polygons] > 0
 
-    edge, edge_column, edge_row, middles = _clip_edges(surface.edges, lattice)
-    fragment = lattice.fragment(owners_of_edges(surface)[edge], edge_column, edge_row)
+    edge, edge_column, edge_row, middles = _clip_edges(edges, lattice)
+    fragment = lattice.fragment(edges["polygon"][edge], edge_column, edge_row)
     crossings = np.bincount(fragment, minlength=len(points))
     exists = has_centre | (crossings > 0)
     nudged = np.flatnonzero(exists & ~has_centre)
     for axis, middle in zip((0, 2), middles, strict=True):
         points[nudged, axis] = np.bincount(fragment, middle, len(points))[nudged] / crossings[nudged]
     on_rim = np.flatnonzero(crossings)
-    points[on_rim] = _inset(surface, polygons[on_rim], points[on_rim], has_centre[on_rim])
+    points[on_rim] = _inset(surface, edges, polygons[on_rim], points[on_rim], has_centre[on_rim])
 
-    beyond = surface.edges["neighbour"][edge]
+    beyond = edges["neighbour"][edge]
     touching = np.stack([fragment, lattice.fragment(beyond, edge_column, edge_row)], axis=1)[beyond != NONE]
     touching = touching[exists[touching[:, 1]]]
     doors = surface.areas["door"][surface.polygons["area"]][polygons[touching]]
@@ -121,12 +121,14 @@ def _clip_edges(edges: Array[Edge], lattice: Lattice) -> tuple[np.ndarray, np.nd
     )
 
 
-def _inset(surface: Surface, polygons: Ints, points: Points, stays: np.ndarray) -> Points:
+def _inset(surface: Surface, edges: Array[Edge], polygons: Ints, points: Points, stays: np.ndarray) -> Points:
     """The points on the floor, each but those that stay a little nearer the middle of its polygon."""
-    inward, owners = np.zeros_like(points), owners_of_edges(surface)
+    inward, owners = np.zeros_like(points), edges["polygon"]
     for column, axis in ((0, "x"), (2, "z")):
-        middles = np.bincount(owners, surface.edges[f"start_{axis}"]) / surface.polygons["edge_count"]
-        inward[:, column] = np.where(stays, 0, middles[polygons] - points[:, column])
+        middles = (
+            np.bincount(owners, edges[f"start_{axis}"])[polygons] / surface.polygons["edge_count"][polygons]
+        )
+        inward[:, column] = np.where(stays, 0, middles - points[:, column])
     points = points + inward * _INSET / np.maximum(np.linalg.norm(inward, axis=1, keepdims=True), _INSET)
     settle(surface, polygons, points)
     return points

@@ -22,10 +22,13 @@ class Portal(Record):
     right_z: float
     node: Int32  # the two sides of an edge share one
     exit: Int32  # as in a corridor
-    polygon: Int32
+    polygon: Int32  # NONE in a row that is not in use
     beyond: Int32  # the polygon that it leads to
     back: Int32  # the portal that leads back from there
     width: Float32
+    is_plain: bool  # an edge with plain floor on both sides
+    is_dead_end: bool  # the only way on is back
+    is_queued: bool  # for the repair of its landmark distances
 
 
 @inlined_helper
@@ -81,6 +84,8 @@ def advance_funnel_over_area(
     Where the string will cross it is not known yet, so the cost errs high: a path may miss a
     small saving, but never takes a dearer way by mistake.
     """
+    if cost == 1:
+        return advance_funnel(funnel, entry, left, right)
     way_in = middle_of(entry) if is_walked_into else funnel[1]
     way_out = (left[0] + right[0]) / 2, (left[1] + right[1]) / 2
     metres, so_far = length(way_in, way_out), cost_to(funnel, way_in)

@@ -8,57 +8,42 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d.arrays import Array, Bools, Ints, Points, Vector
+from guard3d.arrays import Array, Ints, Points, Vector
+from guard3d.geometry.bits import lowest_bit
 from guard3d.geometry.vectors import flat_distance, load_row, store_row
 from guard3d.kernels import helper, inlined_helper, kernel
-from guard3d.navigation.polygons import NONE, Edge, Polygon, side_of
+from guard3d.navigation.polygons import (
+    NONE,
+    OBSTACLE,
+    STRIPS,
+    Bounds,
+    PolygonNode,
+    Tile,
+    Wall,
+    find_tile,
+    side_of,
+)
 from guard3d.navigation.query.raycast import is_beyond, nearest_on_edge
-from guard3d.navigation.query.spatial_hash import Bounds, SpatialHash, bucket_of, build_spatial_hash, cell_of
-from guard3d.navigation.query.walls import Walls, is_walled_off
-from guard3d.navigation.settings import BakeSettings
+from guard3d.navigation.query.walls import meets_wall
 from guard3d.navigation.surface import Surface, area_of, height_at
 
 _FIRST_RADIUS = 0.6  # metres; enough for a point beside a wall, or at head height
 _SUNK = 1.0  # metres; a point this far under a floor may still mean that floor
-ANY_STOREY = math.inf
+_KNEE = 0.15  # metres above the highest step: the height at which walls are felt for
+ANY_STOREY, ANY_REGION, NO_BUDGET = math.inf, -1, 1 << 60
 
 
 class Locator(NamedTuple):
     bounds: Array[Bounds]  # of each polygon
-    everywhere: Bools  # True for each polygon
-    buckets: SpatialHash  # of polygons
-    walls: Walls
+    nodes: Array[PolygonNode]  # the same
+    tiles: Array[Tile]
+    buckets: Ints  # a hash table of tiles
+    walls: Array[Wall]
+    tiles_per_metre: float
     max_climb: float
-    knee: float  # a height above any step that can be walked over, at which walls are felt for
     agent_height: float
     reach: float  # the farthest that a point on real floor lies from the mesh, which keeps off walls
-    stray_limit: float  # no path starts from a point farther than this from the floor
-
-
-def build_locator(surface: Surface, walls: Walls, settings: BakeSettings) -> Locator:
-    bounds = np.empty(len(surface.polygons), Bounds.dtype)
-    _measure_bounds(surface.polygons, surface.edges, bounds)
-    buckets, everywhere = (
-        build_spatial_hash(np.arange(len(bounds), dtype=np.int32), bounds),
-        np.ones(len(bounds), bool),
-    )
-    reach = math.sqrt(2) * (settings.agent_radius + 2 * settings.cell_size)
-    climb, height = settings.max_climb, settings.agent_height
-    return Locator(
-        bounds, everywhere, buckets, walls, climb, climb + 0.15, height, reach, reach + height + climb
-    )
-
-
-@kernel
-def _measure_bounds(polygons: Array[Polygon], edges: Array[Edge], bounds: Array[Bounds]) -> None:
-    for index in range(len(polygons)):
-        box, first = bounds[index], polygons[index].first_edge
-        box.low_x = box.low_z = math.inf
-        box.high_x = box.high_z = -math.inf
-        for edge in range(first, first + polygons[index].edge_count):
-            x, z = edges[edge].start_x, edges[edge].start_z
-            box.low_x, box.high_x = min(box.low_x, x), max(box.high_x, x)
-            box.low_z, box.high_z = min(box.low_z, z), max(box.high_z, z)
+    is_escaping: bool  # the point is under an obstacle, so it may go through those but not on top of them
 
 
 def locate_points(surface: Surface, locator: Locator, points: Points, worst: int) -> tuple[Points, Ints]:
@@ -85,17 +70,25 @@ def locate(surface: Surface, locator: Locator, point: Vector, worst: int) -> tup
     Doors in a state past `worst` count as walls. With no floor at all it is NONE and the point itself.
     """
     x, y, z = point
-    buckets = locator.buckets
-    bucket = bucket_of(buckets, cell_of(buckets, x), cell_of(buckets, z))
-    for entry in range(buckets.table[bucket], buckets.table[bucket + 1]):
-        polygon = buckets.table[entry]
-        box = locator.bounds[polygon]
-        if (box.low_x < x) & (x < box.high_x) & (box.low_z < z) & (z < box.high_z) and _is_well_inside(
-            surface, polygon, x, z
-        ):
-            height = height_at(surface, polygon, x, z)
-            if abs(y - height) <= locator.max_climb and area_of(surface, polygon).state <= worst:
-                return polygon, (x, height, z), True
+    column, row = (
+        math.floor(x * locator.tiles_per_metre * STRIPS),
+        math.floor(z * locator.tiles_per_metre * STRIPS),
+    )
+    index = find_tile(locator.tiles, locator.buckets, row // STRIPS, column // STRIPS)
+    if index != NONE:
+        tile = locator.tiles[index]
+        near = tile.in_column[column % STRIPS] & tile.in_row[row % STRIPS]
+        while near:
+            polygon = tile.first_polygon + lowest_bit(near)
+            near &= near - 1
+            while polygon < tile.first_polygon + tile.polygon_count:
+                shape = surface.polygons[polygon]
+                is_on_storey = (shape.low - locator.max_climb <= y) & (y <= shape.high + locator.max_climb)
+                if is_on_storey and _is_well_inside(surface, polygon, x, z):
+                    height = height_at(surface, polygon, x, z)
+                    if abs(y - height) <= locator.max_climb and surface.areas[shape.area].state <= worst:
+                        return polygon, (x, height, z), True
+                polygon += 64
     return _locate_off_floor(surface, locator, point, worst)
 
 
@@ -112,49 +105,79 @@ def _is_well_inside(surface: Surface, polygon: int, x: float, z: float) -> bool:
 def _locate_off_floor(
     surface: Surface, locator: Locator, point: Vector, worst: int
 ) -> tuple[int, Vector, bool]:
-    polygon, floor = nearest_floor(surface, locator, point, worst, locator.everywhere, ANY_STOREY)
+    polygon, floor, _ = nearest_floor(
+        surface, locator, point, worst, ANY_STOREY, locator.buckets, ANY_REGION, NO_BUDGET
+    )
     if polygon == NONE:
         return polygon, floor, False
-    gap = flat_distance(point, floor)
-    if 0 < gap < _detour(locator) and _is_hidden(surface, locator, point, floor, worst):
-        other, other_floor = nearest_floor(surface, locator, point, worst, locator.everywhere, floor[1])
+    if 0 < flat_distance(point, floor) < _detour(locator) and _is_hidden(
+        surface, locator, point, floor, worst
+    ):
+        other, other_floor, _ = nearest_floor(
+            surface, locator, point, worst, floor[1], locator.buckets, ANY_REGION, NO_BUDGET
+        )
         if other == NONE:  # the point is inside something
             return polygon, floor, False
-        polygon, floor, gap = other, other_floor, flat_distance(point, other_floor)
+        polygon, floor = other, other_floor
     is_level = -_SUNK <= point[1] - floor[1] <= locator.agent_height + locator.max_climb
-    return polygon, floor, is_level and gap <= locator.reach
+    return polygon, floor, is_level and flat_distance(point, floor) <= locator.reach
 
 
 @helper
 def nearest_floor(
-    surface: Surface, locator: Locator, point: Vector, worst: int, allowed: Bools, storey: float
-) -> tuple[int, Vector]:
-    """The nearest spot in the allowed polygons, sought in ever wider squares.
+    surface: Surface,
+    locator: Locator,
+    point: Vector,
+    worst: int,
+    storey: float,
+    regions: Ints,
+    region_count: int,
+    budget: int,
+) -> tuple[int, Vector, int]:
+    """The nearest floor in the listed regions, sought in ever wider squares, and the polygons looked at.
 
-    With a finite `storey`, only floor nearby and at about that height counts, and none behind a wall.
+    With a finite `storey`, only floor nearby and at about that height counts, and none behind a wall. Past
+    `budget` polygons it gives the nearest so far, or NONE.
     """
     x, y, z = point
-    buckets, is_local = locator.buckets, storey != ANY_STOREY
-    found, found_floor = NONE, point
-    radius = _detour(locator) if is_local else _FIRST_RADIUS
+    is_local, found, found_floor, work, scale = storey != ANY_STOREY, NONE, point, 0, locator.tiles_per_metre
+    radius, highest = (
+        _detour(locator) if is_local else _FIRST_RADIUS,
+        y + locator.max_climb if locator.is_escaping else math.inf,
+    )
     while True:
-        column, row = cell_of(buckets, x - radius), cell_of(buckets, z - radius)
-        columns, rows = cell_of(buckets, x + radius) - column + 1, cell_of(buckets, z + radius) - row + 1
-        least, first, end = radius**2, 0, len(allowed)
-        is_whole = columns * rows * 8 > len(allowed) + 64  # then going through every polygon is quicker
-        if is_whole and not is_local:
-            least = math.inf
-        for cell in range(1 if is_whole else columns * rows):
-            if not is_whole:
-                bucket = bucket_of(buckets, column + cell % columns, row + cell // columns)
-                first, end = buckets.table[bucket], buckets.table[bucket + 1]
-            for entry in range(first, end):
-                polygon = entry if is_whole else buckets.table[entry]
-                gap = _gap_squared(locator.bounds[polygon], x, z)
-                if gap >= least or not allowed[polygon]:
+        column, row = math.floor((x - radius) * scale), math.floor((z - radius) * scale)
+        columns, rows = (
+            math.floor((x + radius) * scale) - column + 1,
+            math.floor((z + radius) * scale) - row + 1,
+        )
+        is_whole = columns * rows > len(locator.tiles) + 8  # then going through every tile is quicker
+        least = math.inf if is_whole and not is_local else radius**2
+        for place in range(len(locator.tiles) if is_whole else columns * rows):
+            index = (
+                place
+                if is_whole
+                else find_tile(
+                    locator.tiles, locator.buckets, row + place // columns, column + place % columns
+                )
+            )
+            if work > budget:
+                return found, found_floor, work
+            if index == NONE:
+                work += 1
+                continue
+            tile = locator.tiles[index]
+            work += tile.polygon_count + 1
+            for polygon in range(tile.first_polygon, tile.first_polygon + tile.polygon_count):
+                gap, shape = _gap_squared(locator.bounds[polygon], x, z), surface.polygons[polygon]
+                if gap >= least or not (
+                    region_count == ANY_REGION or is_listed(locator.nodes[polygon], regions, region_count)
+                ):
                     continue
-                low, high = surface.polygons[polygon].low, surface.polygons[polygon].high
-                if gap + _height_gap(locator, y - min(max(y, low), high)) ** 2 >= least:
+                if (
+                    gap + _height_gap(locator, y - min(max(y, shape.low), shape.high)) ** 2 >= least
+                    or shape.low > highest
+                ):
                     continue
                 floor = nearest_in(surface, polygon, x, z)
                 gap = (floor[0] - x) ** 2 + (floor[2] - z) ** 2 + _height_gap(locator, y - floor[1]) ** 2
@@ -166,8 +189,16 @@ def nearest_floor(
                 ):
                     found, found_floor, least = polygon, floor, gap
         if found != NONE or is_whole or is_local:
-            return found, found_floor
+            return found, found_floor, work
         radius *= 2.5
+
+
+@helper
+def is_listed(node: PolygonNode, regions: Ints, count: int) -> bool:
+    for place in range(count):
+        if regions[place] == node.region:
+            return True
+    return False
 
 
 @inlined_helper
@@ -192,7 +223,7 @@ def _gap_squared(bounds: Bounds, x: float, z: float) -> float:
     )
 
 
-@inlined_helper
+@helper
 def nearest_in(surface: Surface, polygon: int, x: float, z: float) -> Vector:
     first = surface.polygons[polygon].first_edge
     near_x, near_z, least = x, z, math.inf
@@ -207,5 +238,41 @@ def nearest_in(surface: Surface, polygon: int, x: float, z: float) -> Vector:
 
 @helper
 def _is_hidden(surface: Surface, locator: Locator, point: Vector, floor: Vector, worst: int) -> bool:
-    start = point[0], floor[1] + locator.knee, point[2]
-    return is_walled_off(locator.walls, surface.areas, worst, start, floor[0], floor[2])
+    """Whether the level line from a point to some floor meets a wall, an obstacle or a door past `worst`."""
+    y, scale = floor[1] + locator.max_climb + _KNEE, locator.tiles_per_metre
+    west, east, north, south = (
+        min(point[0], floor[0]),
+        max(point[0], floor[0]),
+        min(point[2], floor[2]),
+        max(point[2], floor[2]),
+    )
+    for row in range(math.floor(north * scale), math.floor(south * scale) + 1):
+        for column in range(math.floor(west * scale), math.floor(east * scale) + 1):
+            index = find_tile(locator.tiles, locator.buckets, row, column)
+            first, end = (
+                locator.tiles[index].first_wall,
+                locator.tiles[index].first_wall + locator.tiles[index].wall_count,
+            )
+            while index != NONE and first < end:
+                low, high, count = locator.walls[first].a, locator.walls[first].b, locator.walls[first].area
+                is_near = (
+                    (low[1] <= y)
+                    & (y <= high[1])
+                    & (low[0] <= east)
+                    & (west <= high[0])
+                    & (low[2] <= south)
+                    & (north <= high[2])
+                )
+                for place in range(first + 1, first + 1 + count * is_near):
+                    wall = locator.walls[place]
+                    is_there = (
+                        surface.areas[wall.area].state > worst
+                        if wall.area >= 0
+                        else not (locator.is_escaping and wall.area == OBSTACLE)
+                    )
+                    if is_there and meets_wall(
+                        wall, (point[0], y, point[2]), floor[0] - point[0], floor[2] - point[2]
+                    ):
+                        return True
+                first += count + 1
+    return False

@@ -101,7 +101,12 @@ def _follow_floor(
 def _crossing(edge: Edge, start: Vector, end: Vector, earliest: float) -> float:
     """The share of the way from start to end at which an edge is crossed."""
     before, after = side_of(edge, start[0], start[2]), side_of(edge, end[0], end[2])
-    return min(max(before / (before - after), earliest), 1.0) if before - after > 1e-9 else earliest
+    share = before / (before - after)
+    if not before - after > 1e-9:  # the way runs along the edge's line, and meets it at its nearer end
+        dx, dz = end[0] - start[0], end[2] - start[2]
+        ahead = min(edge.start_x * dx + edge.start_z * dz, edge.end_x * dx + edge.end_z * dz)
+        share = (ahead - start[0] * dx - start[2] * dz) / (dx * dx + dz * dz)
+    return min(max(share, earliest), 1.0)
 
 
 @inlined_helper

@@ -1,5 +1,7 @@
 """The steps of finding a path: reachability, a raycast for the straight line, A*, then the funnel."""
 
+import math
+
 from guard3d.arrays import Array, Vector
 from guard3d.geometry.vectors import flat_distance, load
 from guard3d.kernels import inlined_helper
@@ -9,14 +11,23 @@ from guard3d.navigation.query.corridor import Corner, Step, link_of, walk_end
 from guard3d.navigation.query.corridor_optimisation import shortcut_corner
 from guard3d.navigation.query.funnel import next_corner
 from guard3d.navigation.query.funnel_cost import length
-from guard3d.navigation.query.graph import Graph, mark_reachable
+from guard3d.navigation.query.graph import Graph
 from guard3d.navigation.query.heuristic import prepare_heuristic
-from guard3d.navigation.query.locate import ANY_STOREY, Locator, nearest_floor
+from guard3d.navigation.query.locate import (
+    ANY_STOREY,
+    NO_BUDGET,
+    Locator,
+    is_listed,
+    nearest_floor,
+    nearest_in,
+)
 from guard3d.navigation.query.raycast import exit_edge
+from guard3d.navigation.query.regions import list_reachable
 from guard3d.navigation.surface import CLOSED, LOCKED, Surface, area_of
 
 # Work is counted in nodes expanded. One takes as long as marking or walking through this many polygons.
 _POLYGONS_PER_WORK, _STEPS_PER_WORK = 16, 2
+_LEAST_WORK = 16  # whatever the budget, a search gets somewhere
 
 
 @inlined_helper
@@ -29,67 +40,83 @@ def find_corridor(
     start: Vector,
     goal_polygon: int,
     goal: Vector,
+    budget: int,
 ) -> tuple[int, Vector, bool, int]:
     """Fill `scratch.corridor` and `scratch.corners`. Gives the steps, the end, whether that is the goal,
     and the work done, in nodes expanded. With no way to the goal, the end is the nearest place with one.
+
+    After about `budget` work it ends at the most promising place so far, and sets `is_cut_short` in the
+    result.
     """
-    end_polygon, end, work = goal_polygon, goal, 1
+    end_polygon, end, work, result = goal_polygon, goal, 1, scratch.found[0]
     if graph.polygons[start_polygon].region != graph.polygons[goal_polygon].region:
-        mark_reachable(graph, surface.areas, start_polygon, scratch.reachable)
-        work += len(graph.polygons) // _POLYGONS_PER_WORK
-        if not scratch.reachable[goal_polygon]:
-            end_polygon, end = nearest_floor(surface, locator, goal, CLOSED, scratch.reachable, ANY_STOREY)
+        regions = list_reachable(graph, surface.areas, start_polygon, scratch.regions)
+        work += regions * len(graph.links) // _POLYGONS_PER_WORK
+        if not is_listed(graph.polygons[goal_polygon], scratch.regions, regions):
+            most = min(budget, NO_BUDGET // _POLYGONS_PER_WORK) // 2 * _POLYGONS_PER_WORK
+            end_polygon, end, seen = nearest_floor(
+                surface, locator, goal, CLOSED, ANY_STOREY, scratch.regions, regions, most
+            )
+            work += seen // _POLYGONS_PER_WORK
 
-    count = _walk_straight(surface, graph, scratch.corridor, start_polygon, start, end_polygon, end)
-    if count:
-        distance = flat_distance(start, end)
-        _add_corner(scratch.corners, 0, end[0], end[2], count - 1, distance)
-        scratch.found[0].labels, scratch.found[0].corners, scratch.found[0].length = 0, 1, distance
-        return count, end, end_polygon == goal_polygon, work + count // _STEPS_PER_WORK
-
-    start_label(scratch.labels[0], graph, start_polygon, (start[0], start[2]), 0.0)
-    arrival = NONE
-    if end_polygon != NONE:
-        cost = area_of(surface, end_polygon).cost
+    count, rate = _walk_straight(surface, scratch.corridor, start_polygon, start, end_polygon, end)
+    distance, result.labels, result.is_cut_short = flat_distance(start, end), 0, False
+    work += count // _STEPS_PER_WORK
+    if rate > graph.least_cost:
+        start_label(scratch.labels[0], start_polygon, (start[0], start[2]), 0.0)
         prepare_heuristic(
-            graph, (start[0], start[2]), end_polygon, cost, (end[0], end[2]), scratch.found[0].heuristic
+            graph, surface.areas, (start[0], start[2]), end_polygon, (end[0], end[2]), result.heuristic
         )
-        query = SearchQuery(TO_GOAL, end_polygon, (end[0], end[2]), 0, 0.0, 0.0)
+        query = SearchQuery(
+            TO_GOAL, end_polygon, (end[0], end[2]), 0.0, 0.0, max(budget - work, _LEAST_WORK) * 3 // 2
+        )
         arrival = search(surface.areas, graph, scratch, 1, query)
-        work += scratch.found[0].labels * 2 // 3  # a node expanded labels about one and a half
-    if arrival == NONE:  # the start is in a locked door
-        arrival, end_polygon, end = 0, NONE, start
-    count = _build_corridor(graph, scratch, arrival)
-    count = _find_corners(surface, graph, scratch, count, start, end)
+        work += result.labels * 2 // 3  # a node expanded labels about one and a half
+        if count == 0 or (arrival > 0 and scratch.labels[arrival].cost < rate * distance):
+            if arrival == NONE:
+                arrival, end_polygon = _most_promising(scratch), NONE
+                end = nearest_in(surface, scratch.labels[arrival].polygon, goal[0], goal[2])
+            count = _find_corners(
+                surface, graph, scratch, _build_corridor(graph, scratch, arrival), start, end
+            )
+            return count, end, end_polygon == goal_polygon, work
+    _add_corner(scratch.corners, 0, end[0], end[2], count - 1, distance)
+    result.corners, result.length, result.is_cut_short = 1, distance, False
     return count, end, end_polygon == goal_polygon, work
 
 
 @inlined_helper
+def _most_promising(scratch: Scratch) -> int:
+    """The label that seems to have the least way left to go."""
+    best = 0
+    for index in range(1, scratch.found[0].labels):
+        best = index if best == 0 or scratch.labels[index].estimate < scratch.labels[best].estimate else best
+    return best
+
+
+@inlined_helper
 def _walk_straight(
-    surface: Surface,
-    graph: Graph,
-    corridor: Array[Step],
-    polygon: int,
-    start: Vector,
-    end_polygon: int,
-    end: Vector,
-) -> int:
-    """If nothing can beat the straight line to the end, write its corridor and give its length. Else 0."""
-    if graph.least_cost < 1 or flat_distance(start, end) > 2.5 * graph.free_path:  # seldom clear so far
-        return 0
-    for row in range(len(graph.polygons)):
-        area = area_of(surface, polygon)
-        if area.cost != 1 or area.state == LOCKED:
-            break
-        if polygon == end_polygon:
-            corridor[row].polygon, corridor[row].exit = polygon, NONE
-            return row + 1
-        exit, _ = exit_edge(surface, polygon, start[0], start[2], end[0], end[2])
-        if exit == NONE or surface.edges[exit].neighbour == NONE:
+    surface: Surface, corridor: Array[Step], polygon: int, start: Vector, end_polygon: int, end: Vector
+) -> tuple[int, float]:
+    """Write the corridor of the straight line, and give its length and mean cost a metre.
+
+    (0, inf) if blocked.
+    """
+    rate, entered = 1.0, 0.0
+    for row in range(len(surface.polygons)):
+        area, exit, left = area_of(surface, polygon), NONE, 1.0
+        if polygon != end_polygon:
+            exit, left = exit_edge(surface, polygon, start[0], start[2], end[0], end[2])
+        if area.state == LOCKED or (
+            polygon != end_polygon and (exit == NONE or surface.edges[exit].neighbour == NONE)
+        ):
             break
         corridor[row].polygon, corridor[row].exit = polygon, exit
+        rate, entered = rate + (area.cost - 1) * (left - entered), left
+        if polygon == end_polygon:
+            return row + 1, rate
         polygon = surface.edges[exit].neighbour
-    return 0
+    return 0, math.inf
 
 
 @inlined_helper

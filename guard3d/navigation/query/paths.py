@@ -15,7 +15,7 @@ from guard3d.navigation.query.astar import Scratch, new_scratch
 from guard3d.navigation.query.corridor import Step
 from guard3d.navigation.query.graph import Graph
 from guard3d.navigation.query.links import LinkRecord
-from guard3d.navigation.query.locate import Locator, locate
+from guard3d.navigation.query.locate import NO_BUDGET, Locator, locate
 from guard3d.navigation.query.path_heights import path_points
 from guard3d.navigation.query.pathfinding import find_corridor
 from guard3d.navigation.surface import CLOSED, Surface
@@ -45,21 +45,26 @@ class Path:
     the full length of each link.
     """
 
-    __slots__ = ("_points", "_route", "length", "status")
+    __slots__ = ("__weakref__", "_points", "_route", "length", "status")
 
     def __init__(
-        self, surface: Surface, links: Array[LinkRecord], steps: Any, result: tuple[Any, ...]
+        self,
+        surface: Surface,
+        links: Array[LinkRecord],
+        steps: Any,
+        result: tuple[Any, ...],
+        batch: "Paths | None" = None,
     ) -> None:
         self.status: str = _STATUSES[result[0]]
         self.length: float = result[1]
-        self._route: Any = surface, links, steps, result
+        self._route: Any = surface, links, steps, result, batch  # the batch keeps the tables as they are
         self._points: Points | None = None
 
     @property
     def points(self) -> Points:
         """(n, 3), on the floor from the start to the end. Heights are worked out when first asked for."""
         if self._points is None:
-            surface, links, steps, result = self._route
+            surface, links, steps, result, _ = self._route
             corridor, start, end = (
                 np.frombuffer(steps, Step.dtype, result[3] - result[2], result[2] * Step.dtype.itemsize),
                 result[4:7],
@@ -68,6 +73,7 @@ class Path:
             self._points = (
                 path_points(surface, links, corridor, start, end) if len(corridor) else np.empty((0, 3))
             )
+            self._route = None
         return self._points
 
     def __getstate__(self) -> tuple[None, dict[str, Any]]:
@@ -105,7 +111,7 @@ class Paths:
 
     def __getitem__(self, index: int) -> Path:
         result = _RESULT_FIELDS.unpack(self._results[operator.index(index)].tobytes())
-        return Path(self._surface, self._links, self._steps, result)
+        return Path(self._surface, self._links, self._steps, result, self)
 
     def __iter__(self) -> Iterator[Path]:
         return (self[index] for index in range(len(self)))
@@ -158,17 +164,20 @@ def _fill(
     steps: Array[Step],
 ) -> int:
     """Find paths from `first` on, until their corridors fill `steps`. Gives the number finished."""
+    stray_limit = (
+        locator.reach + locator.agent_height + locator.max_climb
+    )  # no path starts farther from the floor
     for index in range(first, len(starts)):
         result = results[index]
         result.first_step = result.end_step = results[index - 1].end_step if index else 0
         result.status, result.length = _NO_PATH, 0.0
         given = load_row(starts, index)
         start_polygon, start, _ = locate(surface, locator, given, CLOSED)
-        if start_polygon == NONE or distance_squared(given, start) > locator.stray_limit**2:
+        if start_polygon == NONE or distance_squared(given, start) > stray_limit**2:
             continue
         goal_polygon, goal, is_near = locate(surface, locator, load_row(goals, index), CLOSED)
         count, end, is_reached, _ = find_corridor(
-            surface, locator, graph, scratch, start_polygon, start, goal_polygon, goal
+            surface, locator, graph, scratch, start_polygon, start, goal_polygon, goal, NO_BUDGET
         )
         if result.first_step + count > len(steps):
             return index

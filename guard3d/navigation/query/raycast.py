@@ -127,7 +127,7 @@ def _is_barred(surface: Surface, polygon: int, edge: int, worst: int) -> bool:
     beyond = surface.edges[edge].neighbour
     return beyond == NONE or (
         area_of(surface, beyond).state > worst
-        and surface.polygons[beyond].area != surface.polygons[polygon].area
+        and area_of(surface, beyond).door != area_of(surface, polygon).door
     )
 
 

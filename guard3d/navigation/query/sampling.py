@@ -2,22 +2,24 @@
 
 import numpy as np
 
-from guard3d.arrays import Floats, Ints, Points
+from guard3d.arrays import Array, Floats, Ints, Points
 from guard3d.geometry.vectors import store_row
 from guard3d.kernels import kernel
+from guard3d.navigation.polygons import NONE, Edge
 from guard3d.navigation.query.locate import nearest_in
 from guard3d.navigation.surface import Surface
 
 
-def owners_of_edges(surface: Surface) -> Ints:
-    """The polygon that each edge belongs to."""
-    return np.repeat(np.arange(len(surface.polygons), dtype=np.int32), surface.polygons["edge_count"])
+def edges_in_use(surface: Surface) -> Array[Edge]:
+    """A copy, without the rows that changes have left unused."""
+    return np.compress(surface.edges["polygon"] != NONE, surface.edges)
 
 
-def floor_triangles(surface: Surface) -> tuple[Floats, Ints]:
-    """A fan of triangles over each polygon, (n, 3, 3), and the polygon of each."""
-    edges, owners = surface.edges, owners_of_edges(surface)
-    hubs = edges[surface.polygons["first_edge"][owners]]
+def floor_triangles(surface: Surface, rows: Ints | None = None) -> tuple[Floats, Ints]:
+    """A fan of triangles over each polygon, (n, 3, 3), and the polygon of each. `rows` orders the edges."""
+    edges = edges_in_use(surface) if rows is None else np.take(surface.edges, rows)
+    owners = edges["polygon"]
+    hubs = surface.edges[surface.polygons["first_edge"][owners]]
     corners = np.zeros((len(edges), 3, 3))
     for column, axis in ((0, "x"), (2, "z")):
         corners[:, :, column].T[:] = hubs[f"start_{axis}"], edges[f"end_{axis}"], edges[f"start_{axis}"]
@@ -27,11 +29,12 @@ def floor_triangles(surface: Surface) -> tuple[Floats, Ints]:
     return corners, owners
 
 
-def random_points(surface: Surface, count: int, rng: np.random.Generator) -> Points:
-    corners, owners = floor_triangles(surface)
+def random_points(surface: Surface, rows: Ints, count: int, rng: np.random.Generator) -> Points:
+    corners, owners = floor_triangles(surface, rows)
     areas = plan_areas(corners)
     chosen = rng.choice(len(corners), count, p=areas / areas.sum())
-    points = np.einsum("nc,nca->na", rng.dirichlet((1, 1, 1), count), corners[chosen], order="C")
+    low, high = np.sort(rng.random((2, count, 1)), axis=0)
+    points = low * corners[chosen, 0] + (high - low) * corners[chosen, 1] + (1 - high) * corners[chosen, 2]
     settle(surface, owners[chosen], points)
     return points
 

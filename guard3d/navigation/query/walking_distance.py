@@ -17,7 +17,7 @@ from guard3d.navigation.query.astar import (
 )
 from guard3d.navigation.query.funnel_cost import advance_funnel, length
 from guard3d.navigation.query.graph import Graph
-from guard3d.navigation.query.locate import Locator, locate
+from guard3d.navigation.query.locate import NO_BUDGET, Locator, locate
 from guard3d.navigation.query.raycast import trace
 from guard3d.navigation.surface import LOCKED, OPEN, Surface, area_of
 
@@ -49,8 +49,8 @@ def measure_walking_distances(
         walk = flat_distance(origin, floor)
         if reached != polygon or blocker != NONE:
             if not has_searched:
-                start_label(scratch.labels[0], graph, origin_polygon, (origin[0], origin[2]), 0.0)
-                query = SearchQuery(WITHIN_LIMIT, NONE, (0.0, 0.0), 0, limit, door_loss)
+                start_label(scratch.labels[0], origin_polygon, (origin[0], origin[2]), 0.0)
+                query = SearchQuery(WITHIN_LIMIT, NONE, (0.0, 0.0), limit, door_loss, NO_BUDGET)
                 search(surface.areas, graph, scratch, 1, query)
                 has_searched = True
             walk = _walk_to(graph, scratch, polygon, floor)

@@ -6,7 +6,8 @@ from guard3d.arrays import Array, Array2D, Floats
 from guard3d.geometry.mesh import TriangleMesh, join
 from guard3d.geometry.raycast import Raycaster
 from guard3d.kernels import kernel
-from guard3d.navigation.bake.baker import Baker
+from guard3d.navigation.layout import Area
+from guard3d.navigation.navmesh import NavMesh
 from guard3d.navigation.polygons import NONE, Facet, Polygon, floor_height
 from guard3d.navigation.settings import BakeSettings
 
@@ -37,15 +38,46 @@ def moved(mesh, yaw=0.0, shift=(0, 0, 0)):
     return TriangleMesh(placed(mesh.vertices, yaw, shift), mesh.triangles)
 
 
+def mesh_of(source, settings=None, obstacles=(), areas=()):
+    """Area number n costs n + 2."""
+    areas = [Area(area, number + 2) for number, area in enumerate(areas)]
+    return NavMesh(source, settings, dict(enumerate([*obstacles, *areas]))).surface
+
+
 def bake(*parts, obstacles=(), areas=(), **settings):
     """The checked mesh of some boxes and triangle meshes."""
-    mesh = Baker(source_of(*parts), BakeSettings(**settings), obstacles, areas).mesh
+    mesh = mesh_of(source_of(*parts), BakeSettings(**settings), obstacles, areas)
     assert_well_formed(mesh)
     return mesh
 
 
+def compacted(surface):
+    """A changed navmesh's surface, with no unused rows and its polygons in order of place."""
+    polygons, edges = surface.polygons, surface.edges
+    used = np.flatnonzero(polygons["edge_count"])
+    runs = [
+        np.arange(first, first + count)
+        for first, count in polygons[["first_edge", "edge_count"]][used].tolist()
+    ]
+    places = [
+        (edges[["start_x", "start_z"]][run].tolist(), polygons["high"][row])
+        for row, run in zip(used, runs, strict=True)
+    ]
+    order = sorted(range(len(used)), key=places.__getitem__)
+    rows, kept = used[order], np.concatenate([runs[place] for place in order])
+    assert len(kept) == np.count_nonzero(edges["polygon"] != NONE)
+    new_polygon, new_edge = np.full(len(polygons) + 1, NONE), np.full(len(edges) + 1, NONE)
+    new_polygon[rows], new_edge[kept] = range(len(rows)), range(len(kept))
+    polygons, edges = polygons[rows], edges[kept]
+    polygons["first_edge"] = new_edge[polygons["first_edge"]]
+    for name, numbers in (("neighbour", new_polygon), ("polygon", new_polygon), ("twin", new_edge)):
+        edges[name] = numbers[edges[name]]
+    edges["portal"] = 0
+    return surface._replace(polygons=polygons, edges=edges)
+
+
 def owners(mesh):
-    return np.repeat(np.arange(len(mesh.polygons)), mesh.polygons["edge_count"])
+    return mesh.edges["polygon"]
 
 
 def ends(mesh):

@@ -7,10 +7,9 @@ import pytest
 
 from benchmarks.levels import OUTSIDE_LEVELS, SHARED, building, solid_mesh
 from benchmarks.peer import Recast
-from guard3d.navigation.bake.baker import Baker
 from guard3d.navigation.navmesh import NavMesh
 from guard3d.navigation.settings import BakeSettings
-from tests.navigation.bake.meshes import assert_well_formed, clearance, foot_errors, moved
+from tests.navigation.bake.meshes import assert_well_formed, clearance, foot_errors, mesh_of, moved
 from tests.support import needs_peer, needs_shared
 
 LEVELS = ["building", "turned building", *(pytest.param(name, marks=needs_shared) for name in OUTSIDE_LEVELS)]
@@ -26,7 +25,7 @@ def source(name):
 @pytest.mark.parametrize("name", LEVELS)
 def test_the_floor_lies_on_the_source_and_clear_of_its_walls(name):
     settings = BakeSettings()
-    mesh = Baker(source(name), settings).mesh
+    mesh = mesh_of(source(name), settings)
     assert_well_formed(mesh)
     assert clearance(mesh, source(name), settings) >= settings.agent_radius - settings.cell_size
     assert np.mean(np.abs(foot_errors(mesh, source(name), settings)) < 0.002) > 0.99

@@ -18,7 +18,7 @@ def triangle(*corners):
 
 
 def test_a_level_bakes_the_same_100_km_from_the_origin():
-    shift = 14_000 * TILE * 0.15
+    shift = 14_000 * TILE * 0.2
     level = moved(building(20), 10, (0.013, 0, 0.017))
     near, far = bake(level), bake(moved(level, 0, (shift, 1e5, -shift)))
     assert np.allclose(plan_areas(near), plan_areas(far))
@@ -65,8 +65,8 @@ def test_a_tower_of_many_storeys_keeps_them_all():
     "parts",
     [
         [sheet((-1e7, 1e7), 0, (-1e7, 1e7))],
-        [sheet((0, 4000), 0, (0, 4000))],
-        [sheet((0, 1000), storey, (0, 1000)) for storey in range(30)],
+        [sheet((0, 5000), 0, (0, 5000))],
+        [sheet((0, 1000), storey, (0, 1000)) for storey in range(50)],
         [sheet((0, 9), 0, (0, 9))] * 5000,
     ],
     ids=["a continent", "too many tiles", "too many voxels", "too many in one tile"],
