@@ -11,6 +11,7 @@ _PLAYER_NEWS = {
     "dead": "is dead",
     "restart": "starts again",
 }
+_GUARD_NEWS = {"responded": "dealt with", "action": "begins to"}
 
 
 def plain(text: str) -> str:
@@ -28,9 +29,8 @@ def who_and_what(event: dict[str, Any], arrow: str = "->") -> tuple[str, str]:
     if kind == "transition":
         return guard or "", f"{event.get('from')} {arrow} {event.get('to')}  ({event.get('rule')})"
     if guard is not None:
-        return guard, " ".join(
-            str(event[key]) for key in ("kind", "target", "clue", "action") if key in event
-        )
+        about = (str(event[key]) for key in ("target", "clue", "action") if key in event)
+        return guard, " ".join([_GUARD_NEWS.get(kind, kind), *about])
     if kind == "scene":
         return "scene", f"{event.get('name')} begins"
     if kind == "edit":

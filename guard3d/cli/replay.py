@@ -43,6 +43,11 @@ def replay(
 def _verify(recording: "Recording") -> None:
     if difference := recording.first_difference():
         say(f"{recording.path}: {difference} (recorded by {recording.written_by})")
+        if not recording.is_from_this_release:
+            say(
+                "Guards have changed since that release, so this run cannot be expected to repeat. "
+                "The file is sound: without --verify it plays as it was recorded."
+            )
         raise typer.Exit(DIFFERS)
     say(f"{recording.path}: verified: {recording.last_tick:,} ticks ({recording.seconds:g} s), all the same")
 

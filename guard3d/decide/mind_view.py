@@ -7,8 +7,9 @@ from guard3d.config import GuardConfig
 from guard3d.decide.awareness import awareness_of
 from guard3d.decide.rows import BrainTable, Rule
 from guard3d.decide.tables import Tables
+from guard3d.decide.timers import give_up_progress
 from guard3d.errors import Guard3DError
-from guard3d.mind import FACTS, Mind, whole_ticks
+from guard3d.mind import FACTS, Mind
 
 
 class MindView:
@@ -51,8 +52,9 @@ class MindView:
     @property
     def give_up_progress(self) -> float:
         """The give-up timer, from 0 to 1."""
-        patience = max(whole_ticks(self.config.give_up_time, self._tables.tick_rate), 1)
-        return min(int(self._mind["timer_ticks"]) / patience, 1.0)
+        return give_up_progress(
+            int(self._mind["timer_ticks"]), self.config.give_up_time, self._tables.tick_rate
+        )
 
     @property
     def awareness(self) -> float:

@@ -42,6 +42,10 @@ def run_timers(mind: Mind, config: Config, tick: int, tick_rate: float) -> None:
         forget(mind)
 
 
+def give_up_progress(timer_ticks: int, give_up_time: float, tick_rate: float) -> float:
+    return min(timer_ticks / max(whole_ticks(give_up_time, tick_rate), 1), 1.0)
+
+
 @helper
 def _is_on_its_way(mind: Mind, tick_rate: float) -> bool:
     """A guard does not give up halfway to a place that it was sent to, or that it lost sight of itself."""

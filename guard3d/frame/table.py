@@ -4,7 +4,8 @@ A declaration says how a value is read from a world, how finely it is recorded, 
 made before it existed reads instead. A frame stores a column for each: a structure of arrays.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from operator import attrgetter
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -13,7 +14,6 @@ from numpy.typing import NDArray
 from guard3d.arrays import Floats, Points
 from guard3d.checks import as_choice, as_instance, unknown
 from guard3d.settings import REQUIRED
-from guard3d.world.world import World
 
 TELEPORT = 2.0  # metres in one tick; nobody is drawn on the way over more
 
@@ -22,31 +22,60 @@ Item = TypeVar("Item", bound="Row")
 Column = NDArray[Any]
 
 
+class Lazy(dict[str, Value]):
+    """Makes the value for each of `names` when it is first asked for. Of most frames, little is read."""
+
+    def __init__(self, names: Collection[str], make: Callable[[str], Any]) -> None:
+        self.names, self._make = names, make
+
+    def __missing__(self, name: str) -> Value:
+        self[name] = value = self._make(name)
+        return value
+
+
 class RowTable(NamedTuple):
     """The values of one of a frame's lists."""
 
-    setups: Sequence[Any]  # for each row, an unchanging object with an attribute for each `Setup`
-    columns: dict[str, Column]
-    labels: dict[str, list[Any]]  # what the numbers in each `Label`'s column stand for
+    setups: Sequence[Any] = ()  # for each row, an unchanging object with an attribute for each `Setup`
+    labels: dict[str, list[Any]] = {}  # noqa: RUF012 - what the numbers in each `Label`'s column stand for
+    columns: Lazy[Column] = Lazy((), {}.__getitem__)
 
     @property
     def names(self) -> list[str]:
         return [setup.name for setup in self.setups]
 
 
-class Reading(Generic[Value]):
-    """A whole number for each row, or `width` of them. `read` gives those of all rows, as an array.
+class Source(NamedTuple):
+    """Something in a world that seldom changes. `convert` makes a list of it, again whenever it has."""
 
+    path: str  # from the `owner` of the rows or, after "^", from the world
+    convert: Callable[[Any], Sequence[Any]] = list
+
+
+class Reading(Generic[Value]):
+    """A whole number for each row, or `width` of them.
+
+    `fields` names a field of the world's records, as "body.position". Given `compute`, it may name several:
+    that takes their columns, and "tick_rate", in a dict by their last names, and works on each row alone.
     `default` may be a function, which takes the rows (`frame.guards`) and gives the whole column.
-    While the flag that `only_if` names is false, a row reads None. Recordings call it `stored_as`.
+    While the flag that `only_if` names is false, a row reads None. Recordings call it `stored_as`,
+    and hold only its difference from the reading that `base` names.
     """
 
     width, step = 1, 1.0
 
     def __init__(
-        self, read: Callable[[World], Any], default: Any = REQUIRED, *, only_if: str = "", stored_as: str = ""
+        self,
+        fields: str,
+        compute: Callable[[Any], Any] | None = None,
+        default: Any = REQUIRED,
+        *,
+        only_if: str = "",
+        stored_as: str = "",
+        base: str = "",
     ) -> None:
-        self.read, self.default, self.only_if, self.stored_as = read, default, only_if, stored_as
+        self.fields, self.compute, self.default = fields.split(), compute, default
+        self.only_if, self.stored_as, self.base = only_if, stored_as, base
 
     def __set_name__(self, _owner: type, name: str) -> None:
         self.name, self.stored_as = name, self.stored_as or name
@@ -66,9 +95,6 @@ class Reading(Generic[Value]):
             return self.default(rows)
         return np.full((len(rows), self.width) if self.width > 1 else len(rows), self.default)
 
-    def is_sound(self, values: Column, labels: dict[str, list[Any]]) -> bool:
-        return True
-
     def pack(self, values: Column, origin: Floats) -> Column:
         """In steps, which a recording rounds to whole numbers."""
         return values
@@ -86,10 +112,14 @@ class Number(Reading[Value]):
     step = 0.01
 
     def pack(self, values: Column, origin: Floats) -> Column:
-        return values * (1 / self.step)
+        return np.multiply(values, 1 / self.step, order="F")  # numpy is slow along rows of three
 
     def unpack(self, steps: Column, step: float, origin: Floats) -> Column:
         return steps * step
+
+
+class Length(Number[float]):
+    step = 0.001
 
 
 class Offset(Number[Value]):
@@ -102,7 +132,7 @@ class Point(Offset[Value]):
     """It is recorded from the level's middle, so that millimetres fit in 32 bits."""
 
     def pack(self, values: Column, origin: Floats) -> Column:
-        return super().pack(values - origin, origin)
+        return super().pack(np.subtract(values, origin, order="F"), origin)
 
     def unpack(self, steps: Column, step: float, origin: Floats) -> Column:
         return steps * step + origin
@@ -126,17 +156,12 @@ class Direction(Offset[Floats]):
 
 
 class Label(Reading[Value]):
-    """One of the values that `labels` lists, of type `kind`. `read` gives its place there, or -1 for None."""
+    """One of the values that `labels` lists, of type `kind`. The field holds its place, or -1 for None."""
 
     def __init__(
-        self,
-        kind: Any,
-        read: Callable[[World], Any],
-        labels: Callable[[World], list[Any]],
-        may_be_none: bool = False,
-        **options: Any,
+        self, kind: Any, fields: str, labels: Source, may_be_none: bool = False, **options: Any
     ) -> None:
-        super().__init__(read, **options)
+        super().__init__(fields, **options)
         self.kind, self.labels, self.may_be_none = kind, labels, may_be_none
 
     def of_row(self, row: "Row", value: Any) -> Any:
@@ -166,9 +191,15 @@ class Setup(Generic[Value]):
 
 
 class Row:
-    """One guard, target or other item of a frame. No two in a list have one name."""
+    """One guard, target or other item of a frame."""
 
-    __slots__ = ("index", "name", "rows")
+    __slots__ = ("index", "rows")
+    # Where a world keeps them. Nothing else that draws, inspects or records reaches in there.
+    owner: ClassVar[str]  # the path from the world to what has `source` and `records`
+    source: ClassVar[Source]  # of `RowTable.setups`, no two of which have one `name`
+    records: ClassVar[dict[str, str]] = {}  # the paths to record arrays, by what `Reading.fields` calls them
+    name_field: ClassVar[str] = "name"
+    # Gathered from its declarations.
     readings: ClassVar[dict[str, Reading[Any]]] = {}
     setups: ClassVar[dict[str, Setup[Any]]] = {}
 
@@ -178,29 +209,31 @@ class Row:
 
     def __init__(self, rows: "Rows[Any]", index: int) -> None:
         self.rows, self.index = rows, index
-        self.name: str = rows.table.setups[index].name
+
+    @property
+    def name(self) -> str:
+        return getattr(self.rows.table.setups[self.index], self.name_field)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name!r}>"
 
-    @classmethod
-    def read_table(cls, world: World, setups: Sequence[Any]) -> RowTable:
-        table = RowTable(setups, {}, {})
-        for name, reading in cls.readings.items():
-            table.columns[name] = np.array(reading.read(world))
-            if isinstance(reading, Label):
-                table.labels[name] = reading.labels(world)
-        return table
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Row) and other.rows.table is self.rows.table and other.index == self.index
+
+    def __hash__(self) -> int:
+        return self.index
 
     @classmethod
     def interpolate(cls, before: RowTable, now: RowTable, blend: float) -> RowTable:
-        if not now.columns or not (before.setups is now.setups or before.names == now.names):
+        if not (before.setups is now.setups or before.names == now.names):
             return now
-        columns = now.columns.copy()
-        for name in columns:
+
+        def between(name: str) -> Column:
             if isinstance(reading := cls.readings[name], Position | Direction):
-                columns[name] = reading.interpolate(before.columns[name], columns[name], blend)
-        return RowTable(now.setups, columns, now.labels)
+                return reading.interpolate(before.columns[name], now.columns[name], blend)
+            return now.columns[name]
+
+        return RowTable(now.setups, now.labels, Lazy(now.columns.names, between))
 
 
 class Rows(Generic[Item]):
@@ -220,10 +253,15 @@ class Rows(Generic[Item]):
 
     @property
     def names(self) -> list[str]:
-        return self.table.names
+        return list(map(attrgetter(self.kind.name_field), self.table.setups))
 
     def find(self, name: str | None) -> Item | None:
-        return next((self[row] for row, setup in enumerate(self.table.setups) if setup.name == name), None)
+        return self[names.index(name)] if name in (names := self.names) else None
+
+    def with_id(self, wanted: int) -> Item | None:
+        """For a list whose rows have an `id`, by which others refer to them."""
+        rows = (self.column("id") == wanted).nonzero()[0].tolist() if wanted > 0 and len(self) else []
+        return self.kind(self, rows[0]) if rows else None
 
     def named(self, name: str) -> Item:
         if (found := self.find(as_instance(name, "name", str))) is None:
@@ -232,10 +270,12 @@ class Rows(Generic[Item]):
 
     def column(self, name: str) -> Column:
         """One reading of every row, read-only. For a `Label` these are places in `labels(name)`."""
-        if (values := self.table.columns.get(name)) is None:
+        if name not in self.table.columns.names:
             return self.kind.readings[as_choice(name, "reading", self.kind.readings)].default_column(self)
+        values = self.table.columns[name]
         values.flags.writeable = False
         return values
 
     def labels(self, name: str) -> list[Any]:
-        return self.table.labels[name] if name in self.table.columns else [self.kind.readings[name].default]
+        is_there = name in self.table.columns.names
+        return self.table.labels.get(name, []) if is_there else [self.kind.readings[name].default]

@@ -8,7 +8,7 @@ import numpy as np
 from guard3d.arrays import Floats, Points
 from guard3d.frame.frame import Frame
 from guard3d.frame.rows import GuardState
-from guard3d.frame.table import RowTable
+from guard3d.frame.table import Lazy, RowTable
 from guard3d.game.state import PlayerState
 from guard3d.level.level import Level
 from guard3d.recording import schema
@@ -22,7 +22,7 @@ class Moment(Frame):
     tick: int
     time: float
     tick_rate: float
-    tables: dict[str, RowTable]
+    tables: Lazy[RowTable]
     game: schema.Tick
     switches: schema.Switches
     _find_level: Callable[["Moment"], Level]

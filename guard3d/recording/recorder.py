@@ -8,13 +8,14 @@ from typing import Any, Self
 from guard3d.checks import as_instance
 from guard3d.errors import Guard3DError
 from guard3d.formats.files import FilePath, as_path
-from guard3d.frame.frame import Frame
+from guard3d.frame.frame import LISTS
 from guard3d.game.controls import Controls
 from guard3d.game.game import Game
 from guard3d.geometry.mesh import middle_of
 from guard3d.recording import schema
 from guard3d.recording.codec import encode_edit
-from guard3d.recording.writer import Sample, Writer
+from guard3d.recording.encoding import Sample, take_sample
+from guard3d.recording.writer import Writer
 from guard3d.signals import exit_on_signals
 from guard3d.world.edits import Edit
 from guard3d.world.events import Event
@@ -43,7 +44,8 @@ class Recorder:
         self._job: Future[None] | None = None
         self._game: Game | None = None
         self._samples: list[Sample] = []
-        self._lengths: list[int] = []  # of those samples' lists
+        self._tables: object = None  # of the last sample
+        self._guards = self._most_rows = self._room = 0  # of those samples; `_room` is in ticks
         self._inputs: list[dict[str, Any]] = []  # edits and restarts since the last sample
         self._ticks = self._guard_ticks = 0
         self._problem: str | None = None
@@ -77,18 +79,14 @@ class Recorder:
         inputs, self._inputs, game = self._inputs, [], self._game
         if game is None or self._problem is not None:
             return
-        world = game.world
-        if self._ticks_left(len(world.guards)) < 1:
+        sample = take_sample(game, controls, inputs, events)
+        if sample.world.tables is not self._tables or len(self._samples) >= self._room:
+            self._make_room(sample)
+        if self._ticks_left(self._guards) < 1:
             limits = f"{schema.MAX_TICKS:,} ticks or {schema.MAX_GUARD_TICKS:,} guards x ticks"
             return self._stop(f"{self.path}: the recording is full, at {limits}")
-        frame, ticks = Frame(world), len(self._samples) + 1
-        lengths = [len(table.setups) for table in frame.tables.values() if table.columns]
-        is_full = ticks > schema.MOST_BLOCK_TICKS or ticks * max(lengths) > schema.MOST_BLOCK_ROWS
-        if is_full or lengths != self._lengths:
-            self._flush()
-        self._samples.append(Sample(frame, game.state(controls), inputs + game.as_dicts(events)))
-        self._lengths = lengths
-        self._ticks, self._guard_ticks = self._ticks + 1, self._guard_ticks + len(world.guards)
+        self._samples.append(sample)
+        self._ticks, self._guard_ticks = self._ticks + 1, self._guard_ticks + self._guards
 
     def edited(self, edit: Edit) -> None:
         self._inputs.append({"kind": "edit", "guard": None, "edit": encode_edit(edit)})
@@ -112,6 +110,17 @@ class Recorder:
         if self._problem is not None and error is None:
             kept = f"the first {writer.seconds:,.1f} s are kept in {self.path}" if has_run else "none is kept"
             raise Guard3DError(f"{self._problem}; {kept}")
+
+    def _make_room(self, sample: Sample) -> None:
+        """Begin another block if this one is full, or has another number of guards."""
+        self._tables = tables = sample.world.tables
+        guards = len(tables["guards"].setups)
+        rows = max(1, *(len(tables[name].setups) for name, kind in LISTS.items() if kind.readings))
+        most_ticks = min(schema.MOST_BLOCK_TICKS, schema.MOST_BLOCK_ROWS // max(rows, self._most_rows))
+        if guards != self._guards or len(self._samples) >= most_ticks:
+            self._flush()
+        self._guards, self._most_rows = guards, max(rows, self._most_rows if self._samples else 0)
+        self._room = min(schema.MOST_BLOCK_TICKS, schema.MOST_BLOCK_ROWS // self._most_rows)
 
     def _ticks_left(self, guards: int) -> int:
         return min(

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
+from itertools import zip_longest
 from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any, NamedTuple, Self
@@ -15,22 +16,25 @@ from guard3d.checks import as_number
 from guard3d.errors import Guard3DError
 from guard3d.formats.files import FilePath, as_path
 from guard3d.frame.frame import LISTS
-from guard3d.frame.table import RowTable
+from guard3d.frame.table import Label, Lazy, RowTable
 from guard3d.game.state import PlayerState
 from guard3d.level.level import Level
 from guard3d.recording import schema
 from guard3d.recording.archive import Archive
 from guard3d.recording.codec import decode_edit
+from guard3d.recording.encoding import TakeEncoder
 from guard3d.recording.moment import Moment
-from guard3d.recording.packing import Steps, from_steps, unpack_mesh, unpack_steps
+from guard3d.recording.packing import Steps, columns_of, from_steps, unpack_mesh, unpack_steps
 from guard3d.recording.setups import SetupLog
 from guard3d.recording.verify import Difference, Rerun
+from guard3d.recording.writer import WRITTEN_BY
 from guard3d.scene.geometry import Geometry
 from guard3d.scene.scene import Scene
 from guard3d.sense.sounds import Noise
 from guard3d.settings import REQUIRED
 
 _FIRST_TICK = attrgetter("first_tick")
+_NO_STEPS = np.zeros((0, 4 * schema.MOST_COLUMNS), np.int32)
 
 
 def load_recording(path: FilePath) -> "Recording":
@@ -112,10 +116,11 @@ class Recording:
         take, block = self.take_of(tick), self._block_of(tick)
         ticks = self._ticks_in(block)[: tick - block.first_tick + 1]
         switches = next(each.switches for each in reversed(ticks) if each.switches is not None)
-        tables = dict.fromkeys(LISTS, RowTable((), {}, {}))
+        found = dict.fromkeys(LISTS, RowTable())
         if "targets" not in self._columns and ticks[-1].player is not None:
-            tables["targets"] = _as_only_target(ticks[-1].player)
-        tables |= {name: self._table(name, take, block, tick) for name in self._columns}
+            found["targets"] = _as_only_target(ticks[-1].player)
+        found |= {name: self._table(name, take, block, tick) for name in self._columns}
+        tables = Lazy(found, found.__getitem__)
         time, rate = take.time_of(tick), take.entry.tick_rate
         return Moment(tick, time, rate, tables, ticks[-1], switches, self._level_at, self._noises_at)
 
@@ -127,15 +132,32 @@ class Recording:
     def first_difference(self) -> Difference | None:
         """Simulate it again from its scene and inputs. None means that every tick came out the same."""
         for block in self.blocks:
-            take, events = self.take_of(block.first_tick), defaultdict(list)
+            take = self.take_of(block.first_tick)
             if block.first_tick == take.first_tick:
+                encoder = TakeEncoder(
+                    take.first_tick, take.first_time, take.entry.tick_rate, take.entry.origin
+                )
                 rerun = Rerun(self.scene(take.number), list(self._columns))
+            ticks, events = range(block.first_tick, block.first_tick + block.ticks), defaultdict(list)
             for event in self._read_events(block):
                 events[event["tick"]].append(event)
-            for tick in range(block.first_tick, block.first_tick + block.ticks):
-                if difference := rerun.check(self.moment(tick), events[tick]):
+            inputs = self._read_list(f"{block.folder}/ticks.json", schema.TickInput)
+            samples, refusal = rerun.run(zip(inputs, map(events.__getitem__, ticks), strict=False))
+            if len(samples) == block.ticks and self._holds(block, encoder.encode(block.folder, samples)):
+                continue  # the same bytes, so there is no need to look at each value
+            for tick, sample in zip_longest(ticks, samples):
+                moment = self.moment(tick)
+                if sample is None:
+                    return Difference(tick, moment.time, "what the game was given", "accepted", refusal)
+                if difference := rerun.compare(moment, events[tick], sample):
                     return difference
         return None
+
+    @property
+    def is_from_this_release(self) -> bool:
+        """If not, its guards may have followed other rules, and it need not verify."""
+        columns = {name: columns_of(kind) for name, kind in LISTS.items()}
+        return self.written_by == WRITTEN_BY and self._columns == columns
 
     def scene(self, take: int = 0) -> Scene:
         """The scene that was played, or the one after so many reloads."""
@@ -167,20 +189,27 @@ class Recording:
     def _table(self, name: str, take: Take, block: Block, tick: int) -> RowTable:
         with self._archive.blaming(f"the {name} in tick {tick}"):
             setups, labels = self._setups[name].at(take.first_tick, tick)
-        if not LISTS[name].kind.readings:
-            return RowTable(setups, {}, labels)
-        steps = self._steps_in(name, block, len(setups))[tick - block.first_tick]
-        columns = from_steps(LISTS[name].kind, self._columns[name], steps, np.array(take.entry.origin))
-        for key, reading in LISTS[name].kind.readings.items():
-            if key not in columns and reading.default is REQUIRED:
+        if not (LISTS[name].readings and setups):
+            return RowTable(
+                setups, labels, from_steps(LISTS[name], self._columns[name], _NO_STEPS, np.zeros(3))
+            )
+        steps = self._steps_in(name, take.number, block)[tick - block.first_tick, : len(setups)]
+        columns = from_steps(LISTS[name], self._columns[name], steps, np.array(take.entry.origin))
+        for key, reading in LISTS[name].readings.items():
+            if key not in columns.names and reading.default is REQUIRED:
                 raise self._archive.damage(schema.MANIFEST, f"the column {reading.stored_as} is missing")
-            if key in columns and not reading.is_sound(columns[key], labels):
+            if (
+                key in columns.names
+                and isinstance(reading, Label)
+                and not reading.is_sound(columns[key], labels)
+            ):
                 raise self._archive.damage(f"the {name} in tick {tick}", f"a {reading.stored_as} has no name")
-        return RowTable(setups, columns, labels)
+        return RowTable(setups, labels, columns)
 
     def _level_at(self, moment: Moment) -> Level:
         level, switches = self._level_of(self.take_of(moment.tick).number), moment.switches
-        if self._level_shows != (shown := (level, moment.tables["parts"].setups, switches)):
+        light = moment.light[0].ambient if len(moment.light) else None
+        if self._level_shows != (shown := (level, moment.tables["parts"].setups, switches, light)):
             if "parts" in self._columns:
                 with self._archive.blaming(f"the parts in tick {moment.tick}"):
                     level.part_entries = shown[1]
@@ -191,6 +220,9 @@ class Recording:
                     door.is_open, door.locked = state
                 for lamp, on in zip(level.lamps, switches.lamps_on, strict=False):
                     lamp.on = on
+            if light is not None:
+                with self._archive.blaming(f"the light in tick {moment.tick}"):
+                    level.ambient_light = light
             self._level_shows = shown
         return level
 
@@ -204,13 +236,20 @@ class Recording:
 
     # Members
 
+    def _holds(self, block: Block, members: dict[str, bytes]) -> bool:
+        """Whether a block is those members, byte for byte."""
+        lists = [schema.setups_member(block.folder, name) for name in LISTS]
+        names = {*members, *lists, f"{block.folder}/events.json"}
+        stored = {name: self._archive.read(name) for name in names if name in self._archive}
+        return stored == members and self.is_from_this_release
+
     def _read_list(self, member: str, kind: Any) -> list[Any]:
         return self._archive.parse(member, list[kind]) if member in self._archive else []
 
     def _read_setups(self, name: str) -> SetupLog:
         members = (schema.setups_member(block.folder, name) for block in self.blocks)
         changes = [change for member in members for change in self._read_list(member, schema.SetupChange)]
-        return SetupLog(LISTS[name].kind, changes)
+        return SetupLog(LISTS[name], changes)
 
     def _read_events(self, block: Block) -> list[dict[str, Any]]:
         events = self._read_list(f"{block.folder}/events.json", schema.EventEntry)
@@ -226,7 +265,9 @@ class Recording:
             raise self._archive.damage(member, f"it does not hold {block.ticks} whole ticks")
         return ticks
 
-    def _read_steps(self, name: str, block: Block, rows: int) -> Steps:
+    def _read_steps(self, name: str, take: int, block: Block) -> Steps:
+        ticks = range(block.first_tick, block.first_tick + block.ticks)
+        rows = self._setups[name].most_rows(self.takes[take].first_tick, ticks)
         packed = self._archive.read(member := f"{block.folder}/{name}.zst")
         with self._archive.blaming(member):
             return unpack_steps(packed, block.ticks, rows, sum(each.count for each in self._columns[name]))
@@ -235,4 +276,4 @@ class Recording:
 def _as_only_target(player: PlayerState) -> RowTable:
     """Release 0.1.0 recorded the player, and no list of targets."""
     columns = {key: np.array([getattr(player, key)]) for key in ("position", "crouching", "hidden")}
-    return RowTable([SimpleNamespace(name="player")], columns, {})
+    return RowTable([SimpleNamespace(name="player")], {}, Lazy(columns, columns.__getitem__))

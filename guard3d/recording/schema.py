@@ -21,6 +21,7 @@ MANIFEST = "recording.json"
 MAX_TICKS = 5_184_000  # a day, at 60 Hz
 MAX_GUARD_TICKS = 250_000_000  # 2,000 guards for half an hour, and a little more
 MOST_BLOCK_TICKS, MOST_BLOCK_ROWS = 300, 131_072  # a row is one guard, or other item, in one tick
+MOST_COLUMNS = 64
 
 
 def setups_member(folder: str, name: str) -> str:
@@ -51,7 +52,7 @@ class TakeEntry(Frozen):
     blocks: list[BlockEntry] = Field(min_length=1)
 
 
-Columns = Annotated[list[ColumnEntry], Field(max_length=64)]
+Columns = Annotated[list[ColumnEntry], Field(max_length=MOST_COLUMNS)]
 
 
 class Manifest(Frozen):
@@ -97,6 +98,12 @@ class Tick(GameState):
     switches: Switches | None = None  # in a block's first tick, and when they change
 
 
+class TickInput(Frozen):
+    """All that simulating a tick again needs of its entry."""
+
+    controls: Controls | None
+
+
 class EventEntry(Frozen):
     """An event as `simulate --json` prints it, a live edit, or the start of a scene."""
 
@@ -111,6 +118,8 @@ class EventEntry(Frozen):
     rule: str = ""
     target: str = ""
     name: str = ""
+    clue: str = ""
+    action: str = ""
     waypoint: Count = 0
     position: Point = (0, 0, 0)
     asked: bool = False

@@ -51,7 +51,7 @@ class SetupLog:
 
     def at(self, first_tick: int, tick: int) -> tuple[Sequence[Any], dict[str, list[Any]]]:
         """A `RowTable`'s set-ups and labels in a tick, of the take that begins with `first_tick`."""
-        first, end = (bisect_right(self._changes, t, key=attrgetter("tick")) for t in (first_tick - 1, tick))
+        first, end = self._after(first_tick - 1), self._after(tick)
         if first != self._first or end < self._end:
             self._start_at(first)
         for change in self._changes[self._end : end]:
@@ -63,6 +63,16 @@ class SetupLog:
         self._end = end
         self._sum = self._sum or (list(map(self._setup, self._names)), self._all_labels())
         return self._sum
+
+    def most_rows(self, first_tick: int, ticks: range) -> int:
+        """The longest that the list is in some ticks of a take."""
+        first, start, end = (self._after(tick) for tick in (first_tick - 1, ticks.start, ticks.stop - 1))
+        earlier = (self._changes[place].names for place in reversed(range(first, start)))
+        names = [next((each for each in earlier if each is not None), [])]
+        return max(map(len, names + [change.names or [] for change in self._changes[start:end]]))
+
+    def _after(self, tick: int) -> int:
+        return bisect_right(self._changes, tick, key=attrgetter("tick"))
 
     def _setup(self, name: str) -> SimpleNamespace:
         setup = SimpleNamespace(name=name)

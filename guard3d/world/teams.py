@@ -23,6 +23,7 @@ class Teams:
         self.enemies = ~(1 << np.arange(MAX_TEAMS, dtype=np.int64))  # for each, a bit for each of its enemies
         self._zones: dict[int, Any] = {}
         self._sides: Sides | None = None
+        self._list_enemies()
 
     def check(self, *names: Any) -> None:
         """Refuse names that `number_of` could not take."""
@@ -34,6 +35,7 @@ class Teams:
         if name not in self.names:
             self.names.append(name)
             self._sides = None
+            self._list_enemies()
         return self.names.index(name)
 
     def set_hostile(self, first: str, second: str, hostile: bool) -> None:
@@ -41,6 +43,13 @@ class Teams:
         one, other = self.number_of(first), self.number_of(second)
         for team, bit in ((one, 1 << other), (other, 1 << one)):
             self.enemies[team] = self.enemies[team] | bit if hostile else self.enemies[team] & ~bit
+        self._list_enemies()
+
+    def _list_enemies(self) -> None:
+        self.enemies_by_name = {
+            name: tuple(other for number, other in enumerate(self.names) if bits >> number & 1)
+            for name, bits in zip(self.names, self.enemies.tolist(), strict=False)
+        }
 
     def are_hostile(self, first: str, second: str) -> bool:
         if as_instance(first, "team", str) in self.names and as_instance(second, "team", str) in self.names:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from guard3d.arrays import Floats, copy_records
+from guard3d.arrays import Floats
 from guard3d.body import Body
 from guard3d.checks import as_flag, as_point
 from guard3d.config import Config
@@ -12,13 +12,14 @@ from guard3d.decide.brain import Brain
 from guard3d.decide.mind_view import MindView
 from guard3d.decide.rows import Rule
 from guard3d.decide.tables import Tables
+from guard3d.level.level import Level
 from guard3d.mind import Mind
 from guard3d.sense.sensor import standing_targets
 from guard3d.sense.sighting import Sighting, describe_look
 from guard3d.sense.targets import CROUCHED_HEAD, STANDING_HEAD
 from guard3d.settings import Settings
+from guard3d.world.clues import ON_THE_FLOOR
 from guard3d.world.handles import Handle
-from guard3d.world.target import Target
 
 
 class Watcher(Handle, MindView):
@@ -72,19 +73,7 @@ class Watcher(Handle, MindView):
 
     def look(self, target: Any, crouching: bool = False) -> Sighting:
         """Try the sight checks now, on a `Target`, a guard or a point. It learns nothing by that."""
-        rows, row = self._rows, slice(self.index, self.index + 1)
-        if isinstance(target, Target):
-            targets = copy_records(target._rows[target.index : target.index + 1])
-        elif isinstance(target, Watcher):
-            targets = standing_targets(
-                target.position[None], target._rows.configs.rows["eye_height"][target.index]
-            )
-        else:
-            head = CROUCHED_HEAD if as_flag(crouching, "crouching") else STANDING_HEAD
-            targets = standing_targets(np.array([as_point(target, "target_position")]), head)
-        sighting = describe_look(self._world.level, rows.bodies[row], rows.configs.rows[row], targets)
-        is_hidden = isinstance(target, Target) and (target.hidden or not target.enabled)
-        return sighting.if_hidden() if is_hidden or self._mind["is_down"] else sighting
+        return look(self._world.level, self, bool(self._mind["is_down"]), target, crouching)
 
     @property
     def target(self) -> Any:
@@ -104,6 +93,25 @@ class Watcher(Handle, MindView):
         self._tables.start_afresh(self._rows.minds.rows, self.index, self.brain, is_down)
         rule = Rule(before, cause, self.state)
         self._world._tell("transition", self, self.position, from_state=before, to_state=rule.to, rule=rule)
+
+
+def look(level: Level, watcher: Any, is_down: bool, target: Any, crouching: bool) -> Sighting:
+    """The sight checks of a guard or a camera. It and its target may be handles, or rows of a frame."""
+    bodies = np.zeros(1, Body.dtype)
+    bodies["position"], bodies["gaze"] = watcher.position, watcher.gaze
+    bodies["height"] = getattr(watcher, "height", 0.0)
+    if hasattr(target, "head_height"):
+        targets = standing_targets(target.position[None], target.head_height)
+        targets["lean"] = target.lean
+    elif hasattr(target, "config_record"):
+        head = ON_THE_FLOOR if getattr(target, "is_down", False) else target.config_record["eye_height"]
+        targets = standing_targets(target.position[None], head)
+    else:
+        head = CROUCHED_HEAD if as_flag(crouching, "crouching") else STANDING_HEAD
+        targets = standing_targets(np.array([as_point(target, "target_position")]), head)
+    sighting = describe_look(level, bodies, np.array([watcher.config_record]), targets)
+    is_hidden = getattr(target, "hidden", False) or not getattr(target, "enabled", True)
+    return sighting.if_hidden() if is_hidden or is_down else sighting
 
 
 def expose_settings(handle: type, settings: type[Settings]) -> None:

@@ -71,6 +71,7 @@ class World:
         self._guards, self._targets = Handles[Guard]("guard"), Handles[Target]("target")
         self._cameras = Handles[Camera]("camera")
         self._hooks = Hooks()
+        self._frame_reader: Any = None  # made for its first `Frame`
         self._events: list[Event] = []  # of the tick that is running, or for the next to tell of
         self._undelivered: list[Event] = []  # of ticks whose hooks raised
         self._phase_times = {"sense": 0.0, "decide": 0.0, "act": 0.0}

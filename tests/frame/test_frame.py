@@ -1,5 +1,8 @@
 """A frame is a true, read-only copy, and one declaration puts a reading in frames and in recordings."""
 
+import copy
+import gc
+import weakref
 from types import SimpleNamespace
 
 import numpy as np
@@ -50,54 +53,52 @@ def test_a_frame_outlasts_changes_and_cannot_be_changed():
 
 
 class WiserGuardState(GuardState):
-    gaze = table.Direction(lambda world: -world.facings, default=lambda guards: guards.column("facing"))
-    is_down = table.Flag(lambda world: world.awareness > 0, default=False)
-    team = table.Label(
-        str, lambda world: np.arange(len(world.guards)), lambda _: ["red", "blue"], default="grey"
+    behind = table.Direction("body.facing", lambda body: -body["facing"], lambda all: -all.column("facing"))
+    is_alarmed = table.Flag("mind.alarmed", default=False)
+    pace = table.Label(
+        str, "mind.pace", table.Source("^seed", lambda _: ["walk", "jog", "run"]), default="unknown"
     )
 
 
-class ClueState(table.Row):
-    what = table.Setup(str)
-    position = table.Point(lambda world: world.positions[: world.tick // 150] + 1)
-
-
-def clues_of(world):
-    return [SimpleNamespace(name=f"clue-{number}", what="body") for number in range(world.tick // 150)]
+class WaypointState(table.Row):
+    owner, records = "_simulation.roster", {"waypoint": "waypoints.rows"}  # noqa: RUF012
+    source = table.Source(
+        "profiles",
+        lambda guards: [SimpleNamespace(name=str(at.position)) for each in guards for at in each.route],
+    )
+    position = table.Point("waypoint.position")
 
 
 @pytest.fixture
 def later_release(monkeypatch):
     """Three more readings and another list, declared as `Frame` declares its own."""
-    for name, kind, setups in (
-        ("guards", WiserGuardState, Frame.guards.setups),
-        ("clues", ClueState, clues_of),
-    ):
-        monkeypatch.setitem(frame.LISTS, name, declared := frame.RowList(kind, setups))
-        declared.__set_name__(Frame, name)
+    for name, kind in ("guards", WiserGuardState), ("waypoints", WaypointState):
+        monkeypatch.setitem(frame.LISTS, name, kind)
+        (declared := frame.RowList(kind)).__set_name__(Frame, name)
         monkeypatch.setattr(Frame, name, declared, raising=False)
 
 
 def test_a_new_reading_or_list_is_recorded_and_verified_by_itself(later_release, tmp_path, monkeypatch):
     with load_recording(record_chase(tmp_path / "a")) as recording:
         sentry, walker = (moment := recording.moment(310)).guards
-        assert (sentry.is_down, walker.is_down, sentry.team, walker.team) == (True, False, "red", "blue")
-        assert sentry.gaze == pytest.approx(-sentry.facing)
-        assert [len(recording.moment(tick).clues) for tick in (0, 150, 310)] == [0, 1, 2]
-        assert moment.clues[1].what == "body" and moment.clues[1].position == pytest.approx(
-            walker.position + 1
+        assert (sentry.is_alarmed, walker.is_alarmed, sentry.pace, walker.pace) == (
+            True,
+            False,
+            "run",
+            "walk",
         )
+        assert sentry.behind == pytest.approx(-sentry.facing, abs=1e-3)
+        assert moment.waypoints[2].position == pytest.approx((-8, 0, 8))
         assert recording.first_difference() is None
-        monkeypatch.setattr(ClueState.position, "read", lambda world: world.positions[: world.tick // 150])
-        assert recording.first_difference()[:3:2] == (150, "clue 'clue-0': position")
+        monkeypatch.setattr(WaypointState.position, "compute", lambda fields: fields["position"] + 1)
+        assert recording.first_difference()[:3:2] == (0, "waypoint '(0.0, 0.0, 0.0)': position")
 
 
 def test_an_older_recording_reads_the_defaults(later_release):
     with load_recording(FIXTURE) as recording:
         guard = (moment := recording.moment(200)).guard("guard-1")
-        assert (guard.is_down, guard.team, len(moment.clues)) == (False, "grey", 0)
-        assert guard.gaze == pytest.approx(guard.facing)
-        assert moment.targets[0].position == pytest.approx(moment.player.position)
+        assert (guard.is_alarmed, guard.pace, len(moment.waypoints)) == (False, "unknown", 0)
+        assert guard.behind == pytest.approx(-guard.facing)
 
 
 def test_readings_and_lists_that_this_release_lacks_are_passed_over(tmp_path, request, monkeypatch):
@@ -105,4 +106,14 @@ def test_readings_and_lists_that_this_release_lacks_are_passed_over(tmp_path, re
     path = record_chase(tmp_path / "a")
     monkeypatch.undo()
     with load_recording(path) as recording:
-        assert not hasattr(recording.at(1).guards[0], "gaze") and recording.first_difference() is None
+        assert not hasattr(recording.at(1).guards[0], "behind") and recording.first_difference() is None
+
+
+def test_a_world_that_has_given_a_frame_can_be_copied_and_is_freed():
+    world = Scene(YARD).build_world()
+    Frame(world)
+    assert copy.deepcopy(world._frame_reader) is None
+    gone = weakref.ref(world)
+    del world
+    gc.collect()
+    assert gone() is None

@@ -131,7 +131,7 @@ def test_a_crowd_is_stored_in_bounded_blocks_and_few_bytes(tmp_path, monkeypatch
 def test_packing_is_exact_for_any_numbers():
     for shape in (1, 3, 5), (2, 0, 5), (9, 4, 3):
         numbers = np.random.default_rng(0).integers(-(2**31), 2**31, shape).astype(np.int32)
-        assert np.array_equal(unpack_steps(pack_steps(numbers), *shape), numbers)
+        assert np.array_equal(unpack_steps(pack_steps(numbers.transpose(2, 0, 1)), *shape), numbers)
 
 
 def push(game):
