@@ -11,7 +11,6 @@ _PLAYER_NEWS = {
     "dead": "is dead",
     "restart": "starts again",
 }
-_GUARD_NEWS = {"responded": "dealt with", "action": "begins to"}
 
 
 def plain(text: str) -> str:
@@ -30,7 +29,7 @@ def who_and_what(event: dict[str, Any], arrow: str = "->") -> tuple[str, str]:
         return guard or "", f"{event.get('from')} {arrow} {event.get('to')}  ({event.get('rule')})"
     if guard is not None:
         about = (str(event[key]) for key in ("target", "clue", "action") if key in event)
-        return guard, " ".join([_GUARD_NEWS.get(kind, kind), *about])
+        return guard, " ".join(["responded to" if kind == "responded" else kind, *about])
     if kind == "scene":
         return "scene", f"{event.get('name')} begins"
     if kind == "edit":

@@ -163,8 +163,8 @@ class WatcherState(Row):
         mind: Any = np.zeros(1, Mind.dtype).view(np.recarray)[0]
         figure: Any = np.zeros(1, TargetRecord.dtype).view(np.recarray)[0]
         mind.team, mind.has_notes, notes = teams.number_of(self.team), True, self.notes
-        mind.notes.target, mind.notes.unmasked_as = notes >> 7, (notes >> 1 & 63) - 1
-        mind.notes.is_suspect = notes & 1
+        mind.notes["target"], mind.notes["unmasked_as"] = notes >> 7, (notes >> 1 & 63) - 1
+        mind.notes["is_suspect"] = notes & 1
         figure.id, figure.position, figure.team = other.id, other.position, teams.number_of(other.team)
         figure.is_guard = isinstance(other, GuardState)
         enemies, zones = teams.sides(frame.level)

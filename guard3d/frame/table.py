@@ -25,7 +25,7 @@ Column = NDArray[Any]
 class Lazy(dict[str, Value]):
     """Makes the value for each of `names` when it is first asked for. Of most frames, little is read."""
 
-    def __init__(self, names: Collection[str], make: Callable[[str], Any]) -> None:
+    def __init__(self, names: Collection[str], make: Callable[[str], Value]) -> None:
         self.names, self._make = names, make
 
     def __missing__(self, name: str) -> Value:
@@ -38,7 +38,7 @@ class RowTable(NamedTuple):
 
     setups: Sequence[Any] = ()  # for each row, an unchanging object with an attribute for each `Setup`
     labels: dict[str, list[Any]] = {}  # noqa: RUF012 - what the numbers in each `Label`'s column stand for
-    columns: Lazy[Column] = Lazy((), {}.__getitem__)
+    columns: Lazy[Column] = Lazy((), dict[str, Column]().__getitem__)
 
     @property
     def names(self) -> list[str]:

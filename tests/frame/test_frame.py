@@ -5,7 +5,6 @@ import gc
 import weakref
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 
 from guard3d import Frame, Guard3DError, Scene, load_recording, load_scene
@@ -61,7 +60,7 @@ class WiserGuardState(GuardState):
 
 
 class WaypointState(table.Row):
-    owner, records = "_simulation.roster", {"waypoint": "waypoints.rows"}  # noqa: RUF012
+    owner, records = "_simulation.roster", {"waypoint": "waypoints.rows"}
     source = table.Source(
         "profiles",
         lambda guards: [SimpleNamespace(name=str(at.position)) for each in guards for at in each.route],

@@ -19,6 +19,8 @@ low = [8, 0, -9]
 high = [8.2, 2, -7]
 [[level.lamp]]
 position = [0, 3, 0]
+[[camera]]
+position = [0, 3, 0]
 [heist]
 shards = [[-9, 0, 9]]
 """
@@ -78,11 +80,26 @@ def use_whole(path):
             for guard in moment.guards:
                 assert guard.state and guard.facts and guard.route and guard.config and guard.route_mode
                 str([guard.last_rule, guard.goal, guard.last_known_position, guard.time_unsensed])
+            str([(camera.state, camera.pan, camera.facing, camera.target) for camera in moment.cameras])
+            str([(clue.name, clue.subject) for clue in moment.clues])
+            str([moment.is_hostile("guards", "intruders"), moment.ambient_light])
         str(recording.first_difference())
 
 
 @pytest.mark.parametrize(
-    "member", ["recording.json", "ticks.json", "events.json", "cast.json", "targets.json", "parts.json"]
+    "member",
+    [
+        "recording.json",
+        "ticks.json",
+        "events.json",
+        "cast.json",
+        "targets.json",
+        "parts.json",
+        "clues.json",
+        "cameras.json",
+        "teams.json",
+        "light.json",
+    ],
 )
 def test_a_value_of_the_wrong_type_gets_one_clear_line_or_does_no_harm(tmp_path, member):
     members, refusals = record_everything(path := tmp_path / "a"), []
