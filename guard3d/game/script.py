@@ -10,7 +10,7 @@ from guard3d.game.player import Player
 from guard3d.game.reach import LINK_REACH, crossings_from
 from guard3d.geometry.vectors import flat_distance
 
-_AT_CORNER = 0.01  # metres
+_AT_CORNER, _ROUND_CORNER = 0.01, 1e-4  # metres
 
 
 class Stop(NamedTuple):
@@ -77,7 +77,10 @@ class Script:
 
     def _is_at(self, position: Vector, corner: Vector) -> bool:
         same_floor = abs(position[1] - corner[1]) < self._player.world.level.settings.agent_height / 2
-        return same_floor and flat_distance(position, corner) < _AT_CORNER
+        # A turn that is begun a little short of a corner runs into the wall there.
+        player = self._player
+        is_caught = player.was_turned_aside and math.hypot(*player.velocity) < 0.01 and len(self._corners) > 1
+        return same_floor and flat_distance(position, corner) < (_ROUND_CORNER if is_caught else _AT_CORNER)
 
     def _head_for(self, position: Vector, corner: Vector, pace: str) -> Controls:
         sprint, crouch = pace == "sprint", pace == "crouch"

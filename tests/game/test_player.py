@@ -152,3 +152,11 @@ def test_the_script_carries_on_from_wherever_a_person_left_the_player():
 def test_bad_controls_are_refused(fields):
     with pytest.raises(Guard3DError, match=next(iter(fields))):
         Controls(**fields)
+
+
+def test_the_script_rounds_a_corner_wherever_its_last_stride_ends():
+    wall = "[[level.box]]\nlow = [4, 0, 0]\nhigh = [5, 3, 6]\n"
+    for z in np.arange(4, 4.05, 0.005):
+        game = game_of(wall, f"[player]\nposition = [3, 0, {z}]\nroute = [[7, 0, 2]]")
+        run(game, 4)
+        assert game.player.position == pytest.approx((7, 0, 2), abs=0.02)
