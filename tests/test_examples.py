@@ -1,11 +1,15 @@
 """Every example runs and does what it says. The games are played with real keys."""
 
 import runpy
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from tests.windows import open_window, run_python
+from guard3d import check, load_scene
+from tests.scene.support import kinds_of, run
+from tests.windows import PATIENCE, open_window, run_python
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 PRINTED = {
@@ -40,7 +44,7 @@ exec(compile(open(__file__).read(), __file__, "exec"))
 
 
 def test_no_example_is_left_out():
-    others = {"panda3d_game.py", "test_my_guards.py", "ursina_first_person.py"}
+    others = {"blender_bank.py", "panda3d_game.py", "test_my_guards.py", "ursina_first_person.py"}
     assert {path.name for path in EXAMPLES.glob("*.py")} == {*PRINTED, *others}
 
 
@@ -53,6 +57,38 @@ def test_a_headless_example_prints_its_answers(name):
 def test_the_example_tests_pass():
     names = runpy.run_path(str(EXAMPLES / "test_my_guards.py"))
     assert len([test() for name, test in names.items() if name.startswith("test_")]) == 2
+
+
+@pytest.mark.skipif(not shutil.which("blender"), reason="needs Blender")
+def test_a_level_that_blender_exports_is_won_with_no_scene_file(tmp_path):
+    script = [
+        "--python-exit-code",
+        "1",
+        "--python",
+        EXAMPLES / "blender_bank.py",
+        "--",
+        tmp_path / "bank.glb",
+    ]
+    command = ["blender", "--background", "--factory-startup", *script]
+    subprocess.run(command, check=True, capture_output=True, timeout=PATIENCE)
+    scene = load_scene(tmp_path / "bank.glb")
+    game = scene.build_game()
+    (bob,), (camera,), level = game.world.guards, game.world.cameras, game.world.level
+    assert (scene.title, bob.name, bob.brain.name, bob.sight_range) == ("The bank", "Bob", "stealth", 7)
+    assert [stop.position for stop in bob.route] == [(-3, 0, -2.5), (4.5, 0, -2.5), (4.5, 0, -6)]
+    assert [(stop.wait, stop.facing) for stop in bob.route] == [((2, 3), None), (None, None), (6, (-1, 0, 0))]
+    assert camera.facing == pytest.approx((0.612, -0.5, 0.612), abs=1e-3) and camera.pan == 30
+    assert (level.lamps[0].radius, level.lamps[0].brightness, level.obstacles[0].box.yaw) == (9, 0.8, 30)
+    assert check(scene) == [] and level.doors[0].locked
+    assert [kind for kind in kinds_of(run(game, 15)) if kind != "waypoint"] == [
+        "action",
+        "shard",
+        "unlocked",
+        "won",
+    ]
+    assert (
+        "won" in run_python("-m", "guard3d", "simulate", "bank.glb", "--seconds", "15", cwd=tmp_path).stdout
+    )
 
 
 def test_in_the_ursina_game_a_guard_catches_the_player_who_starts_again(tmp_path):

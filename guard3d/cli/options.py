@@ -13,7 +13,7 @@ SceneName = Annotated[
     str,
     typer.Argument(
         metavar="SCENE",
-        help="A scene file, or one of: courtyard, keep, sightline, warehouse, embassy, crowd.",
+        help="A scene file, a tagged model, or courtyard, keep, sightline, warehouse, embassy or crowd.",
     ),
 ]
 ScreenshotFile = Annotated[

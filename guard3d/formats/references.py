@@ -5,7 +5,9 @@ be able to pass off some other file on the machine as a part of itself.
 """
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
@@ -30,6 +32,19 @@ TEXTURE = FileKind(
     may_leave_folder=True,
 )
 
+_sought: ContextVar[dict[Path, None] | None] = ContextVar("sought", default=None)
+
+
+@contextmanager
+def noting_files() -> Iterator[dict[Path, None]]:
+    """Gathers the files that are sought inside, whether or not they are there, for a reload to watch."""
+    files: dict[Path, None] = {}
+    token = _sought.set(files)
+    try:
+        yield files
+    finally:
+        _sought.reset(token)
+
 
 def referenced_file(owner: Path, reference: str, kind: FileKind) -> Path:
     """The file that `owner` names, with links followed. URIs must have been percent-decoded already."""
@@ -45,8 +60,11 @@ def referenced_file(owner: Path, reference: str, kind: FileKind) -> Path:
             problem = "is outside this file's folder; move it in, or export as one file"
         elif path.suffix.lower() not in kind.suffixes:
             problem = f"must be a {' or '.join(kind.suffixes)} file"
-        elif os.path.isfile(path):
-            return path
+        else:
+            if (sought := _sought.get()) is not None:
+                sought[path] = None
+            if os.path.isfile(path):
+                return path
     raise Guard3DError(f"{named} {problem}")
 
 

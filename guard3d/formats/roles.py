@@ -5,7 +5,9 @@ import re
 from guard3d.formats.model import Material
 
 MARKERS = ("guard", "camera", "player", "goal", "shard", "zone")  # their triangles only show where they are
-ROLES = (*MARKERS, "door", "crate", "glass", "foliage", "colonly", "ignore")
+REGIONS = ("zone", "area")  # a room's walls may be grouped under one
+_IN_SCENES = ("door", "crate", "area", "link", "lamp", "crowd", "clue", "locker", "disguise", "alarm")
+ROLES = (*MARKERS, *_IN_SCENES, "glass", "foliage", "colonly", "ignore")
 
 _GODOT_WORDS = {"noimp": "ignore"}
 _SUFFIX = re.compile(rf"-({'|'.join([*ROLES, *_GODOT_WORDS])})(?:\.\d+)*\s*$", re.IGNORECASE | re.ASCII)
@@ -21,8 +23,8 @@ def split_role(name: str) -> tuple[str, str | None]:
 
 def inherited_role(name: str, parent_role: str | None) -> str | None:
     """The role of a node that has no suffix of its own."""
-    # A room's walls may be grouped under its zone. A nameless child is an exporter's, and holds its mesh.
-    return None if parent_role == "zone" and name else parent_role
+    # A nameless child is an exporter's, and holds its parent's mesh.
+    return None if parent_role in REGIONS and name else parent_role
 
 
 def surface_kind(role: str | None, material: Material) -> str:

@@ -19,6 +19,7 @@ RISES = ("+x", "-x", "+z", "-z")
 _IS_HIGH = np.array(list(product((False, True), repeat=3)))  # corner 4x + 2y + z
 _FACES = np.array([(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)])
 _TRIANGLES = _FACES[:, [0, 1, 2, 0, 2, 3]].reshape(12, 3).astype(np.int32)
+_EDGES_TRIED = 64
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,21 @@ class Box:
         triangles = lowered[_TRIANGLES].astype(np.int32)
         has_area = (triangles != np.roll(triangles, 1, axis=1)).all(axis=1)
         return TriangleMesh(self.corners(), triangles[has_area])
+
+
+def upright_box_round(mesh: TriangleMesh) -> Box:
+    """The box of least plan area round a mesh. One of its sides lies along one of the longest edges."""
+    corners = mesh.vertices[mesh.triangles]
+    edges = (corners - np.roll(corners, 1, axis=1)).reshape(-1, 3)[:, ::2]
+    x, z = edges[np.argsort(-np.hypot(*edges.T), kind="stable")[:_EDGES_TRIED]].T
+    points, boxes = mesh.vertices[np.unique(mesh.triangles)], []
+    for yaw in dict.fromkeys([0.0, *((np.degrees(np.arctan2(x, z)) + 45).round(3) % 90 - 45).tolist()]):
+        cos, sin = cos_sin(yaw)
+        axes = np.array([(cos, 0, -sin), (0, 1, 0), (sin, 0, cos)])
+        low, high = (along := points @ axes.T).min(axis=0), along.max(axis=0)
+        centre, half = (low + high) / 2 @ axes, (high - low) / 2
+        boxes.append((round(half[0] * half[2], 6), centre - half, centre + half, yaw))
+    return Box(*min(boxes, key=lambda each: each[0])[1:])
 
 
 def blocks(lows: Floats, highs: Floats) -> TriangleMesh:

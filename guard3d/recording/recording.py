@@ -169,7 +169,7 @@ class Recording:
             for number in range(entry.meshes)
         ]
         with archive.blaming(folder):
-            geometry = Geometry(tuple(unpack_mesh(*mesh) for mesh in packed), entry.routes)
+            geometry = Geometry(tuple(unpack_mesh(*mesh) for mesh in packed), entry.routes, entry.things)
             return Scene(text.decode(), geometry=geometry, name=entry.name)
 
     def tick_at(self, seconds: float) -> int:

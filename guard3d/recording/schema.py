@@ -13,6 +13,7 @@ from guard3d.game.state import Count, Frozen, GameState, Number, Point
 from guard3d.level.part import PartEntry
 from guard3d.level.parts import Door, Lamp
 from guard3d.recording.codec import decode
+from guard3d.scene.things import Thing
 
 FORMAT = 1
 KIND = "guard3d recording"
@@ -49,6 +50,7 @@ class TakeEntry(Frozen):
     origin: Point
     meshes: Count
     routes: dict[str, list[Point]]
+    things: tuple[Thing, ...] = ()
     blocks: list[BlockEntry] = Field(min_length=1)
 
 

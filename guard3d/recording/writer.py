@@ -31,7 +31,7 @@ class Writer:
         self._draft.add(members)
         first_time = self.seconds + 1 / self._takes[-1]["tick_rate"] if self._takes else 0.0
         self._encoder = TakeEncoder(self.ticks, first_time, tick_rate, origin)
-        geometry = {"meshes": len(meshes), "routes": scene.geometry.routes}
+        geometry = {"meshes": len(meshes), "routes": scene.geometry.routes, "things": scene.geometry.things}
         self._takes.append(dict(name=name, tick_rate=tick_rate, origin=origin, **geometry, blocks=[]))
 
     def write_block(self, samples: list[Sample]) -> None:

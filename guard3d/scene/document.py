@@ -31,7 +31,7 @@ class SceneDocument:
         self.error: str | None = None  # why the file, as it is now, is not what is running
         self._pending: tuple[Scene, Merge] | None = None
         self._stamps: list[Stamp] = []
-        self._model_stamps = _stamps(scene.files)
+        self._model_stamps = _stamps(scene.watched_files)
 
     @property
     def name(self) -> str:
@@ -40,7 +40,7 @@ class SceneDocument:
     @property
     def own_path(self) -> Path | None:
         """The file that Save writes to. None for a scene that is saved as a copy."""
-        return None if self.scene.is_bundled else self.scene.path
+        return None if self.scene.is_bundled or self.scene.is_model else self.scene.path
 
     @property
     def conflicts(self) -> list[str]:
@@ -56,7 +56,7 @@ class SceneDocument:
         """Reload if the file or one of its models has changed, keeping unsaved edits. True if it did."""
         if self.scene.path is None:
             return False
-        earlier, self._stamps = self._stamps, _stamps([self.scene.path, *self.scene.files])
+        earlier, self._stamps = self._stamps, _stamps([self.scene.path, *self.scene.watched_files])
         return self._stamps != earlier and self._read_file(self.scene.path)
 
     def resolve(self, keep_mine: bool) -> None:
@@ -90,7 +90,7 @@ class SceneDocument:
         """Write a new file, which is then the one that is open. No other file is touched."""
         with _saving():
             written = self._write()
-            folder = self.own_path.parent if self.own_path else Path.cwd()
+            folder = self.scene.path.parent if self.scene.path and not self.scene.is_bundled else Path.cwd()
             text = with_meshes(written.text, self._copy_models(folder) if self.scene.is_bundled else {})
             path = write_file(folder / f"{Path(self.name).stem}{suffix}.toml", text.encode(), replace=False)
             saved = Scene(_as_read(text), path, self.scene.geometry)
@@ -98,8 +98,8 @@ class SceneDocument:
 
     def _write(self) -> Written:
         text = self.scene.text
-        if self.scene.path and self.scene.path.is_file():
-            as_it_is = self.scene.path.read_bytes().decode(errors="replace")
+        if self.own_path and self.own_path.is_file():
+            as_it_is = self.own_path.read_bytes().decode(errors="replace")
             text = as_it_is if _as_read(as_it_is) == text else text  # with its own line endings
         return write_changes(text, self.scene.spec, self._made, list(self._changes), self._changes.world)
 
@@ -114,7 +114,7 @@ class SceneDocument:
 
     def _adopt(self, saved: Scene, written: Written, message: str) -> str:
         self.scene, self._made = saved, written.made
-        self._model_stamps = _stamps(saved.files)
+        self._model_stamps = _stamps(saved.watched_files)
         self.error = self._pending = None
         self._changes.mark_saved(but=written.left_out)
         if written.left_out:
@@ -128,7 +128,7 @@ class SceneDocument:
         try:
             with blaming(path):
                 text = read_scene_text(path)
-            if text == self.scene.text and self._model_stamps == _stamps(self.scene.files):
+            if text == self.scene.text and self._model_stamps == _stamps(self.scene.watched_files):
                 return False
             scene = Scene(text, path)
             merged = self._merge(scene)
@@ -157,7 +157,7 @@ class SceneDocument:
             self.scene = running
             raise
         self._pending = None
-        self._model_stamps = _stamps(scene.files)
+        self._model_stamps = _stamps(scene.watched_files)
         if unsaved.edits:
             self._changes.apply(unsaved)
 

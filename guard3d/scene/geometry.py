@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from guard3d.arrays import Vector
 from guard3d.errors import Guard3DError
-from guard3d.formats import read_model
+from guard3d.formats import Model, read_model
+from guard3d.formats.references import noting_files
 from guard3d.formats.tiled import TILED_SUFFIXES, read_tiled
 from guard3d.geometry.grid import read_grid
 from guard3d.geometry.mesh import TriangleMesh
@@ -15,6 +16,7 @@ from guard3d.level.loading import LevelMeshes, level_meshes
 from guard3d.level.parts import MATERIALS
 from guard3d.scene.parsing import blaming, entry
 from guard3d.scene.spec import LevelSpec, ModelSpec
+from guard3d.scene.things import Thing, is_tagged, take_things, with_unique_names
 
 
 class Geometry(NamedTuple):
@@ -24,6 +26,8 @@ class Geometry(NamedTuple):
     # the glass of each follows, and then the foliage of each.
     meshes: tuple[TriangleMesh, ...]
     routes: dict[str, list[Vector]]  # the named lines of a Tiled map
+    things: tuple[Thing, ...] = ()  # what is tagged in the models
+    named_files: tuple[Path, ...] = ()  # the buffers, materials and tilesets that those files name
 
 
 class Piece(NamedTuple):
@@ -35,26 +39,30 @@ class Piece(NamedTuple):
 
 
 def read_geometry(level: LevelSpec, folder: Path) -> Geometry:
-    meshes, routes = [], {}
+    meshes, routes, things = [], {}, []
     with blaming("level"):
-        _refuse_unused_keys(level)
-    with blaming("level.mesh"):
-        if _is_tiled(level):
-            path = folder / str(level.mesh)
-            mesh, lines = read_tiled(path, level.wall_layers, level.tile_size, level.wall_height)
-            routes = {name: [(float(x), float(y), float(z)) for x, y, z in lines[name]] for name in lines}
-            meshes.append(LevelMeshes(mesh))
-        elif level.mesh is not None:
-            meshes.append(_read_meshes(folder / level.mesh, level.scale, level.up))
-    for index, model in enumerate(level.model):
-        with blaming(entry("level.model", index)):
-            meshes.append(_read_meshes(folder / model.mesh, model.scale, model.up))
+        refuse_unused_keys(level)
+    with noting_files() as named_files:
+        for index, table in enumerate(model_tables(level), -(level.mesh is not None)):
+            with blaming("level.mesh" if table is level else entry("level.model", index)):
+                if table is level and _is_tiled(level):
+                    path = folder / str(level.mesh)
+                    mesh, lines = read_tiled(path, level.wall_layers, level.tile_size, level.wall_height)
+                    routes = {name: [(x, y, z) for x, y, z in lines[name].tolist()] for name in lines}
+                    meshes.append(LevelMeshes(mesh))
+                else:
+                    scenery, found = read_scenery(table, folder, for_drawing=False)
+                    meshes.append(level_meshes(scenery))
+                    things += found
     kinds = len(MATERIALS) if any(len(mesh.triangles) for each in meshes for mesh in each[1:]) else 1
-    return Geometry(tuple(each[kind] for kind in range(kinds) for each in meshes), routes)
+    by_kind = tuple(each[kind] for kind in range(kinds) for each in meshes)
+    return Geometry(by_kind, routes, with_unique_names(things), tuple(named_files))
 
 
-def _read_meshes(path: Path, scale: float, up: str) -> LevelMeshes:
-    return level_meshes(read_model(path, scale, up, for_drawing=False))
+def read_scenery(table: LevelSpec | ModelSpec, folder: Path, for_drawing: bool) -> tuple[Model, list[Thing]]:
+    """The model that a table names, less the doors, crates and markers that it gives the scene as things."""
+    model = read_model(folder / str(table.mesh), table.scale, table.up, for_drawing=for_drawing)
+    return take_things(model) if (is_tagged(model) if table.tags is None else table.tags) else (model, [])
 
 
 def model_tables(level: LevelSpec) -> list[LevelSpec | ModelSpec]:
@@ -93,12 +101,13 @@ def _is_tiled(level: LevelSpec) -> bool:
     return level.mesh is not None and level.mesh.lower().endswith(TILED_SUFFIXES)
 
 
-def _refuse_unused_keys(level: LevelSpec) -> None:
+def refuse_unused_keys(level: LevelSpec) -> None:
     """A `scale` beside a grid would do nothing, and its author would not know."""
     is_model, has_tiles = has_model(level), _is_tiled(level) or level.grid
     for key, applies, subject in (
         ("scale", is_model, "a model file; a grid or Tiled map takes tile_size"),
         ("up", is_model, "a model file"),
+        ("tags", is_model, "a model file"),
         ("tile_size", has_tiles, "a grid or Tiled map; a model file takes scale"),
         ("wall_height", has_tiles, "a grid or Tiled map"),
         ("wall_layers", _is_tiled(level), "a Tiled map"),

@@ -6,18 +6,23 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from reprlib import repr as brief
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from guard3d.checks import as_choice
 from guard3d.errors import Guard3DError
 from guard3d.level.part import PARTS
-from guard3d.scene.spec import FORMAT, SceneSpec
+from guard3d.scene.spec import FORMAT, LevelSpec, SceneSpec
+from guard3d.scene.values import Table
 from guard3d.world.roster import MAX_GUARDS
+
+Tables = dict[str, Any]  # as TOML gives them
+Kind = TypeVar("Kind", bound=Table)
 
 _MESH_PATH = re.compile(r'(\bmesh[ \t]*=[ \t]*")([^"\n]*)"')
 _SEPARATOR = re.compile(r"\\\\|\\(?!u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})")
+_UNWRITABLE = r'["\\\x00-\x1f\x7f\ud800-\udfff]'  # these need an escape, but in a path a backslash is a slash
 _SLIPS = {
     "[\xa0\u2018-\u201e]": "retype its curly quotes or no-break spaces",
     r"[=,\[\s-]\.\d": "write 0.5, not .5",
@@ -45,8 +50,19 @@ def with_forward_slashes(text: str) -> str:
     return _MESH_PATH.sub(lambda path: f'{path[1]}{_SEPARATOR.sub("/", path[2])}"', text)
 
 
+def quoted_path(path: str) -> str:
+    """As a scene file writes it."""
+    if re.search(_UNWRITABLE, path):
+        raise Guard3DError(f"{path!r}: a scene cannot name this file; rename it without the odd character")
+    return f'"{path}"'
+
+
 def parse_scene(text: str) -> SceneSpec:
-    """Check everything that can be checked without the level's geometry."""
+    """Check everything that can be checked without the level's files."""
+    return as_spec(parse_tables(text))
+
+
+def parse_tables(text: str) -> Tables:
     _check_guard_count(len(re.findall(r"^[ \t]*\[\[guard\]\]", text, re.MULTILINE)))  # before the slow part
     tables = _parse_toml(with_forward_slashes(text))
     version = tables.get("format")
@@ -54,12 +70,26 @@ def parse_scene(text: str) -> SceneSpec:
         raise Guard3DError(
             f"format {brief(version)} is newer than this release reads ({FORMAT}): upgrade guard3d"
         )
-    try:
-        spec = SceneSpec.model_validate(tables)
-    except ValidationError as error:
-        raise Guard3DError(_describe(error.errors(include_url=False)[0], tables)) from None
-    _check_across_tables(spec)
+    return tables
+
+
+def as_spec(tables: Tables) -> SceneSpec:
+    _check_across_tables(spec := validated(SceneSpec, tables))
     return spec
+
+
+def level_files(tables: Tables) -> LevelSpec | None:
+    """[level] without its parts, which may be whole only once its files are read. None if it names none."""
+    if not isinstance(level := tables.get("level"), dict) or not (level.get("model") or "mesh" in level):
+        return None
+    return validated(SceneSpec, {"level": {key: level[key] for key in level if key not in PARTS}}).level
+
+
+def validated(table: type[Kind], keys: Tables) -> Kind:
+    try:
+        return table.model_validate(keys)
+    except ValidationError as error:
+        raise Guard3DError(_describe(error.errors(include_url=False)[0], keys, table is SceneSpec)) from None
 
 
 def _parse_toml(text: str) -> dict[str, Any]:
@@ -75,11 +105,11 @@ def _parse_toml(text: str) -> dict[str, Any]:
         raise Guard3DError(f"not valid TOML: {error}{quoted}{hint}") from None
 
 
-def _describe(error: Any, tables: dict[str, Any]) -> str:
+def _describe(error: Any, tables: Tables, is_whole_scene: bool) -> str:
     path = list(error["loc"])
     if error["type"] == "missing":
         key = path.pop()
-        message = f"{key} is missing" if path else f"the [{key}] table is missing"
+        message = f"{key} is missing" if path or not is_whole_scene else f"the [{key}] table is missing"
     elif error["type"] == "list_type" and isinstance(error["input"], dict):
         message = f"write its heading in double brackets, [[{'.'.join(map(str, path))}]]"
     elif error["type"] == "list_type":
@@ -100,7 +130,7 @@ def _place(path: Sequence[str | int], node: Any) -> str:
         node = node[step] if isinstance(node, dict) or isinstance(step, int) else None
         if isinstance(step, str):
             keys.append(step)
-        elif keys[-1] in ("route", "shards", "wall_layers"):
+        elif keys[-1] in ("route", "shards", "wall_layers", "leave_out"):
             keys[-1] += f"[{step}]"
         else:
             places.append(entry(".".join(keys), step, node.get("name") if isinstance(node, dict) else None))

@@ -46,9 +46,15 @@ class _Track(NamedTuple):
 
 
 def place_game(spec: SceneSpec, world: World) -> Placement:
-    """`world` is the scene's, and is used up. The longest patrol that can be slipped past is chosen."""
+    """The longest patrol that can be slipped past. Any guards, start or goal that the scene has are kept.
+
+    `world` is the scene's, and is used up.
+    """
+    people = [*world.positions, *(target.position for target in world.targets)]
+    for target in world.targets:
+        target.remove()
     navmesh, empty = world.level.navmesh, world.snapshot()
-    middle = world.guards[0].position if world.guards else main_floor_centre(world.level, REACH / 2)
+    middle = people[0] if people else main_floor_centre(world.level, REACH / 2)
     places, walks = _places_round(navmesh, middle)
     best: tuple[float, Placement] | None = None
     for patrol, facing in [(places[:0], None)] if world.guards else _patrols(places, walks):
@@ -102,15 +108,20 @@ def _placements(
     track = _watch(world)
     world.restore(at_start)
     danger = _danger(world, track, places, _BERTH["crouch"])
-    safe_for = np.where(danger.any(axis=0), danger.argmax(axis=0), len(danger)) * _STEP
+    safe_for = _safe_for(danger)
     away = np.minimum(_gaps(places, track.positions.reshape(-1, 3)[:: len(world.guards)]), _WELL_AWAY)
     appeal = away - 2 * np.abs(places[:, 1] - places[0, 1]) - walks / 10
     safest = np.flatnonzero(safe_for == safe_for.max())
-    for start in _spaced(places[safest[np.argsort(-appeal[safest], kind="stable")]], walks.max() / 3):
+    starts = places[safest[np.argsort(-appeal[safest], kind="stable")]]
+    if spec.player is not None:
+        starts = np.array([spec.player.position])
+        safe_for = _safe_for(_danger(world, track, starts, _BERTH["crouch"]))
+    for start in _spaced(starts, walks.max() / 3):
         lengths = _walks(navmesh, start, places)
         beyond = appeal + lengths - walks - 20 * danger.mean(axis=0)
         goals = np.flatnonzero(np.linalg.norm(places - start, axis=1) > max(_LEAST_WALK, walks.max() / 2))
-        for goal in _spaced(places[goals[np.argsort(-beyond[goals], kind="stable")]], walks.max() / 3):
+        goals = places[goals[np.argsort(-beyond[goals], kind="stable")]]
+        for goal in _spaced(np.array([spec.goal.position]) if spec.goal else goals, walks.max() / 3):
             radius = 1.0 if np.linalg.norm(goal - start) > 2 * _LEAST_WALK else 0.5
             placement = Placement(places[:0], None, start, goal, radius, None)
             yield float(safe_for.max()), placement
@@ -145,6 +156,11 @@ def _danger(world: World, track: _Track, points: Points, berth: float) -> Bools:
     return danger
 
 
+def _safe_for(danger: Bools) -> Floats:
+    """The seconds until a player who stands at each point is noticed."""
+    return np.where(danger.any(axis=0), danger.argmax(axis=0), len(danger)) * _STEP
+
+
 def _crossings(
     world: World, track: _Track, start: Floats, goal: Floats
 ) -> Iterator[tuple[tuple[float, str], bool]]:
@@ -168,7 +184,7 @@ def _wins_unnoticed(spec: SceneSpec, world: World, placement: Placement) -> bool
     route = [{"position": start, "wait": wait}, {"position": goal, "pace": pace}]
     tables = {
         "player": PlayerSpec.model_validate({"position": start, "route": route}),
-        "goal": GoalSpec.model_validate({"position": goal, "radius": placement.goal_radius}),
+        "goal": spec.goal or GoalSpec.model_validate({"position": goal, "radius": placement.goal_radius}),
     }
     world.add_target(world.level.navmesh.snap(start), "player")
     game = build_game(spec.model_copy(update=tables), world)

@@ -4,12 +4,22 @@ from pathlib import Path
 
 from guard3d.checks import as_instance
 from guard3d.errors import Guard3DError
+from guard3d.formats.model_files import MODEL_SUFFIXES
 from guard3d.game.game import Game
 from guard3d.level.level import Level
 from guard3d.scene.building import build_game, build_level, build_world, objectives_of
-from guard3d.scene.geometry import Geometry, Piece, model_tables, read_geometry, static_pieces
-from guard3d.scene.parsing import blaming, parse_scene
+from guard3d.scene.geometry import (
+    Geometry,
+    Piece,
+    model_tables,
+    read_geometry,
+    refuse_unused_keys,
+    static_pieces,
+)
+from guard3d.scene.overlay import overlay
+from guard3d.scene.parsing import as_spec, blaming, level_files, parse_tables
 from guard3d.scene.routes import with_named_routes
+from guard3d.scene.spec import LevelSpec
 from guard3d.world.world import World
 
 # A wheel holds scenes/ inside the package; a checkout holds it beside the package.
@@ -30,10 +40,17 @@ class Scene:
         self.name = name or (Path(path).stem if path else "scene")
         self.path = Path(path).absolute() if path else None
         self.is_bundled = self.path is not None and self.path.parent == BUNDLED
+        # A model opened with no scene file. `text` only names it, and must never be written to `path`.
+        self.is_model = self.path is not None and self.path.suffix.lower() in MODEL_SUFFIXES
         self._source = self.name if self.is_bundled or path is None else str(path)
         with blaming(self._source):
-            spec = parse_scene(text)
-            self.geometry = geometry or read_geometry(spec.level, self._folder)
+            tables = parse_tables(text)
+            files = level_files(tables)
+            self.geometry = geometry or self._read_geometry(files)
+            tables, self.origins = overlay(tables, self.geometry.things, files.leave_out if files else ())
+            spec = as_spec(tables)
+            with blaming("level"):
+                refuse_unused_keys(spec.level)
             if len(self.geometry.meshes) not in (len(model_tables(spec.level)) * kinds for kinds in (1, 3)):
                 raise Guard3DError("the geometry is not this scene's: it has another number of meshes")
             self.spec = with_named_routes(spec, self.geometry.routes)
@@ -51,6 +68,11 @@ class Scene:
     def files(self) -> list[Path]:
         """The model files and maps that the scene names."""
         return [self._folder / str(table.mesh) for table in model_tables(self.spec.level)]
+
+    @property
+    def watched_files(self) -> list[Path]:
+        """Those, and the files that they name in turn."""
+        return [*self.files, *self.geometry.named_files]
 
     def pieces(self) -> list[Piece]:
         """The static level as (mesh, colour or None, material), for drawing."""
@@ -72,6 +94,12 @@ class Scene:
         game = build_game(self.spec, self.build_world())
         game.scene = self
         return game
+
+    def _read_geometry(self, files: LevelSpec | None) -> Geometry:
+        try:
+            return Geometry((), {}) if files is None else read_geometry(files, self._folder)
+        except Guard3DError as error:  # a level that was opened by itself need not be named twice
+            raise Guard3DError(str(error).removeprefix(f"level.mesh: {self.path}: ")) from None
 
     @property
     def _folder(self) -> Path:

@@ -114,6 +114,7 @@ class MeshKeys(Table):
     scale: Number = 1.0
     up: Annotated[str, one_of(("y", "z"))] = "y"
     colour: Colour | None = None
+    tags: Flag | None = None
 
 
 class ModelSpec(MeshKeys):
@@ -124,6 +125,7 @@ class ModelSpec(MeshKeys):
 class LevelSpec(MeshKeys, PartKeys):
     mesh: FileName | None = None
     check_floor: Flag = True
+    leave_out: list[Text] = Field(default_factory=list)
     grid: Text | None = None
     wall_layers: list[Text] | None = None
     tile_size: Number = 1.0

@@ -14,6 +14,8 @@ from guard3d.scene.document import SceneDocument
 from guard3d.scene.loading import bundled_scenes
 from guard3d.world.changes import Changes
 from guard3d.world.edits import AddGuard, PlaceGuard, RemoveGuard, SetConfig, SetRoute, SetRouteMode
+from tests.formats.scenes import Part, write_scene
+from tests.support import FLOOR
 
 LEVEL = """\
 # Café yard
@@ -372,3 +374,17 @@ def test_a_changed_model_reloads_and_its_windows_path_survives_a_save(opened, tm
     shutil.rmtree(tmp_path / "maps")
     assert not session.document.poll()
     assert "new.obj" in session.document.error
+
+
+def test_a_model_is_reloaded_on_export_and_saved_as_a_scene_file_beside_it(tmp_path):
+    def export(*names):
+        return write_scene(tmp_path, "binary.glb", [Part("floor", FLOOR.mesh()), *map(Part, names)])
+
+    session = Session(model := export("start-player"))
+    session.document.poll()
+    content = export("start-player", "Bob-guard").read_bytes()
+    assert session.document.poll() and [guard.name for guard in session.world.guards] == ["Bob"]
+    session.changes.apply(AddGuard("Ann", (Waypoint((1, 0, 1)),)))
+    session.document.save()
+    assert model.read_bytes() == content
+    assert {guard.name for guard in load_scene(model.with_suffix(".toml")).spec.guard} == {"Ann", "Bob"}
