@@ -8,7 +8,9 @@ import numpy as np
 from guard3d.formats import read_model
 from guard3d.geometry.mesh import TriangleMesh, join
 from guard3d.geometry.shapes import Box
+from guard3d.level.level import Level
 from guard3d.level.loading import level_meshes
+from guard3d.level.parts import Door
 
 # Other people's levels and the peer's source are not part of the project; they lie beside it.
 SHARED = Path(os.environ.get("GUARD3D_SHARED") or Path(__file__).parents[2] / "shared")
@@ -50,3 +52,8 @@ def building_boxes(size: float, seed: int = 0) -> list[Box]:
 
 def building(size: float, seed: int = 0) -> TriangleMesh:
     return join(box.mesh() for box in building_boxes(size, seed))
+
+
+def scattered_doors(level: Level, size: float, count: int) -> list[Door]:
+    corners = np.random.default_rng(1).uniform((1, 0, 1), (size - 3, 0, size - 3), (count, 3))
+    return [level.add_door(corner, np.add(corner, (1.6, 2.2, 0.1))) for corner in corners]

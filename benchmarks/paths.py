@@ -13,10 +13,19 @@ from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.shapes import Box
 from guard3d.navigation.layout import Door
 from guard3d.navigation.navmesh import NavMesh
+from guard3d.navigation.settings import BakeSettings
 
 
 def outside_level(name: str) -> TriangleMesh:
     return solid_mesh(SHARED / "data" / "levels" / name, OUTSIDE_LEVELS[name])
+
+
+def iron_harvest() -> tuple[TriangleMesh, np.ndarray, np.ndarray, np.ndarray]:
+    """A map's floor for an agent of no width, starts and goals on it, and the least length between each."""
+    folder = SHARED / "data" / "iron_harvest"
+    rows = np.loadtxt(folder / "queries.csv", delimiter=",", skiprows=1)
+    starts, goals = (np.insert(rows[:, first : first + 2], 1, 0, axis=1) for first in (0, 2))
+    return solid_mesh(folder / "floor.obj"), starts, goals, rows[:, 4]
 
 
 def connected_pairs(peer: Recast, wanted: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -37,6 +46,8 @@ def measure(quick: bool) -> Iterator[Row]:
         levels = {name: outside_level(name) for name in OUTSIDE_LEVELS if (SHARED / "data").is_dir()}
         for name, mesh in (levels | {f"{size} m building": building(size) for size in sizes}).items():
             yield from _against_peers(name, mesh, 500 if quick else 2000, name in levels)
+        if levels:
+            yield from _against_the_optimum()
     for size in sizes:
         yield from _other_calls(size)
 
@@ -65,6 +76,24 @@ def _against_peers(name: str, mesh: TriangleMesh, pairs: int, is_small: bool) ->
         yield versus(
             f"One find_path and its points on the floor, {name} (pynavmesh, corners only)", ours, theirs
         )
+
+
+def _against_the_optimum() -> Iterator[Row]:
+    mesh, starts, goals, shortest = iron_harvest()
+    navmesh, peer = NavMesh(mesh, BakeSettings(agent_radius=0)), Recast(*mesh, agent_radius=0)
+    ours, detour = (
+        best_time(partial(find, starts, goals)) / len(starts)
+        for find in (navmesh.find_paths, peer.path_lengths)
+    )
+    yield versus("find_paths, a path, Iron Harvest (Detour)", ours, detour)
+    lengths = navmesh.find_paths(starts, goals).lengths, peer.path_lengths(starts, goals)
+    excess = [(each / shortest - 1)[each >= 0] for each in lengths]
+    for work, figure in (
+        ("Mean excess", lambda each: f"{each.mean():.2%}"),
+        ("Worst excess", lambda each: f"{each.max():.1%}"),
+        ("Paths with more than 2%", lambda each: f"{np.count_nonzero(each > 0.02)} of {len(each):,}"),
+    ):
+        yield Row(f"{work} over the shortest, Iron Harvest (Detour)", *map(figure, excess))
 
 
 def _time_each(call: Callable[..., object], arguments: list[tuple]) -> float:

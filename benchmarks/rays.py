@@ -1,4 +1,4 @@
-"""Rays against Bullet's, and changes to a level against a full bake."""
+"""Rays against Bullet's."""
 
 from collections.abc import Callable, Iterator
 from itertools import cycle
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from panda3d.core import Point3
 
-from benchmarks.levels import ROOM, building
+from benchmarks.levels import ROOM, building, scattered_doors
 from benchmarks.report import Row, best_time, duration, versus
 from guard3d.geometry.bullet import bullet_world
 from guard3d.level.level import Level
@@ -19,7 +19,7 @@ def measure(quick: bool) -> Iterator[Row]:
     for size in (100,) if quick else (100, 300):
         yield from _rays(size, 20_000 if quick else 100_000)
     yield from _small_calls()
-    yield from _changes(quick)
+    yield _swinging_doors()
 
 
 def _sight_lines(size: float, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -31,11 +31,6 @@ def _sight_lines(size: float, count: int) -> tuple[np.ndarray, np.ndarray]:
     return eyes, eyes + np.column_stack([reach * np.cos(angles), drop, reach * np.sin(angles)])
 
 
-def _add_doors(level: Level, size: float, count: int) -> list[Any]:
-    corners = np.random.default_rng(1).uniform((1, 0, 1), (size - 3, 0, size - 3), (count, 3))
-    return [level.add_door(corner, np.add(corner, (1.6, 2.2, 0.1))) for corner in corners]
-
-
 def _per_call(call: Callable[[], Any], calls: int = 5000) -> float:
     return best_time(lambda: [call() for _ in range(calls)]) / calls
 
@@ -45,7 +40,7 @@ def _rays(size: float, count: int) -> Iterator[Row]:
     # Bullet's points are made beforehand, so it is timed on its calls alone.
     starts, ends = ([Point3(*row) for row in points.tolist()] for points in (eyes, heads))
     for doors in (0, round(2 * (size / ROOM) ** 2)):
-        _add_doors(level, size, doors)
+        scattered_doors(level, size, doors)
         vertices, triangles = level.sight_mesh()
         world = bullet_world(vertices.astype(np.float32), triangles)
 
@@ -66,26 +61,9 @@ def _small_calls() -> Iterator[Row]:
     yield Row("clear_lines, 4 lines", duration(_per_call(lambda: level.clear_lines(eyes, heads))))
 
 
-def _changes(quick: bool) -> Iterator[Row]:
-    mesh = building(100)
-    level = Level(mesh)
-    crate = level.add_box((54, 0, 57), (55.2, 1, 58.2))
-    level.navmesh.find_path((1, 0, 1), (99, 0, 99))
-    bake = best_time(lambda: Level(mesh).navmesh, 3)
-    steps = np.random.default_rng(2).uniform((-1, 0, -1), (1, 0, 1), (40, 3))
-    places = cycle(np.add(crate.box.centre, np.cumsum(steps, axis=0)))
-
-    def push_crate() -> None:
-        crate.move_to(next(places))
-        level.line_of_sight((51, 1.6, 51), (59, 0.9, 59))
-        level.navmesh.find_path((51, 0, 51), (59, 0, 59))
-
-    yield versus(
-        "Move a crate, then look and find a path, 100 m (a full bake)", _per_call(push_crate, 40), bake
-    )
-
-    level = Level(mesh)
-    doors = cycle(_add_doors(level, 100, 500))
+def _swinging_doors() -> Row:
+    level = Level(building(100))
+    doors = cycle(scattered_doors(level, 100, 500))
     level.navmesh.snap((1, 0, 1))
 
     def swing_door() -> None:
@@ -93,9 +71,4 @@ def _changes(quick: bool) -> Iterator[Row]:
         door.is_open = not door.is_open
         level.line_of_sight((51, 1.6, 51), (59, 0.9, 59))
 
-    yield Row("Open or close one of 500 doors, then look", duration(_per_call(swing_door)))
-    for count in (50,) if quick else (50, 500):
-        level = Level(mesh)
-        level.navmesh.snap((1, 0, 1))
-        seconds = best_time(lambda level=level, count=count: _add_doors(level, 100, count), 1)
-        yield Row(f"Add {count} doors one by one to a baked 100 m building, each", duration(seconds / count))
+    return Row("Open or close one of 500 doors, then look", duration(_per_call(swing_door)))

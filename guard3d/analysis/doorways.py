@@ -12,7 +12,7 @@ from guard3d.analysis.errands import walks, with_open_doors
 from guard3d.analysis.floor import areas_by_polygon, choose_spacing, used_floor
 from guard3d.arrays import Floats, Vector
 from guard3d.checks import as_point
-from guard3d.geometry.mesh import TriangleMesh, join
+from guard3d.geometry.mesh import join
 from guard3d.level.level import Level
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.settings import BakeSettings
@@ -34,7 +34,7 @@ def narrow_doorways(world: World) -> list[tuple[Vector, float]]:
     if not floor.area or not settings.agent_radius:
         return []
     boxes = [each.box.mesh() for each in level.obstacles if each.material != "foliage"]
-    solid = join([TriangleMesh(level.vertices, level.triangles), level.glass, *boxes])
+    solid = join([level.all_triangles("solid"), level.all_triangles("glass"), *boxes])
     areas = areas_by_polygon(navmesh)
     cell_size = min(settings.cell_size, max(settings.agent_radius / 6, math.sqrt(areas.sum() / MOST_CELLS)))
     walls = Level(solid, settings.replace(agent_radius=0, cell_size=max(cell_size, 0.01)))

@@ -19,7 +19,7 @@ from guard3d.analysis.route import GhostRoute
 from guard3d.analysis.storeys import section, storey_heights, storey_of
 from guard3d.arrays import Floats
 from guard3d.game.game import Game
-from guard3d.geometry.mesh import TriangleMesh, join
+from guard3d.geometry.mesh import join
 from guard3d.scene.scene import Scene
 from guard3d.sense.targets import CROUCHED_HEAD, STANDING_HEAD
 
@@ -91,12 +91,12 @@ class _Plan:
     def _draw_walls(self) -> None:
         level, floor = self._game.world.level, self._storeys[self._storey]
         boxes = [each.box.mesh() for each in level.obstacles if each.material == "solid"]
-        solid = join([TriangleMesh(level.vertices, level.triangles), *boxes])
+        solid = join([level.all_triangles("solid"), *boxes])
         doors = join(door.box.mesh() for door in level.doors)
         for mesh, height, colour, width, label in (
             (solid, CROUCHED_HEAD, "#8d939c", 1.3, "low cover"),
-            (level.foliage, CROUCHED_HEAD, "#2e8b3d", 1.3, "foliage"),
-            (level.glass, STANDING_HEAD, "#27b3d6", 1.8, "glass"),
+            (level.all_triangles("foliage"), CROUCHED_HEAD, "#2e8b3d", 1.3, "foliage"),
+            (level.all_triangles("glass"), STANDING_HEAD, "#27b3d6", 1.8, "glass"),
             (solid, STANDING_HEAD, INK, 1.8, "wall"),
             (join(zone.box.mesh() for zone in level.zones), STANDING_HEAD, "#e0218a", 0.8, "zone"),
             (doors, CROUCHED_HEAD, "#96591b", 1.8, "door"),

@@ -70,7 +70,7 @@ class TriangleIndex:
         if level.version == self._version:
             return False
         self._version = level.version
-        if level.vertices is not self._vertices:
+        if level.vertices is not self._vertices or self._added != [part.spec for part in level.meshes]:
             self._sort_fixed_triangles()
         boxes = [(obstacle.box, obstacle.material) for obstacle in level.obstacles]
         boxes += [(door.box, "door") for door in level.doors if not door.is_open]
@@ -90,8 +90,8 @@ class TriangleIndex:
 
     def _sort_fixed_triangles(self) -> None:
         level = self._level
-        parts = [(TriangleMesh(level.vertices, level.triangles), "solid")]
-        fixed = self._records([*parts, (level.glass, "glass"), (level.foliage, "foliage")])
+        fixed = self._records([(level.all_triangles(each), each) for each in ("solid", "glass", "foliage")])
+        self._added = [part.spec for part in level.meshes]
         if self._unpainted is not None:
             floors = np.flatnonzero(fixed["is_floor"])
             fixed["is_floor"][floors] = ~self._unpainted(fixed["corners"][floors])

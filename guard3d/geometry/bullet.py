@@ -1,7 +1,6 @@
 """Panda3D's Bullet, behind Embree's interface, for the platforms where Embree has no wheel."""
 
 import ctypes
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,16 +10,15 @@ from guard3d.geometry.embree import FAR, MASK, MESH, TRIANGLE, RayQuery, RayScen
 
 
 class Bullet:
-    def __init__(self, vertices: Singles, meshes: Sequence[IntRows]) -> None:
-        worlds = {
-            n: bullet_world(vertices, triangles) for n, triangles in enumerate(meshes) if len(triangles)
-        }
+    def __init__(self, is_dynamic: bool = False) -> None:
+        worlds: dict[int, tuple[Any, int]] = {}  # each with its mask
+        self._worlds = worlds
 
         def shorten(_scene: int, ray: Any, _arguments: int) -> None:
             whole = ctypes.cast(ray, ctypes.POINTER(ctypes.c_int32))
             origin, direction = np.array(ray[0:3]), np.array(ray[4:7])
-            for number, world in worlds.items():
-                if whole[MASK] >> number & 1:
+            for number, (world, mask) in worlds.items():
+                if whole[MASK] & mask:
                     hit = world.ray_test_closest(tuple(origin), tuple(origin + direction * ray[FAR]))
                     if hit.has_hit():
                         ray[FAR] *= hit.hit_fraction
@@ -28,6 +26,15 @@ class Bullet:
 
         self._query = RayQuery(shorten)
         self.scene = RayScene(1, address_of(self._query), address_of(self._query))
+
+    def add(self, number: int, vertices: Singles, triangles: IntRows, mask: int) -> None:
+        self._worlds[number] = bullet_world(vertices, triangles), mask
+
+    def remove(self, number: int) -> None:
+        del self._worlds[number]
+
+    def commit(self) -> None:
+        """Each mesh is ready as soon as it is added."""
 
 
 def bullet_world(vertices: Singles, triangles: IntRows) -> Any:

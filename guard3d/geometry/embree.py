@@ -6,7 +6,7 @@ takes longer than baking the level.
 
 import ctypes
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,6 +22,7 @@ from guard3d.arrays import IntRows
 Singles = NDArray[np.float32]
 
 # Values and layouts from Embree's headers.
+_DYNAMIC = 1
 _ROBUST = 4  # or rays slip between triangles at shared edges
 _TRIANGLES = 0
 _QUICK = 0
@@ -48,6 +49,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
     "rtcCommitGeometry": (None, _HANDLE),
     "rtcSetGeometryMask": (None, _HANDLE, _ENUM),
     "rtcAttachGeometryByID": (None, _HANDLE, _HANDLE, _ENUM),
+    "rtcDetachGeometry": (None, _HANDLE, _ENUM),
     "rtcReleaseGeometry": (None, _HANDLE),
 }
 
@@ -69,36 +71,45 @@ RayQuery = ctypes.CFUNCTYPE(None, _HANDLE, ctypes.POINTER(ctypes.c_float), _HAND
 
 
 class Embree:
-    """Both sides of a triangle stop a ray. A ray meets `meshes[n]` only if bit n of its mask is set."""
+    """Numbered meshes. Both sides of a triangle stop a ray, if the ray's mask has a bit of the mesh's."""
 
-    def __init__(self, vertices: Singles, meshes: Sequence[IntRows]) -> None:
-        library, device = _library(), _device()
-        scene = library.rtcNewScene(device)
+    def __init__(self, is_dynamic: bool = False) -> None:
+        """A dynamic scene has a tree for each mesh, so a change builds only the trees of the new ones."""
+        library = _library()
+        scene = library.rtcNewScene(_device())
         weakref.finalize(self, library.rtcReleaseScene, scene).atexit = False  # threads may still be casting
-        library.rtcSetSceneFlags(scene, _ROBUST)
-        # Embree keeps pointers to these, and reads four numbers at a time.
-        self._vertices, self._meshes = np.append(vertices, np.float32(0)), meshes
-        is_quick = _is_finely_modelled(vertices, max(meshes, key=len))
-        if is_quick:
+        library.rtcSetSceneFlags(scene, _ROBUST | (_DYNAMIC if is_dynamic else 0))
+        if is_dynamic:
             library.rtcSetSceneBuildQuality(scene, _QUICK)
-        for number, triangles in enumerate(meshes):
-            if not len(triangles):
-                continue
-            geometry = library.rtcNewGeometry(device, _TRIANGLES)
-            for kind, layout, array in (
-                (_VERTEX_BUFFER, _THREE_SINGLES, self._vertices),
-                (_INDEX_BUFFER, _THREE_INTS, triangles),
-            ):
-                rows = array.ctypes.data, 0, 3 * array.itemsize, array.size // 3
-                library.rtcSetSharedGeometryBuffer(geometry, kind, 0, layout, *rows)
-            if is_quick:
-                library.rtcSetGeometryBuildQuality(geometry, _QUICK)
-            library.rtcSetGeometryMask(geometry, 1 << number)
-            library.rtcCommitGeometry(geometry)
-            library.rtcAttachGeometryByID(scene, geometry, number)
-            library.rtcReleaseGeometry(geometry)
-        library.rtcCommitScene(scene)
         self.scene = RayScene(scene, address_of(library.rtcOccluded1), address_of(library.rtcIntersect1))
+        self._buffers: dict[int, tuple[Singles, IntRows]] = {}  # Embree keeps pointers to these
+
+    def add(self, number: int, vertices: Singles, triangles: IntRows, mask: int) -> None:
+        library, scene = _library(), self.scene.handle
+        geometry = library.rtcNewGeometry(_device(), _TRIANGLES)
+        padded = np.append(vertices, np.float32(0))  # it reads four numbers at a time
+        self._buffers[number] = padded, triangles
+        for kind, layout, array in (
+            (_VERTEX_BUFFER, _THREE_SINGLES, padded),
+            (_INDEX_BUFFER, _THREE_INTS, triangles),
+        ):
+            rows = array.ctypes.data, 0, 3 * array.itemsize, array.size // 3
+            library.rtcSetSharedGeometryBuffer(geometry, kind, 0, layout, *rows)
+        if _is_finely_modelled(vertices, triangles):
+            library.rtcSetSceneBuildQuality(scene, _QUICK)
+            library.rtcSetGeometryBuildQuality(geometry, _QUICK)
+        library.rtcSetGeometryMask(geometry, mask)
+        library.rtcCommitGeometry(geometry)
+        library.rtcAttachGeometryByID(scene, geometry, number)
+        library.rtcReleaseGeometry(geometry)
+
+    def remove(self, number: int) -> None:
+        _library().rtcDetachGeometry(self.scene.handle, number)
+        del self._buffers[number]
+
+    def commit(self) -> None:
+        """No ray may be cast between a change and this."""
+        _library().rtcCommitScene(self.scene.handle)
 
 
 def _is_finely_modelled(vertices: Singles, triangles: IntRows) -> bool:

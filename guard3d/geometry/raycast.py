@@ -1,21 +1,20 @@
-"""Raycasts through fixed triangles and movable boxes, from Python or from inside a kernel.
+"""Raycasts through triangles and movable boxes, from Python or from inside a kernel.
 
 A line is blocked if it meets a surface between its ends. A surface that only touches an end does not
 block it, so a point on the floor can be seen and a lamp on a wall shines.
 """
 
 import math
-from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from guard3d.arrays import Array, Bools, Floats, IntRows, Points, Vector
+from guard3d.arrays import Array, Bools, Floats, IntRows, Ints, Points, Vector
 from guard3d.errors import Guard3DError
 from guard3d.geometry.box_bvh import TOUCHING, BoxBVH, Leaf, Node, face_at, first_box, is_empty
-from guard3d.geometry.bullet import Bullet
-from guard3d.geometry.embree import Embree, RayScene, cast_ray
-from guard3d.geometry.mesh import TriangleMesh, merged, middle_of
+from guard3d.geometry.embree import RayScene, cast_ray
+from guard3d.geometry.mesh import TriangleMesh
+from guard3d.geometry.ray_meshes import Engine, RayMeshes
 from guard3d.geometry.vectors import add, cross, dot, load_row, scale, subtract, unit
 from guard3d.kernels import helper, inlined_helper, kernel
 
@@ -28,18 +27,17 @@ HARD = SOLID | GLASS  # to bodies and sound
 Face = tuple[Vector, Vector, Vector, Vector]  # counter-clockwise from outside; a triangle repeats its first
 
 _TOUCHING_PER_METRE = 2e-6  # float32 is coarser away from the centre, so the gap must grow with it
-_SAMPLE = 2000  # triangles that are enough to find the middle of a level
-_NO_TRIANGLES = RayScene(0, 0, 0)
 
 
 class Occluders(NamedTuple):
     """What a kernel casts rays at. It points into a `Raycaster`, so ask that for it anew after any change."""
 
-    scene: RayScene
-    centre: Vector  # what the scene's triangles are measured from
+    fixed: RayScene  # these six are those of `Triangles`
+    added: RayScene
+    centre: Vector
     vertices: Points
     triangles: IntRows
-    first_triangles: tuple[int, int, int]  # of each material
+    first_triangles: Ints
     has_glass: bool  # or may have
     nodes: Array[Node]
     leaves: Array[Leaf]
@@ -53,19 +51,20 @@ def is_clear(occluders: Occluders, start: Vector, end: Vector, mask: int) -> boo
     # In float32, a ray can slip through a corner that triangles share. Then those beside it are stopped.
     aside = unit((end[2] - start[2], 0.0, start[0] - end[0] + 1e-100))
     aside = scale(aside, _gap(occluders.centre, start, end) / 2)
-    scene, centre = occluders.scene, occluders.centre
+    fixed, added, centre = occluders.fixed, occluders.added, occluders.centre
     return (
-        _first_triangle(scene.any_hit, scene.handle, add(centre, aside), start, end, mask)[0] == math.inf
-        or _first_triangle(scene.any_hit, scene.handle, subtract(centre, aside), start, end, mask)[0]
-        == math.inf
+        _first_triangle(fixed, added, False, add(centre, aside), start, end, mask)[0] == math.inf
+        or _first_triangle(fixed, added, False, subtract(centre, aside), start, end, mask)[0] == math.inf
     )
 
 
 @inlined_helper
 def seems_clear(occluders: Occluders, start: Vector, end: Vector, mask: int) -> bool:
     """`is_clear` in half the time, for where a pinhole of a micrometre does no harm."""
-    scene = occluders.scene
-    if _first_triangle(scene.any_hit, scene.handle, occluders.centre, start, end, mask)[0] < math.inf:
+    if (
+        _first_triangle(occluders.fixed, occluders.added, False, occluders.centre, start, end, mask)[0]
+        < math.inf
+    ):
         return False
     nodes, leaves = occluders.nodes, occluders.leaves
     return is_empty(nodes) or first_box(nodes, leaves, start, end, mask)[0] == math.inf
@@ -74,9 +73,8 @@ def seems_clear(occluders: Occluders, start: Vector, end: Vector, mask: int) -> 
 @helper
 def first_hit(occluders: Occluders, start: Vector, end: Vector, mask: int) -> tuple[float, Face]:
     """The distance from `start` to the first surface on the line, or inf, and that surface."""
-    scene = occluders.scene
     distance, mesh, triangle = _first_triangle(
-        scene.first_hit, scene.handle, occluders.centre, start, end, mask
+        occluders.fixed, occluders.added, True, occluders.centre, start, end, mask
     )
     to_box, leaf = first_box(occluders.nodes, occluders.leaves, start, end, mask)
     if to_box < distance:
@@ -99,16 +97,28 @@ def normal_of(face: Face) -> Vector:
 
 @helper
 def _first_triangle(
-    query: int, scene: int, centre: Vector, start: Vector, end: Vector, mask: int
+    fixed: RayScene,
+    added: RayScene,
+    is_first_wanted: bool,
+    centre: Vector,
+    start: Vector,
+    end: Vector,
+    mask: int,
 ) -> tuple[float, int, int]:
     """The distance, the mesh and the triangle. The ray stops just short of both ends."""
     gap, span = _gap(centre, start, end), subtract(end, start)
     length = math.sqrt(dot(span, span))
-    if scene == 0 or not 2 * gap < length < 1e12:
+    if fixed.handle == added.handle == 0 or not 2 * gap < length < 1e12:
         return math.inf, 0, 0
     direction, far = scale(span, 1 / length), np.float32(length - 2 * gap)
     origin = add(subtract(start, centre), scale(direction, gap))
-    reach, mesh, triangle = cast_ray(query, scene, mask, (*origin, 0.0, *direction, 0.0, float(far)))
+    reach, mesh, triangle = float(far), 0, 0
+    for scene in (fixed, added):
+        if scene.handle != 0 and reach > 0:
+            query = scene.first_hit if is_first_wanted else scene.any_hit
+            hit = cast_ray(query, scene.handle, mask, (*origin, 0.0, *direction, 0.0, reach))
+            if hit[0] < reach:
+                reach, mesh, triangle = hit
     return gap + reach if reach < far else math.inf, mesh, triangle
 
 
@@ -126,22 +136,32 @@ def _largest(vector: Vector) -> float:
 class Raycaster:
     """Lines are given as two finite, C-contiguous float64 arrays of shape (n, 3)."""
 
-    def __init__(self, *meshes: TriangleMesh, engine: type[Embree | Bullet] | None = None) -> None:
-        self.boxes, self._engine_type = BoxBVH(), engine
+    def __init__(self, *meshes: TriangleMesh, engine: type[Engine] | None = None) -> None:
+        self.boxes, self._engine_type, self._meshes = BoxBVH(), engine, RayMeshes((), engine)
         self.set_meshes(*meshes)
 
     def set_meshes(self, *meshes: TriangleMesh) -> None:
         """The solid triangles, then any of glass, then any of foliage."""
-        self.meshes = meshes
-        self._engine: Embree | Bullet | None = None  # built when it is first needed
+        added, self._meshes = self._meshes.added, RayMeshes(meshes, self._engine_type)
+        self._meshes.added = added
         self._occluders: Occluders | None = None
+
+    def add_mesh(self, key: int, mesh: TriangleMesh, layer: int) -> None:
+        """More triangles, which cost no rebuild of the others."""
+        self._meshes.added[key], self._occluders = (mesh, layer), None
+
+    def remove_mesh(self, key: int) -> None:
+        del self._meshes.added[key]
+        self._occluders = None
 
     def occluders(self, rays: int = 64) -> Occluders:
         """`rays` is about how many will be cast, which decides when the boxes are worth sorting."""
         nodes, leaves = self.boxes.tree(rays)
         if self._occluders is None:
-            has_glass = any(len(mesh.triangles) for mesh in self.meshes[1:2])
-            self._occluders = Occluders(*self._build(), has_glass, nodes, leaves)
+            has_glass = any(len(mesh.triangles) for mesh in self._meshes.fixed[1:2]) or any(
+                layer == GLASS for _, layer in self._meshes.added.values()
+            )
+            self._occluders = Occluders(*self._meshes.built(), has_glass, nodes, leaves)
         if self._occluders.leaves is not leaves or (
             self.boxes.layers & GLASS and not self._occluders.has_glass
         ):
@@ -161,26 +181,8 @@ class Raycaster:
         _find_first_hits(self.occluders(len(starts)), starts, ends, distances)
         return distances
 
-    def _build(self) -> tuple[RayScene, Vector, Points, IntRows, tuple[int, int, int]]:
-        vertices, triangles = (_writeable(array) for array in merged(self.meshes))
-        x, y, z = middle_of(vertices[triangles[:: len(triangles) // _SAMPLE + 1, 0]]).tolist()
-        glass, foliage = np.cumsum([len(mesh.triangles) for mesh in self.meshes] + [0, 0])[:2].tolist()
-        if len(triangles):
-            engine_type = self._engine_type or (Embree if find_spec("embreex") else Bullet)
-            engine = engine_type(
-                (vertices - (x, y, z)).astype(np.float32), np.split(triangles, [glass, foliage])
-            )
-            self._engine = self._engine or engine  # another thread may be casting rays in one that it built
-        scene = self._engine.scene if self._engine else _NO_TRIANGLES
-        return scene, (x, y, z), vertices, triangles, (0, glass, foliage)
-
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_engine": None, "_occluders": None}
-
-
-def _writeable(array: np.ndarray) -> Any:
-    """To numba, a read-only array is of another type."""
-    return np.require(array, requirements=("C", "W"))
+        return vars(self) | {"_occluders": None}
 
 
 def _count_lines(starts: Points, ends: Points) -> int:

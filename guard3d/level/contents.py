@@ -6,13 +6,12 @@ from typing import Any
 
 from guard3d.arrays import Array
 from guard3d.errors import Guard3DError
-from guard3d.geometry.box_bvh import BoxBVH
-from guard3d.geometry.raycast import LAYERS, SOLID
-from guard3d.geometry.shapes import Box
+from guard3d.geometry.mesh import TriangleMesh
+from guard3d.geometry.raycast import LAYERS, SOLID, Raycaster
 from guard3d.level.light import LampRecord, lamp_records
 from guard3d.level.navmeshes import NavMeshes, SavedNavMeshes
 from guard3d.level.part import PARTS, Part, PartEntry
-from guard3d.level.parts import CostArea, Door, Lamp, Obstacle, OffMeshLink
+from guard3d.level.parts import AddedMesh, CostArea, Door, Lamp, Obstacle, OffMeshLink
 from guard3d.navigation import layout
 
 MAX_PARTS = 100_000  # of each kind
@@ -21,12 +20,12 @@ Specs = dict[type, dict[int, Any]]  # by type and then by key, in the order they
 
 
 class Contents:
-    def __init__(self, boxes: BoxBVH, navmeshes: NavMeshes) -> None:
+    def __init__(self, rays: Raycaster, navmeshes: NavMeshes) -> None:
         self.specs: Specs = {part.Spec: {} for part in PARTS.values()}
         self.handles: dict[type, dict[int, Part]] = {part.Spec: {} for part in PARTS.values()}
         self._entries: dict[int, PartEntry] = {}
         self._listed: tuple[PartEntry, ...] | None = None
-        self._boxes = boxes
+        self._rays = rays
         self.navmeshes = navmeshes
         self.ambient_light: float | None = None
         self.version = self.sight_version = 0
@@ -98,9 +97,10 @@ class Contents:
             self._lamps = lamp_records(self.specs[Lamp.Spec].values())
         return self._lamps
 
-    def sight_blockers(self) -> list[Box]:
+    def sight_blockers(self) -> list[TriangleMesh]:
         specs = (*self.specs[Obstacle.Spec].values(), *self.specs[Door.Spec].values())
-        return [spec.box for spec in specs if _blocks_sight(spec)]
+        meshes = [spec.mesh for spec in self.specs[AddedMesh.Spec].values() if _blocks_sight(spec)]
+        return meshes + [spec.box.mesh() for spec in specs if _blocks_sight(spec)]
 
     def _become(self, specs: Specs) -> None:
         for kind, table in specs.items():
@@ -125,18 +125,27 @@ class Contents:
         if kind is Lamp.Spec:
             self._lamps = None
         elif kind in (Obstacle.Spec, Door.Spec):
-            self._update_rays(key, old, new)
+            self._update_boxes(key, old, new)
+        elif kind is AddedMesh.Spec:
+            self._update_meshes(key, old, new)
 
-    def _update_rays(self, key: int, old: Any, new: Any) -> None:
+    def _update_meshes(self, key: int, old: Any, new: Any) -> None:
+        self.sight_version += _blocks_sight(old) or _blocks_sight(new)
+        if new is None:
+            self._rays.remove_mesh(key)
+        else:
+            self._rays.add_mesh(key, new.mesh, LAYERS[new.material])
+
+    def _update_boxes(self, key: int, old: Any, new: Any) -> None:
         if (_blocks_sight(old) and old.box) != (_blocks_sight(new) and new.box):
             self.sight_version += 1
         if old is None or new is None or (old.box, _layer(old)) != (new.box, _layer(new)):
             if old is not None:
-                self._boxes.remove(key)
+                self._rays.boxes.remove(key)
             if new is not None:
-                self._boxes.add(key, new.box, _layer(new))
+                self._rays.boxes.add(key, new.box, _layer(new))
         if isinstance(new, Door.Spec):
-            self._boxes.set_layer(key, 0 if new.is_open else SOLID)
+            self._rays.boxes.set_layer(key, 0 if new.is_open else SOLID)
 
 
 def _layer(spec: Any) -> int:
@@ -146,13 +155,15 @@ def _layer(spec: Any) -> int:
 def _blocks_sight(spec: Any) -> bool:
     if isinstance(spec, Door.Spec):
         return not spec.is_open
-    return isinstance(spec, Obstacle.Spec) and spec.material != "glass"
+    return isinstance(spec, Obstacle.Spec | AddedMesh.Spec) and spec.material != "glass"
 
 
 def _footprint(spec: Any) -> Any:
     """What a navmesh holds of a part, or None."""
     if isinstance(spec, Obstacle.Spec):
         return None if spec.material == "foliage" else spec.box
+    if isinstance(spec, AddedMesh.Spec):
+        return None if spec.material == "foliage" else spec.mesh
     if isinstance(spec, Door.Spec):
         return layout.Door(spec.box)
     if isinstance(spec, CostArea.Spec | OffMeshLink.Spec):

@@ -13,7 +13,7 @@ from guard3d.arrays import Bools, Floats, Ints, Points
 from guard3d.checks import as_instance, as_number, as_point, as_points, is_batch
 from guard3d.errors import Guard3DError
 from guard3d.formats.files import FilePath, as_path
-from guard3d.geometry.mesh import TriangleMesh, join
+from guard3d.geometry.mesh import TriangleMesh, join, merged
 from guard3d.geometry.raycast import OPAQUE, Occluders, Raycaster
 from guard3d.geometry.shapes import Box
 from guard3d.level.contents import Contents, Specs
@@ -22,7 +22,7 @@ from guard3d.level.light import DARK, Lighting, measure_light
 from guard3d.level.loading import FloorVerdict, read_level_file
 from guard3d.level.navmeshes import NavMeshes, SavedNavMeshes
 from guard3d.level.part import PARTS, FrozenMesh, Part, PartEntry, PartSpec, as_method
-from guard3d.level.parts import CostArea, Door, Lamp, Obstacle, OffMeshLink, Zone
+from guard3d.level.parts import AddedMesh, CostArea, Door, Lamp, Obstacle, OffMeshLink, Zone
 from guard3d.navigation.layout import FIXED
 from guard3d.navigation.settings import BakeSettings
 
@@ -41,7 +41,7 @@ class LevelSnapshot:
 
 
 class Level:
-    """Fixed triangles, and the doors, boxes, links, areas and lamps added to them.
+    """Fixed triangles, and the meshes, doors, boxes, links, areas and lamps added to them.
 
     `solid` blocks sight and walking, `glass` only walking and `foliage` only sight.
     """
@@ -58,7 +58,7 @@ class Level:
         self._rays = Raycaster(fixed.solid, fixed.glass, fixed.foliage)
         self._navmeshes = NavMeshes(self._settings)
         self._navmeshes.change(FIXED, FrozenMesh(*fixed.to_walk_on()))
-        self._contents = Contents(self._rays.boxes, self._navmeshes)
+        self._contents = Contents(self._rays, self._navmeshes)
         self._floor_verdict = FloorVerdict()
         self.routes: dict[str, Floats] = {}  # a Tiled map's polylines, by name
 
@@ -121,10 +121,16 @@ class Level:
     def foliage(self) -> TriangleMesh:
         return self._fixed.foliage
 
+    def all_triangles(self, material: str) -> TriangleMesh:
+        """Those of one material: the fixed ones, and those of every mesh that has been added."""
+        added = [part.mesh for part in self.meshes if part.material == material]
+        return merged([getattr(self._fixed, material), *added])
+
     @property
     def bounds(self) -> tuple[Floats, Floats]:
         """The low and high corners of all triangles, boxes and doors."""
         boxes = [part.box.corners() for part in (*self.obstacles, *self.doors)]
+        boxes += [part.mesh.vertices[part.mesh.triangles.ravel()] for part in self.meshes]
         points = np.concatenate([self._fixed.corners, *boxes])
         return (points.min(axis=0), points.max(axis=0)) if len(points) else (np.zeros(3), np.zeros(3))
 
@@ -164,9 +170,7 @@ class Level:
 
     def sight_mesh(self) -> TriangleMesh:
         """Every triangle that blocks sight now."""
-        return join(
-            [self._fixed.solid, self._fixed.foliage, *(box.mesh() for box in self._contents.sight_blockers())]
-        )
+        return join([self._fixed.solid, self._fixed.foliage, *self._contents.sight_blockers()])
 
     @property
     def sight_version(self) -> int:
@@ -212,6 +216,7 @@ class Level:
     add_door: Callable[..., Door]
     add_link: Callable[..., OffMeshLink]
     add_area: Callable[..., CostArea]
+    add_mesh: Callable[..., AddedMesh]
     add_lamp: Callable[..., Lamp]
     add_zone: Callable[..., Zone]
     zones: Sequence[Zone]
@@ -219,6 +224,7 @@ class Level:
     doors: Sequence[Door]  # in the order of `navmesh.doors`
     links: Sequence[OffMeshLink]
     areas: Sequence[CostArea]
+    meshes: Sequence[AddedMesh]
     lamps: Sequence[Lamp]
 
     def add_part(self, spec: PartSpec) -> Any:

@@ -22,7 +22,9 @@ class FrozenMesh(TriangleMesh):
     """A checked copy that compares by value, as a spec's fields must."""
 
     def __eq__(self, other: Any) -> bool:
-        return np.array_equal(self.vertices, other[0]) and np.array_equal(self.triangles, other[1])
+        return self is other or (
+            np.array_equal(self.vertices, other[0]) and np.array_equal(self.triangles, other[1])
+        )
 
     def __hash__(self) -> int:
         return len(self.triangles)
@@ -105,8 +107,9 @@ class Part:
     Spec: ClassVar[Any] = PartSpec
     noun: ClassVar[str]
     plural: ClassVar[str]
+    table: ClassVar[str]  # in a scene file: its noun, unless that key is taken
 
-    def __init_subclass__(cls, noun: str = "", plural: str = "") -> None:
+    def __init_subclass__(cls, noun: str = "", plural: str = "", table: str = "") -> None:
         declared = {name: value for name, value in vars(cls).items() if isinstance(value, Field)}
         fields = [(name, Any, field) for name, field in declared.items()]
         cls.Spec = make_dataclass(cls.__name__, fields, bases=(cls.Spec,), frozen=True, kw_only=True)
@@ -119,6 +122,7 @@ class Part:
             setattr(cls, name, _attribute(name, cls.Spec.setting(name).help))
         if noun:
             cls.noun, cls.plural, PARTS[noun] = noun, plural or f"{noun}s", cls
+            cls.table = table or noun
 
     def __init__(self, contents: Any, key: int) -> None:
         self._contents, self._key = contents, key

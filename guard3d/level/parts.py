@@ -1,7 +1,8 @@
 """The parts of a level that can change, each declared once. contents.py says which block sight or walking."""
 
 from guard3d.arrays import Vector
-from guard3d.level.part import BoxPart, Part
+from guard3d.geometry.mesh import TriangleMesh
+from guard3d.level.part import BoxPart, Part, mesh
 from guard3d.navigation.layout import LINK_KINDS, MAX_COST, MIN_COST
 from guard3d.settings import REQUIRED, choice, flag, number, point, text, words
 
@@ -75,3 +76,10 @@ class OffMeshLink(Part, noun="link"):
         if_none=lambda link: link.kind == "drop",
     )
     cost: float = number(1, "", MIN_COST, MAX_COST, "What a metre counts as when routes are compared.", 10)
+
+
+class AddedMesh(Part, noun="mesh", plural="meshes", table="triangles"):
+    """More of the level, such as a wing that is streamed in. Only the floor under it is rebaked."""
+
+    mesh: TriangleMesh = mesh("Counter-clockwise seen from outside.")
+    material: str = choice("solid", MATERIALS, "Glass blocks only walking, and foliage only sight.")

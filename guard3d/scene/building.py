@@ -18,13 +18,12 @@ from guard3d.game.settings import HeistRules, PlayerConfig
 from guard3d.geometry.mesh import join
 from guard3d.level.floor_check import NO_FLOOR, check_floor
 from guard3d.level.level import Level
-from guard3d.level.part import PARTS
 from guard3d.level.parts import MATERIALS
 from guard3d.navigation.settings import BakeSettings
 from guard3d.scene.geometry import Piece, has_model
 from guard3d.scene.parsing import blaming, entry
 from guard3d.scene.routes import random_routes, random_starts
-from guard3d.scene.spec import CrowdSpec, GuardSpec, HeistSpec, LevelSpec, PlayerSpec, SceneSpec
+from guard3d.scene.spec import PART_TABLES, CrowdSpec, GuardSpec, HeistSpec, LevelSpec, PlayerSpec, SceneSpec
 from guard3d.world.route import Waypoint, as_facing, as_route, check_near_floor
 from guard3d.world.world import World
 
@@ -39,7 +38,7 @@ def build_level(spec: LevelSpec, pieces: Sequence[Piece]) -> Level:
             check_floor(solid, level.settings, spec.scale, spec.up)
         if spec.ambient_light is not None:
             level.ambient_light = spec.ambient_light
-    for noun in PARTS:
+    for noun in PART_TABLES:
         for index, table in enumerate(getattr(spec, noun)):
             if getattr(table, "movable", True):
                 with blaming(entry(f"level.{noun}", index, getattr(table, "name", None))):

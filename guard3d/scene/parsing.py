@@ -12,8 +12,7 @@ from pydantic import ValidationError
 
 from guard3d.checks import as_choice
 from guard3d.errors import Guard3DError
-from guard3d.level.part import PARTS
-from guard3d.scene.spec import FORMAT, LevelSpec, SceneSpec
+from guard3d.scene.spec import FORMAT, PART_TABLES, LevelSpec, SceneSpec
 from guard3d.scene.values import Table
 from guard3d.world.roster import MAX_GUARDS
 
@@ -82,7 +81,7 @@ def level_files(tables: Tables) -> LevelSpec | None:
     """[level] without its parts, which may be whole only once its files are read. None if it names none."""
     if not isinstance(level := tables.get("level"), dict) or not (level.get("model") or "mesh" in level):
         return None
-    return validated(SceneSpec, {"level": {key: level[key] for key in level if key not in PARTS}}).level
+    return validated(SceneSpec, {"level": {key: level[key] for key in level if key not in PART_TABLES}}).level
 
 
 def validated(table: type[Kind], keys: Tables) -> Kind:
@@ -139,7 +138,7 @@ def _place(path: Sequence[str | int], node: Any) -> str:
 
 
 def _check_across_tables(spec: SceneSpec) -> None:
-    named = {"guard": spec.guard} | {f"level.{noun}": getattr(spec.level, noun) for noun in PARTS}
+    named = {"guard": spec.guard} | {f"level.{name}": getattr(spec.level, name) for name in PART_TABLES}
     for table, entries in named.items():
         for name, count in Counter(getattr(each, "name", None) for each in entries).items():
             if name is not None and count > 1:

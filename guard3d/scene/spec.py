@@ -76,7 +76,7 @@ def _part_table(part: type[Part]) -> Any:
     return table
 
 
-PART_TABLES = {noun: _part_table(part) for noun, part in PARTS.items()}
+PART_TABLES = {part.table: _part_table(part) for part in PARTS.values()}
 BoxKeys: Any = PART_TABLES["box"]
 
 

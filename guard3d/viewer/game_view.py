@@ -12,6 +12,8 @@ from guard3d.draw.axes import URSINA
 from guard3d.draw.seen_floor import drawing_origin
 from guard3d.engine.frame_loop import FrameLoop
 from guard3d.game.state import GameState
+from guard3d.level.parts import AddedMesh
+from guard3d.scene.geometry import Piece
 from guard3d.viewer.camera import OrbitCamera
 from guard3d.viewer.characters import Characters
 from guard3d.viewer.cutaway import HEADROOM, Cutaway
@@ -34,7 +36,9 @@ class GameView:
         loop.root.set_pos(*URSINA.from_core(-origin))
         self.node = loop.root.attach_new_node("game")
         self.node.set_pos(*origin)
-        self._level_mesh = LevelMesh(scene.pieces(), frame, self.node, origin)
+        self._pieces, self._origin = scene.pieces(), origin
+        self._level_node = self.node.attach_new_node("level")
+        self._draw_level(frame)
         self._props = Props(scene, self.level, self.node, origin)
         self._characters = Characters(self.node, origin)
         self.cutaway = Cutaway(self.level, loop.root, origin)
@@ -60,6 +64,8 @@ class GameView:
         level = frame.level
         if level.version != self._level_version:
             self._level_version = level.version
+            if self._added != list(level.specs_of(AddedMesh).values()):
+                self._draw_level(frame)
             self._level_mesh.lightmap.update()
             self._loop.root.set_shader_input("night", float(is_night(level)))
             self._base.set_background_color(NIGHT_SKY if is_night(level) else DAY_SKY)
@@ -76,6 +82,12 @@ class GameView:
 
     def destroy(self) -> None:
         self.node.remove_node()
+
+    def _draw_level(self, frame: Frame) -> None:
+        self._added = list(frame.level.specs_of(AddedMesh).values())
+        pieces = self._pieces + [Piece(each.mesh, None, each.material) for each in self._added]
+        self._level_node.get_children().detach()
+        self._level_mesh = LevelMesh(pieces, frame, self._level_node, self._origin)
 
 
 def _framed_points(scene: Scene, frame: Frame) -> Points:

@@ -261,6 +261,26 @@ def test_rebake_reads_a_wall_that_has_been_moved(game):
     assert not is_walled_off(game, guards)
 
 
+def test_a_change_to_the_level_rebakes_only_the_floor_under_it(game):
+    wall = game.box((12, 12.3), (0, 3), (12, 16))
+    guards = game.guards([game.floor(), wall])
+    navmesh = guards.world.level.navmesh
+    for change in (lambda: (game.move(wall, 1, 0, 0), guards.rebake()), lambda: game.enable(wall, False)):
+        before = navmesh.tables_id
+        change()
+        game.run(0.1)
+        assert len(navmesh.changes_since(before).bounds) == 1  # tile, of 36
+
+
+def test_an_added_mesh_is_floor_in_the_engines_own_axes(game):
+    guards = game.guards(game.floor())
+    corners = [game.at(x, 0, z) for x, z in ((20, -5), (40, -5), (40, 5), (20, 5))]
+    wing = guards.add_mesh(corners, [(0, 1, 2), (0, 2, 3)])  # counter-clockwise from above
+    assert guards.find_path(game.at(0, 0, 0), game.at(35, 0, 0)).status == "complete"
+    wing.remove()
+    assert guards.find_path(game.at(0, 0, 0), game.at(35, 0, 0)).status != "complete"
+
+
 @pytest.mark.parametrize("is_the_scene", [False, True])
 def test_destroying_the_whole_level_ends_the_guards(game, is_the_scene):
     floor = game.floor()

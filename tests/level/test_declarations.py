@@ -75,6 +75,7 @@ def test_a_new_kind_of_part_needs_only_its_declaration(tmp_path):
         ("add_door", "low, high, yaw=0.0, is_open=False, locked=False, name=None"),
         ("add_link", "start, end, kind='ladder', one_way=None, cost=1.0"),
         ("add_area", "low, high, cost, yaw=0.0"),
+        ("add_mesh", "vertices, triangles, material='solid'"),
         ("add_lamp", "position, radius=8.0, brightness=1.0, on=True, name=None"),
     ],
 )

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from scipy.sparse.csgraph import dijkstra
 
-from benchmarks.levels import OUTSIDE_LEVELS, building
-from benchmarks.paths import connected_pairs, outside_level
+from benchmarks.levels import OUTSIDE_LEVELS, SHARED, building, solid_mesh
+from benchmarks.paths import connected_pairs, iron_harvest, outside_level
 from benchmarks.peer import Recast
-from guard3d import Box, Level
+from guard3d import BakeSettings, Box, Level
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.navigation.layout import FIXED
 from guard3d.navigation.navmesh import NavMesh
@@ -215,6 +215,23 @@ def test_what_detour_connects_is_connected_and_no_longer(name):
     assert paths.complete.mean() >= 0.98
     assert paths.lengths[paths.complete].mean() <= lengths[paths.complete].mean() * 1.0001
     assert is_clear(level, *segments(paths), lift=0.5).all()
+
+
+@needs_peer
+@needs_shared
+@pytest.mark.parametrize(("name", "scale"), [("dungeon.gltf", 1), ("test_ctf.obj", 0.125), ("cafe.dae", 1)])
+def test_every_pair_that_detour_connects_on_further_levels_is_connected(name, scale):
+    mesh = solid_mesh(SHARED / "data" / "more" / name, scale)
+    starts, goals, _ = connected_pairs(Recast(*mesh), 3000)
+    assert NavMesh(mesh).find_paths(starts, goals).complete.all()
+
+
+@needs_shared
+def test_paths_on_a_real_map_are_close_to_the_known_shortest():
+    mesh, starts, goals, shortest = iron_harvest()
+    paths = NavMesh(mesh, BakeSettings(agent_radius=0)).find_paths(starts, goals)
+    excess = paths.lengths / shortest - 1
+    assert paths.complete.all() and excess.min() > -0.02 and excess.mean() < 0.005 and excess.max() < 0.08
 
 
 @pytest.mark.parametrize("seed", range(40))
