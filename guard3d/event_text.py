@@ -43,6 +43,10 @@ def _edit_in_words(edit: Any) -> str:
             return f"{field} = {value} for {', '.join(guards[:3]) if guards else 'all'}"
         case {"edit": "SetPart", "part": part, "index": index, "values": dict(values)}:
             return f"{part} {index}: {', '.join(f'{key} = {value}' for key, value in values.items())}"
+        case {"edit": "SetItem", "kind": kind, "key": key, "values": values}:
+            if key is None or not isinstance(values, dict):
+                return f"{kind} {'deleted' if values is None else 'added'}"
+            return f"{key if isinstance(key, str) else kind} changed"
         case {"edit": "Batch", "edits": [first, *rest]}:
             return _edit_in_words(first) + f", and {len(rest)} more" * bool(rest)
         case {"edit": kind}:

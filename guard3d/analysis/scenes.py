@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from guard3d.formats.files import FilePath
 from guard3d.scene.loading import load_scene
 from guard3d.scene.scene import Scene
-from guard3d.world.edits import Edit
+from guard3d.world.edits import Edit, StartingLevel
 from guard3d.world.world import World
 
 
@@ -14,7 +14,7 @@ def as_scene(scene: Scene | FilePath) -> Scene:
 
 
 class EditedScene(Scene):
-    """A scene whose guards start with some edits already made, as they do after a restart."""
+    """A scene that starts with some edits already made, as a game does after a restart."""
 
     def __init__(self, scene: Scene, edits: Iterable[Edit]) -> None:
         vars(self).update(vars(scene))
@@ -22,9 +22,9 @@ class EditedScene(Scene):
 
     def build_world(self) -> World:
         world = self._unedited.build_world()
-        level_at_start = world.level.snapshot()
+        level_at_start = StartingLevel(world.level)
         for edit in self._edits:
-            edit.apply(world)
-        world.level.restore(level_at_start)
+            level_at_start.follow(edit, edit.apply(world))
+        level_at_start.restore()
         world.restart()
         return world

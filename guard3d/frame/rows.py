@@ -153,6 +153,10 @@ class WatcherState(Row):
         """The sight checks, on a target or a guard of this frame, or on a point."""
         return look(self.rows.frame.level, self, self.is_down, target, crouching)
 
+    def suspects(self, other: Any) -> bool:
+        """Whether it holds against a target or guard that it was in a restricted zone."""
+        return any(note >> 7 == other.id and note & 1 for note in self.notes.tolist())
+
     def is_enemy(self, other: Any) -> bool:
         """Whether it would go for a target or guard: by team, by zone, or by what it has watched it do."""
         frame, teams = self.rows.frame, Teams()

@@ -18,7 +18,7 @@ from guard3d.game.script import Script, Stop
 from guard3d.game.settings import HeistRules
 from guard3d.game.state import GameState, Outcome
 from guard3d.world.clues import Clue
-from guard3d.world.edits import Edit
+from guard3d.world.edits import Edit, StartingLevel
 from guard3d.world.events import Event
 from guard3d.world.world import World
 
@@ -74,7 +74,7 @@ class Game:
         self.has_alert, self.rules, self.props = objectives[5:]
         self.shards = np.array(self._shards).reshape(-1, 3)
         self.vault = next((door for door in world.level.doors if vault and door.name == vault), None)
-        self._level_at_start = world.level.snapshot()
+        self._level_at_start = StartingLevel(world.level)
         self._missing_shards: list[Clue] = []
         self._clear_score()
 
@@ -152,18 +152,19 @@ class Game:
     def apply(self, edit: Edit) -> Edit:
         """Make a live edit, and return the edit that undoes it."""
         inverse = edit.apply(self.world)
+        self._level_at_start.follow(edit, inverse)
         for listener in self.listeners:
             listener.edited(edit)
         return inverse
 
     def restart(self) -> None:
-        """Begin a new attempt. The guards keep their edited routes and settings, and time runs on."""
+        """Begin a new attempt. Edits to guards, cameras and the level stay, and time runs on."""
         self._restart()
         for listener in self.listeners:
             listener.restarted()
 
     def _restart(self) -> None:
-        self.world.level.restore(self._level_at_start)
+        self._level_at_start.restore()
         self.world.restart()
         while self._missing_shards:
             if not (clue := self._missing_shards.pop()).removed:
@@ -219,7 +220,7 @@ class Game:
                 self.held[index] = True
                 self._missing_shards.append(self.world.add_clue(shard, "shard", MISSING_SHARD))
                 self._announce("shard")
-                if self.vault is not None and self.held.all():
+                if self.vault is not None and not self.vault.removed and self.held.all():
                     self.vault.change(locked=False, is_open=True, normally_open=True)
                     self._announce("unlocked")
 

@@ -12,6 +12,7 @@ from guard3d.inspector.renderer import Renderer
 from guard3d.inspector.widgets import ACCENT, DIM
 
 FONT_SIZE = 14.0
+LEAST_SIZE = (900, 500)  # the pixels that the panel and a view beside it need, before they are scaled
 SETTLING_FRAMES = 2  # from ImGui taking an event to its saying whether a box is being typed in
 PARKING_TIME = 0.8  # seconds that a pointer lies still, by when any tooltip has appeared
 
@@ -142,10 +143,11 @@ class Gui:
         imgui.destroy_context(self._context)
 
     def _fit_window(self) -> None:
-        """Grow with the window in quarter steps, so that text stays legible on dense screens."""
+        """Grow with the window in quarter steps, and with the system's scaling as far as there is room."""
         width, height = self.size
         self.io.display_size = imgui.ImVec2(width, height)
-        scale = max(1.0, int(4 * min(width / 1600, height / 900)) / 4)
+        zoom = min(self._window.get_pipe().get_display_zoom(), width / LEAST_SIZE[0], height / LEAST_SIZE[1])
+        scale = max(1.0, int(4 * max(zoom, min(width / 1600, height / 900))) / 4)
         if scale != self.scale:
             self.scale = scale
             _set_style(imgui.get_style(), scale)
@@ -165,6 +167,7 @@ def _set_style(style: imgui.Style, scale: float) -> None:
     style.window_padding = imgui.ImVec2(10 * scale, 8 * scale)
     style.frame_padding = imgui.ImVec2(6 * scale, 3 * scale)
     style.item_spacing = imgui.ImVec2(5 * scale, 3 * scale)
+    style.item_inner_spacing = imgui.ImVec2(4 * scale, 4 * scale)
     style.frame_rounding = style.grab_rounding = style.tab_rounding = style.popup_rounding = 3 * scale
     style.grab_min_size = style.scrollbar_size = 10 * scale
     style.window_border_size = 0

@@ -3,7 +3,7 @@
 import atexit
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from direct.showbase.DirectObject import DirectObject
@@ -15,27 +15,26 @@ from guard3d.frame.frame import Frame
 from guard3d.frame.rows import GuardState
 from guard3d.inspector.clock import Clock
 from guard3d.inspector.editor import Editor
+from guard3d.inspector.explanations import Subject
 from guard3d.inspector.gizmos import Gizmos
 from guard3d.inspector.gui import Gui
 from guard3d.inspector.input_router import NOWHERE, InputRouter, Pixel
 from guard3d.inspector.panel import Panel
 from guard3d.inspector.picking import Viewpoint
 from guard3d.inspector.save_controller import SaveController
-from guard3d.inspector.why import Subject
+from guard3d.inspector.sketches import Sketches
+from guard3d.scene.document import SceneDocument
 from guard3d.signals import exit_on_signals
 from guard3d.world.changes import Apply
 from guard3d.world.events import Event
 from guard3d.world.guard import Guard
 from guard3d.world.world import World
 
-if TYPE_CHECKING:
-    from guard3d.scene.document import SceneDocument
-
 _CLOSE_REQUEST = "guard3d-close-request"
 
 
 class Inspector:
-    """A panel to tune and question a world's guards, with gizmos and overlays in the view.
+    """A panel to question a world's guards and edit its scene, with gizmos and overlays in the view.
 
     `root` is a node from `core_root`. Every change goes through `apply`, which makes an edit and returns
     its inverse. With a `document`, changes are saved to the scene file; with none, copied as Python.
@@ -49,7 +48,7 @@ class Inspector:
         root: NodePath,
         clock: Clock,
         apply: Apply | None = None,
-        document: "SceneDocument | None" = None,
+        document: SceneDocument | None = None,
         *,
         read_only: bool = False,
         toggle_key: str | None = "f1",
@@ -59,21 +58,21 @@ class Inspector:
         read_only = read_only or isinstance(world, Frame)
         # People read a scene file in guard3d's axes, and write a game in their engine's.
         is_game = document is None and not read_only
-        self.editor = Editor(world, apply, read_only, np.array(root.get_mat())[:3, :3] if is_game else None)
+        axes = np.array(root.get_mat())[:3, :3] if is_game else None
+        self.editor = Editor(world, apply, read_only, axes, document)
         self.viewpoint = Viewpoint(base, root)
         self.overlays = Overlays(None, root, USUAL_OVERLAYS)
         self._gui = Gui(base.win)
         self._gizmos = Gizmos(self.editor, self.viewpoint)
+        self._sketches = Sketches(self.editor, self._gizmos)
         self._saver = SaveController(self.editor, document)
         self.panel = Panel(self._gui, self.editor, self._gizmos, self._saver, clock)
         self._router = InputRouter(base, self._gui, self)
         self._events = DirectObject()
         self._visible = True
-        if document is not None:
-            document.attach(self.editor.changes)
-            if hasattr(base.win, "set_close_request_event"):
-                base.win.set_close_request_event(_CLOSE_REQUEST)
-                self._events.accept(_CLOSE_REQUEST, self.ask_to_quit, [base.userExit])
+        if document is not None and hasattr(base.win, "set_close_request_event"):
+            base.win.set_close_request_event(_CLOSE_REQUEST)
+            self._events.accept(_CLOSE_REQUEST, self.ask_to_quit, [base.userExit])
         self._ending = ExitStack()  # what must happen however the program ends
         if not read_only:
             self._ending.enter_context(exit_on_signals())
@@ -110,7 +109,7 @@ class Inspector:
     @property
     def selected_position(self) -> Vector | None:
         """The foot of what is selected, in guard3d's axes: for a view to look at, or to cut away above."""
-        return self.editor.selected_position
+        return self._gizmos.selected_position
 
     @property
     def cut_height(self) -> float | None:
@@ -146,8 +145,10 @@ class Inspector:
         if not self._visible:
             return
         width, height = self._gui.size
-        self._gizmos.scale, self._gizmos.view_size = self._gui.scale, (width - self.panel_width, height)
+        self._gizmos.scale, self._sketches.view_size = self._gui.scale, (width - self.panel_width, height)
         self._gizmos.follow(self._router.pointer)
+        if editor.follows_alert and not (editor.edits_scene or self._is_busy):
+            editor.select_most_alert()
         self.panel.log.forget_after(editor.frame.time)
         self._gui.frame(self._draw)
         editor.catch_up()
@@ -159,13 +160,12 @@ class Inspector:
 
     def set_world(self, world: World, apply: Apply | None = None) -> None:
         """Inspect another world. The selection follows the guard's name; undo starts afresh."""
-        self._gizmos.let_go()
+        if not self.editor.changes.is_rebuilding:
+            self._gizmos.let_go()
         self.panel.log.lines.clear()
         if self._document is None:  # a document makes its unsaved edits again in the new world
             self._saver.print_what_is_left()
         self.editor.set_world(world, apply)
-        if self._document is not None:
-            self._document.attach(self.editor.changes)
 
     def add_panel(self, title: str, draw: Callable[[], object]) -> None:
         """Add a section near the top of the panel. `draw` fills it by calling `imgui_bundle.imgui`."""
@@ -186,21 +186,24 @@ class Inspector:
         self.overlays.destroy()
         self._gui.destroy()
 
+    @property
+    def _is_busy(self) -> bool:
+        """Whether the user is in the middle of something that is meant for what is selected now."""
+        gizmos = self._gizmos
+        return self.wants_keyboard or self._router.holds_mouse or gizmos.is_dragging or bool(gizmos.placing)
+
     def _draw(self) -> None:
-        guard, pointer = self.editor.guard, self._router.pointer
-        subject = None if guard is None else Subject.of(guard)
+        watcher, pointer = self.editor.watcher, self._router.pointer
+        subject = None if watcher is None or self.editor.edits_scene else Subject.of(watcher)
         self.panel.draw(subject, self.overlays.shown)
-        if subject is not None:
-            self._gizmos.draw(
-                subject.guard, subject.sighting, NOWHERE if self._gui.covers(*pointer) else pointer
-            )
+        self._sketches.draw(subject, NOWHERE if self._gui.covers(*pointer) else pointer)
 
     # What the input router offers before the game gets it.
 
     def press(self, pixel: Pixel) -> bool:
         # With its cursor hidden a game is being played, and a click on a guard is a shot.
         is_pointing = self._visible and not self._base.win.get_properties().get_cursor_hidden()
-        return is_pointing and self._gizmos.press(pixel, with_route="shift" not in self._router.modifiers)
+        return is_pointing and self._gizmos.press(pixel, "shift" in self._router.modifiers)
 
     def release(self, pixel: Pixel) -> None:
         self._gizmos.release(pixel)
@@ -221,6 +224,7 @@ class Inspector:
         }
         if not editor.read_only and not self._gizmos.is_dragging:
             actions |= {"control-z": editor.undo, "control-y": editor.redo, "control-shift-z": editor.redo}
+            actions["f4"] = self._gizmos.toggle_mode
             actions["control-s"] = lambda: editor.postpone(self._saver.keep)
             actions["delete"] = actions["control-backspace"] = editor.delete_selected
         return actions.get(keys)

@@ -11,13 +11,14 @@ from guard3d.inspector import widgets
 from guard3d.inspector.clock import Clock
 from guard3d.inspector.editor import Editor
 from guard3d.inspector.event_log import EventLog
+from guard3d.inspector.explanations import Subject
 from guard3d.inspector.gizmos import Gizmos
 from guard3d.inspector.gui import Gui
+from guard3d.inspector.properties import draw_properties
 from guard3d.inspector.routes import draw_route
 from guard3d.inspector.save_controller import SaveController
-from guard3d.inspector.toolbars import GuardList, TimeControls, draw_undo
-from guard3d.inspector.tuning import draw_tuning
-from guard3d.inspector.why import Subject, draw_why
+from guard3d.inspector.toolbars import ItemList, TimeControls, draw_mode_switch, draw_palette, draw_undo
+from guard3d.inspector.why import draw_why
 from guard3d.inspector.widgets import DIM, em, plain
 from guard3d.level.part import PARTS
 from guard3d.world.edits import SetPart
@@ -38,6 +39,7 @@ _SWITCHES = {
     for kind in PARTS.values()
     if (switches := [s for s in kind.Spec.settings() if s.is_switch])
 }
+_WHY_SHARE = 0.7  # of the height that is left; fixed, so that no slider moves as the words change
 _LEAST_TAB_HEIGHT = 8  # font heights; in a lower window the whole panel scrolls
 
 
@@ -49,10 +51,11 @@ class Panel:
         self._saver = saver
         self._clock = clock
         self._headlines: object = None
+        self._last_item: object = None
         self._frames_owed = 0
         self._next_refresh = 0.0
         self._time_controls = TimeControls(clock)
-        self._guard_list = GuardList()
+        self._item_list = ItemList()
         self.log = EventLog()
         self.sections: list[tuple[str, Callable[[], object]]] = []
         self.strip: tuple[float, Callable[[], object]] | None = None
@@ -99,6 +102,7 @@ class Panel:
             None if subject is None else subject.headline,
             editor.frame.tick if self._clock.paused else None,
             editor.message,
+            (editor.item, editor.waypoint, editor.changes.version, editor.edits_scene, self._gizmos.placing),
             gui.size,
         )
         if headlines != self._headlines or gui.is_in_use:
@@ -114,32 +118,42 @@ class Panel:
         self._time_controls.draw(editor.frame)
         if not editor.read_only:
             draw_undo(editor)
+            draw_mode_switch(editor, self._gizmos)
             self._saver.draw_button()
             self._saver.draw_problems()
         for place, (title, draw) in enumerate(self.sections):
             if imgui.collapsing_header(f"{title}###section {place}", _OPEN):
                 draw()
-        self._guard_list.draw(editor, self._gizmos)
+        if editor.edits_scene:
+            draw_palette(editor, self._gizmos)
+            imgui.separator()
+        self._item_list.draw(editor, self._gizmos)
+        if subject is not None and imgui.collapsing_header("Why", _OPEN):
+            imgui.begin_child("why", (0, min(_WHY_SHARE * imgui.get_content_region_avail().y, em(32))))
+            draw_why(editor, subject)
+            imgui.end_child()
         tabs: dict[str, Callable[[], None]] = {}
-        if subject is not None:
-            if imgui.collapsing_header("Why", _OPEN):
-                draw_why(editor, subject)
-            tabs["Tune"] = partial(draw_tuning, editor, subject.guard)
-            tabs["Route"] = partial(draw_route, editor, subject.guard, self._gizmos)
-            tabs["Log"] = partial(self.log.draw, subject.guard.name)
+        if (item := editor.item) is not None:
+            tabs["Tune"] = partial(draw_properties, editor, item)
+            if item.kind == "guard" and editor.guard is not None:
+                tabs["Route"] = partial(draw_route, editor, editor.guard, self._gizmos)
+            tabs["Log"] = partial(self.log.draw, editor.title_of(item))
         tabs["Overlays"] = partial(_draw_overlay_switches, overlays)
-        if any(map(editor.frame.level.parts_of, _SWITCHES)):
+        if not editor.edits_scene and any(map(editor.frame.level.parts_of, _SWITCHES)):
             tabs["Level"] = partial(_draw_level_switches, editor)
         imgui.spacing()
-        _draw_tabs(tabs)
+        # What is picked in the view must show, whichever tab was open for the last thing.
+        is_new = item is not self._last_item and item is not None and item.kind != "guard"
+        _draw_tabs(tabs, "Tune" if is_new and editor.edits_scene else None)
+        self._last_item = item
         imgui.separator()
         self._time_controls.draw_phase_times(editor.frame)
 
 
-def _draw_tabs(tabs: dict[str, Callable[[], None]]) -> None:
+def _draw_tabs(tabs: dict[str, Callable[[], None]], opened: str | None) -> None:
     imgui.begin_tab_bar("tabs")
     for title, draw in tabs.items():
-        if imgui.begin_tab_item(title)[0]:
+        if imgui.begin_tab_item(title, None, imgui.TabItemFlags_.set_selected * (title == opened))[0]:
             height = imgui.get_content_region_avail().y - em(1.7)
             imgui.begin_child(title, (0, max(height, em(_LEAST_TAB_HEIGHT))))
             draw()

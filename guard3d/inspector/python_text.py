@@ -1,52 +1,91 @@
-"""Tuned guards as Python source, for a game that has no scene file to save them in."""
+"""What was changed in the inspector as Python source, for a game that has no scene file to save it in."""
 
-from guard3d.arrays import Vector
-from guard3d.config import GuardConfig
+import sys
+from typing import Any
+
+import guard3d
+from guard3d.decide.brain import Brain
+from guard3d.decide.brains import BRAINS
 from guard3d.inspector.editor import Editor
-from guard3d.world.changes import values_of
-from guard3d.world.edits import AddGuard
+from guard3d.scene.items import KINDS, usual_guard
+from guard3d.settings import REQUIRED
+from guard3d.world.changes import Change
+from guard3d.world.items import Values
 from guard3d.world.route import Waypoint
+
+_POINTS = ("position", "start", "end", "low", "high", "facing")
+_ARGUMENTS = {"low": "corner", "high": "opposite"}  # as `Guards` calls them
 
 
 def as_python(editor: Editor) -> str:
-    """A dictionary with the keyword arguments for each changed guard, or else for the selected one."""
-    changes = list(editor.changes)
-    guards = [change.after for change in changes if change.after is not None]
-    if not changes and editor.guard is not None:
-        guards = [AddGuard.like(editor.changes.world.guard(editor.guard.name))]
-    usual = values_of(AddGuard("", (), GuardConfig()))
-    lines = ["# Keyword arguments for each guard: guards.add(model, **tuned[name])", "tuned = {"]
-    for guard in guards:
-        route = ", ".join(_waypoint(editor, waypoint) for waypoint in guard.route)
-        values = {key: value for key, value in values_of(guard).items() if value != usual[key]}
-        written = {key: _literal(value) for key, value in values.items()} | {"route": f"[{route}]"}
-        lines += [
-            f"    {guard.name!r}: dict(",
-            *(f"        {key}={written[key]}," for key in written),
-            "    ),",
-        ]
-    lines += [f"    # {change.name!r} was deleted" for change in changes if change.after is None]
-    if any(_is_detailed(waypoint) for guard in guards for waypoint in guard.route):
-        lines.insert(0, "from guard3d import Waypoint\n")
-    return "\n".join([*lines, "}", ""])
+    """A dictionary of keyword arguments for each changed guard, and a call for each other changed item.
+
+    With nothing changed, it is of what is selected.
+    """
+    source, guards, calls = _Source(editor), [], []
+    selected = [Change(item, None, editor.values(item)) for item in [editor.item] if item]
+    for change in list(editor.changes) or selected:
+        (item, before, after), usual = change, KINDS[change.item.kind].defaults
+        if item.kind == "guard" and after is not None:
+            arguments = source.arguments(after | {"name": None}, usual_guard(None))
+            guards += [f"    {after['name']!r}: dict(", *(f"        {each}," for each in arguments), "    ),"]
+        elif item.kind == "guard":
+            guards.append(f"    # {(before or {})['name']!r} was deleted")
+        elif editor.document is None or item.kind == "camera":
+            if before is not None:
+                calls.append(
+                    f"# {'In place of' if after else 'Deleted:'} {source.call(item.kind, before, usual)}"
+                )
+            if after is not None:
+                calls.append(source.call(item.kind, after, usual))
+    if guards:
+        heading = "# Keyword arguments for each guard: guards.add(model, name=name, **tuned[name])"
+        guards = [heading, "tuned = {", *guards, "}"]
+    imports = [f"from guard3d import {', '.join(sorted(source.imports))}\n"] * bool(source.imports)
+    return "\n".join([*imports, *guards, *calls, ""])
 
 
-def _is_detailed(waypoint: Waypoint) -> bool:
-    return waypoint.wait is not None or waypoint.facing is not None
+class _Source:
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
+        self.imports: set[str] = set()
 
+    def call(self, kind: str, values: Values, usual: Values) -> str:
+        return f"guards.add_{kind}({', '.join(self.arguments(values, usual))})"
 
-def _waypoint(editor: Editor, waypoint: Waypoint) -> str:
-    parts = [_vector(editor, waypoint.position)]
-    if waypoint.wait is not None:
-        parts.append(f"wait={_literal(waypoint.wait)}")
-    if waypoint.facing is not None:
-        parts.append(f"facing={_vector(editor, waypoint.facing)}")
-    return f"Waypoint({', '.join(parts)})" if _is_detailed(waypoint) else parts[0]
+    def arguments(self, values: Values, usual: Values) -> list[str]:
+        given = {name: value for name, value in values.items() if value != usual.get(name, REQUIRED)}
+        return [f"{_ARGUMENTS.get(name, name)}={self._literal(value, name)}" for name, value in given.items()]
 
+    def _literal(self, value: Any, name: str = "") -> str:
+        if name == "route":
+            return f"[{', '.join(map(self._waypoint, value))}]"
+        if name in _POINTS and value is not None:
+            value = tuple(round(part, 3) for part in self._editor.in_users_axes(value))
+        match value:
+            case Brain():
+                return self._brain(value)
+            case tuple():
+                return f"({', '.join(map(self._literal, value))}{',' * (len(value) == 1)})"
+            case float():
+                return repr(value + 0.0).removesuffix(".0")
+        return repr(value)
 
-def _vector(editor: Editor, vector: Vector) -> str:
-    return f"({', '.join(_literal(round(part, 3)) for part in editor.in_users_axes(vector))})"
+    def _waypoint(self, waypoint: Waypoint) -> str:
+        position = self._literal(waypoint.position, "position")
+        details = self.arguments(
+            vars(waypoint), dict.fromkeys(vars(waypoint)) | {"position": waypoint.position}
+        )
+        self.imports.update(["Waypoint"] * bool(details))
+        return f"Waypoint({position}, {', '.join(details)})" if details else position
 
-
-def _literal(value: object) -> str:
-    return repr(value + 0.0).removesuffix(".0") if isinstance(value, float) else repr(value)
+    def _brain(self, brain: Brain) -> str:
+        """By the name that the game's main script has for it, if it is none of ours."""
+        if getattr(guard3d, brain.name.upper(), None) == brain:
+            self.imports.add(brain.name.upper())
+            return brain.name.upper()
+        names = [name for name, value in vars(sys.modules["__main__"]).items() if value is brain]
+        if names and BRAINS.get(brain.name) != brain:
+            return names[0]
+        self.imports.add("BRAINS")
+        return f"BRAINS[{brain.name!r}]"

@@ -4,7 +4,6 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
 
@@ -14,9 +13,7 @@ from guard3d.inspector import widgets
 from guard3d.inspector.editor import Editor
 from guard3d.inspector.python_text import as_python
 from guard3d.inspector.widgets import BAD, DIM, GOOD, WARNING, em, icon, plain
-
-if TYPE_CHECKING:
-    from guard3d.scene.document import SceneDocument
+from guard3d.scene.document import SceneDocument
 
 POLL_INTERVAL = 0.4  # seconds between looks at the scene file
 MESSAGE_TIME = 8.0  # seconds that a message stays
@@ -27,7 +24,7 @@ _MOST_CONFLICTS = 5
 class SaveController:
     """Edits go to the scene file or, with none, become Python."""
 
-    def __init__(self, editor: Editor, document: "SceneDocument | None") -> None:
+    def __init__(self, editor: Editor, document: SceneDocument | None) -> None:
         self._editor = editor
         self._document = document
         self._next_poll = 0.0
@@ -84,20 +81,23 @@ class SaveController:
         self.print_what_is_left()
 
     def print_what_is_left(self) -> None:
-        if self._editor.changes and (source := as_python(self._editor)) != self._copied:
-            source = f"# guard3d: the guards as they were tuned in the inspector\n{source}"
+        if self._editor.changes and (source := as_python(self._editor)) not in ("", self._copied):
+            source = f"# guard3d: what was changed in the inspector\n{source}"
             if not _print(source):
                 write_file(Path("guards-unsaved.py"), source.encode(errors="backslashreplace"), replace=False)
 
     def draw_button(self) -> None:
         editor, document = self._editor, self._document
         if document is None:
-            title, help = f"{icon('COPY')}  Copy as Python", "Copy the tuned values, to paste into your game."
+            title, help = (
+                f"{icon('COPY')}  Copy as Python",
+                "Copy what you have changed, to paste into your game.",
+            )
         elif document.own_path is None:
             title = f"{icon('FLOPPY_DISK')}  Save a copy"
-            help = (
-                "This scene comes with guard3d, so it is saved as a new file in the current folder (Ctrl+S)."
-            )
+            help = "Save this scene as a new file of yours, in the current folder (Ctrl+S)."
+            if document.scene.is_model:
+                help = "A model is never written to. Save a scene file beside it (Ctrl+S)."
         else:
             title, help = (
                 f"{icon('FLOPPY_DISK')}  Save",
@@ -108,7 +108,9 @@ class SaveController:
             editor.postpone(self.keep)
         if document is not None:
             imgui.same_line()
-            widgets.text(plain(document.name) + " *" * is_unsaved, WARNING if is_unsaved else DIM)
+            widgets.text(
+                widgets.shortened("* " * is_unsaved + plain(document.name)), WARNING if is_unsaved else DIM
+            )
 
     def draw_problems(self) -> None:
         document, postpone = self._document, self._editor.postpone

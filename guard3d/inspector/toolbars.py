@@ -1,4 +1,4 @@
-"""The rows at the top of the panel: time, undo, and the choice of guard."""
+"""The rows at the top of the panel: time, undo, the palette, and the choice of item."""
 
 from collections import deque
 from statistics import median
@@ -7,16 +7,18 @@ from imgui_bundle import imgui
 
 from guard3d.draw.palette import state_colour
 from guard3d.frame.frame import Frame
-from guard3d.frame.rows import GuardState
-from guard3d.frame.table import Rows
 from guard3d.inspector import widgets
 from guard3d.inspector.clock import Clock
 from guard3d.inspector.editor import Editor
 from guard3d.inspector.gizmos import Gizmos
-from guard3d.inspector.widgets import DIM, WHITE, em, icon, packed, plain
+from guard3d.inspector.markers import editable_kinds, pickable_kinds
+from guard3d.inspector.widgets import DIM, em, icon, plain
+from guard3d.scene.items import KINDS
+from guard3d.world.changes import Item
 
 TIME_SCALES = (0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
-_LONG_LIST = 12  # guards; a longer list scrolls, and can be searched
+_LONG_LIST = 12  # items; a longer list can be searched
+_COLUMNS = 4  # of the palette
 
 
 class TimeControls:
@@ -66,78 +68,103 @@ def draw_undo(editor: Editor) -> None:
     imgui.same_line()
 
 
-class GuardList:
-    """A drop-down list that copes with thousands of guards, and buttons to add and delete one."""
+def draw_mode_switch(editor: Editor, gizmos: Gizmos) -> None:
+    help = "Add, move and change everything in the scene, in place of Why (F4)."
+    if widgets.button(f"{icon('PEN_RULER')}  Edit scene###mode", help, lit=editor.edits_scene):
+        gizmos.toggle_mode()
+    imgui.same_line()
+
+
+def draw_palette(editor: Editor, gizmos: Gizmos) -> None:
+    """A button for each kind of item that can be put in the level."""
+    kinds = [noun for noun in editable_kinds(editor) if KINDS[noun].has_place]
+    width = (
+        imgui.get_content_region_avail().x - (_COLUMNS - 1) * imgui.get_style().item_spacing.x
+    ) / _COLUMNS
+    for place, kind in enumerate(kinds):
+        if place % _COLUMNS:
+            imgui.same_line()
+        help = f"Then click in the view. A new {kind} has the settings of the selected one."
+        help = help if KINDS[kind].is_repeated else f"Then click in the view, to put the {kind} there."
+        title = f"{widgets.icon_of(kind)} {kind.capitalize()}###add {kind}"
+        if widgets.button(title, help, lit=gizmos.placing == kind, width=width):
+            gizmos.toggle_placing(kind)
+
+
+class ItemList:
+    """A drop-down list that copes with thousands of items, and the buttons that go with the selected one."""
 
     def __init__(self) -> None:
         self._search = ""
+        self._items: list[Item] = []  # while it is open
+        self._titles: list[str] = []
 
     def draw(self, editor: Editor, gizmos: Gizmos) -> None:
-        guard, count = editor.guard, len(editor.frame.guards)
-        (x, y), width, canvas = imgui.get_cursor_screen_pos(), em(13.6), imgui.get_window_draw_list()
-        imgui.set_next_item_width(width)
-        if imgui.begin_combo("##guard", "", imgui.ComboFlags_.height_largest):
+        item = editor.item
+        imgui.set_next_item_width(em(11.6))
+        if widgets.begin_choice("##guard", editor.title_of(item) if item else "nothing selected"):
             self._draw_choices(editor)
             imgui.end_combo()
-        canvas.push_clip_rect((x, y), (x + width - em(1.6), y + em(2)), True)
-        canvas.add_text(
-            (x + em(0.45), y + em(0.22)), packed(WHITE), plain(guard.name) if guard else "no guards"
-        )
-        canvas.pop_clip_rect()
+        if not editor.edits_scene:
+            imgui.same_line()
+            help = "Follow whichever guard or camera is the most alert."
+            if widgets.button(f"{icon('CROSSHAIRS')}##follow", help, lit=editor.follows_alert):
+                editor.follows_alert = not editor.follows_alert
         if editor.read_only:
             return
+        if not editor.edits_scene:
+            imgui.same_line()
+            help = "Add a guard like this one: click the floor."
+            if widgets.button(f"{icon('USER_PLUS')}##add guard", help, lit=gizmos.placing == "guard"):
+                gizmos.toggle_placing("guard")
         imgui.same_line()
-        is_adding = gizmos.placing == "guard"
         if widgets.button(
-            f"{icon('USER_PLUS')}##add guard", "Add a guard like this one: click the floor.", lit=is_adding
+            f"{icon('TRASH')}##delete", "Delete this.", bool(item and KINDS[item.kind].has_place)
         ):
-            gizmos.placing = None if is_adding else "guard"
-        imgui.same_line()
-        if widgets.button(f"{icon('TRASH')}##delete", "Delete this guard.", guard is not None):
-            editor.delete_guard()
-        imgui.same_line()
-        _, editor.tunes_all = imgui.checkbox(f"All {count:,}###all", editor.tunes_all)
-        widgets.tooltip("Make the sliders set every guard at once.")
+            editor.delete()
+        if item is not None and item.kind == "guard":
+            imgui.same_line()
+            _, editor.tunes_all = imgui.checkbox(f"All {len(editor.frame.guards):,}###all", editor.tunes_all)
+            widgets.tooltip("Make the settings below change every guard at once.")
 
     def _draw_choices(self, editor: Editor) -> None:
-        guards: Rows[GuardState] | list[GuardState] = editor.frame.guards
-        if len(guards) <= _LONG_LIST:
-            for guard in guards:
-                _draw_choice(editor, guard)
-            return
         if imgui.is_window_appearing():
-            self._search = ""
-            imgui.set_keyboard_focus_here()
-        imgui.set_next_item_width(-1)
-        flags = imgui.InputTextFlags_.enter_returns_true
-        is_entered, self._search = imgui.input_text_with_hint(
-            "##search", "name or state", self._search, flags
-        )
-        if wanted := self._search.strip().casefold():
-            states = editor.frame.states
-            guards = [
-                each
-                for each, state in zip(guards, states, strict=True)
-                if wanted in f"{each.name} {state}".casefold()
+            titles = {item: title for kind in pickable_kinds(editor) for item, title in editor.titles(kind)}
+            self._search, self._items, self._titles = "", list(titles), list(titles.values())
+        frame, places = editor.frame, list(range(len(self._items)))
+        states = dict(zip(frame.guards.names, frame.states, strict=True))
+        notes = [states.get(str(item.key), "") if item.kind == "guard" else item.kind for item in self._items]
+        if len(places) > _LONG_LIST:
+            if imgui.is_window_appearing():
+                imgui.set_keyboard_focus_here()
+            imgui.set_next_item_width(-1)
+            flags = imgui.InputTextFlags_.enter_returns_true
+            is_entered, self._search = imgui.input_text_with_hint(
+                "##search", "name, kind or state", self._search, flags
+            )
+            wanted = self._search.strip().casefold()
+            places = [
+                place for place in places if wanted in f"{self._titles[place]} {notes[place]}".casefold()
             ]
-        if is_entered and guards:
-            editor.select(guards[0].name)
-            imgui.close_current_popup()
-        imgui.begin_child("guards", (em(16), _LONG_LIST * imgui.get_text_line_height_with_spacing()))
+            if is_entered and places:
+                _choose(editor, self._items[places[0]])
+        height = min(len(self._items), _LONG_LIST + 4) * imgui.get_text_line_height_with_spacing()
+        imgui.begin_child("items", (em(16), max(height, 1)))
         rows = imgui.ListClipper()
-        rows.begin(len(guards))
+        rows.begin(len(places))
         while rows.step():
-            for index in range(rows.display_start, rows.display_end):
-                _draw_choice(editor, guards[index])
+            for place in places[rows.display_start : rows.display_end]:
+                item, title, note = self._items[place], self._titles[place], notes[place]
+                if widgets.option(f"{item.kind} {place}", title, item is editor.item):
+                    _choose(editor, item)
+                imgui.same_line()
+                colour = (*state_colour(note), 1.0) if item.kind == "guard" else DIM
+                widgets.text("" if title.startswith(note) else plain(note), colour)
         imgui.end_child()
 
 
-def _draw_choice(editor: Editor, guard: GuardState) -> None:
-    left = imgui.get_cursor_pos_x()
-    if imgui.selectable(f"##guard {guard.index}", guard.name == editor.name)[0]:
-        editor.select(guard.name)
-        imgui.close_current_popup()
-    imgui.same_line(left + em(0.3))
-    widgets.text(plain(guard.name))
-    imgui.same_line()
-    widgets.text(plain(guard.state), (*state_colour(guard.state), 1.0))
+def _choose(editor: Editor, item: Item) -> None:
+    if editor.values(item) is not None:
+        editor.select_item(item)
+        editor.follows_alert = False
+    imgui.close_current_popup()

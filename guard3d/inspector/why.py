@@ -1,99 +1,59 @@
-"""Why a guard does what it does: the three gates of sight, its state and rule, and its timers."""
+"""The Why section: the sight checks, what the guard is about, its last rule, its states and its timers."""
 
-import math
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any
 
 from imgui_bundle import imgui
 
 from guard3d.checks import format_point
 from guard3d.decide.brain import Brain
 from guard3d.draw.palette import state_colour
-from guard3d.frame.rows import GuardState, TargetState
+from guard3d.frame.rows import GuardState
 from guard3d.inspector import widgets
 from guard3d.inspector.diagram import draw_diagram
 from guard3d.inspector.editor import Editor
+from guard3d.inspector.explanations import Gate, Place, Subject, gates, notes, rule_in_words, touch
 from guard3d.inspector.widgets import BAD, DIM, GOOD, WARNING, em, plain
 from guard3d.mind import ALARMED, CURIOUS, SUSPICIOUS
 from guard3d.sense.sighting import Sighting
 
-_VERDICT_COLOURS = {"pass": GOOD, "fail": BAD, "skipped": DIM}
-_GATE_HELP = {
+_COLOURS = {"pass": GOOD, "felt": WARNING, "fail": BAD, "skipped": DIM}
+_HELP = {
     "Range": "First check: the distance from feet to feet, against sight_range.",
-    "Angle": "Second check: the angle off the guard's facing, against half of field_of_view.",
-    "Ray": "Third check: one exact ray from the guard's eye to the target's head.",
+    "Angle": "Second check: how far the head is to the side of the gaze, against half of field_of_view.",
+    "Up, down": "And how far it is above or below, against half of vertical_field_of_view.",
+    "Ray": "Third check: exact rays from the eye. The head must be in view, or half of the other points.",
+    "Light": "The light on the target. Less fills awareness more slowly; with no night vision, dark hides.",
+    "Touch": "Within touch_range a target is felt, in any direction and any light, but not through a wall.",
 }
-
-
-class Gate(NamedTuple):
-    name: str
-    reading: str
-    verdict: str  # "pass", "fail", or "skipped" after an earlier one failed
-
-
-class Subject(NamedTuple):
-    """The selected guard, its target or else the nearest one, and its sight checks on that target."""
-
-    guard: GuardState
-    target: TargetState | None
-    sighting: Sighting | None
-
-    @classmethod
-    def of(cls, guard: GuardState) -> "Subject":
-        target, position = guard.target, guard.position
-        if target is None:
-            target = min(
-                guard.rows.frame.targets, key=lambda each: math.dist(each.position, position), default=None
-            )
-        return cls(guard, target, None if target is None else guard.look(target))
-
-    @property
-    def headline(self) -> tuple[object, ...]:
-        """The things whose change the panel must show at once."""
-        guard = self.guard
-        return guard.name, guard.state, guard.config, None if self.sighting is None else self.sighting.reason
-
-
-def gates(editor: Editor, sighting: Sighting) -> list[Gate]:
-    failed = {"range": 0, "angle": 1, "blocked": 2, "seen": 3}[sighting.reason]
-    ray = "clear" if sighting.seen else "not cast"
-    if sighting.blocked_at is not None:
-        ray = (
-            f"blocked at {format_point(round(part, 1) for part in editor.in_users_axes(sighting.blocked_at))}"
-        )
-    readings = (
-        f"{sighting.distance:.1f} of {sighting.sight_range:g} m",
-        f"{sighting.angle:.0f} of {sighting.half_angle:g} degrees",
-        ray,
-    )
-    return [
-        Gate(name, reading, "pass" if place < failed else "fail" if place == failed else "skipped")
-        for place, (name, reading) in enumerate(zip(_GATE_HELP, readings, strict=True))
-    ]
+_SHORT_NAMES = {"left shoulder": "left", "right shoulder": "right"}
 
 
 def draw_why(editor: Editor, subject: Subject) -> None:
-    guard, target, sighting = subject
-    if target is None or sighting is None:
+    def place(point: Any) -> str:
+        return format_point(round(part, 1) for part in editor.in_users_axes(point))
+
+    guard, state, rule = subject.guard, subject.guard.state, subject.guard.last_rule
+    if subject.sighting is None:
         widgets.text("There is no target to see.", DIM)
     else:
-        _draw_gates(editor, target, sighting)
-    state, rule = guard.state, guard.last_rule
+        _draw_senses(subject, subject.sighting, place)
+    asked = _facts_asked(guard.brain, state)
+    _draw_meters(guard, asked, state_colour(state))
+    imgui.separator()
+    if rule is not None:
+        widgets.text(plain(rule_in_words(rule)), WARNING, wrap=True)
+        widgets.tooltip(plain(f"The last rule: in {rule.source}, when {rule}, go to {rule.to}."))
+    for note in notes(subject, place):
+        widgets.text(plain(note), wrap=True)
+    imgui.separator()
     draw_diagram(guard.brain, state, rule)
-    widgets.text("Last rule", DIM)
-    imgui.same_line(em(6))
-    if rule is None:
-        widgets.text("none yet", DIM)
-    else:
-        widgets.text(widgets.shortened(plain(str(rule))), WARNING)
-        widgets.tooltip(plain(f"In {rule.source}, when {rule}, go to {rule.to}."))
     widgets.text("Facts", DIM)
     imgui.same_line(em(6))
-    asked, facts = _facts_asked(guard.brain, state), guard.facts
+    facts = guard.facts
     true = ", ".join(fact for fact in asked if facts[fact])
-    widgets.text(widgets.shortened(true) or "none that matter here", None if true else DIM)
+    widgets.text(true or "none that matter here", None if true else DIM, wrap=True)
     widgets.tooltip(f"What is true now, of all that this state's rules ask about: {', '.join(asked)}.")
-    _draw_meters(guard, asked, state_colour(state))
 
 
 @lru_cache(maxsize=64)
@@ -103,25 +63,47 @@ def _facts_asked(brain: Brain, state: str) -> list[str]:
     return [fact for fact, bit in bits if any((term.required | term.forbidden) & bit for term in terms)]
 
 
-def _draw_gates(editor: Editor, target: TargetState, sighting: Sighting) -> None:
-    name = plain(target.name) + " (crouching)" * target.crouching
-    if sighting.seen:
-        widgets.text(f"{widgets.icon('EYE')}  Sees {name}", WARNING)
+def _draw_senses(subject: Subject, sighting: Sighting, place: Place) -> None:
+    guard, target, excuse = subject.guard, subject.target, subject.excuse
+    name = plain(target.name) + " (crouching)" * getattr(target, "crouching", False)
+    if excuse is not None or not sighting.seen:
+        words = f"{widgets.icon('EYE_SLASH')}  Does not see {name}" + f": {excuse}" * bool(excuse)
+        widgets.text(widgets.shortened(words))
+    elif guard.is_enemy(target):
+        widgets.text(widgets.shortened(f"{widgets.icon('EYE')}  Sees {name}"), WARNING)
     else:
-        widgets.text(f"{widgets.icon('EYE_SLASH')}  Does not see {name}")
-    for gate in gates(editor, sighting):
-        widgets.text(gate.name, DIM)
-        widgets.tooltip(_GATE_HELP[gate.name])
-        imgui.same_line(em(6))
-        widgets.text(gate.reading, DIM if gate.verdict == "skipped" else None)
-        imgui.same_line(em(21))
-        widgets.text(gate.verdict, _VERDICT_COLOURS[gate.verdict])
+        widgets.text(widgets.shortened(f"{widgets.icon('EYE')}  Ignores {name}, who is in view"))
+    for gate in gates(subject, place):
+        _draw_gate(gate, gate.verdict)
+        if gate.name == "Ray":
+            _draw_body_points(sighting, is_skipped=gate.verdict == "skipped")
+    if isinstance(guard, GuardState):
+        _draw_gate(gate := touch(subject), "felt" * (gate.verdict == "felt"))
 
 
-def _draw_meters(guard: GuardState, asked: list[str], colour: tuple[float, float, float]) -> None:
-    limit = guard.give_up_time
+def _draw_gate(gate: Gate, verdict: str) -> None:
+    widgets.text(gate.name, DIM)
+    widgets.tooltip(_HELP[gate.name])
+    imgui.same_line(em(6))
+    widgets.text(gate.reading, DIM if gate.verdict == "skipped" else None)
+    imgui.same_line(em(19.8))
+    widgets.text(verdict, _COLOURS[gate.verdict])
+
+
+def _draw_body_points(sighting: Sighting, is_skipped: bool) -> None:
+    widgets.text("Exposure", DIM)
+    widgets.tooltip("The body points: yellow is in view, red is blocked. Fewer fill awareness more slowly.")
+    for number, point in enumerate(sighting.body_points):
+        imgui.same_line(0 if number else em(6))
+        colour = WARNING if point.in_view else DIM if point.blocked_at is None else BAD
+        widgets.text(_SHORT_NAMES.get(point.name, point.name), DIM if is_skipped else colour)
+    imgui.same_line(em(19.8))
+    widgets.text("" if is_skipped else f"{sighting.exposure:.0%}")
+
+
+def _draw_meters(guard: Any, asked: list[str], colour: tuple[float, float, float]) -> None:
     if "gave_up" in asked:
-        progress = min(guard.time_unsensed / max(limit, 1e-9), 1.0)
+        progress, limit = guard.give_up_progress, guard.give_up_time
         widgets.meter("Give up", progress, f"{progress * limit:.1f} of {limit:g} s", colour)
     else:
         widgets.meter("Give up", 0, "not running", colour)

@@ -1,6 +1,7 @@
 """Small pieces that every panel uses. Text from a scene only ever reaches ImGui as text, never as a label."""
 
 import re
+from collections.abc import Iterable
 from functools import cache, lru_cache
 
 from imgui_bundle import imgui
@@ -21,6 +22,24 @@ WHITE: Rgba = (1.0, 1.0, 1.0, 1.0)
 _TYPING = imgui.InputTextFlags_.auto_select_all.value
 _HOVER = imgui.HoveredFlags_.for_tooltip | imgui.HoveredFlags_.allow_when_disabled
 _TYPED_NUMBER = re.compile(r"\s*([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?)\s*(.*?)\s*")
+_KIND_ICONS = {
+    "guard": "USER_SHIELD",
+    "camera": "VIDEO",
+    "player": "PERSON_RUNNING",
+    "goal": "FLAG_CHECKERED",
+    "shard": "GEM",
+    "box": "CUBE",
+    "ramp": "STAIRS",
+    "door": "DOOR_CLOSED",
+    "lamp": "LIGHTBULB",
+    "zone": "BAN",
+    "link": "WATER_LADDER",
+    "area": "SHOE_PRINTS",
+    "clue": "MAGNIFYING_GLASS",
+    "locker": "BOX_ARCHIVE",
+    "disguise": "SHIRT",
+    "alarm": "BELL",
+}
 plain = lru_cache(maxsize=4096)(event_text.plain)
 _tooltip: list[str] = []  # the words of the one that is showing, if any
 
@@ -53,16 +72,17 @@ def shortened(words: str) -> str:
     return words if width <= room else words[: max(int(len(words) * room / width) - 3, 0)] + "…"
 
 
-def label(words: str, width: float, colour: Rgba | None = None) -> None:
+def label(words: str, width: float, colour: Rgba | None = None, help: str = "") -> None:
     """The first column of a row, `width` font heights wide."""
     imgui.align_text_to_frame_padding()
     text(words, colour)
+    tooltip(help)
     imgui.same_line(em(width))
 
 
 def tooltip(words: str) -> None:
     """Explain the last item, once the pointer rests on it."""
-    if imgui.is_item_hovered(_HOVER):
+    if words and imgui.is_item_hovered(_HOVER):
         show_tooltip(words)
 
 
@@ -86,6 +106,43 @@ def draw_tooltip() -> None:
 def icon(name: str) -> str:
     """A Font Awesome icon, as text."""
     return getattr(icons, f"ICON_FA_{name}")
+
+
+def icon_of(kind: str) -> str:
+    return icon(_KIND_ICONS.get(kind, "SHAPES"))
+
+
+def begin_choice(key: str, shown: str) -> bool:
+    """`imgui.begin_combo`, which would stop showing the words at a "##"."""
+    (x, y), width, canvas = (
+        imgui.get_cursor_screen_pos(),
+        imgui.calc_item_width(),
+        imgui.get_window_draw_list(),
+    )
+    is_open = imgui.begin_combo(key, "", imgui.ComboFlags_.height_largest)
+    canvas.push_clip_rect((x, y), (x + width - em(1.6), y + em(2)), True)
+    canvas.add_text((x + em(0.45), y + em(0.22)), imgui.get_color_u32(imgui.Col_.text), plain(shown))
+    canvas.pop_clip_rect()
+    return is_open
+
+
+def option(key: str, words: str, is_chosen: bool) -> bool:
+    """One line of an open list."""
+    left, is_clicked = imgui.get_cursor_pos_x(), imgui.selectable(f"##{key}", is_chosen)[0]
+    imgui.same_line(left + em(0.3))
+    text(plain(words))
+    return is_clicked
+
+
+def choice(key: str, shown: str, options: Iterable[str]) -> str | None:
+    """A drop-down list. Gives an option once, when it is chosen."""
+    if not begin_choice(key, shown):
+        return None
+    chosen = [
+        words for n, words in enumerate(options) if option(f"{n} {plain(words)}", words, words == shown)
+    ]
+    imgui.end_combo()
+    return chosen[0] if chosen else None
 
 
 def button(title: str, help: str, enabled: bool = True, lit: bool = False, width: float = 0) -> bool:
@@ -128,6 +185,16 @@ def read_number(typed: str, name: str, unit: str) -> float:
             f"{found[1]} could mean two things: type {found[1].replace(',', '')}, or use a point"
         )
     return float(found[1].replace(",", "."))
+
+
+def read_wait(typed: str) -> float | tuple[float, ...] | None:
+    """Seconds, or a range such as "2 to 5" or "2-5". Nothing typed is no wait of its own."""
+    ends = tuple(
+        read_number(end, "wait", "s")
+        for end in re.split(r"to|\.\.+|(?<=[\ds ])[-\u2013]", typed)
+        if typed.strip()
+    )
+    return ends[0] if len(ends) == 1 else ends or None
 
 
 def meter(title: str, fraction: float, reading: str, colour: tuple[float, ...]) -> None:

@@ -16,6 +16,7 @@ from guard3d.level.part import PARTS, PartSpec
 from guard3d.mind import FACTS
 from guard3d.scene.building import brain_named
 from guard3d.world.edits import Edit
+from guard3d.world.items import Values
 from guard3d.world.route import Route, as_route
 
 adapter_for: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
@@ -57,11 +58,8 @@ def decode(kind: Any, written: Any) -> Any:
 
 
 def encode_edit(edit: Edit) -> dict[str, Any]:
-    written = {"edit": type(edit).__name__}
-    for field in fields(edit):
-        write = _IN_EDITS[field.type][0] if field.type in _IN_EDITS else encode
-        written[field.name] = write(getattr(edit, field.name))
-    return written
+    written = {field.name: _write(field.type, getattr(edit, field.name)) for field in fields(edit)}
+    return {"edit": type(edit).__name__} | written
 
 
 def decode_edit(written: Any) -> Edit:
@@ -70,20 +68,30 @@ def decode_edit(written: Any) -> Edit:
     if written.get("edit") in ("SetDoor", "SetLamp"):  # as release 0.1.0 wrote them
         part, index = written.pop("edit")[3:].lower(), written.pop("index", None)
         written = {"edit": "SetPart", "part": part, "index": index, "values": written}
-    kind, values = kinds[as_choice(decode(str, written.get("edit")), "edit", kinds)], {}
-    for field in fields(kind):
-        if field.name in written:
-            value = written[field.name]
-            values[field.name] = (
-                _IN_EDITS[field.type][1](value) if field.type in _IN_EDITS else decode(field.type, value)
-            )
-    return kind(**values)
+    kind = kinds[as_choice(decode(str, written.get("edit")), "edit", kinds)]
+    return kind(**{f.name: _read(f.type, written[f.name]) for f in fields(kind) if f.name in written})
 
+
+def _write(kind: Any, value: Any) -> Any:
+    return _IN_EDITS[kind][0](value) if kind in _IN_EDITS else encode(value)
+
+
+def _read(kind: Any, written: Any) -> Any:
+    return _IN_EDITS[kind][1](written) if kind in _IN_EDITS else decode(kind, written)
+
+
+_GUARD_TYPES = {"brain": Brain, "route": Route}  # a `SetItem`'s other values are plain JSON
 
 # How an edit's fields of these types are written and read. It names its brain, since it needs the real one.
 _IN_EDITS: dict[Any, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
     Brain: (lambda brain: brain.name, lambda name: brain_named(decode(str, name))),
     Route: (lambda route: encode(as_route(route)), lambda written: decode(Route, written)),
+    Values | None: (
+        lambda values: values and {k: _write(_GUARD_TYPES.get(k), v) for k, v in values.items()},
+        lambda written: (
+            written and {k: _read(_GUARD_TYPES.get(k, Any), v) for k, v in decode(Values, written).items()}
+        ),
+    ),
     tuple[Edit, ...]: (
         lambda edits: list(map(encode_edit, edits)),
         lambda written: tuple(map(decode_edit, decode(list[Any], written))),

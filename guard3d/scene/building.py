@@ -1,7 +1,7 @@
 """From a scene's tables to a level, a world and a game, through the same calls that a user's code makes."""
 
-from collections.abc import Sequence
-from itertools import combinations
+from collections.abc import Iterator, Sequence
+from itertools import chain, combinations, count, filterfalse
 
 import numpy as np
 
@@ -60,15 +60,15 @@ def build_world(spec: SceneSpec, level: Level) -> World:
             _add_player(world, spec.player)
     with blaming("defaults"):
         brain_named(spec.defaults.brain)
-    for index, guard in enumerate(spec.guard):
+    for index, (guard, name) in enumerate(zip(spec.guard, names_of(spec, "guard"), strict=False)):
         with blaming(entry("guard", index, guard.name)):
-            _add_guard(world, spec, guard)
+            _add_guard(world, spec, guard, name)
     for index, crowd in enumerate(spec.crowd):
         with blaming(entry("crowd", index)):
             _add_crowd(world, spec, crowd, np.random.default_rng([spec.seed, index]))
-    for index, camera in enumerate(spec.camera):
+    for index, (camera, name) in enumerate(zip(spec.camera, names_of(spec, "camera"), strict=False)):
         with blaming(entry("camera", index, camera.name)):
-            world.add_camera(**vars(camera))
+            world.add_camera(**vars(camera.model_copy(update={"name": name})))
     for index, clue in enumerate(spec.clue):
         with blaming(entry("clue", index)):
             world.add_clue(**vars(clue))
@@ -77,6 +77,13 @@ def build_world(spec: SceneSpec, level: Level) -> World:
             with blaming(entry(noun, index)):
                 check_near_floor(level.navmesh, [as_route([prop.position])], "position")
     return world
+
+
+def names_of(spec: SceneSpec, noun: str) -> Iterator[str]:
+    """The name of each "guard" or "camera" table, and then the numbered ones that a crowd's members get."""
+    given = [table.name for table in getattr(spec, noun)]
+    numbered = filterfalse(set(given).__contains__, map(f"{noun}-{{}}".format, count(1)))
+    return chain((name or next(numbered) for name in given), numbered)
 
 
 def objectives_of(spec: SceneSpec) -> Objectives:
@@ -119,13 +126,13 @@ def brain_named(name: str | None) -> Brain:
     return brains[as_choice(name if name in brains else name.lower(), "brain", brains)]
 
 
-def _add_guard(world: World, spec: SceneSpec, guard: GuardSpec) -> None:
+def _add_guard(world: World, spec: SceneSpec, guard: GuardSpec, name: str) -> None:
     world.add_guard(
         [Waypoint(**vars(point)) for point in guard.route],
         facing=guard.facing,
         config=spec.config_of(guard),
         brain=brain_named(guard.brain or spec.defaults.brain),
-        name=guard.name,
+        name=name,
         route_mode=guard.route_mode or spec.defaults.route_mode or "loop",
         **spec.kind_of(guard),
     )

@@ -6,15 +6,14 @@ from pathlib import Path
 
 from guard3d.atomic_write import write_file
 from guard3d.errors import Guard3DError
-from guard3d.scene.geometry import model_tables
+from guard3d.scene.items import SceneItems
 from guard3d.scene.loading import read_scene_text
-from guard3d.scene.merging import Merge, merge, new_names
+from guard3d.scene.merging import Merge, Version, merge
 from guard3d.scene.parsing import blaming
 from guard3d.scene.rewriting import BYTE_ORDER_MARK
-from guard3d.scene.saving import GuardNames, Written, with_meshes, write_changes
+from guard3d.scene.saving import Written, with_meshes, write_changes
 from guard3d.scene.scene import Scene
-from guard3d.world.changes import Changes
-from guard3d.world.edits import Batch
+from guard3d.world.changes import Changes, Step
 
 Stamp = tuple[int, int, int] | None
 
@@ -23,13 +22,16 @@ class SceneDocument:
     """Keeps a running world and its scene file in step, and loses neither side's edits.
 
     `on_reload` is a function that builds a world from the new scene and has it attached here, as
-    `Inspector.set_world` does. It may raise Guard3DError before it changes anything.
+    `Inspector.set_world` does. It may raise Guard3DError before it changes anything. It is called when
+    the file changes, and after an edit to what a running world cannot change, such as the goal.
     """
 
     def __init__(self, scene: Scene, on_reload: Callable[[Scene], None] | None = None) -> None:
         self.scene, self.on_reload = scene, on_reload
         self.error: str | None = None  # why the file, as it is now, is not what is running
         self._pending: tuple[Scene, Merge] | None = None
+        self._items = SceneItems.of(scene.spec)  # of the scene as it was last read or saved
+        self._running = scene, self._items  # what the world is built from, which may have unsaved edits
         self._stamps: list[Stamp] = []
         self._model_stamps = _stamps(scene.watched_files)
 
@@ -50,7 +52,9 @@ class SceneDocument:
     def attach(self, changes: Changes) -> None:
         """Follow the edits to a world that has just been built from the scene."""
         self._changes = changes
-        self._made = GuardNames.of(self.scene.spec, changes.world)
+        scene, items = self._running
+        changes.rebuild = self._rebuild
+        items.give_to(changes, scene.spec)
 
     def poll(self) -> bool:
         """Reload if the file or one of its models has changed, keeping unsaved edits. True if it did."""
@@ -63,8 +67,8 @@ class SceneDocument:
         """Settle the conflicts one way, and reload. Edits that were in no conflict stay either way."""
         if self._pending is not None:
             scene = self._pending[0]
-            merged = self._merge(scene)  # afresh: editing went on while the question stood
-            self._reload(scene, Batch((*merged.agreed, *(merged.contested if keep_mine else ()))))
+            items, merged = self._merge(scene)  # afresh: editing went on while the question stood
+            self._reload(scene, items, merged.step(keep_mine))
 
     def save(self) -> str:
         """Write the unsaved changes, and say what was done. A bundled scene is saved as a copy."""
@@ -91,7 +95,11 @@ class SceneDocument:
         with _saving():
             written = self._write()
             folder = self.scene.path.parent if self.scene.path and not self.scene.is_bundled else Path.cwd()
-            text = with_meshes(written.text, self._copy_models(folder) if self.scene.is_bundled else {})
+            text = written.text
+            if self.scene.is_bundled:
+                text = with_meshes(
+                    text, self.scene.spec, [_copy_to(folder, file) for file in self.scene.files]
+                )
             path = write_file(folder / f"{Path(self.name).stem}{suffix}.toml", text.encode(), replace=False)
             saved = Scene(_as_read(text), path, self.scene.geometry)
         return self._adopt(saved, written, f"Saved a copy as {path}")
@@ -101,26 +109,17 @@ class SceneDocument:
         if self.own_path and self.own_path.is_file():
             as_it_is = self.own_path.read_bytes().decode(errors="replace")
             text = as_it_is if _as_read(as_it_is) == text else text  # with its own line endings
-        return write_changes(text, self.scene.spec, self._made, list(self._changes), self._changes.world)
-
-    def _copy_models(self, folder: Path) -> dict[str, str]:
-        """The installed models may move or go, so the copy gets its own."""
-        names = {}
-        for table, model in zip(model_tables(self.scene.spec.level), self.scene.files, strict=True):
-            copy, content = folder / model.name, model.read_bytes()
-            is_there = copy.is_file() and copy.read_bytes() == content
-            names[str(table.mesh)] = (copy if is_there else write_file(copy, content, replace=False)).name
-        return names
+        return write_changes(text, self.scene, self._items, self._changes)
 
     def _adopt(self, saved: Scene, written: Written, message: str) -> str:
-        self.scene, self._made = saved, written.made
+        self.scene, self._items = saved, written.items
         self._model_stamps = _stamps(saved.watched_files)
         self.error = self._pending = None
         self._changes.mark_saved(but=written.left_out)
         if written.left_out:
-            names = ", ".join(change.name for change in written.left_out[:3])
+            names = ", ".join(str(change.item.key) for change in written.left_out[:3])
             more = " and others" * (len(written.left_out) > 3)
-            return f"{message}, without the changes to {names}{more}: a [[crowd]] holds only what all share"
+            return f"{message}, without the changes to {names}{more}: the game adds them, not the scene"
         return message
 
     def _read_file(self, path: Path) -> bool:
@@ -131,35 +130,65 @@ class SceneDocument:
             if text == self.scene.text and self._model_stamps == _stamps(self.scene.watched_files):
                 return False
             scene = Scene(text, path)
-            merged = self._merge(scene)
+            items, merged = self._merge(scene)
             if merged.conflicts:
                 self._pending = scene, merged
                 return False
-            self._reload(scene, Batch(tuple(merged.agreed)))
+            self._reload(scene, items, merged.step(keep_mine=False))
         except Guard3DError as error:
             self.error = str(error).replace(str(path), self.name)
         return self.error is None
 
-    def _merge(self, scene: Scene) -> Merge:
+    def _merge(self, scene: Scene) -> tuple[SceneItems, Merge]:
+        trial = SceneDocument(scene)
         if not self._changes:
-            return Merge()
-        trial = scene.build_world()
-        names = new_names(self.scene.spec, self._made, scene.spec, GuardNames.of(scene.spec, trial))
-        return merge(self._changes, names, trial)
+            return trial._items, Merge()
+        changes = Changes(scene.build_world())
 
-    def _reload(self, scene: Scene, unsaved: Batch) -> None:
+        def build(edited: Scene) -> None:
+            changes.set_world(edited.build_world())
+            trial.attach(changes)
+
+        trial.on_reload = build
+        trial.attach(changes)
+        mine = Version(self.scene.spec, self._items, self._changes)
+        return trial._items, merge(mine, Version(scene.spec, trial._items, changes))
+
+    def _reload(self, scene: Scene, items: SceneItems, unsaved: Step) -> None:
+        self._run(scene, items, f"{self.name} has changed: start again to load it")
+        self.scene, self._items, self._pending = scene, items, None
+        self._model_stamps = _stamps(scene.watched_files)
+        if unsaved.values:
+            self._changes.make(unsaved)
+
+    def _rebuild(self) -> None:
+        """Run the scene as it would be saved now."""
+        scene = self.scene
+        written = write_changes(scene.text, scene, self._items, self._changes)
+        try:
+            edited = Scene(written.text, scene.path, scene.geometry, scene.name)
+            self._run(
+                edited, written.items, "this game cannot build its scene again: change that in the file"
+            )
+        except Guard3DError as error:  # the file is not to blame
+            raise Guard3DError(str(error).removeprefix(f"{scene._source}: ")) from None
+
+    def _run(self, scene: Scene, items: SceneItems, refusal: str) -> None:
         if self.on_reload is None:
-            raise Guard3DError(f"{self.name} has changed: start again to load it")
-        running, self.scene = self.scene, scene
+            raise Guard3DError(refusal)
+        running, self._running = self._running, (scene, items)
         try:
             self.on_reload(scene)
         except Guard3DError:
-            self.scene = running
+            self._running = running
             raise
-        self._pending = None
-        self._model_stamps = _stamps(scene.watched_files)
-        if unsaved.edits:
-            self._changes.apply(unsaved)
+
+
+def _copy_to(folder: Path, model: Path) -> str:
+    """The installed models may move or go, so a copy of a bundled scene gets its own. Returns its name."""
+    copy, content = folder / model.name, model.read_bytes()
+    is_there = copy.is_file() and copy.read_bytes() == content
+    return (copy if is_there else write_file(copy, content, replace=False)).name
 
 
 def _stamps(paths: list[Path]) -> list[Stamp]:

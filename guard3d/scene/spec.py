@@ -268,7 +268,9 @@ class SceneSpec(Table):
     title: Name | None = None
     seed: Annotated[int, whole_between(0, 2**63 - 1)] = 0
     tick_rate: Annotated[float, between(1, 1000)] = 60.0
-    friends: Annotated[list[list[Name]], BeforeValidator(_as_groups)] = Field(default_factory=list)
+    friends: Annotated[list[list[Name]], BeforeValidator(_as_groups)] = Field(
+        default_factory=list, description="Groups of teams that are not hostile: guards, staff; staff, guests"
+    )
     level: LevelSpec
     defaults: DefaultsSpec = Field(default_factory=DefaultsSpec)
     guard: list[GuardSpec] = Field(default_factory=list)

@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from reprlib import repr as brief
 from typing import Any
 
 from guard3d.arrays import Vector
@@ -16,8 +17,10 @@ from guard3d.config import GuardConfig
 from guard3d.decide.brain import Brain
 from guard3d.decide.brains import CLASSIC
 from guard3d.errors import Guard3DError
-from guard3d.level.part import PARTS, Part
+from guard3d.level.level import Level
+from guard3d.level.part import PARTS, PartEntry
 from guard3d.world.guard import Guard
+from guard3d.world.items import WORLD_ITEMS, Key, Values
 from guard3d.world.route import Route
 from guard3d.world.teams import GUARDS
 from guard3d.world.world import World
@@ -34,6 +37,37 @@ class Edit(ABC):
     def guards_changed(self, world: World) -> Sequence[str]:
         """The guards whose set-up this changes. Moves and switches are part of play, and change none."""
         return ()
+
+
+@dataclass(frozen=True)
+class SetItem(Edit):
+    """Change, add or remove a guard, a camera or a level part, by the arguments that add one.
+
+    `key` is a guard's or camera's name, or a part's key in `level.specs_of`. With a `key` of None, or of
+    one that has gone, this adds; with `values` of None it removes. A game's restart keeps what it does.
+    """
+
+    kind: str  # "guard", "camera", "door", "lamp" and so on
+    key: Key | None
+    values: Values | None
+
+    def guards_changed(self, world: World) -> Sequence[str]:
+        names = dict.fromkeys((self.key, (self.values or {}).get("name")))
+        return [name for name in names if isinstance(name, str) and self.kind == "guard"]
+
+    def apply(self, world: World) -> "SetItem":
+        items, key = WORLD_ITEMS[as_choice(self.kind, "kind", WORLD_ITEMS)], self.key
+        values = None if self.values is None else as_instance(self.values, "values", dict)
+        if not isinstance(key, Key) or not items.has(world, key):
+            if values is None:
+                raise Guard3DError(f"there is no {self.kind} {brief(key)} to remove")
+            return SetItem(self.kind, items.add(world, key, values), None)
+        before = items.read(world, key, values)
+        if values is None:
+            items.remove(world, key)
+        else:
+            key = items.change(world, key, values)
+        return SetItem(self.kind, key, before)
 
 
 @dataclass(frozen=True)
@@ -155,20 +189,18 @@ class RemoveGuard(Edit):
 
 @dataclass(frozen=True)
 class SetPart(Edit):
-    """Change a level part by the arguments that add one: `SetPart("door", 0, {"locked": True})`."""
+    """Change a level part as play would, until a restart: `SetPart("door", 0, {"locked": True})`."""
 
     part: str
     index: int  # its place in `level.doors`, or in its own kind's list
     values: dict[str, Any]
 
     def apply(self, world: World) -> Edit:
-        handle = _part(world, self.part, self.index)
-        before = handle.spec.as_arguments()
-        inverse = SetPart(
-            self.part, self.index, {k: before[as_choice(k, "argument", before)] for k in self.values}
-        )
-        handle.change(**vars(handle.Spec.from_arguments(**before | self.values)))
-        return inverse
+        keys = WORLD_ITEMS[as_choice(self.part, "part", PARTS)].keys(world)
+        if type(self.index) is not int or not 0 <= self.index < len(keys):
+            raise Guard3DError(f"there is no {self.part} number {self.index!r}; the level has {len(keys)}")
+        inverse = SetItem(self.part, keys[self.index], as_instance(self.values, "values", dict)).apply(world)
+        return SetPart(self.part, self.index, inverse.values or {})
 
 
 @dataclass(frozen=True)
@@ -186,8 +218,28 @@ class Batch(Edit):
         return Batch(tuple(reversed(inverses)))
 
 
-def _part(world: World, noun: str, index: Any) -> Part:
-    parts = world.level.parts_of(PARTS[as_choice(noun, "part", PARTS)])
-    if type(index) is not int or not 0 <= index < len(parts):
-        raise Guard3DError(f"there is no {noun} number {index!r}; the level has {len(parts)}")
-    return parts[index]
+class StartingLevel:
+    """A level as each attempt at a game finds it: as it was built, with what `SetItem` has done since."""
+
+    def __init__(self, level: Level) -> None:
+        self._level, self._snapshot = level, level.snapshot()
+        self._specs = {entry.name: entry.spec for entry in level.part_entries}
+        self._is_edited = False
+
+    def follow(self, edit: Edit, inverse: Edit) -> None:
+        """Take in an edit that has been made. Its inverse has the key of a part that it added."""
+        if isinstance(edit, Batch) and isinstance(inverse, Batch):
+            for pair in zip(edit.edits, reversed(inverse.edits), strict=True):
+                self.follow(*pair)
+        elif isinstance(edit, SetItem) and isinstance(inverse, SetItem) and edit.kind in PARTS:
+            name, self._is_edited = str(inverse.key), True
+            if edit.values is None:
+                self._specs.pop(name, None)
+            elif name in self._specs or inverse.values is None:
+                before = self._specs[name].as_arguments() if inverse.values is not None else {}
+                self._specs[name] = PARTS[edit.kind].Spec.from_arguments(**before | edit.values)
+
+    def restore(self) -> None:
+        self._level.restore(self._snapshot)
+        if self._is_edited:  # always from the same navmesh, so that every attempt has the same paths
+            self._level.part_entries = map(PartEntry._make, self._specs.items())

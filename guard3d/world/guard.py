@@ -9,6 +9,7 @@ from guard3d.act.attack import windup_progress
 from guard3d.arrays import Floats, Points, Vector
 from guard3d.checks import as_choice, as_flag, as_instance, as_number, as_point
 from guard3d.config import GuardConfig
+from guard3d.decide.brain import Brain
 from guard3d.errors import Guard3DError
 from guard3d.mind import Go, Lead, whole_ticks
 from guard3d.navigation.navmesh import NavMesh
@@ -41,6 +42,21 @@ class Guard(Watcher):
     @config.setter
     def config(self, config: GuardConfig) -> None:
         self._rows.set_config(self.index, as_instance(config, "config", GuardConfig))
+
+    @property
+    def brain(self) -> Brain:
+        """Given another, the guard starts in that one's first state, where it stands, knowing nothing."""
+        return self._profile.brain
+
+    @brain.setter
+    def brain(self, brain: Brain) -> None:
+        world, brain = self._world, as_instance(brain, "brain", Brain)
+        world._refuse_in_hook("change a brain in")
+        world._events = [event for event in world._events if event.guard is not self or not event.rule]
+        if self._mind["tracking"]:
+            world._tell("lost", self, self.last_known_position, target=self.target)
+        world._simulation.clues.release(self._id)
+        self._rows.set_brain(self.index, brain)
 
     def remove(self) -> None:
         self._world.remove_guard(self)
@@ -139,11 +155,20 @@ class Guard(Watcher):
 
     @property
     def radius(self) -> float:
+        """Set it to None for the level's own. So too `height`."""
         return float(self._body["radius"])
+
+    @radius.setter
+    def radius(self, radius: float | None) -> None:
+        self._rows.set_size(self.index, radius=radius)
 
     @property
     def height(self) -> float:
         return float(self._body["height"])
+
+    @height.setter
+    def height(self, height: float | None) -> None:
+        self._rows.set_size(self.index, height=height)
 
     @property
     def navmesh(self) -> NavMesh:
@@ -214,8 +239,12 @@ class Guard(Watcher):
 
     @property
     def post_facing(self) -> Vector | None:
-        """The facing that it was added with, if any."""
+        """The facing that it starts with, if it was given one. Setting it also turns the guard."""
         return self._profile.facing
+
+    @post_facing.setter
+    def post_facing(self, facing: Any) -> None:
+        self._rows.set_first_facing(self.index, None if facing is None else as_point(facing, "facing"))
 
     def move_to(self, point: Any, facing: Any = None) -> None:
         """Walk there and hold that post. A guard that is busy goes when it returns to duty."""

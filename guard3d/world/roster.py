@@ -21,7 +21,7 @@ from guard3d.mind import Mind
 from guard3d.navigation.crowd.crowd import Crowd
 from guard3d.navigation.navmesh import NavMesh
 from guard3d.sense.targets import TargetRecord
-from guard3d.world.route import ROUTE_MODES, Route, as_gaze, waypoint_rows
+from guard3d.world.route import ROUTE_MODES, Route, as_gaze, check_near_floor, waypoint_rows
 from guard3d.world.teams import GUARDS
 
 MAX_GUARDS = 100_000
@@ -108,10 +108,7 @@ class Roster:
         for records in (self.minds, self.configs, self.actions):
             records.remove(index)
         self._drop_unused_waypoints()
-        self._brains[profile.brain] -= 1
-        if not self._brains[profile.brain]:
-            del self._brains[profile.brain]
-            self._drop_unused_brains()
+        self._release(profile.brain)
 
     def restart(self) -> None:
         """Put every guard back as it was when added, with the config and route it has now."""
@@ -129,6 +126,30 @@ class Roster:
     def set_config(self, index: int, config: GuardConfig) -> None:
         profile = self.profiles[index] = self.profiles[index]._replace(config=config)
         self.configs.rows[index] = profile.config_row()
+
+    def set_brain(self, index: int, brain: Brain) -> None:
+        """The guard knows nothing, and is in the brain's first state unless it is down."""
+        old, mind = self.profiles[index].brain, self.minds.rows[index]
+        profile = self.profiles[index] = self.profiles[index]._replace(brain=brain)
+        self._brains[brain] += 1
+        self.configs.rows[index], mind["facts"] = profile.config_row(), 0
+        self.tables.start_afresh(self.minds.rows, index, brain, bool(mind["is_down"]))
+        self._stop_acting(index)
+        self._release(old)
+
+    def set_size(self, index: int, **size: Any) -> None:
+        """Give a guard another `radius` or `height`, and put it on the floor that fits that."""
+        profile, body = self.profiles[index]._replace(**size).checked({}), self.bodies[index]
+        check_near_floor(navmesh := self.navmesh_of(profile), [profile.route])
+        self.profiles[index], self.configs.rows[index] = profile, profile.config_row()
+        body["radius"], body["height"] = navmesh.settings.agent_radius, navmesh.settings.agent_height
+        if not self.minds.rows["is_down"][index]:
+            self.crowd.place(index, navmesh, tuple(body["position"]))
+
+    def set_first_facing(self, index: int, facing: Vector | None) -> None:
+        profile = self.profiles[index]._replace(facing=facing)
+        self.turn(index, profile.first_facing())
+        self.profiles[index] = profile
 
     def set_config_values(self, field: str, values: Any) -> None:
         setting = GuardConfig.setting(field)
@@ -176,6 +197,9 @@ class Roster:
 
     def lay_down(self, index: int, point: Vector) -> None:
         self.crowd.lay_down(index, point)
+        self._stop_acting(index)
+
+    def _stop_acting(self, index: int) -> None:
         action = self.actions.rows[index]
         action["winding_up"] = action["has_stance"] = action["wants_stance"] = False
         action["stopped_ticks"], action["party"] = 0, 0
@@ -205,6 +229,12 @@ class Roster:
         ]
         self.waypoints.append(int(counts.sum()))[:] = waypoint_rows([profile.route for profile in profiles])
         self.waypoints.rows["facing"][actions["first_waypoint"][counts == 1]] = gazes[counts == 1]
+
+    def _release(self, brain: Brain) -> None:
+        self._brains[brain] -= 1
+        if not self._brains[brain]:
+            del self._brains[brain]
+            self._drop_unused_brains()
 
     def _drop_unused_brains(self) -> None:
         old, minds = self.tables, self.minds.rows

@@ -27,6 +27,7 @@ from guard3d.world.fixtures import Fixtures
 from guard3d.world.roster import Profile, Roster
 from guard3d.world.teams import Teams
 
+CLUE_IDS = 1 << 30  # they begin above this
 USUAL_SPEED = 4.0  # metres a second, for whoever threw a noise or left a clue
 
 
@@ -36,13 +37,14 @@ class Simulation:
     def __init__(self, level: Level, seed: int, tick_rate: float) -> None:
         self.seed, self.tick_rate = seed, tick_rate
         self.tick = self.last_id = 0
+        self.last_clue_id = CLUE_IDS
         self.owed_ticks = 0.0  # the part of a tick that `advance` has yet to run
         self.rng = np.random.default_rng(seed)
         self.roster, self.cameras = Roster(level, tick_rate), Cameras(level, tick_rate)
         self.targets = RecordList(TargetRecord)
         self.teams, self.guard_teams = Teams(), Counter[int]()  # how many guards and cameras each has
         self.clues = Clues()
-        self.fixtures = Fixtures(level, self.clues, self.new_id)
+        self.fixtures = Fixtures(level, self.clues, self.new_clue_id)
         self.senses, self.sounds = Senses(level, tick_rate), Sounds(level, tick_rate)
         self.searches = Searches(level, tick_rate)
         self.wake_ticks: dict[int, int] = {}  # by id, for guards who are down for a time
@@ -53,6 +55,11 @@ class Simulation:
         """The first of so many new ids."""
         self.last_id += count
         return self.last_id - count + 1
+
+    def new_clue_id(self) -> int:
+        """Counted apart, since a guard's id seeds its waits, which must not hang on what play has left."""
+        self.last_clue_id += 1
+        return self.last_clue_id
 
     # Guards, cameras and targets
 
@@ -169,7 +176,7 @@ class Simulation:
         if ("body", guard_id) not in self.clues.id_of:
             self.roster.lay_down(index, (x, y, z))
             self.clues.release(guard_id)
-            self.clues.add(self.new_id(), "body", (x, y, z), FULL, ("body", guard_id), friends)
+            self.clues.add(self.new_clue_id(), "body", (x, y, z), FULL, ("body", guard_id), friends)
         self.wake_ticks.pop(guard_id, None)
         if wake_tick is not None:
             self.wake_ticks[guard_id] = wake_tick
@@ -197,7 +204,7 @@ class Simulation:
         for info in list(self.clues.infos.values()):
             self.clues.remove(info.subject)
         self.clues.records.rows["finder"], self.clues.records.rows["is_dealt_with"] = NOBODY, False
-        self.fixtures = Fixtures(level, self.clues, self.new_id)
+        self.fixtures = Fixtures(level, self.clues, self.new_clue_id)
 
     def digest(self) -> str:
         roster, cameras = self.roster, self.cameras

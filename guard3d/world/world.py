@@ -313,7 +313,7 @@ class World:
         awareness, clues = as_number(awareness, "awareness", 0, 1), self._simulation.clues
         if len(clues.infos) >= MAX_CLUES:
             raise Guard3DError(f"a world holds at most {MAX_CLUES:,} clues; remove those that are done with")
-        clues.add(new_id := self._simulation.new_id(), name, position, awareness)
+        clues.add(new_id := self._simulation.new_clue_id(), name, position, awareness)
         return Clue(self, clues.infos[new_id])
 
     def remove_guard(self, guard: Guard) -> None:

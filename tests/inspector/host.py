@@ -1,7 +1,7 @@
 """A small game to hold an inspector, run in a process of its own: host.py ENGINE WINDOW_TYPE [SCENE].
 
-With no scene it stands for a user's own game. `heard` lists the input that reached it, `texts` holds
-what the inspector has shown, and `place` finds a widget on the screen.
+With no scene it stands for a user's own game; the engine "demo" is `guard3d play`. `heard` lists the input
+that reached it, `texts` holds what the inspector has shown, and `place` finds a widget on the screen.
 """
 
 import sys
@@ -25,6 +25,12 @@ class Host:
     def __init__(self, engine, window_type, scene=None, **options):
         self.heard, self.texts, self._places = [], set(), {}
         self._watch_widgets()
+        if engine == "demo":
+            from guard3d.viewer.play import Demo
+
+            self.demo = Demo(load_scene(scene), size=SIZE)
+            self.base, self.inspector, self.demo.guards.paused = self.demo.app, self.demo.inspector, True
+            return
         load_prc_file_data("", f"audio-library-name null\nwin-size {SIZE[0]} {SIZE[1]}\nsync-video false")
         if window_type == "offscreen" and sys.platform == "linux":
             load_prc_file_data("", "load-display p3headlessgl")
@@ -44,7 +50,7 @@ class Host:
     def place(self, label, along=0.5):
         """A pixel in the widget that was last drawn with this in its label."""
         (left, top), (right, bottom) = next(
-            rect for name, rect in self._places.items() if name.endswith(label)
+            rect for name, rect in reversed(self._places.items()) if name.endswith(label)
         )
         return left + (right - left) * along, (top + bottom) / 2
 
@@ -88,6 +94,7 @@ class Host:
         def placed(widget):
             def call(label, *arguments, **options):
                 result = widget(label, *arguments, **options)
+                self._places.pop(label, None)
                 self._places[label] = tuple(imgui.get_item_rect_min()), tuple(imgui.get_item_rect_max())
                 return result
 
@@ -104,5 +111,6 @@ class Host:
 
 if __name__ == "__main__":
     host = Host(*sys.argv[1:])
-    answer_questions(host.base, {"host": host, "inspector": host.inspector})
-    host.base.run()
+    names = {"host": host, "inspector": host.inspector, "editor": host.inspector.editor}
+    answer_questions(host.base, names)
+    getattr(host, "demo", host.base).run()

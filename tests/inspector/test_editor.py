@@ -1,21 +1,29 @@
 """The inspector's workings, with no window."""
 
+import sys
+
 import pytest
 
-from guard3d import Frame, Guard3DError, Waypoint
+from guard3d import BRAINS, STEALTH, Guard3DError, Waypoint
 from guard3d.draw.axes import PANDA3D
 from guard3d.inspector.clock import Clock
 from guard3d.inspector.editor import Editor
 from guard3d.inspector.event_log import EventLog
+from guard3d.inspector.properties import shown_keys
 from guard3d.inspector.python_text import as_python
-from guard3d.inspector.why import Subject, gates
-from guard3d.inspector.widgets import read_number
+from guard3d.inspector.widgets import read_number, read_wait
+from guard3d.world.edits import AddGuard
 from tests.inspector.support import own_world
 
 
 @pytest.fixture
 def editor():
     return Editor(own_world())
+
+
+def copied(editor, **names):
+    exec(as_python(editor), names)
+    return names
 
 
 def test_the_clock_keeps_time_at_any_frame_rate_and_scale():
@@ -77,27 +85,9 @@ def test_read_only_changes_nothing():
     before = editor.world.digest()
     editor.tune({"run_speed": 7})
     editor.add_guard((0, 0, 9))
-    editor.delete_guard()
+    editor.delete()
     assert editor.world.digest() == before
     assert not editor.changes
-
-
-@pytest.mark.parametrize(
-    ("target", "expected"),
-    [
-        ((9, 0, 0), [("13.0 of 12 m", "fail"), ("0 of 45 degrees", "skipped"), ("not cast", "skipped")]),
-        ((-4, 0, 5), [("5.0 of 12 m", "pass"), ("90 of 45 degrees", "fail"), ("not cast", "skipped")]),
-        (
-            (6, 0, 0),
-            [("10.0 of 12 m", "pass"), ("0 of 45 degrees", "pass"), ("blocked at (3, 1.6, 0)", "fail")],
-        ),
-        ((0, 0, 3), [("5.0 of 12 m", "pass"), ("37 of 45 degrees", "pass"), ("clear", "pass")]),
-    ],
-)
-def test_the_gates_give_the_numbers_that_decide(editor, target, expected):
-    editor.world.targets[0].position = target
-    sighting = Subject.of(Frame(editor.world).guards[0]).sighting
-    assert [gate[1:] for gate in gates(editor, sighting)] == expected
 
 
 def test_the_log_names_the_rule_and_forgets_what_a_rewind_undoes(editor):
@@ -113,10 +103,69 @@ def test_copied_python_runs_and_is_in_the_engine_s_axes():
     editor = Editor(own_world(), axes=PANDA3D.matrix)
     editor.tune({"field_of_view": 110, "hearing": "path"})
     editor.change_waypoint(editor.guard, 1, wait=2.5, facing=(0, 0, 1))
-    names = {}
-    exec(as_python(editor), names)
     route = [(-4, 0, 0), Waypoint((-4, -6, 0), 2.5, (0, -1, 0))]
-    assert names["tuned"] == {"north": {"route": route, "field_of_view": 110, "hearing": "path"}}
+    north = {"route": route, "facing": (1, 0, 0), "field_of_view": 110, "hearing": "path"}
+    assert copied(editor)["tuned"] == {"north": north}
+
+
+@pytest.mark.parametrize("brain", ["stealth", "registered", "in the main script"])
+def test_a_guard_that_was_added_is_copied_whole(editor, brain, monkeypatch):
+    brain = STEALTH if brain == "stealth" else STEALTH.extend(name=brain)
+    monkeypatch.setitem(BRAINS, "registered", STEALTH.extend(name="registered"))
+    monkeypatch.setattr(sys.modules["__main__"], "MINE", brain, raising=False)
+    editor.world.guard("north").brain = brain
+    editor.add_guard((0, 0, 9))
+    editor.tune(
+        {"team": "it's", "radius": 0.5, "height": 2.5, "facing": (0, -1, 1), "route_mode": "back_and_forth"}
+    )
+    editor.change_waypoint(editor.guard, 0, wait=(2, 5), action="smoke")
+    twin = own_world().add_guard(name=editor.name, **copied(editor, MINE=brain)["tuned"][editor.name])
+    assert AddGuard.like(twin) == AddGuard.like(editor.world.guard(editor.name))
+
+
+def test_a_game_is_told_of_a_guard_that_is_added(editor):
+    added = []
+    editor.world.on("added", lambda event: added.append(event.guard.name))
+    editor.add_guard((0, 0, 9))
+    editor.world.step()
+    assert added == ["new guard 1"]
+
+
+def test_only_the_settings_that_a_guard_s_brain_uses_are_shown(editor):
+    def shown():
+        return {key.name for key in shown_keys(editor, editor.item, editor.values(editor.item))}
+
+    classic = shown()
+    editor.tune({"brain": STEALTH})
+    assert shown() - classic == {"notice_time", "wary_time", "search_time", "head_sweep", "shout_range"}
+    editor.select("south")
+    editor.tunes_all = True
+    assert {"notice_time", "name", "brain", "team", "radius", "height"} < shown()
+
+
+def test_the_selection_follows_whoever_is_clearly_the_most_alert(editor):
+    world = editor.world
+    world.add_camera((9, 3, 9), facing=(0, -0.5, 1), name="eye")
+    for place, expected in (((-15, 0, -15), "north"), ((9, 0, 13), "eye"), ((8, 0, -6), "south")):
+        world.restart()
+        world.camera("eye").shout_range, world.targets[0].position = 0, place
+        world.run(0.5)
+        editor.refresh()
+        editor.select_most_alert()
+        assert editor.watcher.name == expected
+
+
+@pytest.mark.parametrize(
+    ("typed", "wait"),
+    [
+        (" ", None),
+        ("2,5 s", 2.5),
+        ("1e-1", 0.1),
+        *((t, (2, 5)) for t in ("2 to 5 s", "2-5", "2..5", "2 s - 5 s")),
+    ],
+)
+def test_a_wait_may_be_typed_as_a_range(typed, wait):
+    assert read_wait(typed) == wait
 
 
 @pytest.mark.parametrize("typed", ["7.5", " 7,5 ", "7.5 m", "7.5m", "+75e-1"])

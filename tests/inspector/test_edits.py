@@ -18,6 +18,13 @@ EDITS = [
     edits.PlaceGuard("north", (1, 0, 9)),
     edits.AddGuard("é", ROUTE, GuardConfig(run_speed=7), STEALTH, (1, 0, 0), "back_and_forth"),
     edits.RemoveGuard("north"),
+    edits.SetItem("guard", "north", {"brain": STEALTH, "route": ROUTE, "team": "b", "height": 1.2}),
+    edits.SetItem("guard", "north", {"name": "east"}),
+    edits.SetItem("guard", "south", None),
+    edits.SetItem("camera", None, {"position": [0, 3, 0], "pan": 40}),
+    edits.SetItem("door", 0, {"yaw": 30}),
+    edits.SetItem("door", 0, None),
+    edits.SetItem("zone", None, {"low": [0, 0, 0], "high": [1, 1, 1]}),
     edits.SetPart("door", 0, {"is_open": True, "locked": True}),
     edits.SetPart("lamp", 0, {"on": False}),
     edits.Batch((edits.RemoveGuard("south"), edits.SetConfig("run_speed", 1))),
@@ -35,8 +42,7 @@ def world():
 
 def describe(world):
     guards = {guard.name: (edits.AddGuard.like(guard), guard.position.tolist()) for guard in world.guards}
-    door, lamp = world.level.doors[0], world.level.lamps[0]
-    return guards, door.is_open, door.locked, lamp.on
+    return guards, set(world.level.part_entries), [camera.config for camera in world.cameras]
 
 
 @pytest.mark.parametrize("edit", EDITS, ids=lambda edit: type(edit).__name__)
@@ -58,6 +64,14 @@ def test_an_edit_goes_through_json_and_its_inverse_takes_it_back(world, edit):
         edits.SetConfig("sight_range", 1, ("north", "nobody")),
         edits.SetRoute("north", (Waypoint((500, 0, 0)),)),
         edits.AddGuard("north", ROUTE),
+        edits.SetItem("guard", "north", {"run_speed": 9, "radius": -1}),
+        edits.SetItem("guard", "north", {"name": "south"}),
+        edits.SetItem("guard", "nobody", {"run_speed": 9}),
+        edits.SetItem("guard", "north", {"colour": "red"}),
+        edits.SetItem("door", 1, {"low": (0, 0, 0), "high": (1, 1, 1)}),
+        edits.SetItem("lamp", None, {"radius": 3}),
+        edits.SetItem("lamp", 7, None),
+        edits.SetItem("goal", None, {}),
         edits.SetPart("door", 1, {"is_open": True, "locked": True}),
         edits.SetPart("lamp", -1, {"on": False}),
         edits.Batch((edits.SetConfig("run_speed", 1), edits.RemoveGuard("nobody"))),

@@ -5,7 +5,7 @@ import pytest
 
 from guard3d import Level
 from guard3d.geometry.mesh import join
-from guard3d.inspector.picking import floor_in_sight, floor_to_drag_to, nearest_figure
+from guard3d.inspector.picking import Ray, floor_in_sight, floor_to_drag_to, nearest_figure
 from tests.support import FLOOR, box
 
 CAMERA = np.array((0.0, 25.0, 20.0))
@@ -19,29 +19,29 @@ def level():
 
 
 def ray_to(point):
-    return CAMERA, (point - CAMERA) / np.linalg.norm(point - CAMERA)
+    return Ray(CAMERA, CAMERA, (point - CAMERA) / np.linalg.norm(point - CAMERA))
 
 
 def test_a_drag_goes_up_a_ramp_onto_the_deck(level):
     here = np.array((19.5, 0, 0))
     for x in np.arange(19, 4.9, -0.5):
-        here = floor_to_drag_to(level, *ray_to(np.array((x, min(3, (19 - x) / 3), 0))), here)
+        here = floor_to_drag_to(level, ray_to(np.array((x, min(3, (19 - x) / 3), 0))), here)
     assert here == pytest.approx((5, 3, 0), abs=0.1)
 
 
 def test_a_drag_keeps_to_its_storey_but_a_click_means_the_floor_in_sight(level):
     ray = ray_to(np.array((5.0, 0, -2)))
-    assert floor_to_drag_to(level, *ray, (4, 0, -2)) == pytest.approx((5, 0, -2), abs=0.01)
-    assert floor_in_sight(level, *ray)[1] == pytest.approx(3)
+    assert floor_to_drag_to(level, ray, (4, 0, -2)) == pytest.approx((5, 0, -2), abs=0.01)
+    assert floor_in_sight(level, ray)[1] == pytest.approx(3)
 
 
 def test_a_drag_stays_off_the_top_of_a_crate(level):
-    landed = floor_to_drag_to(level, *ray_to(np.array((-8, 1.2, 0))), (-4, 0, 0))
+    landed = floor_to_drag_to(level, ray_to(np.array((-8, 1.2, 0))), (-4, 0, 0))
     assert landed is None or landed[1] == 0
 
 
 def test_a_drag_into_the_sky_goes_nowhere(level):
-    assert floor_to_drag_to(level, *ray_to(np.array((0.0, 40, 0))), (-4, 0, 0)) is None
+    assert floor_to_drag_to(level, ray_to(np.array((0.0, 40, 0))), (-4, 0, 0)) is None
 
 
 def test_a_click_means_the_nearest_figure_and_never_one_behind_the_camera():

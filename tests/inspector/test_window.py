@@ -1,9 +1,8 @@
 """The inspector in a real window, worked with a real mouse and keyboard."""
 
 import math
-from contextlib import contextmanager
 
-from tests.windows import open_window
+from tests.inspector.user import playing
 
 SCENE = """\
 # My yard
@@ -22,50 +21,6 @@ sight_range = 5
 [player]
 position = [0, 0, 6.93]
 """
-
-
-class User:
-    def __init__(self, window):
-        self.window, self.ask = window, window.ask
-        window.wait_frames(3)
-
-    def do(self, *arguments):
-        self.window.xdotool(*arguments)
-        self.window.wait_frames(2)
-        self.window.wait_until("inspector._gui.is_settled and not inspector._router._waiting")
-
-    def point_at(self, place):
-        """A widget's label, a point in the scene, or a pixel."""
-        if isinstance(place, str):
-            place = self.ask(f"host.place({place!r})")
-        elif len(place) == 3:
-            place = self.ask(f"host.pixel({tuple(place)})")
-        self.window.move_mouse(*place)
-        self.window.wait_frames(2)
-
-    def click(self, place, *then):
-        self.point_at(place)
-        self.do("click", 1, *then)
-
-    def drag(self, *places):
-        self.point_at(places[0])
-        self.do("mousedown", 1)
-        for place in places[1:]:
-            self.point_at(place)
-        self.do("mouseup", 1)
-
-    def type_into(self, label, words):
-        """With no pause after the click, as a quick typist on a slow machine does."""
-        self.click(label, "key", *words, "Return")
-
-    def reads(self, words):
-        return self.window.wait_until(f"any({words!r} in text for text in host.texts)")
-
-
-@contextmanager
-def playing(*arguments, cwd=None):
-    with open_window("-m", "tests.inspector.host", *arguments, cwd=cwd) as window:
-        yield User(window)
 
 
 def test_tuning_changes_sight_leaks_nothing_and_is_there_after_save_and_restart(tmp_path):
@@ -108,15 +63,15 @@ def test_tuning_changes_sight_leaks_nothing_and_is_there_after_save_and_restart(
         user.do("click", 1)
         assert user.ask("inspector.selected.field_of_view") < field_of_view
 
-        user.click("##walk_speed value", "key", "3", "ctrl+s")
-        assert "walk_speed = 3" in path.read_text()
+        user.click("##head_turn value", "key", "3", "ctrl+s")
+        assert "head_turn = 3" in path.read_text()
 
-        user.type_into("##run_speed value", ["7"])
+        user.type_into("##touch_range value", ["2"])
         path.write_text(path.read_text().replace("14.5", "far"))
         user.window.wait_until("host.document.error")
         assert user.reads("not valid TOML")
         path.write_text(path.read_text().replace("far", "9"))
-        user.window.wait_until("inspector.selected.sight_range == 9 and inspector.selected.run_speed == 7")
+        user.window.wait_until("inspector.selected.sight_range == 9 and inspector.selected.touch_range == 2")
 
         user.ask("host.heard.clear()")
         user.ask("host.base.messenger.send(host.base.win.get_close_request_event())")
@@ -125,7 +80,7 @@ def test_tuning_changes_sight_leaks_nothing_and_is_there_after_save_and_restart(
         user.ask("inspector.ask_to_quit(lambda: host.heard.append('quit'))")
         user.click("Save and quit")
         assert user.ask("host.heard") == ["quit"]
-        assert "run_speed = 7" in path.read_text()
+        assert "touch_range = 2" in path.read_text()
 
 
 def test_guards_and_waypoints_are_picked_dragged_added_and_deleted_in_a_z_up_game():

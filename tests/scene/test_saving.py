@@ -50,6 +50,7 @@ PLAYER = """\
 position = [6, 0, 6]
 """
 SCENE = LEVEL + GUARDS + PLAYER
+CROWD = "[[crowd]]\ncount = 4\nrun_speed = 5  # brisk\n"
 not_on_windows = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX permissions and links")
 
 
@@ -152,7 +153,7 @@ def test_waypoints_are_moved_added_and_deleted_with_the_others_comments_kept(ope
 
 def test_a_new_guard_follows_the_last_and_a_deleted_one_leaves_the_comments_round_it(opened):
     new = AddGuard('the "new" one', (Waypoint((1, 0, 1)),), GuardConfig(run_speed=5), STEALTH)
-    table = '[[guard]]\nname = "the \\"new\\" one"\nroute = [[1, 0, 1]]\nbrain = "stealth"\nrun_speed = 5\n\n'
+    table = '[[guard]]\nname = "the \\"new\\" one"\nbrain = "stealth"\nroute = [[1, 0, 1]]\nrun_speed = 5\n\n'
     session = opened()
     assert session.save(new) == LEVEL + GUARDS + table + PLAYER
     saved = session.save(RemoveGuard("north"), tune("run_speed", 6, new.name))
@@ -217,14 +218,24 @@ def test_any_run_of_routes_reads_back_as_it_was_saved(tmp_path_factory, layout, 
         session.save(SetRoute("north", tuple(route)))
 
 
-def test_a_crowd_saves_what_all_share_and_says_what_it_cannot(opened):
+def test_a_crowd_saves_what_all_share_and_a_member_that_differs_gets_a_table(opened):
     session = opened(LEVEL + "[[crowd]]\ncount = 4\nrun_speed = 3  # brisk\n")
     assert session.save(tune("run_speed", 5), tune("sight_range", 4)).endswith(
         "[defaults]\nsight_range = 4\n\n[[crowd]]\ncount = 4\nrun_speed = 5  # brisk\n"
     )
-    session.changes.apply(tune("sight_range", 9, "guard-2"))
-    assert "without the changes to guard-2" in session.document.save()
-    assert [change.name for change in session.changes] == ["guard-2"]
+    saved = session.save(tune("sight_range", 9, "guard-2"), RemoveGuard("guard-4"))
+    assert saved.endswith("sight_range = 9\nrun_speed = 5\n\n" + CROWD + "leave_out = [2, 4]\n")
+    assert 'name = "guard-2"' in saved
+    assert "leave_out = [2, 3, 4]" in session.save(tune("sight_range", 8, "guard-3"))
+
+
+def test_what_a_game_s_own_code_does_to_an_edited_guard_is_not_saved(opened):
+    session = opened()
+    session.changes.apply(tune("field_of_view", 72.5, "north"))
+    session.world.guard("north").move_to((1, 0, 1))
+    session.world.guard("north").remove()
+    session.document.save()
+    assert session.text == SCENE.replace("110.0", "72.5")
 
 
 @not_on_windows
@@ -279,7 +290,7 @@ def test_a_file_edited_outside_reloads_and_unsaved_edits_come_along(opened):
     assert session.document.poll()
     north = session.world.guard("north")
     assert (north.field_of_view, north.sight_range, len(session.world.guards)) == (45, 7, 3)
-    assert {change.name for change in session.changes} == {"north", "third"}
+    assert {change.item.key for change in session.changes} == {"north", "third"}
 
 
 def test_saving_first_takes_in_an_outside_edit_that_no_poll_has_seen(opened):
