@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from panda3d.core import AntialiasAttrib, GeomLines, NodePath
+from panda3d.core import AntialiasAttrib, ConfigVariableInt, GeomLines, NodePath
 
 from guard3d.arrays import Floats, Points
 from guard3d.draw.geoms import COLOURED, Shape, paint_plainly
@@ -33,6 +33,11 @@ def heat_colours(values: Floats) -> Floats:
     return np.stack([np.interp(values, stops, channel) for channel in _HEAT_STOPS.T], axis=-1)
 
 
+def line_width(pixels: float) -> float:
+    """A game that sets `gl-version` may get a core context, where wider lines are errors and stop Panda3D."""
+    return 1 if ConfigVariableInt("gl-version", "").get_num_words() else pixels
+
+
 class Lines:
     """Lines that are gathered and then shown together. Where something hides them, they show faintly."""
 
@@ -41,7 +46,7 @@ class Lines:
     ) -> None:
         self.node = parent.attach_new_node(name)
         paint_plainly(self.node)
-        self.node.set_render_mode_thickness(thickness)
+        self.node.set_render_mode_thickness(line_width(thickness))
         self.node.set_antialias(AntialiasAttrib.M_line)
         self.node.set_bin("fixed", 20)
         self._shape = Shape(self.node, name, COLOURED, GeomLines)

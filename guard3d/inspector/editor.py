@@ -174,8 +174,8 @@ class Editor:
     def title_of(self, item: Item) -> str:
         if item.kind in WATCHERS:
             return str(item.key)
-        if self._title[0] != (item, self.changes.version):
-            self._title = (item, self.changes.version), dict(self.titles(item.kind)).get(item, item.kind)
+        if self._title[0] != (asked := (item, self._gesture or self.changes.version)):
+            self._title = asked, dict(self.titles(item.kind)).get(item, item.kind)
         return self._title[1]
 
     def in_users_axes(self, vector: ArrayLike) -> list[float]:

@@ -61,7 +61,7 @@ class Markers:
         level, cameras = editor.frame.level, editor.frame.cameras.table.setups
         # With no scene it is the level that says where parts are, and the game may move them.
         state = editor.edits_scene, editor.changes.version, editor.document or level.version, level, cameras
-        if state == self._made_for:
+        if state == self._made_for or (self._made_for and editor.is_mid_gesture):  # what is held has handles
             return
         self._made_for, self._blocks, places, tops = state, {}, {}, []
         for kind in pickable_kinds(editor):

@@ -61,12 +61,13 @@ def door_at(level: Level, floor: Floats) -> Values:
     widths = np.minimum(right + left, 2 * WIDEST_DOORWAY)
     # Across a room's corner is a short way too, but leads nowhere.
     is_gap = (widths <= WIDEST_DOORWAY) & (np.minimum(ahead, behind) > np.maximum(0.6 * widths, 0.8))
-    is_gap &= np.minimum(right, left) > 0.3 * widths
+    is_gap &= np.minimum(right, left) > np.maximum(0.3 * widths, 0.25)
     if not is_gap.any():
         return corners_for(waist - UP, USUAL_DOOR)
-    costs = np.where(is_gap, widths + 0.05 * np.linalg.norm(places - waist, axis=1)[:, None], np.inf)
+    costs = np.where(is_gap, widths + 0.01 * np.linalg.norm(places - waist, axis=1)[:, None], np.inf)
     row, column = np.unravel_index(costs.argmin(), costs.shape)
-    middle = places[row] + ways[column] * (right[row, column] - left[row, column]) / 2
+    alike = is_gap[:, column] & (widths[:, column] < widths[row, column] + 0.01)  # through the wall's depth
+    middle = places[alike].mean(axis=0) + ways[column] * (right - left)[alike, column].mean() / 2
     headroom = 1 + level.first_hit(middle, middle + UP * (HIGHEST_DOORWAY - 1))
     width, height = round(widths[row, column] + 0.1, 1), round(min(headroom, HIGHEST_DOORWAY), 2)
     size, yaw = [width, height if math.isfinite(headroom) else USUAL_DOOR[1], USUAL_DOOR[2]], column * 5 % 180

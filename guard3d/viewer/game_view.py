@@ -9,6 +9,7 @@ from panda3d.core import TextFont
 from guard3d import Frame, Scene
 from guard3d.arrays import Points
 from guard3d.draw.axes import URSINA
+from guard3d.draw.debug_draw import line_width
 from guard3d.draw.seen_floor import drawing_origin
 from guard3d.engine.frame_loop import FrameLoop
 from guard3d.game.state import GameState
@@ -70,7 +71,7 @@ class GameView:
             self._loop.root.set_shader_input("night", float(is_night(level)))
             self._base.set_background_color(NIGHT_SKY if is_night(level) else DAY_SKY)
         width, height = max(self._base.win.get_x_size(), 1), max(self._base.win.get_y_size(), 1)
-        self.node.set_render_mode_thickness(max(height / 900, 1))
+        self.node.set_render_mode_thickness(line_width(max(height / 900, 1)))
         if game.player is not None:
             self.subject, self.player_facing = frame.targets[0].position, game.player.facing
         self._loop.point_of_interest = self.subject

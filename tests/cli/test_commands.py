@@ -42,6 +42,16 @@ def test_help_names_the_bundled_scenes_and_imports_nothing_heavy():
     assert "typer" in imported and not imported & {"numpy", "numba", "rich", "ursina"}
 
 
+def test_simulate_prints_in_order_of_time_across_a_restart(guard3d, tmp_path):
+    waiting = "[[guard]]\nroute = [{ position = [5, 0, 5], action = 'smoke' }]\n"
+    (tmp_path / "a.toml").write_text(f"{FLOOR}{waiting}[player]\nposition = [7, 0, 5]\nhealth = 1\n")
+    lines = guard3d("simulate", "a.toml", "--seconds", 5, "--json")[1].splitlines()
+    happened = [(each["time"], each["kind"]) for each in map(json.loads, lines) if "time" in each]
+    assert [time for time, _ in happened] == sorted(time for time, _ in happened)
+    restart = [kind for _, kind in happened].index("restart")
+    assert happened[restart + 1][0] - happened[restart][0] < 0.02  # so the two came from one step
+
+
 def test_version(guard3d):
     assert guard3d("--version") == (0, f"guard3d {__version__}\n", "")
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.windows import need_opengl, run_python, run_script
+from tests.windows import need_opengl, open_window, run_python, run_script
 
 PRELUDE = """
 import json, sys
@@ -88,3 +88,49 @@ host.inspector.editor.tune({"sight_range": 3.25})
     assert "route=[(-4, 0, 0), (-4, -6, 0)]" in output
     assert "sight_range=3.25" in output
     assert list(tmp_path.iterdir()) == []
+
+
+def test_text_and_widgets_are_twice_as_large_at_a_display_scaling_of_200_percent(tmp_path):
+    need_opengl()
+    script = """
+from panda3d.core import load_prc_file_data
+from tests.inspector import host as hosting
+
+hosting.SIZE = (1920, 1080)
+host, sizes = Host("panda3d", "offscreen"), []
+for zoom in (1, 2):
+    load_prc_file_data("", f"display-zoom {zoom}")
+    is_text = (picture()[:, -host.inspector.panel_width :] > 200).all(axis=2)
+    (left, top), (right, bottom) = host._places["##sight_range value"]
+    title_height = is_text[: int(host.place("##guard")[1]) - 12 * zoom].any(axis=1).sum()
+    sizes.append([host.inspector.panel_width, right - left, bottom - top, int(title_height)])
+print(json.dumps(sizes))
+"""
+    usual, doubled = run_script(PRELUDE + script, cwd=tmp_path)
+    assert doubled == pytest.approx([2 * size for size in usual], rel=0.12)
+
+
+def test_the_panel_and_overlays_draw_in_a_forward_compatible_core_context(tmp_path):
+    script = """
+from panda3d.core import load_prc_file_data
+from guard3d.draw.overlays import OVERLAYS
+from tests.windows import answer_questions
+
+load_prc_file_data("", "gl-version 3 2\\ngl-forward-compatible true\\ngl-check-errors true")
+host = Host("panda3d", "onscreen")
+host.inspector.overlays.shown |= set(OVERLAYS)
+host.frames(30)
+pixels, width = picture(), host.inspector.panel_width
+x, y = map(int, host.pixel((-4, 0.06, 3)))
+found = {
+    "text": int((pixels[:, -width:] > 200).all(axis=2).sum()) > 500,
+    "route": bool((pixels[y - 2 : y + 3, x - 2 : x + 3] > 200).all(axis=2).any()),
+    "is drawing": host.base.win.is_active() and host.base.win.get_gsg().is_active(),
+    "is core": "Core" in host.base.win.get_gsg().get_driver_version(),
+}
+answer_questions(host.base, {"found": found})
+host.base.run()
+"""
+    with open_window("-c", PRELUDE + script, cwd=tmp_path) as window:
+        assert [name for name, is_so in window.ask("found").items() if not is_so] == []
+        assert "GL error" not in window.output

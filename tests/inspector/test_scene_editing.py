@@ -6,11 +6,10 @@ import pytest
 
 from guard3d import STEALTH, Waypoint, load_recording, load_scene, record
 from guard3d.analysis.scenes import EditedScene
-from guard3d.inspector.editor import Editor
-from guard3d.scene.document import SceneDocument
 from guard3d.scene.items import KINDS
 from guard3d.world.changes import Item
 from tests.formats.scenes import Part, write_scene
+from tests.inspector import support
 from tests.support import FLOOR, box
 
 YARD = """\
@@ -55,33 +54,11 @@ count = 3
 """
 
 
-class Designer:
-    """A scene that is being played and edited, as the demo has it."""
-
-    def __init__(self, path, recorder=None):
-        self.document, self.recorder, self.builds = SceneDocument(load_scene(path), self._reload), recorder, 0
-        self.game = self.document.scene.build_game()
-        self.editor = Editor(self.game.world, self.game.apply, document=self.document)
-        self.document.poll()
-
-    def _reload(self, scene):
-        self.game, self.builds = scene.build_game(), self.builds + 1
-        if self.recorder is not None:
-            self.recorder.follow(self.game)
-        self.editor.set_world(self.game.world, self.game.apply)
-
-    def first(self, kind):
-        return self.editor.items(kind)[0]
-
+class Designer(support.Designer):
     def add(self, kind, **values):
         self.editor.add(kind, new_values(kind, random.Random(1)) | values)
         assert self.editor.message is None
         return self.editor.item
-
-    def save(self):
-        self.document.save()
-        assert not self.editor.changes
-        return self.document.scene.path.read_bytes().decode()
 
     def described(self):
         """Every item. Those with no name are numbered by their places, and so by no edit."""
