@@ -41,11 +41,22 @@ def first_values(kind: str, is_box: bool, level: Level, floor: Floats, surface: 
         return values | {"position": tidy(floor)}
     headroom = level.first_hit(floor + UP * 0.1, floor + UP * (HANGING_HEIGHT + CLEARANCE))
     place = floor + UP * min(HANGING_HEIGHT, headroom + 0.1 - CLEARANCE)
-    if surface is not None and is_on_wall and (gap := math.hypot(*(floor - surface)[::2])) > 0.01:
-        outward = (floor - surface) * (1, 0, 1) / gap
+    if surface is not None and is_on_wall and math.hypot(*(floor - surface)[::2]) > 0.01:
+        outward = _wall_normal(level, surface, (floor - surface) * (1, 0, 1))
         place[::2] = (surface + outward * CLEARANCE)[::2]
         values = values | ({"facing": tidy(outward - UP / 2)} if kind == "camera" else {})
     return values | {"position": tidy(place)}
+
+
+def _wall_normal(level: Level, surface: Floats, roughly: Floats) -> Floats:
+    """From where two level rays, side by side, meet the wall."""
+    outward = roughly / np.linalg.norm(roughly)
+    starts = surface + 0.2 * outward + np.outer((-0.05, 0.05), np.cross(UP, outward))
+    depths = level.first_hit(starts, starts - outward)
+    if not np.isfinite(depths).all():
+        return outward
+    left, right = starts - np.outer(depths, outward)
+    return np.cross(right - left, UP) / math.dist(left, right)
 
 
 def door_at(level: Level, floor: Floats) -> Values:
@@ -67,7 +78,9 @@ def door_at(level: Level, floor: Floats) -> Values:
     costs = np.where(is_gap, widths + 0.01 * np.linalg.norm(places - waist, axis=1)[:, None], np.inf)
     row, column = np.unravel_index(costs.argmin(), costs.shape)
     alike = is_gap[:, column] & (widths[:, column] < widths[row, column] + 0.01)  # through the wall's depth
-    middle = places[alike].mean(axis=0) + ways[column] * (right - left)[alike, column].mean() / 2
+    middle = (
+        places[alike].mean(axis=0) + ways[column] * (right[alike, column] - left[alike, column]).mean() / 2
+    )
     headroom = 1 + level.first_hit(middle, middle + UP * (HIGHEST_DOORWAY - 1))
     width, height = round(widths[row, column] + 0.1, 1), round(min(headroom, HIGHEST_DOORWAY), 2)
     size, yaw = [width, height if math.isfinite(headroom) else USUAL_DOOR[1], USUAL_DOOR[2]], column * 5 % 180

@@ -115,7 +115,7 @@ def test_a_turned_box_is_sized_from_one_side_and_lifted(view):
 
 def test_a_camera_is_mounted_on_the_wall_that_is_clicked_and_aimed_at_the_floor(view):
     view.place("camera", (6, 2, 1))
-    assert view.values["position"] == pytest.approx((6, 2.6, 1.25), abs=0.05)
+    assert view.values["position"] == pytest.approx((6, 2.6, 1.25), abs=0.02)
     assert view.values["facing"] == (0, -0.5, 1)
     view.drag(view.handle("facing"), (2, 0, 5))
     camera = view.editor.world.cameras[0]
