@@ -19,6 +19,7 @@ from guard3d.draw.cones import nearest
 from guard3d.errors import Guard3DError
 from guard3d.frame.frame import Frame
 from guard3d.frame.rows import GuardState
+from guard3d.scene.building import scene_brains
 from guard3d.scene.document import SceneDocument
 from guard3d.scene.items import KINDS, SHARED_KEYS, usual_guard, with_references
 from guard3d.world.changes import WATCHERS, Apply, Changes, Item, Step
@@ -154,7 +155,7 @@ class Editor:
         """With a drag's, before that has ended. None if the item has gone."""
         if self.world is None:
             row = getattr(self.frame, f"{item.kind}s").find(item.key)
-            return row and {key: getattr(row, key) for key in KINDS[item.kind].keys}
+            return row and _recorded_values(item.kind, row)
         values = self.changes.values(item)
         return values and values | ((self._preview and self._preview.values.get(item)) or {})
 
@@ -338,3 +339,13 @@ class Editor:
 
     def _set_route(self, guard: GuardState, route: tuple[Waypoint, ...], gesture: Hashable = None) -> bool:
         return self.change(self.changes.item("guard", guard.name), {"route": route}, gesture)
+
+
+def _recorded_values(kind: str, row: Any) -> Values:
+    values = {key: getattr(row, key) for key in KINDS[kind].keys}
+    if kind == "camera":
+        return values | {"position": tuple(row.position.tolist())}
+    del values["facing"]  # a recording has the way that a guard faces now, and not the one it was given
+    # Nor does it say what a brain's states do. A brain of that name with those rules must be the same.
+    known = scene_brains().get(row.brain.name)
+    return values | ({"brain": known} if known and known.rules == row.brain.rules else {})

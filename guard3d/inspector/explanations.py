@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from guard3d.decide.rows import ANY_STATE, Rule
 from guard3d.frame.rows import GuardState
 from guard3d.sense.sighting import Sighting
@@ -67,12 +69,7 @@ class Subject(NamedTuple):
 
     @classmethod
     def of(cls, guard: Any) -> "Subject":
-        target, position, frame = guard.target, guard.position, guard.rows.frame
-        if target is None:
-            rows = frame.targets if len(frame.targets) else [g for g in frame.guards if g.team != guard.team]
-            target = min(
-                rows, key=lambda each: (_is_out(each), math.dist(each.position, position)), default=None
-            )
+        target = guard.target or _nearest_to(guard)
         return cls(guard, target, None if target is None else guard.look(target))
 
     @property
@@ -226,6 +223,18 @@ def _standing(guard: Any, target: Any) -> str:
     if guard.suspects(target):
         return f"{name} is an enemy until it gives up: they were seen where {target.team} may not be."
     return f"{name} is an enemy: it watched them change into the disguise of {target.team}."
+
+
+def _nearest_to(guard: Any) -> Any:
+    """Of the targets or, with none, of the guards of other teams. One who is out of play comes last."""
+    frame = guard.rows.frame
+    if rows := frame.targets:
+        places, is_out = np.arange(len(rows)), ~rows.column("enabled")
+    else:
+        teams = np.array((rows := frame.guards).labels("team"))[rows.column("team")]
+        places, is_out = np.flatnonzero(teams != guard.team), rows.column("is_down")
+    distances = np.linalg.norm(rows.column("position")[places] - guard.position, axis=1)
+    return rows[places[np.lexsort((distances, is_out[places]))[0]]] if len(places) else None
 
 
 def _is_out(target: Any) -> bool:

@@ -82,12 +82,10 @@ class Gizmos:
         if item.kind != "guard" or (guard := editor.guard) is None:
             handles = handles_of(editor.values(item) or {})[: 1 if editor.read_only else None]
             pixels = self.viewpoint.project([handle.point for handle in handles])
-            is_covered = np.hypot(*(pixels - pixels[0]).T) < 1.5 * HANDLE_RADIUS * self.scale
-            return [
-                h
-                for h, covered in zip(handles, is_covered, strict=True)
-                if not (covered and h.role == "side")
-            ]
+            is_clear = (
+                np.hypot(*(pixels - pixels[0]).T) >= 1.5 * HANDLE_RADIUS * self.scale
+            )  # of the main one
+            return [each for n, each in enumerate(handles) if each.role != "side" or is_clear[n]]
         handles = [Handle("waypoint", point, n) for n, point in enumerate(self._waypoints(guard))]
         if len(handles) == 1 and editor.edits_scene:
             facing = (editor.values(item) or {})["facing"] or guard.route[0].facing or (1, 0, 0)

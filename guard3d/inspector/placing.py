@@ -14,7 +14,7 @@ from guard3d.world.teams import GUARDS
 
 HANGING_HEIGHT = 2.6  # metres above the floor, for a lamp or a camera
 CLEARANCE = 0.25  # metres from the wall or the ceiling that one hangs on
-WIDEST_DOORWAY, HIGHEST_DOORWAY = 6.0, 5.0  # metres
+WIDEST_DOORWAY, HIGHEST_DOORWAY = 10.0, 8.0  # metres
 USUAL_DOOR = (1.2, 3.0, 0.2)
 
 _SIZES = {"box": (1, 1, 1), "ramp": (4, 2, 2)}

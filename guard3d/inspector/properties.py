@@ -11,6 +11,7 @@ from imgui_bundle import imgui
 from guard3d.config import GuardConfig
 from guard3d.decide.brains import BRAINS
 from guard3d.errors import Guard3DError
+from guard3d.frame.rows import RecordedBrain
 from guard3d.inspector import widgets
 from guard3d.inspector.editor import Editor
 from guard3d.inspector.handles import box_of, corners_for, foot_of
@@ -35,7 +36,7 @@ def shown_keys(editor: Editor, item: Item, values: Values) -> list[Setting]:
     if item.kind == "guard":
         setups = editor.frame.guards.table.setups if editor.tunes_all else ()
         brains = {id(each.brain): each.brain for each in setups}.values() or [values["brain"]]
-        if not editor.read_only:  # a recorded brain does not say what its states do
+        if not isinstance(values["brain"], RecordedBrain):
             hidden = hidden | set.intersection(*(brain.unused_settings() for brain in brains))
     keys = [key for name, key in KINDS[item.kind].keys.items() if name in values and name not in hidden]
     # Under Why there is room for only a few rows, and it is the sliders that go with it.
@@ -141,7 +142,8 @@ class Row:
         return {choice: choice for choice in key.choices} or None
 
     def _draw_choice(self, choices: dict[str, Any]) -> None:
-        shown = next((words for words, value in choices.items() if value == self._value), "")
+        found = (words for words, value in choices.items() if value == self._value)
+        shown = next(found, getattr(self._value, "name", ""))
         if (chosen := widgets.choice(self._label, "mixed" if self._is_mixed else shown, choices)) is not None:
             self._set(choices[chosen])
 

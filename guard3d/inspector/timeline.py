@@ -77,9 +77,11 @@ class Timeline:
     def go_to(self, tick: int, guard: str | None = None) -> None:
         self._clock.paused, self.tick = True, min(max(tick, 0), self._recording.last_tick)
         self._on_seek()
-        if guard is not None and self.moment().guards.find(guard):
-            self._inspector.editor.refresh(self.moment())
-            self._inspector.editor.select(guard)
+        editor, moment = self._inspector.editor, self.moment()
+        for kind, rows in (("camera", moment.cameras), ("guard", moment.guards)):
+            if guard is not None and rows.find(guard):
+                editor.refresh(moment)
+                editor.select_item(editor.changes.item(kind, guard))
 
     def skip(self, way: int) -> None:
         """Go to the next mark, or with -1 to the one before; past the last, to the end."""

@@ -149,6 +149,16 @@ def test_a_target_out_of_reach_a_routine_and_a_camera_are_explained(world, guard
     assert "Calling every friendly guard within 1 m" in said_of(camera)
 
 
+def test_with_no_target_it_is_the_nearest_guard_of_another_team_that_is_explained(world, guard):
+    world.targets[0].remove()
+    assert subject_of(guard).target is None
+    for name, x, team in (("friend", 1, "guards"), ("far", -9, "reds"), ("near", -5, "reds")):
+        world.add_guard([(x, 0, 10)], name=name, team=team)
+    assert "near is an enemy: guards and reds are hostile." in said_of(guard)
+    world.guard("near").knock_out()
+    assert subject_of(guard).target.name == "far"
+
+
 def test_a_replay_says_the_same_as_the_live_game(tmp_path):
     def everything(frame):
         subjects = [Subject.of(each) for each in (*frame.guards, *frame.cameras)]

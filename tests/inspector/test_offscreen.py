@@ -134,3 +134,45 @@ host.base.run()
     with open_window("-c", PRELUDE + script, cwd=tmp_path) as window:
         assert [name for name, is_so in window.ask("found").items() if not is_so] == []
         assert "GL error" not in window.output
+
+
+def test_every_item_s_panel_is_drawn_in_a_game_and_every_guard_s_and_camera_s_in_its_replay(tmp_path):
+    need_opengl()
+    script = """
+from guard3d import load_recording, load_scene, record
+from guard3d.inspector.inspector import Inspector
+from guard3d.scene.items import KINDS
+from tests.inspector import host as hosting
+
+def visit(editor):
+    for kind in KINDS:
+        for item in editor.items(kind)[:2]:
+            editor.select_item(item)
+            host.frames(2)
+            yield kind
+
+hosting.SIZE = (1000, 1500)  # so that every row shows
+host = Host("panda3d", "offscreen", "embassy")
+editor = host.inspector.editor
+editor.edits_scene = True
+for kind in ("shard", "clue", "link", "area"):
+    values = {key: (8.0, 0.0, 8.0) for key in ("position", "start", "low") if key in KINDS[kind].keys}
+    values |= {key: (9.0, 0.5, 9.0) for key in ("end", "high") if key in KINDS[kind].keys}
+    editor.add(kind, values | ({"cost": 2.0} if kind == "area" else {}))
+missed, labels = set(KINDS).difference(visit(editor)), set(host.texts)
+unlabelled = {k.key for kind in KINDS.values() for k in kind.keys.values() if title_of(k.key) not in labels}
+editor.changes.mark_saved()
+host.inspector.destroy()
+
+with record(game := load_scene("embassy").build_game(), "a.g3d"):
+    for _ in range(60):
+        game.step()
+with load_recording("a.g3d") as recording:
+    host.inspector = Inspector(host.base, recording.moment(60), host.root, host.clock)
+    host.texts.clear()
+    replayed = sorted(set(visit(host.inspector.editor)))
+print(json.dumps([sorted(missed), sorted(unlabelled), replayed, {"Exposure", "Pan", "Team"} <= host.texts]))
+"""
+    script = "from guard3d.inspector.widgets import title_of" + script
+    found = run_script(PRELUDE + script, cwd=tmp_path)
+    assert found == [[], ["high", "low", "route", "route_mode"], ["camera", "guard"], True]
