@@ -8,6 +8,7 @@ from ursina import Vec3, application, camera, scene
 from guard3d.draw.axes import URSINA
 from guard3d.engine.guards import EngineGuards
 from guard3d.engine.host import Host
+from guard3d.engine.physics_entity import PhysicsNode
 from guard3d.errors import Guard3DError
 
 __all__ = ["Guards"]
@@ -33,7 +34,9 @@ def _seconds_passed() -> float:
 
 
 def _set_enabled(node: NodePath, enabled: bool) -> None:
-    if node.has_python_tag("Entity"):
+    if isinstance(node, PhysicsNode):
+        node.physics_entity.enabled = enabled
+    elif node.has_python_tag("Entity"):
         node.get_python_tag("Entity").enabled = enabled
     else:
         (node.unstash if enabled else node.stash)()

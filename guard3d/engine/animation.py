@@ -1,6 +1,6 @@
 """Choosing and playing the clips of a guard's Actor."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from reprlib import repr as brief
 from typing import Any
 
@@ -9,9 +9,11 @@ from panda3d.core import NodePath
 from guard3d.checks import as_choice, as_instance, as_number
 from guard3d.config import GuardConfig
 from guard3d.decide.brain import Brain
+from guard3d.engine.physics_entity import entity_of
 from guard3d.errors import Guard3DError
 
 GAITS = ("idle", "walk", "run")
+DOWN, _ACTION = "down", "action "
 STANDING = 0.15  # m/s; anything slower is idle
 _MARGIN = 0.1  # of the speed between two gaits, so that a guard at that speed does not flicker
 _STAND_INS = {"idle": ("walk", "run"), "walk": ("run", "idle"), "run": ("walk", "idle")}
@@ -22,7 +24,8 @@ class _Clip:
         name, speed = value if isinstance(value, tuple | list) and len(value) == 2 else (value, None)
         self.name = as_choice(name, "animation", actor.get_anim_names())
         self.speed = None if speed is None else as_number(speed, f"the speed of {key!r}", 0.01, 100)
-        self.gait = key.rpartition(" ")[2]
+        self.is_for_one_case = key == DOWN or key.startswith(_ACTION)
+        self.gait = "" if self.is_for_one_case else key.rpartition(" ")[2]
         self.controls = actor.get_anim_controls(self.name)
         if not self.controls:
             raise Guard3DError(f"the Actor cannot load its animation {name!r}")
@@ -31,24 +34,37 @@ class _Clip:
 class Animator:
     """Loops the clip that fits a guard. A clip that the game plays itself is left to finish."""
 
-    def __init__(self, node: NodePath, actor: Any, animations: Any, brain: Brain) -> None:
+    def __init__(
+        self, node: NodePath, actor: Any, animations: Any, brain: Brain, actions: Iterable[str]
+    ) -> None:
+        """`actions` are the waypoints' that a key may name with no "action " before it."""
         if not isinstance(animations, Mapping):
             raise Guard3DError(
                 f"animations must be a dict such as {{'walk': 'Walk'}}, not {brief(animations)}"
             )
-        self._actor = _find_actor(node, actor)
-        states = [state.name for state in as_instance(brain, "brain", Brain).states]
+        if (found := actor_of(node, actor)) is None:
+            raise Guard3DError("animations need an Actor: add the Actor itself, or pass it as actor=")
+        self._actor = found
+        states = [*(state.name for state in as_instance(brain, "brain", Brain).states), DOWN]
         keys = [*GAITS, *states, *(f"{state} {gait}" for state in states for gait in GAITS)]
-        clips = {
-            as_choice(key, "gait or state", keys): _Clip(self._actor, key, value)
-            for key, value in animations.items()
-        }
-        self._clips = {(state, gait): _choose(clips, state, gait) for state in states for gait in GAITS}
+        self._clips: dict[str, _Clip] = {}
+        for key, value in animations.items():
+            if key not in keys and not (isinstance(key, str) and key.startswith(_ACTION)):
+                key = _ACTION + as_choice(key, "gait, state or action", [*keys, *actions])
+            self._clips[key] = _Clip(self._actor, key, value)
+        self._chosen: dict[tuple[str, str, str | None], _Clip | None] = {}
+        self.can_fall = DOWN in self._clips
         self.clip: _Clip | None = None
         self._gait, self._rate, self._was_winding_up = "idle", -1.0, False
 
     def update(
-        self, state: str, speed: float, attack_progress: float, config: GuardConfig, pace: float
+        self,
+        state: str,
+        speed: float,
+        attack_progress: float,
+        action: str | None,
+        config: GuardConfig,
+        pace: float,
     ) -> None:
         """`pace` is how fast the guard's time passes, 1 being usual."""
         walk, run = config.walk_speed, config.run_speed
@@ -57,16 +73,31 @@ class Animator:
         else:
             is_running = speed > (walk + run) / 2 * (1 if self._gait == "run" else 1 + _MARGIN)
             self._gait = "run" if is_running else "walk"
-        clip, last = self._clips[state, self._gait], self.clip
-        if clip is None or self._actor.is_empty():
+        if (key := (state, self._gait, action)) not in self._chosen:
+            self._chosen[key] = _choose(self._clips, *key)
+        clip, last = self._chosen[key], self.clip
+        if self._actor.is_empty():
             return
+        if clip is None:
+            return self.release() if state == DOWN or (last and last.is_for_one_case) else None
+        if state == DOWN:
+            if clip is not last:
+                self.clip, self._rate = clip, -1.0
+                for control in clip.controls:
+                    control.play()  # once, and it stays as the last frame leaves it
+            return self._set_rate(clip, pace)
         is_winding_up = self._gait == "idle" and attack_progress > 0
         starts_a_blow, self._was_winding_up = is_winding_up > self._was_winding_up, is_winding_up
         if last is not None and not last.controls[0].is_playing():
             if self._actor.get_current_anim() is not None:
                 return
             last = None
-        if last is None or clip.name != last.name or starts_a_blow:
+        if (
+            last is None
+            or clip.name != last.name
+            or starts_a_blow
+            or (clip is not last and last.is_for_one_case)
+        ):
             self._rate = -1.0
             for control in clip.controls:
                 control.loop(True)
@@ -89,16 +120,17 @@ class Animator:
                 control.set_play_rate(rate)
 
 
-def _choose(clips: dict[str, _Clip], state: str, gait: str) -> _Clip | None:
-    keys = f"{state} {gait}", state, gait, *_STAND_INS[gait]
-    return next((clips[key] for key in keys if key in clips), None)
+def _choose(clips: dict[str, _Clip], state: str, gait: str, action: str | None) -> _Clip | None:
+    if state == DOWN:
+        return clips.get(DOWN)
+    keys = f"{_ACTION}{action}", f"{state} {gait}", state, gait, *_STAND_INS[gait]
+    return next((clips[key] for key in keys[action is None :] if key in clips), None)
 
 
-def _find_actor(node: NodePath, given: Any) -> Any:
+def actor_of(node: NodePath, given: Any = None) -> Any:
+    """The Actor that is given, or that the node is or has as an attribute. None if there is none."""
     from direct.actor.Actor import Actor  # it is slow to import
 
-    candidates = [node, *getattr(node, "__dict__", {}).values()] if given is None else [given]
-    for candidate in candidates:
-        if isinstance(candidate, Actor):
-            return candidate
-    raise Guard3DError("animations need an Actor: add the Actor itself, or pass it as actor=")
+    entity = entity_of(node)
+    candidates = [entity, *getattr(entity, "__dict__", {}).values()] if given is None else [given]
+    return next((candidate for candidate in candidates if isinstance(candidate, Actor)), None)

@@ -16,7 +16,7 @@ from guard3d.arrays import Floats
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.shapes import Box
 
-_SIDES, _RINGS = 16, 5  # of a capsule: round it, and from a pole to the rim of its cap
+SIDES, RINGS = 16, 5  # of a capsule: round it, and from a pole to the rim of its cap
 
 
 def collider_meshes(node: CollisionNode) -> list[TriangleMesh]:
@@ -48,13 +48,16 @@ def _capsule(start: Floats, end: Floats, radius: float) -> TriangleMesh:
     along = (end - start) / length if length else np.array((0.0, 0.0, 1.0))
     across = np.cross(along, np.eye(3)[np.abs(along).argmin()])
     across /= np.linalg.norm(across)
-    turns = np.arange(_SIDES)[:, None] * 2 * np.pi / _SIDES
+    turns = np.arange(SIDES)[:, None] * 2 * np.pi / SIDES
     ring = np.cos(turns) * across + np.sin(turns) * np.cross(along, across)
-    tilts = np.linspace(0, np.pi / 2, _RINGS)[:, None, None]
+    tilts = np.linspace(0, np.pi / 2, RINGS)[:, None, None]
     rims, rises = radius * np.sin(tilts) * ring, radius * np.cos(tilts) * along
-    vertices = np.concatenate([start + rims - rises, (end + rims + rises)[::-1]])
+    return lathed(np.concatenate([start + rims - rises, (end + rims + rises)[::-1]]))
 
-    here = np.arange((2 * _RINGS - 1) * _SIDES, dtype=np.int32).reshape(-1, _SIDES)
+
+def lathed(vertices: Floats) -> TriangleMesh:
+    """The surface through 2 x RINGS rings of SIDES points, from pole to pole."""
+    here = np.arange((2 * RINGS - 1) * SIDES, dtype=np.int32).reshape(-1, SIDES)
     beside = np.roll(here, -1, axis=1)
-    triangles = np.stack([here, beside, beside + _SIDES, here, beside + _SIDES, here + _SIDES], axis=2)
+    triangles = np.stack([here, beside, beside + SIDES, here, beside + SIDES, here + SIDES], axis=2)
     return TriangleMesh(vertices.reshape(-1, 3), triangles.reshape(-1, 3))

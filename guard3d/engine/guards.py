@@ -1,7 +1,8 @@
 """`Guards`, as both engines have it."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import Any
 
 from guard3d.checks import as_flag, as_instance, as_number
 from guard3d.config import GuardConfig
@@ -13,36 +14,27 @@ from guard3d.engine.bindings import Bindings
 from guard3d.engine.compiling import load_kernels_with_notice
 from guard3d.engine.frame_loop import FrameLoop
 from guard3d.engine.guard_node import GuardNode
-from guard3d.engine.handles import GuardHandle, Handle, TargetHandle, part_adder
+from guard3d.engine.handles import GuardHandle, TargetHandle
 from guard3d.engine.host import Host
+from guard3d.engine.level_calls import LevelCalls
 from guard3d.engine.level_nodes import LevelNodes
 from guard3d.engine.node_meshes import NOT_SCENERY
-from guard3d.engine.part_nodes import CrateNode, DoorNode
-from guard3d.engine.target_node import TargetNode
+from guard3d.engine.target_node import TargetNode, Wishes, as_size
 from guard3d.errors import Guard3DError
 from guard3d.frame.frame import Frame
-from guard3d.level.part import PARTS
 from guard3d.navigation.settings import BakeSettings
-from guard3d.sense.sounds import Noise
 from guard3d.world.changes import Apply
 from guard3d.world.edits import Edit
 from guard3d.world.events import Event
 from guard3d.world.hooks import Listener
-from guard3d.world.route import as_route
+from guard3d.world.route import Route, as_route
 from guard3d.world.world import World
 
+HEAD_TURN = 60.0  # degrees, for a guard that is given a `head` and no `head_turn`
 TASK_SORT = 45  # after the game's own tasks, intervals and collisions, and before the frame is drawn
 
 
-class GamePath(NamedTuple):
-    """A navmesh's `Path`, in the engine's own vectors."""
-
-    status: str
-    points: list[Any]
-    length: float
-
-
-class EngineGuards(FrameLoop):
+class EngineGuards(FrameLoop, LevelCalls):
     """Guards in a running game. Every point that goes in or comes out is in the engine's own axes.
 
     `level`, `glass` (blocks only walking), `foliage` (blocks only sight), `ignore` and `target` each take
@@ -75,7 +67,6 @@ class EngineGuards(FrameLoop):
         self._apply_edit = apply or (lambda edit: edit.apply(self.world))
         self._listeners: list[tuple[str, Listener, Listener]] = []  # kind, callback, and our wrapper
         self._postponed: list[Callable[[], object]] | None = None  # a list while a tick runs
-        self._part_nodes: list[DoorNode | CrateNode] = []  # removed ones too, which a restore may bring back
         load_kernels_with_notice(host.base)
         if isinstance(level, World):
             if (*tops.values(), left_out, settings, seed, tick_rate) != ([], [], [], None, 0, 60):
@@ -90,6 +81,7 @@ class EngineGuards(FrameLoop):
             self._bindings = Bindings(host, nodes, World(nodes.level, seed, tick_rate))
             self.world.level.navmesh.snap((0, 0, 0))  # refuses a level with no floor
             self.world.hand_to_hooks(self._bindings.guard_handle)
+        self._is_destroyed = False
         for node in targets:
             self.add_target(node)
         super().__init__(host.base, core_root(host.root, host.axes), self._tick, lambda: Frame(self.world))
@@ -110,7 +102,7 @@ class EngineGuards(FrameLoop):
         self._check_between_ticks("change the world of")
         level_nodes = LevelNodes.without_nodes(self._host, as_instance(world, "world", World).level)
         self._let_go()
-        self._bindings, self._part_nodes = Bindings(self._host, level_nodes, world), []
+        self._bindings = Bindings(self._host, level_nodes, world)
         for kind, _, listener in self._listeners:
             world.on(kind, listener)
         self.jump()
@@ -134,27 +126,38 @@ class EngineGuards(FrameLoop):
         feet: Any = None,
         animations: Any = None,
         actor: Any = None,
+        head: Any = None,
         **fields: Any,
     ) -> GuardHandle:
         """Make a node a guard. With no route, it keeps a post where it stands.
 
         `forward` and `feet` are in the model's own space, for when they are not found rightly.
-        `animations` maps gaits and states to an Actor's clips. `fields` are `GuardConfig` fields.
+        `animations` maps gaits, states and actions to an Actor's clips. `head` is a node or a joint that
+        turns with its gaze. `fields` are any more of `World.add_guard`'s arguments.
         """
-        body = GuardNode(self._host, self._free(node, "a guard"), brain, forward, feet, animations, actor)
-        (own_feet, own_facing), facing = body.stance, self._host.to_core(facing)
+        node = self._free(node, "a guard")
         with self._host.wording():
-            waypoints = as_route([own_feet] if route is None else self._host.to_core(route))
+            waypoints = () if route is None else as_route(self._host.to_core(route))
+        body = GuardNode(
+            self._host, node, brain, self._actions(waypoints), forward, feet, animations, actor, head
+        )
+        (own_feet, own_facing), facing = body.stance, self._host.to_core(facing)
+        waypoints = waypoints or as_route([own_feet])
+        if head is not None and config is None:
+            fields.setdefault("head_turn", HEAD_TURN)
         if facing is None and len(waypoints) == 1 and waypoints[0].facing is None:
             facing = own_facing
         options = {"facing": facing, "config": config, "brain": brain, "route_mode": route_mode}
         return self._bindings.add_guard(body, waypoints, name, **options, **fields)
 
     def attach(self, name: str, node: Any, /, **model: Any) -> GuardHandle:
-        """Give a node to a guard that has none. `forward`, `feet`, `animations` and `actor` are `add`'s."""
+        """Give a node to a guard that has none. It takes `add`'s arguments from `forward` to `head`."""
         if (guard := self.guard(as_instance(name, "name", str))).node is not None:
             raise Guard3DError(f"{guard!r} already has a node")
-        self._bindings.attach(guard, GuardNode(self._host, self._free(node, "a guard"), guard.brain, **model))
+        node = self._free(node, "a guard")
+        self._bindings.attach(
+            guard, GuardNode(self._host, node, guard.brain, self._actions(guard.route), **model)
+        )
         return guard
 
     def add_target(
@@ -167,11 +170,18 @@ class EngineGuards(FrameLoop):
         footsteps: bool = True,
         walk_speed: float = 2.5,
         sprint_speed: float = 5.5,
+        head_height: float | None = None,
+        radius: float | None = None,
+        team: str | None = None,
     ) -> TargetHandle:
-        """Let the guards sense a node. The two speeds say how loud its steps are."""
-        self._bindings.check_is_free(self._host.as_node(node, "a target"))
-        body = TargetNode(self._host, node, feet, footsteps, walk_speed, sprint_speed)
-        return self._bindings.add_target(body, name)
+        """Let the guards sense a node. The two speeds say how loud its steps are.
+
+        Its `feet`, its `head_height` when it stands and its `radius` are the node's, unless given.
+        """
+        node = self._free(node, "a target")
+        wishes = Wishes(radius=as_size(radius, "radius"), standing_head=as_size(head_height, "head_height"))
+        body = TargetNode(self._host, node, wishes, feet, footsteps, walk_speed, sprint_speed)
+        return self._bindings.add_target(body, name, **({} if team is None else {"team": team}))
 
     @property
     def guards(self) -> tuple[GuardHandle, ...]:
@@ -210,76 +220,13 @@ class EngineGuards(FrameLoop):
 
     def _free(self, node: Any, role: str) -> Any:
         self._check_alive()
-        self._bindings.check_is_free(self._host.as_node(node, role, may_be_loose=role == "a guard"))
-        if any(part.node == node and not part.removed for part in self._part_nodes):
-            raise Guard3DError("that node is already a door or a crate")
+        self._bindings.check_is_free(node := self._host.as_node(node, role, may_be_loose=role == "a guard"))
         return node
 
-    # The level
-
-    def add_door(
-        self,
-        node: Any,
-        /,
-        locked: bool = False,
-        on_open: Callable[[], object] | None = None,
-        on_close: Callable[[], object] | None = None,
-        **fields: Any,
-    ) -> DoorNode:
-        """Make a node a door. It must be closed now. `fields` are any more of `level.add_door`'s.
-
-        When a guard or `door.open()` opens it, `on_open` moves the node away. With none, it slides aside.
-        """
-        node = self._free(node, "a door")
-        return self._follow(DoorNode(self._bindings, node, on_open, on_close, locked=locked, **fields))
-
-    def add_crate(self, node: Any, /, material: str = "solid") -> CrateNode:
-        """Follow a node that moves, as a box of "solid", "glass" or "foliage"."""
-        return self._follow(CrateNode(self._host, self.world.level, self._free(node, "a crate"), material))
-
-    def _follow(self, part: Any) -> Any:
-        self._part_nodes.append(part)
-        self._bindings.level_nodes.leave_out(part.node)
-        return part
-
-    # Each other kind of part gets its method at the foot of this file. These are for type checkers.
-    add_lamp: Callable[..., Handle]
-    add_link: Callable[..., Handle]
-    add_area: Callable[..., Handle]
-
-    def rebake(self) -> None:
-        """Read the level's nodes again, after some have been moved or added. Guards carry on."""
-        self._bindings.level_nodes.read()
-        self._bindings.settle()
-
-    def make_noise(self, position: Any, loudness: float = 1.0) -> None:
-        """A distraction. It draws the one guard that hears it best."""
-        self._bindings.call(self.world.make_noise, position, loudness)
-
-    @property
-    def noises(self) -> list[Noise]:
-        """The noises of the last second."""
-        return self._bindings.outward(self.world.noises)
-
-    def line_of_sight(self, a: Any, b: Any) -> bool:
-        return self._bindings.call(self.world.level.line_of_sight, a, b)
-
-    def light_at(self, point: Any) -> float:
-        return self._bindings.call(self.world.level.light_at, point)
-
-    def snap(self, point: Any) -> Any:
-        """The nearest place where a guard can stand."""
-        return self._bindings.call(self.world.level.navmesh.snap, point)
-
-    def find_path(self, start: Any, goal: Any) -> GamePath:
-        path = self._bindings.call(self.world.level.navmesh.find_path, start, goal)
-        return GamePath(path.status, self._host.from_core(path.points), path.length)
-
-    def triangles(self) -> Any:
-        """All that blocks sight now, as an (n, 3, 3) array: to check what was read from the game."""
-        self._bindings.settle()
-        vertices, triangles = self.world.level.sight_mesh()
-        return self.axes.from_core(vertices)[triangles]
+    def _actions(self, route: Route = ()) -> Iterator[str]:
+        """Those of every waypoint. It is gone through only if an animation's key may be one."""
+        for each in chain([route], (guard.route for guard in self.world.guards)):
+            yield from (waypoint.action for waypoint in each if waypoint.action is not None)
 
     # A frame
 
@@ -326,17 +273,16 @@ class EngineGuards(FrameLoop):
         return events
 
     def _after_ticks(self, dt: float) -> None:
-        for part in self._part_nodes:
-            if not part.removed:
-                part.remove() if part.node.is_empty() else part._follow(dt)
+        self._bindings.follow_parts(dt)
 
     def _editable(self) -> tuple[World, Apply]:
         return self.world, self._apply
 
     def _apply(self, edit: Edit) -> Edit:
-        respawns = self._bindings.respawns(edit.guards_changed(self.world))
+        respawns, cameras = self._bindings.respawns(edit.guards_changed(self.world)), self.world.cameras
         inverse = self._apply_edit(edit)
         self._bindings.relink(respawns)
+        self._bindings.relink_cameras(cameras)
         return inverse
 
     def _check_between_ticks(self, action: str) -> None:
@@ -347,9 +293,9 @@ class EngineGuards(FrameLoop):
     # Saving and ending
 
     def snapshot(self) -> saving.GameSnapshot:
-        """The world, and the places of the targets, doors and crates."""
+        """The world, and the places of the nodes that the game moves."""
         self._bindings.settle()
-        return saving.save(self._bindings, self._part_nodes, self.clock.owed)
+        return saving.save(self._bindings, self.clock.owed)
 
     def restore(self, snapshot: saving.GameSnapshot) -> None:
         """Go back to a snapshot, nodes and all. From a listener, that happens once the tick is over."""
@@ -357,7 +303,7 @@ class EngineGuards(FrameLoop):
         if self._postponed is not None:
             return self._postponed.append(lambda: self.restore(snapshot))
         self._bindings.settle()
-        saving.load(snapshot, self._bindings, self._part_nodes)
+        saving.load(snapshot, self._bindings)
         self.clock.owed = snapshot.owed_ticks
         self.jump()
 
@@ -384,8 +330,3 @@ class EngineGuards(FrameLoop):
         self._bindings.release_nodes()
         for kind, _, listener in self._listeners:
             self.world.off(kind, listener)
-
-
-for _kind in PARTS.values():
-    if not hasattr(EngineGuards, f"add_{_kind.noun}"):
-        setattr(EngineGuards, f"add_{_kind.noun}", part_adder(_kind))

@@ -1,4 +1,4 @@
-"""Guards, targets and level parts as a game holds them: the core's handles, in the engine's axes.
+"""Guards, targets and the rest as a game holds them: the core's handles, in the engine's axes.
 
 A handle gets each public attribute and method of the class that it wraps, with every point converted
 on its way in and out. So whatever `Guard` or `Target` gains, a game has with no code here.
@@ -14,14 +14,20 @@ from panda3d.core import NodePath
 
 from guard3d.checks import as_flag, as_number, as_point
 from guard3d.engine.guard_node import GuardNode
-from guard3d.engine.target_node import TargetNode
+from guard3d.engine.physics_entity import entity_of, node_of
+from guard3d.engine.target_node import TargetNode, as_size
 from guard3d.level.part import Part, as_method
 from guard3d.sense.sighting import Sighting
+from guard3d.world.cameras import Camera
+from guard3d.world.clues import Clue
 from guard3d.world.guard import Guard
 from guard3d.world.target import FASTEST, Target
 
 
 class Converter(Protocol):
+    world: Any
+    markers: dict[Any, Any]
+
     def call(self, function: Callable[..., Any], /, *arguments: Any, **named: Any) -> Any: ...
     def read(self, core: Any, name: str) -> Any: ...
     def handle_of(self, node: NodePath) -> "Handle | None": ...
@@ -64,11 +70,42 @@ def _forwarded(name: str, member: Any) -> Any:
     return property(lambda handle: handle._converter.read(handle._core, name), write, doc=member.__doc__)
 
 
+class ValueHandle(Handle):
+    """Two to the same thing are equal."""
+
+    __slots__ = ()
+    node: Any = None
+    entity: Any = None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Handle) and self._core == other._core
+
+    def __hash__(self) -> int:
+        return hash(self._core)
+
+
+class CameraHandle(ValueHandle, wraps=Camera):
+    __slots__ = ()
+
+    def look(self, target: Any, crouching: bool = False) -> Sighting:
+        """Try the sight checks now, on a target, a guard, the node of either, or a point."""
+        return _look(self, target, crouching)
+
+
+class ClueHandle(ValueHandle, wraps=Clue):
+    __slots__ = ()
+
+
+def _look(watcher: Handle, target: Any, crouching: bool) -> Sighting:
+    handle = watcher._converter.handle_of(node) if isinstance(node := node_of(target), NodePath) else None
+    return watcher._converter.call(watcher._core.look, handle or target, crouching)
+
+
 @cache
 def part_handle_type(kind: Any) -> type[Handle]:
     """Boxes and meshes are left out, since they would be in guard3d's axes."""
     shapes = [each.name for each in kind.Spec.settings() if each.kind in ("box", "mesh")]
-    return type(kind.__name__, (Handle,), {"__slots__": ()}, wraps=kind, but=("spec", "Spec", *shapes))
+    return type(kind.__name__, (ValueHandle,), {"__slots__": ()}, wraps=kind, but=("spec", "Spec", *shapes))
 
 
 def part_adder(kind: type[Part]) -> Any:
@@ -89,7 +126,7 @@ def part_adder(kind: type[Part]) -> Any:
     return as_method(add, kind, low="corner", high="opposite")
 
 
-class GuardHandle(Handle, wraps=Guard):
+class GuardHandle(Handle, wraps=Guard, but=("world", "navmesh")):
     """A `Guard` in a game. `entity` and `node` are both the game's own object, or None if it has none."""
 
     __slots__ = ("_body",)
@@ -99,8 +136,8 @@ class GuardHandle(Handle, wraps=Guard):
         self._body: GuardNode | None = None
 
     @property
-    def node(self) -> NodePath | None:
-        return self._body and self._body.node
+    def node(self) -> Any:
+        return self._body and entity_of(self._body.node)
 
     entity = node
 
@@ -111,10 +148,8 @@ class GuardHandle(Handle, wraps=Guard):
         return animator.clip.name if animator and animator.clip else None
 
     def look(self, target: Any, crouching: bool = False) -> Sighting:
-        """Try the three sight checks now, on a target, on a target's node or on a point."""
-        handle = self._converter.handle_of(target) if isinstance(target, NodePath) else None
-        target = handle if isinstance(handle, TargetHandle) else target
-        return self._converter.call(self._core.look, target, crouching)
+        """Try the sight checks now, on a target, a guard, the node of either, or a point."""
+        return _look(self, target, crouching)
 
     def remove(self) -> None:
         """It is no longer a guard. Its node stays where it is, and is the game's to move or destroy."""
@@ -133,6 +168,16 @@ class TargetHandle(Handle, wraps=Target):
     entity: Any = None
 
 
+def _wish(name: str, check: Callable[[Any, str], Any], doc: str) -> Any:
+    """An attribute of a target that its node decides, unless the game says otherwise."""
+
+    def write(handle: "NodeTargetHandle", value: Any) -> None:
+        setattr(handle._body.wishes, name, check(value, name))
+        handle._current()
+
+    return property(lambda handle: getattr(handle._current(), name), write, doc=doc)
+
+
 class NodeTargetHandle(TargetHandle):
     """A `Target` that follows a node. `entity` and `node` are both the game's own object."""
 
@@ -142,22 +187,35 @@ class NodeTargetHandle(TargetHandle):
         super().__init__(converter, core)
         self._body = body
 
-    node = entity = property(lambda self: self._body.node)
+    node = entity = property(lambda self: entity_of(self._body.node))
 
     @property
     def position(self) -> Any:
         """Its feet. To move it, move its node."""
         return self._converter.read(self._current(), "position")
 
-    @property
-    def hidden(self) -> bool:
-        """While true, as in a locker, no guard sees it."""
-        return self._body.is_hidden
+    enabled = _wish("enabled", as_flag, "False while its node is disabled, or while you say so.")
+    head_height = _wish(
+        "head_height", as_size, "Set it for a posture. None, or setting `crouching`, ends that."
+    )
+    radius = _wish("radius", as_size, "Its node's, unless you set it.")
 
-    @hidden.setter
-    def hidden(self, hidden: bool) -> None:
-        self._body.is_hidden = as_flag(hidden, "hidden")
+    @property
+    def crouching(self) -> bool:
+        """While true, its head is at most 0.9 m up."""
+        return self._core.crouching
+
+    @crouching.setter
+    def crouching(self, crouching: bool) -> None:
+        self._core.crouching, self._body.wishes.head_height = crouching, None
         self._current()
+
+    def move(self, displacement: Any) -> Any:
+        """Take a step with its node, sliding along walls, closed doors and guards. Returns where it ends."""
+        start, node, root = self.position, self._body.node, self._body._host.root
+        end = self._converter.call(self._core.move, displacement)
+        node.set_pos(root, node.get_pos(root) + (end - start))
+        return end
 
     @property
     def footsteps(self) -> bool:
@@ -188,6 +246,6 @@ class NodeTargetHandle(TargetHandle):
 
     def _current(self) -> Target:
         self._converter.settle()
-        if not self._core.removed and not self.node.is_empty():
+        if not self._core.removed and not self._body.node.is_empty():
             self._body.move(self._core)
         return self._core

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from reprlib import repr as brief
 from typing import Any
 
@@ -12,6 +12,7 @@ from panda3d.core import NodePath
 from guard3d.arrays import Floats
 from guard3d.checks import MAX_COORDINATE, points_shown_as
 from guard3d.draw.axes import Axes
+from guard3d.engine.physics_entity import node_of
 from guard3d.errors import Guard3DError
 from guard3d.world.route import Waypoint
 
@@ -37,7 +38,7 @@ class Host:
 
         A node stands for its place. Anything else comes back as it is, for the core to take or refuse.
         """
-        if isinstance(value, NodePath):
+        if self.is_node(value):
             value = self.as_node(value, "a node that stands for a point").get_pos(self.root)
         if isinstance(value, Waypoint):
             return _turned(value, self.axes.to_core)
@@ -73,8 +74,11 @@ class Host:
         """Whether a node is in the scene now: not destroyed, detached or disabled."""
         return not node.is_empty() and self.root.is_ancestor_of(node) and not node.is_stashed()
 
+    def is_node(self, value: Any) -> bool:
+        return isinstance(node_of(value), NodePath)
+
     def as_node(self, node: Any, name: str, may_be_loose: bool = False) -> NodePath:
-        if not isinstance(node, NodePath):
+        if not isinstance(node := node_of(node), NodePath):
             raise Guard3DError(f"{name} must be {self.node_word}, not {brief(node)}")
         if node.is_empty():
             raise Guard3DError(f"{name} has been destroyed")
@@ -84,12 +88,19 @@ class Host:
 
     def as_nodes(self, nodes: Any, name: str) -> list[NodePath]:
         """One node, or the nodes in lists however deep, less any that belong to the 2D interface."""
-        if isinstance(nodes, NodePath) and not nodes.is_empty() and self.screen.is_ancestor_of(nodes):
+        if (
+            isinstance(nodes := node_of(nodes), NodePath)
+            and not nodes.is_empty()
+            and self.screen.is_ancestor_of(nodes)
+        ):
             return []
         if isinstance(nodes, NodePath | str | bytes | dict) or not np.iterable(nodes):
             return [self.as_node(nodes, name)]
+        items: Any = nodes
+        if nodes is getattr(self.root, "entities", None):  # Ursina's list keeps the destroyed for a frame
+            items = [each for each in items if not (self.is_node(each) and node_of(each).is_empty())]
         return [
-            node for number, item in enumerate(nodes) for node in self.as_nodes(item, f"{name}[{number}]")
+            node for number, item in enumerate(items) for node in self.as_nodes(item, f"{name}[{number}]")
         ]
 
 
@@ -100,4 +111,4 @@ def placed(points: Floats, matrix: Floats) -> Floats:
 
 def _turned(waypoint: Waypoint, convert: Callable[[Any], Any]) -> Waypoint:
     facing = None if waypoint.facing is None else convert(waypoint.facing)
-    return Waypoint(convert(waypoint.position), waypoint.wait, facing)
+    return replace(waypoint, position=convert(waypoint.position), facing=facing)

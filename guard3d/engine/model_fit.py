@@ -1,5 +1,6 @@
 """Where a character's model has its feet and its face."""
 
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,14 @@ from guard3d.engine.host import Host, placed
 from guard3d.engine.node_meshes import outline
 
 _LEGS = 0.25  # of a body's height; what is higher, such as a spear, does not shift its middle
+_WAYS = np.array(list(product((-1, 0, 1), repeat=3)), float).T
 
 
-def find_feet(host: Host, node: NodePath, given: Any = None) -> Floats | None:
+def find_feet(host: Host, node: NodePath, given: Any = None, points: Floats | None = None) -> Floats | None:
     """The point under the middle of a body, in its node's own space. None if it has no body."""
     if given is not None:
         return np.array(as_point(given, "feet"))
-    points, matrix = outline(host, node), host.matrix(node)
+    points, matrix = outline(host, node) if points is None else points, host.matrix(node)
     if not len(points) or not np.linalg.det(matrix[:3]):
         return None
     heights = placed(points, matrix)[:, 1]
@@ -25,6 +27,11 @@ def find_feet(host: Host, node: NodePath, given: Any = None) -> Floats | None:
     middle = placed((legs.min(axis=0) + legs.max(axis=0)) / 2, matrix)
     middle[1] = heights.min()
     return (middle - matrix[3]) @ np.linalg.inv(matrix[:3])
+
+
+def extreme_points(points: Floats) -> Floats:
+    """The few points of an outline that reach farthest, which is enough to measure it however it lies."""
+    return points[np.unique((points @ _WAYS).argmax(axis=0))] if len(points) else points
 
 
 def find_forward(host: Host, node: NodePath, given: Any = None) -> Floats:

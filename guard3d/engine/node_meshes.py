@@ -23,6 +23,12 @@ from panda3d.core import (
 )
 
 from guard3d.arrays import Floats, Ints
+from guard3d.engine.bullet_shapes import (
+    bullet_meshes,
+    is_bullet_body,
+    is_bullet_scenery,
+    is_character_controller,
+)
 from guard3d.engine.colliders import collider_meshes
 from guard3d.engine.host import Host, placed
 from guard3d.geometry.mesh import TriangleMesh, check_triangle_count, join
@@ -43,16 +49,18 @@ def read_meshes(host: Host, tops: list[NodePath], skipped: Container[PandaNode])
     for top in tops:
         for node in _walk(top, skipped, with_characters=False):
             if node.get_key() not in pieces and len((mesh := reader.read(node)).triangles):
-                pieces[node.get_key()] = NodeMesh(top, node, mesh)
+                pieces[node.get_key()] = NodeMesh(top, _entity_in(node) or node, mesh)
     return list(pieces.values())
 
 
 def outline(host: Host, node: NodePath) -> Floats:
     """The vertices of a body, hidden or not, in its node's own space.
 
-    A body that draws nothing is as large as its colliders. What hangs from the camera is no part of it,
-    and nor are the children of an Entity that has a model of its own.
+    A Bullet body is as large as its shapes, and any other that draws nothing as its colliders. What hangs
+    from the camera is no part of it, and nor are the children of an Entity that has a model of its own.
     """
+    if is_bullet_body(node.node()) and (shapes := bullet_meshes(node)):
+        return join(shapes).vertices
     model = getattr(node, "model", None)
     top = model if isinstance(model, NodePath) and not model.is_empty() else node
     drawn, solid = [np.empty((0, 3))], [np.empty((0, 3))]
@@ -63,6 +71,8 @@ def outline(host: Host, node: NodePath) -> Floats:
             drawn += [placed(vertices[triangles.ravel()], matrix) for vertices, triangles in meshes]
         elif isinstance(part.node(), CollisionNode):
             solid += [placed(mesh.vertices, matrix) for mesh in collider_meshes(part.node())]
+        elif is_bullet_body(part.node()):
+            solid += [placed(mesh.vertices, matrix) for mesh in bullet_meshes(part)]
     return points if len(points := np.concatenate(drawn)) else np.concatenate(solid)
 
 
@@ -73,7 +83,7 @@ def _walk(top: NodePath, skipped: Container[PandaNode], with_characters: bool) -
         node = path.node()
         if node in skipped or node.has_tag(NOT_SCENERY) or path.has_billboard():
             continue
-        if with_characters or not isinstance(node, Character):
+        if with_characters or not (isinstance(node, Character) or is_character_controller(node)):
             yield path
             waiting += reversed(_shown_children(path))
 
@@ -103,6 +113,9 @@ class _Reader:
         if isinstance(node, CollisionNode) and not _is_fitted_to_a_model(path):
             matrix = self._host.matrix(path)
             return _moved(join(collider_meshes(node)), matrix, _mirrors(matrix))
+        if is_bullet_scenery(node) and _is_bare(path):
+            matrix = self._host.matrix(path)
+            return _moved(join(bullet_meshes(path)), matrix, _mirrors(matrix))
         return _NOTHING
 
     def _drawn(self, path: NodePath) -> TriangleMesh:
@@ -177,9 +190,27 @@ def _is_fitted_to_a_model(collider: NodePath) -> bool:
     if parent.has_python_tag("Entity"):
         model = parent.get_python_tag("Entity").model
         return bool(model) and not model.is_hidden()
-    if parent.is_hidden() or not (bounds := parent.get_tight_bounds(collider)):
+    return _fits_its_parent(collider, collider_meshes(collider.node()))
+
+
+def _is_bare(body: NodePath) -> bool:
+    """Whether a Bullet body is there, with no model to stand for it."""
+    if any(not model.is_hidden() for model in body.find_all_matches("**/+GeomNode")):
         return False
-    meshes = collider_meshes(collider.node())
+    if entity := _entity_in(body):
+        return not entity.is_stashed()
+    return not _fits_its_parent(body, bullet_meshes(body))
+
+
+def _entity_in(path: NodePath) -> NodePath | None:
+    """The Entity that a `PhysicsEntity` keeps under its rigid body, and disables in place of that."""
+    return path.get_python_tag("Entity") if is_bullet_scenery(path.node()) else None
+
+
+def _fits_its_parent(collider: NodePath, meshes: list[TriangleMesh]) -> bool:
+    parent = collider.get_parent()
+    if parent.is_hidden() or not parent.has_parent() or not (bounds := parent.get_tight_bounds(collider)):
+        return False
     if len(meshes) != 1:  # several solids may be invisible walls all round the model
         return False
     (low, high), vertices = np.array(bounds), meshes[0].vertices

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
 from itertools import product
 from typing import Any
 
@@ -10,28 +9,58 @@ import numpy as np
 from panda3d.core import NodePath, TransformState
 
 from guard3d.arrays import Floats
-from guard3d.checks import as_choice
-from guard3d.engine.bindings import Bindings
-from guard3d.engine.handles import Handle
+from guard3d.checks import as_choice, as_number
+from guard3d.engine.gimbal import rotate
+from guard3d.engine.handles import ValueHandle
 from guard3d.engine.host import Host, placed
 from guard3d.engine.node_meshes import outline
+from guard3d.engine.physics_entity import entity_of
 from guard3d.errors import Guard3DError
 from guard3d.geometry.shapes import Box
 from guard3d.level.level import Level
 from guard3d.level.parts import MATERIALS, Door, Obstacle
 
 SLIDE_TIME = 0.3  # seconds for a door that has no animation of its own
+_LONGEST_OPENING = 10.0  # seconds for which guards wait at a door that is still moving
 REBAKE_GAP = 0.5  # seconds between rebakes of the floor round a crate that keeps moving
 AT_REST = 0.1  # seconds without moving, after which it is rebaked at once
 _JITTER = 0.01  # metres; a physics engine never leaves a box quite still
 
 
-class PartNode:
-    """What doors and crates share. `entity` and `node` are both the game's own object."""
+class Follower:
+    """Something in the world that follows a node. `entity` and `node` are both the game's own object."""
+
+    _core: Any = None
+    remove: Callable[[], None]
 
     def __init__(self, host: Host, node: NodePath) -> None:
-        self.entity = self.node = node
-        self._host = host
+        self._host, self._node = host, node
+        self.entity = self.node = entity_of(node)
+
+    def _bind(self, bindings: Any, core: Any) -> None:
+        """Be the node of what the world has for it."""
+
+    def _follow(self, dt: float) -> None:
+        """In each frame, after its ticks."""
+
+    def _pose(self, frame: Any) -> None:
+        """Given the frame that is drawn."""
+
+    def _saved(self) -> tuple[Any, ...]:
+        raise NotImplementedError
+
+    def _before_restore(self) -> None:
+        """For one that is newer than the snapshot: note how to be added again."""
+
+    def _restore(self, saved: tuple[Any, ...] | None) -> None:
+        """Once the world has been restored. None is for one that is newer than the snapshot."""
+
+
+class PartNode(Follower):
+    """What doors and crates share: a box round the node."""
+
+    def __init__(self, host: Host, node: NodePath) -> None:
+        super().__init__(host, node)
         points = outline(host, node)
         if not len(points):
             raise Guard3DError(f"{node.name!r} has no model or collider to take its size from")
@@ -40,81 +69,125 @@ class PartNode:
         self._was_hidden = node.is_hidden()
 
     def _corners(self) -> Floats:
-        return placed(self._own_corners, self._host.matrix(self.node))
+        return placed(self._own_corners, self._host.matrix(self._node))
 
     def _is_there(self) -> bool:
-        return self._host.holds(self.node) and (self._was_hidden or not self.node.is_hidden())
+        return self._host.holds(self._node) and (self._was_hidden or not self._node.is_hidden())
 
     def _has_moved(self) -> bool:
         """Since it was last asked."""
-        before, self._seen_at = self._seen_at, self.node.get_transform(self._host.root)
+        before, self._seen_at = self._seen_at, self._node.get_transform(self._host.root)
         return before is None or before != self._seen_at
 
 
-class DoorNode(PartNode, Handle, wraps=Door, but=("box", "move_to", "spec", "Spec")):
+class DoorNode(PartNode, ValueHandle, wraps=Door, but=("box", "move_to", "spec", "Spec")):
     """It is closed while its node stands in the doorway, and open while that is elsewhere or disabled."""
 
     def __init__(
-        self, bindings: Bindings, node: NodePath, on_open: Any, on_close: Any, **fields: Any
+        self, host: Host, node: NodePath, on_open: Any = None, on_close: Any = None, swing: Any = None
     ) -> None:
-        super().__init__(host := bindings.host, node)
+        super().__init__(host, node)
         for name, callback in ("on_open", on_open), ("on_close", on_close):
             if callback is not None and not callable(callback):
                 raise Guard3DError(f"{name} must be a function that takes no arguments")
         self._on_open: Callable[[], object] | None = on_open
         self._on_close: Callable[[], object] | None = on_close
+        self._angle = None if swing is None else as_number(swing, "swing", 45, 180)
         self._closed_corners, self._closed_at = self._corners(), node.get_transform()
-        box = box_round(self._closed_corners)
+        self._closed_box = box = box_round(self._closed_corners)
         width, yaw = max(box.size[0], box.size[2]), math.radians(box.yaw + 90 * (box.size[0] > box.size[2]))
         self._clearance = min(width, box.size[1]) / 2
-        along = host.axes.from_core((width * math.sin(yaw), 0, width * math.cos(yaw)))
-        self._slide = node.get_parent().get_relative_vector(host.root, tuple(along))
-        self._slid: float | None = None  # how far, from 0 to 1, while it is sliding
-        self._add_part = partial(bindings.world.level.add_door, box.low, box.high, box.yaw, False, **fields)
-        self._converter, self._core = bindings, self._add_part()
+        self._along = np.array(
+            (width * math.sin(yaw), 0, width * math.cos(yaw))
+        )  # from its hinge to its edge
+        if self._angle and np.dot(host.matrix(node)[3] - box.centre, self._along) > width**2 / 4:
+            self._along *= -1
+        self._progress: float | None = None  # from 0 to 1, while we are moving it
+        self._open_for = 0.0
         self._stands_open = self._known_open = False
+
+    def _bind(self, bindings: Any, core: Any) -> None:
+        self._converter, self._core = bindings, core
+        if core.is_open:  # from the start, so nobody sees it open
+            self._follow(_LONGEST_OPENING)
 
     def _follow(self, dt: float) -> None:
         """If the door was opened or closed, move the node. If the node was moved, open or close the door."""
         if self._core.is_open != self._known_open:
-            self._known_open = self._core.is_open
-            self._swing()
-        if self.node.is_empty() or self.removed:  # a callback may have destroyed it
-            return
-        stood_open, was_sliding = self._stands_open, self._slid is not None
-        if was_sliding:
-            self._slide_on(dt)
+            self._known_open, self._open_for = self._core.is_open, 0.0
+            self._start_moving()
+            if self._node.is_empty() or self.removed:  # a callback may have destroyed it
+                return
+        stood_open, was_ours = self._stands_open, self._progress is not None
+        self._open_for += dt
+        if was_ours:
+            self._move_on(dt)
         if not self._is_there():
             self._stands_open, self._seen_at = True, None
         elif self._has_moved():
             self._stands_open = self._shift() > self._clearance
-        if self._slid is None and (was_sliding or self._stands_open != stood_open):
+            if self._known_open and not was_ours and self._open_for < _LONGEST_OPENING:
+                self._converter.world.wait_at_door(self._core, min(max(2 * dt, 0.1), 1))
+        if self._progress is None and (was_ours or self._stands_open != stood_open):
             self._core.is_open = self._known_open = self._stands_open
+            self._open_for = 0.0 if self._stands_open != stood_open else self._open_for
 
     def _shift(self) -> float:
         return float(np.linalg.norm(self._corners() - self._closed_corners, axis=1).max())
 
-    def _swing(self) -> None:
+    def _start_moving(self) -> None:
         if callback := self._on_open if self._known_open else self._on_close:
             callback()
-        elif self._slid is None and self._known_open != self._stands_open:
-            self._slid = float(self._stands_open)
+        elif self._progress is None and self._known_open != self._stands_open:
+            self._progress = float(self._stands_open)
+            if self._angle and self._known_open:
+                self._angle = math.copysign(self._angle, self._side_of_opener())
 
-    def _slide_on(self, dt: float) -> None:
-        assert self._slid is not None
-        slid = min(max(self._slid + dt / SLIDE_TIME * (1 if self._known_open else -1), 0), 1)
-        self.node.set_transform(self._closed_at.set_pos(self._closed_at.get_pos() + self._slide * slid))
-        self._slid = None if slid == self._known_open else slid
+    def _side_of_opener(self) -> float:
+        """A turn with this sign swings it away from whoever is nearest."""
+        world = self._converter.world
+        people = np.array([*world.positions, *(target.position for target in world.targets)]).reshape(-1, 3)
+        offsets = people - self._closed_box.centre
+        return (
+            np.cross(offsets[np.linalg.norm(offsets, axis=1).argmin()], self._along)[1] if len(people) else 1
+        )
+
+    def _move_on(self, dt: float) -> None:
+        assert self._progress is not None
+        host, node, duration = self._host, self._node, self._core.swing_time
+        step = dt / max(duration if self._angle else min(duration, SLIDE_TIME), 1e-6)
+        progress = min(max(self._progress + (step if self._known_open else -step), 0), 1)
+        self._progress = None if progress == self._known_open else progress
+        node.set_transform(self._closed_at)
+        if not progress:
+            return
+        shift = tuple(host.axes.from_core(self._along * progress))
+        if self._angle:
+            turn = TransformState.make_hpr((self._angle * progress, 0, 0)).get_mat()
+            arm = node.get_pos(host.root) - tuple(
+                host.axes.from_core(self._closed_box.centre - self._along / 2)
+            )
+            rotate(node, host.root, turn)
+            shift = turn.xform_vec(arm) - arm
+        node.set_pos(host.root, node.get_pos(host.root) + shift)
 
     def _saved(self) -> tuple[Any, ...]:
-        return self._stands_open, self._known_open, self._slid
+        return self._stands_open, self._known_open, self._progress, self._angle
+
+    def _before_restore(self) -> None:
+        self._spec = self._core.spec.replace(is_open=False)
 
     def _restore(self, saved: tuple[Any, ...] | None) -> None:
-        """Once the level has been restored. None is for a door that is newer than the snapshot."""
-        self._stands_open, self._known_open, self._slid = saved or (False, False, None)
-        self._seen_at = None
-        if saved is None:
-            self._core = self._add_part()
+        self._stands_open, self._known_open, self._progress, self._angle = saved or (
+            False,
+            False,
+            None,
+            self._angle,
+        )
+        self._seen_at, self._open_for = None, _LONGEST_OPENING
+        if saved is None and self._core.removed:
+            self._core = self._converter.world.level.add_part(self._spec)
+            self._converter.markers[self._core] = self
 
 
 class CrateNode(PartNode):

@@ -8,7 +8,7 @@ from panda3d.core import NodePath, TransformState
 
 from guard3d.engine.bindings import Bindings
 from guard3d.engine.host import Host
-from guard3d.engine.part_nodes import CrateNode, DoorNode
+from guard3d.engine.target_node import Wishes
 from guard3d.errors import Guard3DError
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.world.footsteps import GaitMeter
@@ -26,31 +26,46 @@ class GameSnapshot:
     level_identity: int
     meshes: list[TriangleMesh]  # a wall may have been destroyed since
     guards: list[str]  # those with nodes
-    targets: dict[str, tuple[_Place, GaitMeter, bool]]  # those with nodes, and whether each is hidden
+    bodies: dict[str, tuple[_Place, bool]]  # those of them who are down, and whether each is put away
+    targets: dict[str, tuple[_Place, GaitMeter, Wishes]]  # those with nodes
     parts: list[tuple[type, _Place, tuple[Any, ...]]]  # in the order they were added
 
 
-def save(bindings: Bindings, parts: list[DoorNode | CrateNode], owed_ticks: float) -> GameSnapshot:
+def save(bindings: Bindings, owed_ticks: float) -> GameSnapshot:
+    nodes = {name: guard._body for name, guard in bindings.guards.items() if guard._body is not None}
     return GameSnapshot(
         bindings.world.snapshot(),
         owed_ticks,
         bindings.level_nodes.identity,
         bindings.level_nodes.meshes,
-        [name for name, guard in bindings.guards.items() if guard.node is not None],
-        {t.name: (_place(t.node), copy(t._body.steps), t.hidden) for t in bindings.node_targets},
-        [(type(part), _place(part.node), part._saved()) for part in parts],
+        list(nodes),
+        {
+            name: (_place(body.node), body.is_put_away)
+            for name, body in nodes.items()
+            if body.tether is not None
+        },
+        {
+            t.name: (_place(t._body.node), copy(t._body.steps), copy(t._body.wishes))
+            for t in bindings.node_targets
+        },
+        [(type(part), _place(part._node), part._saved()) for part in bindings.followers],
     )
 
 
-def load(snapshot: GameSnapshot, bindings: Bindings, parts: list[DoorNode | CrateNode]) -> None:
-    world, level_nodes = bindings.world, bindings.level_nodes
+def load(snapshot: GameSnapshot, bindings: Bindings) -> None:
+    world, level_nodes, parts = bindings.world, bindings.level_nodes, bindings.followers
     if snapshot.level_identity != level_nodes.identity:
         raise Guard3DError("the snapshot is of a level with other triangles")
     if [kind for kind, _, _ in snapshot.parts] != [type(part) for part in parts[: len(snapshot.parts)]]:
-        raise Guard3DError("the snapshot has other doors and crates; add the same ones, in the same order")
+        raise Guard3DError(
+            "the snapshot has other doors, crates, cameras or clues; add the same, in the same order"
+        )
     respawns, meshes = bindings.respawns(bindings.guards), level_nodes.meshes
     newer = [part for part in parts[len(snapshot.parts) :] if not part.removed]
+    for part in newer:
+        part._before_restore()
     followed = [target for target in bindings.node_targets if not target.removed]
+    teams = {target.name: target.team for target in followed}
     level_nodes.bake(snapshot.meshes)
     try:
         world.restore(snapshot.world)
@@ -62,25 +77,34 @@ def load(snapshot: GameSnapshot, bindings: Bindings, parts: list[DoorNode | Crat
     for guard in [guard for guard in world.guards if guard.name in lost]:
         guard.remove()
     bindings.relink(respawns)
+    for guard in world.guards:
+        if (
+            body := guard.name in bindings.guards and bindings.guards[guard.name]._body
+        ) and not body.node.is_empty():
+            place, body.is_put_away = snapshot.bodies.get(guard.name, (None, False))
+            if place is not None and guard.is_down:
+                _put_back(bindings.host, body.node, place)
+                body.lay_down(guard).tie(guard)
     for saved in world.targets:
         if saved.name in bindings.targets:
             bindings.targets[saved.name]._core = saved
         elif saved.name in snapshot.targets:
             saved.remove()
     for target in followed:
-        if target.removed and not target.node.is_empty():  # newer than the snapshot
-            target._core = target._body.add_to(world, target.name)
+        if target.removed and not target._body.node.is_empty():  # newer than the snapshot
+            target._core = target._body.add_to(world, target.name, team=teams[target.name])
     for target in bindings.node_targets:
         if target.name in snapshot.targets:
-            place, steps, target._body.is_hidden = snapshot.targets[target.name]
-            target._body.steps = copy(steps)
-            _put_back(bindings.host, target.node, place)
+            place, steps, wishes = snapshot.targets[target.name]
+            target._body.steps, target._body.wishes = copy(steps), copy(wishes)
+            _put_back(bindings.host, target._body.node, place)
 
     for part, (_, place, state) in zip(parts, snapshot.parts, strict=False):
         part._restore(state)
-        _put_back(bindings.host, part.node, place)
+        _put_back(bindings.host, part._node, place)
     for part in newer:
         part._restore(None)
+    bindings.follow_again()
 
 
 def _place(node: NodePath) -> _Place:

@@ -56,6 +56,12 @@ class Fixtures:
             if closer is not None and not self.doors[key].normally_open:
                 self.closers[key] = closer
 
+    def hold_up(self, key: int, until: float) -> None:
+        """Guards wait at this door until then."""
+        if key in self.doors:
+            use = self.door_uses[self._keys.index(key)]
+            use["passable_at"] = max(use["passable_at"], until)
+
     def close_doors(self, time: float, place_if_calm: Callable[[int], Any], targets: Points) -> None:
         """Close each door that a guard means to, once nobody is in it or on the way through."""
         for key, closer in list(self.closers.items()):

@@ -182,6 +182,15 @@ class Guard(Watcher):
         return {name: value for name, value in given.items() if value is not None}
 
     @property
+    def can_turn_head(self) -> bool:
+        """False for a model that could not show it. The whole body then turns, whatever `head_turn` says."""
+        return self._profile.can_turn_head
+
+    @can_turn_head.setter
+    def can_turn_head(self, can: bool) -> None:
+        self._rows.set_config(self.index, self.config, can_turn_head=as_flag(can, "can_turn_head"))
+
+    @property
     def velocity(self) -> Floats:
         return self._body["velocity"].copy()
 

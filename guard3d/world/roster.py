@@ -40,6 +40,7 @@ class Profile(NamedTuple):
     team: str = GUARDS
     radius: float | None = None  # None for the level's own
     height: float | None = None
+    can_turn_head: bool = True
 
     def checked(self, fields: dict[str, Any]) -> "Profile":
         """A user's arguments to `add_guard`, with `fields` set in the config."""
@@ -55,7 +56,8 @@ class Profile(NamedTuple):
     def config_row(self) -> tuple[float, ...]:
         """The fields of its `Config` record. A guard that is given a height has its eyes within that."""
         highest = self.config.eye_height if self.height is None else EYE_SHARE * self.height
-        return config_row(self.config, self.brain.hearing, eye_height=min(self.config.eye_height, highest))
+        config = self.config if self.can_turn_head else self.config.replace(head_turn=0)
+        return config_row(config, self.brain.hearing, eye_height=min(config.eye_height, highest))
 
     def first_facing(self) -> Vector:
         """The facing given, or else toward the next waypoint."""
@@ -123,8 +125,8 @@ class Roster:
         if self.profiles:
             self._start_routes(0)
 
-    def set_config(self, index: int, config: GuardConfig) -> None:
-        profile = self.profiles[index] = self.profiles[index]._replace(config=config)
+    def set_config(self, index: int, config: GuardConfig, **more: Any) -> None:
+        profile = self.profiles[index] = self.profiles[index]._replace(config=config, **more)
         self.configs.rows[index] = profile.config_row()
 
     def set_brain(self, index: int, brain: Brain) -> None:
@@ -161,7 +163,9 @@ class Roster:
         # A crowd shares a few configs, so each is changed once and its rows are written together.
         groups, distinct = defaultdict(list), dict[GuardConfig, GuardConfig]()
         for index, (profile, value) in enumerate(zip(self.profiles, values, strict=True)):
-            groups[id(profile.config), profile.brain.hearing, profile.height, value].append(index)
+            groups[
+                id(profile.config), profile.brain.hearing, profile.height, profile.can_turn_head, value
+            ].append(index)
         for (*_, value), indices in groups.items():
             config = self.profiles[indices[0]].config.replace(**{field: value})
             config = distinct.setdefault(config, config)  # equal configs are one object from now on

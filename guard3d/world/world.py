@@ -339,6 +339,11 @@ class World:
             watcher = (self._guards if rows is self._simulation.roster else self._cameras).in_order[index]
             self._tell("lost", watcher, watcher.last_known_position, target=gone)
 
+    def wait_at_door(self, door: Door, seconds: float) -> None:
+        """Keep guards from going through an open door for a while, as when it is slow to swing."""
+        until = self.time + as_number(seconds, "seconds", 0, LONGEST_RUN)
+        self._simulation.fixtures.hold_up(as_instance(door, "door", Door)._key, until)
+
     def set_hostile(self, team: str, other: str, hostile: bool = True) -> None:
         """Say whether two teams are hostile to one another. Unless told, teams that differ are."""
         self._simulation.teams.set_hostile(team, other, as_flag(hostile, "hostile"))

@@ -42,7 +42,7 @@ def test_a_node_stands_for_its_place(game):
 
 
 def test_what_is_sensed_comes_out(game):
-    player, events = game.box((0.5, 1.5), (2, 3), (14.5, 15.5)), []
+    player, events = game.box((0.5, 1.5), (2, 3.8), (14.5, 15.5)), []
     guards = game.guards(raised_level(game), player)
     guard = guards.add(game.person(0, 0), game.route((1, 2, 5)), facing=game.at(0, 0, 1))
     sighting = guard.look(guards.target)

@@ -2,8 +2,8 @@
 
 import pytest
 
-from guard3d import Guard3DError
-from tests.engine.games import near
+from guard3d import STEALTH, Guard3DError
+from tests.engine.games import EAST, near
 
 ACROSS = (2, 0, 0), (8, 0, 0)
 
@@ -124,3 +124,39 @@ def test_a_prop_needs_a_size_and_one_role(game):
         guards.add_crate(game.group())
     with pytest.raises(Guard3DError, match="already"):
         guards.add_crate(door.node)
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_a_door_swings_on_its_hinge_away_from_whoever_opens_it(game, way):
+    guards, door = doorway(game, swing=90)
+    shut = game.bounds(door.node)
+    guards.add(game.person(0, 0), game.route(*ACROSS[::way]), waypoint_wait=9)
+    game.run(4.5)
+    low, high = game.bounds(door.node)
+    assert near(((low + high) / 2)[0], 5.1 + 0.8 * way) and near(high - low, (1.6, 3, 0.1))
+    assert near(abs(low + high)[2] / 2, 0.8) and guards.doors == (door,)
+    door.close()
+    game.run(0.7)
+    assert near(game.bounds(door.node), shut)
+
+
+def test_guards_wait_for_as_long_as_the_game_takes_to_swing_a_door(game):
+    guards, door = doorway(game, on_open=lambda: None)
+    guard, angles = guards.add(game.person(0, 0), game.route(*ACROSS), waypoint_wait=9), []
+
+    def swing():
+        door.node.set_h(min(door.node.get_h() + 0.75 * door.is_open, 90))
+        angles.extend([door.node.get_h()] * bool(game.plain(guard.position)[0] > 5.1))
+
+    game.run(5, each=swing)
+    assert near(angles[0], 90)
+
+
+def test_a_door_that_was_left_open_is_a_clue_that_names_it(game):
+    guards, door = doorway(game)
+    guards.add(game.person(0, 0), game.route(ACROSS[0]), facing=EAST, brain=STEALTH)
+    found = []
+    guards.on("found", lambda event: found.append(event.clue.subject))
+    door.open()
+    game.run(6)
+    assert found[0] is door and not door.is_open and near(game.place(door.node), (5.1, 1.5, 0))

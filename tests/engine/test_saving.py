@@ -86,7 +86,7 @@ def test_restart_sends_the_nodes_back_too(game):
 
 def test_a_snapshot_of_another_game_is_refused(game):
     snapshot = heist(game)[0].snapshot()
-    with pytest.raises(Guard3DError, match="other doors and crates"):
+    with pytest.raises(Guard3DError, match="other doors, crates"):
         game.guards(game.floor()).restore(snapshot)
     with pytest.raises(Guard3DError, match="other triangles"):
         game.guards(game.box((0, 9), (0, 1), (0, 9))).restore(game.guards(game.floor()).snapshot())
