@@ -1,5 +1,6 @@
 """Every example runs and does what it says. The games are played with real keys."""
 
+import re
 import runpy
 import shutil
 import subprocess
@@ -12,6 +13,7 @@ from tests.scene.support import kinds_of, run
 from tests.windows import PATIENCE, open_window, run_python
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
+THIEF = EXAMPLES / "ursina_thief.py"
 PRINTED = {
     "navmesh.py": ["locked=False: complete, 13 m", "locked=True: partial"],
     "stunned.py": ["stunned\nsearch"],
@@ -44,7 +46,7 @@ exec(compile(open(__file__).read(), __file__, "exec"))
 
 
 def test_no_example_is_left_out():
-    others = {"blender_bank.py", "panda3d_game.py", "test_my_guards.py", "ursina_first_person.py"}
+    others = {"blender_bank.py", "panda3d_game.py", "test_my_guards.py", "ursina_first_person.py", THIEF.name}
     assert {path.name for path in EXAMPLES.glob("*.py")} == {*PRINTED, *others}
 
 
@@ -116,3 +118,61 @@ def test_in_the_panda3d_game_the_panda_catches_the_player(tmp_path):
         window.ask("player.set_pos(guards.guards[0].position + guards.guards[0].facing * 2)")
         window.wait_until("player.get_y() < -7.9")
         assert window.ask("late_kernels") == []
+
+
+@pytest.mark.parametrize("feature", ["The dog's nose", "The radio", "The alarm panel"])
+def test_a_feature_of_the_thief_game_takes_at_most_ten_lines(feature):
+    (section,) = re.findall(rf"^# {feature}:.*?\n(.*?)^#", THIEF.read_text(), re.M | re.S)
+    assert 3 <= len([line for line in section.splitlines() if line.strip()]) <= 10
+
+
+@pytest.fixture
+def thief():
+    """The game, with the guards standing still until they are alarmed."""
+    with open_window("-c", PLAY, THIEF) as window:
+        window.ask("guards.world.set_config_values('walk_speed', 0) or setattr(guards, 'time_scale', 2)")
+        yield window
+        assert window.ask("late_kernels") == []
+
+
+def put_thief(window, place):
+    window.ask(f"setattr(thief.entity, 'position', {place})")
+
+
+def test_the_dog_smells_a_thief_behind_it_but_not_through_a_wall(thief):
+    thief.ask("setattr(dog, 'position', (-7, 0, -8))")
+    put_thief(thief, "(-9, 0, -8)")
+    thief.wait_frames(10)
+    assert thief.ask("dog.awareness") == 0
+    thief.ask("setattr(dog, 'position', (0, 0, -8))")
+    put_thief(thief, "(3.5, 0, -8)")
+    thief.wait_until("dog.lead == 'alert' and dog.entity.bubble.text == 'Woof!' and indicator.scale_x > 0.2")
+
+
+def test_a_body_is_dragged_and_found_and_the_radio_calls_the_other_watchman(thief):
+    put_thief(thief, "(-6, 0, 8)")
+    thief.xdotool("keydown", "e")
+    thief.wait_until("captain.is_down")
+    thief.xdotool("keydown", "w")
+    thief.wait_until("captain.position.z > 8.7")
+    thief.xdotool("keyup", "w", "keyup", "e")
+    put_thief(thief, "(-11, 0, -8)")
+    thief.ask("setattr(porter, 'position', (-1, 0, 9)) or porter.look_at(captain.entity)")
+    thief.wait_until("porter.entity.bubble.text == 'Come and see this body!'")
+    thief.ask("start_again('') or setattr(porter, 'position', (7, 0, 1)) or porter.look_at(door.entity)")
+    thief.ask("door.open()")
+    thief.wait_until("porter.lead == 'clue' and captain.lead == 'alert'")
+
+
+def test_the_captain_runs_to_the_alarm_panel_and_that_brings_everyone(thief):
+    put_thief(thief, "(-3.5, 0, 8.5)")
+    thief.wait_until("captain.state == 'run'")
+    put_thief(thief, "(-11, 0, -8)")
+    assert thief.ask("porter.state") == "patrol"
+    thief.wait_until("panel.color == color.red and porter.state == 'chase'")
+    assert thief.ask("captain.facts['rung']") and thief.ask("distance_xz(captain.entity, panel)") < 5
+
+
+def test_the_thief_game_saves_a_picture_and_quits_when_asked(tmp_path):
+    with open_window(THIEF, "--seconds", "2", "--screenshot", tmp_path / "a b.png") as window:
+        assert window.process.wait(PATIENCE) == 0 and (tmp_path / "a b.png").stat().st_size > 10_000
