@@ -20,6 +20,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # No exceptions and no reference counts: either makes a tick tens of times slower.
 OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 INLINED: set[Callable[..., Any]] = set()
+_NEEDLESS_PASSES = "InlineClosureLikes", "NopythonRewrites", "InlineOverloads", "InlineInlinables"
 
 
 def helper(function: Function) -> Function:
@@ -33,7 +34,7 @@ def helper(function: Function) -> Function:
         flags.no_compile = True
         library = _LinkOnly(context.codegen(), function.__qualname__)
         result = compiler.compile_extra(
-            cpu_target.typing_context, context, function, arguments, None, flags, {}, library
+            cpu_target.typing_context, context, function, arguments, None, flags, {}, library, _Translator
         )
         context.insert_user_function((function, arguments), result.fndesc, [library])
         return result.signature
@@ -57,6 +58,16 @@ def inlined_helper(function: Function) -> Function:
     """A `helper` that is always inlined, for inner loops: a real call copies seven words per array."""
     INLINED.add(function)
     return helper(function)
+
+
+class _Translator(compiler.CompilerBase):
+    """numba's passes, less those for closures and array expressions, which take a tenth of the time."""
+
+    def define_pipelines(self) -> list[Any]:
+        pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        pipeline.passes = [each for each in pipeline.passes if each[0].__name__ not in _NEEDLESS_PASSES]
+        pipeline.finalize()
+        return [pipeline]
 
 
 class _LinkOnly(JITCodeLibrary):
