@@ -10,7 +10,7 @@ from guard3d.arrays import Array
 from guard3d.body import Body
 from guard3d.config import Config
 from guard3d.geometry.vectors import ZERO, load, store
-from guard3d.kernels import helper, inlined_helper, unchecked_kernel
+from guard3d.kernels import helper, inlined_helper, kernel
 from guard3d.mind import (
     ACTED_FACTS,
     ARRIVED,
@@ -32,7 +32,7 @@ from guard3d.reports import Report, report
 SHOUT_INTERVAL = 2.0  # seconds
 
 
-@unchecked_kernel
+@kernel
 def give_orders(
     minds: Array[Mind],
     actions: Array[ActionState],

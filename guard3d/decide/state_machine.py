@@ -5,7 +5,7 @@ from guard3d.config import Config
 from guard3d.decide.awareness import update_awareness
 from guard3d.decide.timers import run_timers
 from guard3d.geometry.vectors import ZERO
-from guard3d.kernels import helper, unchecked_kernel
+from guard3d.kernels import helper, kernel
 from guard3d.mind import ACTED_FACTS, DECIDED_FACTS, MOST_CHANGES, OWN_FACTS, Mind, holds
 from guard3d.reports import TRANSITION, Report, report
 
@@ -33,7 +33,7 @@ class RuleRecord(Record):
     to: Int32
 
 
-@unchecked_kernel
+@kernel
 def decide(
     minds: Array[Mind],
     configs: Array[Config],

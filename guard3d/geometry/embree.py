@@ -6,18 +6,15 @@ takes longer than baking the level.
 
 import ctypes
 import weakref
-from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import config, types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from guard3d.arrays import IntRows
+from guard3d.kernels import intrinsic
 
 Singles = NDArray[np.float32]
 
@@ -32,7 +29,7 @@ _THREE_INTS, _THREE_SINGLES = 0x5003, 0x9003
 
 # An RTCRayHit is 32 words: origin, near, direction, time and far come first.
 _WORDS, FAR, MASK, TRIANGLE, MESH = 32, 8, 9, 17, 18
-Ray = tuple[float, ...]  # the words up to `far`
+Ray = tuple[float, float, float, float, float, float, float, float, float]  # the words up to `far`
 
 
 _HANDLE, _ENUM, _SIZE = ctypes.c_void_p, ctypes.c_uint, ctypes.c_size_t
@@ -141,41 +138,38 @@ def address_of(function: Any) -> int:
     return ctypes.cast(function, _HANDLE).value or 0
 
 
-def _call_from_python(query: int, scene: int, mask: int, ray: Ray) -> tuple[float, int, int]:
+def _emit_cast(builder: Any, query: Any, scene: Any, mask: Any, ray: Any) -> Any:
+    """numba can call a C function only by name, and has no way to put a struct on the stack."""
+    from llvmlite import ir
+
+    single, whole, address = ir.FloatType(), ir.IntType(32), ir.IntType(64)
+    struct = ir.VectorType(single, _WORDS)
+    with builder.goto_entry_block():
+        words = builder.alloca(struct)
+    words.align, filled = 16, ir.Constant(struct, None)
+    values = [builder.fptrunc(builder.extract_value(ray, word), single) for word in range(FAR + 1)]
+    for word, value in enumerate([*values, builder.bitcast(builder.trunc(mask, whole), single)]):
+        filled = builder.insert_element(filled, value, address(word))
+    builder.store(filled, words, align=16)
+    function = ir.FunctionType(ir.VoidType(), [address, words.type, address])
+    builder.call(builder.inttoptr(query, function.as_pointer()), [scene, words, address(0)])
+    filled = builder.load(words, align=16)
+    far, *hit = (builder.extract_element(filled, address(word)) for word in (FAR, MESH, TRIANGLE))
+    values = [
+        builder.fpext(far, ir.DoubleType()),
+        *(builder.zext(builder.bitcast(v, whole), address) for v in hit),
+    ]
+    result = ir.LiteralStructType([value.type for value in values])(ir.Undefined)
+    for place, value in enumerate(values):
+        result = builder.insert_value(result, value, place)
+    return result
+
+
+@intrinsic(_emit_cast)
+def cast_ray(query: int, scene: int, mask: int, ray: Ray) -> tuple[float, int, int]:
+    """Run one of a `RayScene`'s queries. Gives the ray's new `far`, and the mesh and triangle hit."""
     words = np.zeros(_WORDS + 3, np.float32)
     words = words[-words.ctypes.data % 16 // 4 :]  # Embree needs them aligned
     words[: len(ray)], (whole := words.view(np.int32))[MASK] = ray, mask
     RayQuery(query)(scene, words.ctypes.data_as(ctypes.POINTER(ctypes.c_float)), None)
     return float(words[FAR]), int(whole[MESH]), int(whole[TRIANGLE])
-
-
-@intrinsic
-def _call_from_kernel(_typing: Any, query: Any, scene: Any, mask: Any, ray: Any) -> Any:
-    """numba can call a C function only by name, and has no way to put a struct on the stack."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        query, scene, mask, ray = arguments
-        single, whole, address = ir.FloatType(), ir.IntType(32), ir.IntType(64)
-        struct = ir.VectorType(single, _WORDS)
-        with builder.goto_entry_block():
-            words = builder.alloca(struct)
-        words.align, filled = 16, ir.Constant(struct, None)
-        values = [builder.fptrunc(builder.extract_value(ray, word), single) for word in range(FAR + 1)]
-        for word, value in enumerate([*values, builder.bitcast(builder.trunc(mask, whole), single)]):
-            filled = builder.insert_element(filled, value, address(word))
-        builder.store(filled, words, align=16)
-        function = ir.FunctionType(ir.VoidType(), [address, words.type, address])
-        builder.call(builder.inttoptr(query, function.as_pointer()), [scene, words, address(0)])
-        filled = builder.load(words, align=16)
-        far, *hit = (builder.extract_element(filled, address(word)) for word in (FAR, MESH, TRIANGLE))
-        hit = [builder.zext(builder.bitcast(value, whole), address) for value in hit]
-        return context.make_tuple(builder, signature.return_type, [builder.fpext(far, ir.DoubleType()), *hit])
-
-    result = types.Tuple([types.float64, types.int64, types.int64])
-    return result(types.int64, types.int64, types.int64, types.UniTuple(types.float64, FAR + 1)), generate
-
-
-# Run one of a `RayScene`'s queries. Gives the ray's `far` afterwards, and the mesh and triangle that it hit.
-cast_ray: Callable[[int, int, int, Ray], tuple[float, int, int]] = (
-    _call_from_python if config.DISABLE_JIT else _call_from_kernel
-)

@@ -11,49 +11,55 @@ from collections.abc import Callable, Iterable
 from dis import opmap
 from enum import Enum, EnumMeta
 from functools import cache
+from importlib.util import find_spec
 from inspect import unwrap
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-import numba
 import numpy as np
-from llvmlite import binding as llvm
 
-from guard3d.kernels.helpers import INLINED, OPTIONS
+from guard3d.kernels.helpers import INLINED, INTRINSICS
+from guard3d.kernels.signatures import signature_of
+from guard3d.kernels.target import IS_BOUNDS_CHECKED, Target
 
 _LOAD_GLOBAL = opmap["LOAD_GLOBAL"]
-_SETTINGS = ("BOUNDSCHECK", "OPT", "DEBUGINFO_DEFAULT", "ENABLE_AVX", "CPU_NAME", "CPU_FEATURES")
+_COMPILER = ("translate", "entry", "object_file")
 
 
-def fingerprint(function: Callable[..., Any], signature: tuple[Any, ...]) -> str:
-    return _hashed(_platform(), _of_function(function), _described(signature))[:20]
-
-
-def _platform() -> tuple[Any, ...]:
-    settings = [getattr(numba.config, name) for name in _SETTINGS]
-    cpu = () if numba.config.CPU_NAME and numba.config.CPU_FEATURES is not None else _host_cpu()
-    python = sys.implementation.cache_tag, getattr(sys, "abiflags", "")
-    return python, numba.__version__, llvm.get_process_triple(), cpu, settings, OPTIONS
+def fingerprint(function: Callable[..., Any], target: Target) -> str:
+    python = sys.implementation.cache_tag, object.__basicsize__
+    parts = python, target, IS_BOUNDS_CHECKED, _of_compiler(), _of_function(function)
+    return _hashed(parts, _of_signature(function))[:20]
 
 
 @cache
-def _host_cpu() -> tuple[str, str]:
-    return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+def _of_compiler() -> str:
+    """Of its bytecode, which is read but not run, since that would import numba."""
+    specs: list[Any] = [find_spec(f"guard3d.kernels.compiler.{name}") for name in _COMPILER]
+    return _hashed([_of_code(spec.loader.get_code(spec.name), {}, None) for spec in specs])
+
+
+def _of_signature(function: Callable[..., Any]) -> Any:
+    return _described(tuple(signature_of(function).values()))
 
 
 @cache
 def _of_function(function: Any) -> str:
     name = function.__module__, function.__qualname__
-    return _hashed(name, function in INLINED, _of_code(function.__code__, function))
+    if function in INTRINSICS:
+        return _hashed(name, _of_signature(function), _of_function(INTRINSICS[function]))
+    return _hashed(
+        name, function in INLINED, _of_code(function.__code__, function.__globals__, function.__doc__)
+    )
 
 
-def _of_code(code: CodeType, function: FunctionType) -> tuple[Any, ...]:
+def _of_code(code: CodeType, scope: dict[str, Any], docstring: str | None) -> tuple[Any, ...]:
     constants = [
-        _of_code(constant, function) if isinstance(constant, CodeType) else constant
+        _of_code(constant, scope, docstring) if isinstance(constant, CodeType) else constant
         for constant in code.co_consts
-        if not (isinstance(constant, str) and constant is function.__doc__)
+        if not (isinstance(constant, str) and constant is docstring)
     ]
-    names, scope = code.co_names, function.__globals__
+    names = code.co_names
     named = [_described(scope[name], names) for name in _globals_read(code) if name in scope]
     return code.co_code, code.co_varnames[: code.co_argcount], constants, names, named
 
@@ -76,17 +82,22 @@ def _described(value: Any, attributes: tuple[str, ...] = ()) -> Any:
         return list[Enum](value)
     if isinstance(value, type):
         return value.__module__, value.__qualname__, getattr(value, "_fields", ())
-    if isinstance(value, numba.types.BaseTuple):
-        return _described(getattr(value, "instance_class", tuple)), _described(tuple(value))
+    if isinstance(value, np.dtype):
+        return _of_dtype(value)
     if isinstance(value, tuple):
         return _described(type(value)), [_described(item) for item in value]
     if isinstance(value, np.ndarray):
         return value.dtype, value.shape, value.tobytes()
-    if isinstance(value, int | float | complex | str | np.generic | numba.types.Type | None):
+    if isinstance(value, int | float | complex | str | np.generic | None):
         return value
     if isinstance(function := unwrap(value), FunctionType):
         return _of_function(function)
     raise TypeError(f"a kernel cannot depend on {value!r}: no change to it would be noticed")
+
+
+@cache
+def _of_dtype(dtype: np.dtype[Any]) -> str:
+    return _hashed(dtype)
 
 
 def _hashed(*parts: Any) -> str:

@@ -1,21 +1,24 @@
 """The functions that Python calls, and numba compiles."""
 
 from collections.abc import Callable
-from functools import cached_property, wraps
+from contextlib import suppress
+from functools import wraps
 from pathlib import Path
 from threading import RLock
 from typing import Any, cast
 
-import numba
 import numpy as np
 
-from guard3d.kernels import cache
+from guard3d.errors import Guard3DError
+from guard3d.kernels import cache, loader
 from guard3d.kernels.fingerprint import fingerprint
 from guard3d.kernels.helpers import Function
 from guard3d.kernels.precompile import Progress, precompile_once
-from guard3d.kernels.signatures import signature_of
+from guard3d.kernels.signatures import dtypes_in, signature_of
+from guard3d.kernels.target import IS_INTERPRETED, Target
 
 KERNELS: list["Kernel"] = []  # of the modules imported so far
+_IS_SHIPPED = cache.SHIPPED.is_dir()
 _LOADING = RLock()
 
 
@@ -24,15 +27,13 @@ def kernel(function: Function) -> Function:
 
     It may not allocate or raise, so hand it its scratch arrays.
     """
-    return _declare(function, is_checked=True)
+    KERNELS.append(declared := Kernel(function))
 
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        return declared.call(*arguments)
 
-def unchecked_kernel(function: Function) -> Function:
-    """A `kernel` whose calls are trusted, for the few where checking takes longer than the work.
-
-    They are checked after all under `NUMBA_BOUNDSCHECK=1`, which is how CI runs them.
-    """
-    return _declare(function, is_checked=bool(numba.config.BOUNDSCHECK))
+    return cast(Function, call)
 
 
 def load_kernels(progress: Progress | None = None) -> None:
@@ -42,31 +43,43 @@ def load_kernels(progress: Progress | None = None) -> None:
 
 
 class Kernel:
-    def __init__(self, function: Callable[..., Any], is_checked: bool) -> None:
-        self.function, self._is_checked = function, is_checked
-        self.is_loaded = bool(numba.config.DISABLE_JIT)
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function, self.name = function, f"{function.__module__}.{function.__name__}"
+        self.is_loaded = IS_INTERPRETED and not _IS_SHIPPED
         self.call: Callable[..., Any] = self._interpret if self.is_loaded else self._load_and_call
 
-    @cached_property
-    def signature(self) -> tuple[Any, ...]:
-        return signature_of(self.function)
-
-    @property
-    def entry(self) -> Path:
-        """Its folder in the cache."""
+    def file(self, target: Target) -> Path:
+        """Its place in the cache."""
         name = self.function.__name__.strip("_")
-        return cache.cache_folder() / f"{name}-{fingerprint(self.function, self.signature)}"
+        return cache.cache_folder() / f"{name}-{fingerprint(self.function, target)}"
+
+    def compile(self, target: Target) -> bytes:
+        from guard3d.kernels.compiler.object_file import compile_kernel
+
+        return compile_kernel(self.function, target)
 
     def load(self, progress: Progress | None = None) -> None:
         with _LOADING:
-            if self.is_loaded:
-                return
-            entry = self.entry
-            if not cache.is_whole(entry):
-                precompile_once(self.function.__module__, progress)
-            self._dispatcher = dispatcher = cache.load(self.function, self.signature, entry)
-            self.call = dispatcher if self._is_checked else dispatcher.get_overload(self.signature)
-            self.is_loaded = True
+            if not self.is_loaded:
+                code = self._shipped_code() if _IS_SHIPPED else self._cached_code(progress)
+                dtypes = dtypes_in(signature_of(self.function).values())
+                self.call, self.is_loaded = loader.load(code, self.function.__name__, dtypes), True
+
+    def _shipped_code(self) -> bytes:
+        """It goes by name, since a freezer may change bytecode, and was built with the rest of the game."""
+        if (code := cache.read(cache.SHIPPED / self.name)) is None:
+            raise Guard3DError(f"{cache.SHIPPED / self.name} is missing or damaged: install the game again")
+        return code
+
+    def _cached_code(self, progress: Progress | None) -> bytes:
+        file = self.file(target := cache.target_of(cache.cache_folder()))
+        if (code := cache.read(file)) is None:
+            precompile_once(self.function.__module__, progress)
+        if (code := code or cache.read(file)) is None:
+            code = self.compile(target)
+            with suppress(OSError):  # a cache that cannot be written costs a compile, never the run
+                cache.write(file, code)
+        return code
 
     def _load_and_call(self, *arguments: Any) -> Any:
         self.load()
@@ -75,16 +88,6 @@ class Kernel:
     def _interpret(self, *arguments: Any) -> Any:
         with np.errstate(all="ignore"):  # as in compiled code
             return self.function(*map(_with_named_fields, arguments))
-
-
-def _declare(function: Function, is_checked: bool) -> Function:
-    KERNELS.append(declared := Kernel(function, is_checked))
-
-    @wraps(function)
-    def call(*arguments: Any) -> Any:
-        return declared.call(*arguments)
-
-    return cast(Function, call)
 
 
 def _with_named_fields(value: Any) -> Any:

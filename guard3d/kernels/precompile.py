@@ -13,7 +13,8 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from guard3d.errors import Guard3DError
-from guard3d.kernels.cache import GENERIC_MARK, cache_folder
+from guard3d.kernels.cache import GENERIC_MARK, cache_folder, target_of
+from guard3d.kernels.target import Target
 
 Progress = Callable[[float], object]  # told the share that is done
 
@@ -42,21 +43,29 @@ _has_tried = False
 def precompile(folder: str | os.PathLike[str] | None = None, progress: Progress | None = None) -> None:
     """Compile whatever kernels the cache lacks, so that no later run has to.
 
-    Given a folder, it fills that instead, for any CPU of this kind: point `GUARD3D_CACHE` at a copy of it.
+    Given a folder, it fills that instead. `GUARD3D_CACHE` can name a copy of it on any machine of this kind.
     `progress` is told the share done, if there is anything to do.
     """
     if not isinstance(folder, str | os.PathLike | None):
         raise Guard3DError(f"folder must be a path, not {folder!r}")
     place = cache_folder() if folder is None else Path(folder).absolute()
+    _make_folder(place, is_generic=folder is not None)
+    fill_cache(place, target_of(place), progress)
+
+
+def fill_cache(place: Path, target: Target, progress: Progress | None = None) -> None:
+    if failed := _Workers(place, target).run(progress):
+        raise Guard3DError(f"the kernels of {failed[0]} did not compile")
+
+
+def _make_folder(place: Path, is_generic: bool) -> None:
     try:
         place.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=place).close()
-        if folder is not None:
+        if is_generic:
             (place / GENERIC_MARK).touch()
     except (OSError, ValueError) as error:
         raise Guard3DError(f"cannot write kernels in {place}: {getattr(error, 'strerror', error)}") from None
-    if failed := _Workers(place).run(progress):
-        raise Guard3DError(f"the kernels of {failed[0]} did not compile")
 
 
 def precompile_once(module: str, progress: Progress | None) -> None:
@@ -69,8 +78,8 @@ def precompile_once(module: str, progress: Progress | None) -> None:
 
 
 class _Workers:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, target: Target) -> None:
+        self._folder, self._target = folder, target
         self._waiting, self._unfinished = deque(MODULES), list(MODULES)
         self._is_compiling = False
 
@@ -100,8 +109,16 @@ class _Workers:
     def _start(self) -> subprocess.Popen[bytes]:
         paths = os.pathsep.join(path or os.getcwd() for path in sys.path)  # so that it finds this guard3d
         return subprocess.Popen(
-            [sys.executable, "-P", *["-O"] * sys.flags.optimize, "-m", "guard3d.kernels.worker"],
-            env=os.environ | {"GUARD3D_CACHE": str(self._folder), "PYTHONPATH": paths},
+            [
+                sys.executable,
+                "-P",
+                *["-O"] * sys.flags.optimize,
+                "-m",
+                "guard3d.kernels.worker",
+                *self._target,
+            ],
+            env=os.environ
+            | {"GUARD3D_CACHE": str(self._folder), "PYTHONPATH": paths, "NUMBA_DISABLE_JIT": "0"},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -11,7 +11,7 @@ from guard3d.body import Body
 from guard3d.config import Config
 from guard3d.geometry.raycast import Occluders
 from guard3d.geometry.vectors import distance, load, store
-from guard3d.kernels import helper, kernel, unchecked_kernel
+from guard3d.kernels import helper, kernel
 from guard3d.mind import LOOKED_ROUND, RECAP_AFTER, Go, Lead, Mind, holds, whole_ticks
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.query.locate import Locator
@@ -28,7 +28,7 @@ LEAST_SEARCH = 5.0  # metres round a lead that are searched, however short the l
 MOST_JOINERS = 64  # in one tick
 
 
-@unchecked_kernel
+@kernel
 def form_parties(
     minds: Array[Mind],
     actions: Array[ActionState],

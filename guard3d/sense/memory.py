@@ -6,7 +6,7 @@ from guard3d.arrays import Array, Vector
 from guard3d.body import Body
 from guard3d.config import Config
 from guard3d.geometry.vectors import ZERO, add, distance, distance_squared, load, scale, store, subtract
-from guard3d.kernels import helper, inlined_helper, unchecked_kernel
+from guard3d.kernels import helper, inlined_helper, kernel
 from guard3d.mind import (
     CURIOUS_FROM,
     FEELS,
@@ -38,7 +38,7 @@ _STEADYING = 0.1  # seconds over which a target's velocity is averaged; a game m
 _LAST_RESORT = 1e12  # added to the squared distance of a target that cannot be got at
 
 
-@unchecked_kernel
+@kernel
 def remember(
     minds: Array[Mind],
     bodies: Array[Body],

@@ -17,7 +17,7 @@ from guard3d.geometry.vectors import (
     store_row,
     subtract,
 )
-from guard3d.kernels import helper, inlined_helper, kernel, unchecked_kernel
+from guard3d.kernels import helper, inlined_helper, kernel
 from guard3d.level.light import Lighting
 from guard3d.mind import FULL, Mind
 from guard3d.sense.exposure import TOO_DARK_BELOW, exposure, is_too_dark
@@ -57,7 +57,7 @@ class LookDetails(Record):
     hits: Annotated[Array[float], POINTS]  # how far each ray gets
 
 
-@unchecked_kernel
+@kernel
 def perceive(
     minds: Array[Mind],
     bodies: Array[Body],

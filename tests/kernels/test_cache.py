@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from guard3d.kernels.target import generic_target, native_target
 from tests.windows import environment
 
 OUTER = """
@@ -14,14 +15,13 @@ from guard3d.arrays import Array
 from guard3d.kernels import kernel
 from inner import Pair, inner
 import numpy as np
-from numba.core import event
+import sys
 
 @kernel
 def outer(pairs: Array[Pair]) -> int:
     return inner(pairs[0])
 
-with event.install_recorder("numba:compile") as compiles:
-    print(outer(np.array([(10, 20)], Pair.dtype)), "compiled" if compiles.buffer else "loaded")
+print(outer(np.array([(10, 20)], Pair.dtype)), "compiled" if "numba" in sys.modules else "loaded")
 """
 INNER = """
 from guard3d.arrays import Record
@@ -79,25 +79,20 @@ def test_two_releases_with_no_source_files_share_a_cache_and_neither_runs_stale(
     assert run_kernel(cache.parent, cache, INNER.replace(old, new), sources=False) == result
 
 
-def test_code_for_one_cpu_is_not_run_for_another(cache):
-    assert (
-        run_kernel(cache.parent, cache, NUMBA_CPU_NAME="core2" * (sys.platform != "darwin")) == "11 compiled"
-    )
+@pytest.mark.parametrize("setting", [{"NPY_DISABLE_CPU_FEATURES": "X86_V3"}, {"NUMBA_CPU_NAME": "generic"}])
+def test_code_for_newer_instructions_is_not_run_without_them(cache, setting):
+    if native_target() == generic_target():
+        pytest.skip("needs a CPU with AVX2")
+    assert run_kernel(cache.parent, cache, **setting) == "11 compiled"
     assert run_kernel(cache.parent, cache) == "11 loaded"
 
 
 @pytest.mark.parametrize(
-    ("pattern", "damage"),
-    [
-        ("*.nbc", lambda data: b""),
-        ("*.nbc", lambda data: data[: len(data) // 2]),
-        ("*.nbc", lambda data: data[:1024] + bytes(4096) + data[5120:]),
-        ("*.nbi", lambda data: data[:40]),
-        ("checksum", lambda data: b""),
-    ],
+    "damage",
+    [lambda data: b"", lambda data: data[: len(data) // 2], lambda data: data[:200] + bytes(64) + data[264:]],
 )
-def test_a_damaged_entry_is_compiled_again(cache, pattern, damage):
-    (file,) = cache.glob(f"*/{pattern}")
+def test_a_damaged_entry_is_compiled_again(cache, damage):
+    (file,) = cache.iterdir()
     file.write_bytes(damage(file.read_bytes()))
     assert [run_kernel(cache.parent, cache) for _ in range(2)] == ["11 compiled", "11 loaded"]
 

@@ -1,4 +1,4 @@
-"""Declaring kernels, listing them, and running them uncompiled."""
+"""Listing kernels, and running them uncompiled."""
 
 import re
 import subprocess
@@ -6,42 +6,18 @@ import sys
 
 import numpy as np
 import pytest
-from numba.core.errors import NumbaError
 
-from guard3d.arrays import Floats
 from guard3d.geometry.angles import cos_sin
-from guard3d.kernels.kernel import Kernel
 from guard3d.kernels.precompile import MODULES
 from guard3d.scene.loading import bundled_scenes
 from tests.windows import ROOT, environment, run_script
-
-
-def total(numbers: Floats) -> float:
-    return numbers[0] + numbers[1]
-
-
-def allocate() -> float:
-    return np.zeros(3).sum()
-
-
-def test_a_call_with_other_types_is_refused_and_compiles_nothing():
-    call = Kernel(total, is_checked=True).call
-    assert call(np.ones(2)) == 2
-    for other in (np.ones(2, np.float32), np.ones((2, 2)), np.ones(4)[::2]):
-        with pytest.raises(TypeError):
-            call(other)
-
-
-def test_a_kernel_that_allocates_does_not_compile():
-    with pytest.raises(NumbaError):
-        Kernel(allocate, is_checked=True).call()
 
 
 def test_every_module_with_a_kernel_is_listed():
     files = [
         file
         for file in (ROOT / "guard3d").rglob("*.py")
-        if re.search(r"^@(unchecked_)?kernel$", file.read_text(encoding="utf-8"), re.M)
+        if re.search(r"^@kernel$", file.read_text(encoding="utf-8"), re.M)
     ]
     assert sorted(MODULES) == sorted(".".join(file.relative_to(ROOT).with_suffix("").parts) for file in files)
 

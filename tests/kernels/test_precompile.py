@@ -10,15 +10,15 @@ import pytest
 
 from guard3d import Guard3DError, precompile
 from guard3d.kernels.kernel import KERNELS
+from guard3d.kernels.target import native_target
 from guard3d.level import light
 from tests.windows import environment, need_opengl
 
 PROGRAM = """
-from numba.core import event
+import sys
 from guard3d import Box, Level, World
-with event.install_recorder("numba:compile") as compiles:
-    World(Level.from_boxes([Box((0, -1, 0), (5, 0, 5))])).step()
-print(len(compiles.buffer))
+World(Level.from_boxes([Box((0, -1, 0), (5, 0, 5))])).step()
+print("numba" in sys.modules)
 """
 
 
@@ -30,17 +30,20 @@ import importlib
 from guard3d import precompile
 from guard3d.kernels.kernel import KERNELS
 from guard3d.kernels.precompile import MODULES
+from guard3d.kernels.target import native_target
 precompile()
 list(map(importlib.import_module, MODULES))
-print(*(kernel.entry for kernel in KERNELS), sep="\\n")
+print(*(kernel.file(native_target()) for kernel in KERNELS), sep="\\n")
 """
     entries = subprocess.check_output(
         [sys.executable, "-c", script], env=environment(), text=True
     ).splitlines()
-    missing = next(kernel.entry for kernel in KERNELS if kernel.function.__module__ == light.__name__)
+    missing = next(
+        kernel.file(native_target()) for kernel in KERNELS if kernel.function.__module__ == light.__name__
+    )
     for entry in map(type(missing), entries):
         if entry != missing:
-            shutil.copytree(entry, tmp_path / entry.name)
+            shutil.copy(entry, tmp_path / entry.name)
     return environment() | {"GUARD3D_CACHE": str(tmp_path)}
 
 
@@ -51,12 +54,12 @@ def run(program, variables):
 
 
 def test_a_users_program_has_workers_compile_for_it_and_says_so_only_once(nearly_full):
-    assert run(PROGRAM, nearly_full) == ("0", "Compiling guard3d's kernels. Only the first run needs to.")
-    assert run(PROGRAM, nearly_full) == ("0", "")
+    assert run(PROGRAM, nearly_full) == ("False", "Compiling guard3d's kernels. Only the first run needs to.")
+    assert run(PROGRAM, nearly_full) == ("False", "")
 
 
 def test_a_first_run_needs_no_stderr(nearly_full):
-    assert run("import sys; sys.stderr = None" + PROGRAM, nearly_full) == ("0", "")
+    assert run("import sys; sys.stderr = None" + PROGRAM, nearly_full) == ("False", "")
 
 
 def test_a_compile_is_shown_in_a_games_window(nearly_full):

@@ -2,7 +2,7 @@
 
 from guard3d.arrays import Array, Array2D, Ints
 from guard3d.body import Body
-from guard3d.kernels import unchecked_kernel
+from guard3d.kernels import kernel
 from guard3d.navigation.crowd.avoidance import avoid_neighbours
 from guard3d.navigation.crowd.goals import update_goals
 from guard3d.navigation.crowd.motion import move_bodies
@@ -20,7 +20,7 @@ from guard3d.navigation.surface import AreaRecord, Surface
 WANTS_PATHS = -1  # in place of a count: nothing has moved, so plan, and call again with `has_planned`
 
 
-@unchecked_kernel
+@kernel
 def step_crowd(
     bodies: Array[Body],
     agents: Array[Agent],

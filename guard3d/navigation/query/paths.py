@@ -9,7 +9,7 @@ import numpy as np
 
 from guard3d.arrays import Array, Bools, Float3, Floats, Points, Record, Vector
 from guard3d.geometry.vectors import distance_squared, load_row, store
-from guard3d.kernels import unchecked_kernel
+from guard3d.kernels import kernel
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.query.astar import Scratch, new_scratch
 from guard3d.navigation.query.corridor import Step
@@ -151,7 +151,7 @@ class Pathfinder:
         return Paths(surface, graph.links, steps, results)
 
 
-@unchecked_kernel
+@kernel
 def _fill(
     surface: Surface,
     locator: Locator,
