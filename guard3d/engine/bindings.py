@@ -49,6 +49,7 @@ class Bindings:
         self.followers: list[Any] = []
         self.markers: dict[Any, Any] = {}  # the same by what the world has for each; cameras by name
         self._following: dict[int, Any] = {}  # those that are not removed, by node
+        self._ever_followed: dict[int, Any] = {}
         self._by_node: WeakValueDictionary[int, Handle] = WeakValueDictionary()
         self._unplaced: list[Guard] = []  # added while their own models were still in the level
         self._listed: tuple[Guard, ...] | None = None
@@ -127,9 +128,13 @@ class Bindings:
             raise Guard3DError("that node is already a door, a crate, a camera or a clue")
 
     def follow(self, follower: Any, core: Any) -> Any:
-        """Keep a door, crate, camera or clue in step with its node."""
+        """Keep a door, crate, camera or clue in step with its node, and in snapshots."""
         self.followers.append(follower)
-        self._following[follower._node.get_key()] = follower
+        return self.bind(follower, core)
+
+    def bind(self, follower: Any, core: Any) -> Any:
+        key = follower._node.get_key()
+        self._following[key] = self._ever_followed[key] = follower
         if core is not None:
             self.markers[core.name if isinstance(core, Camera) else core] = follower
         self.level_nodes.leave_out(follower._node)
@@ -138,7 +143,7 @@ class Bindings:
 
     def follow_again(self) -> None:
         """After some that were removed may have come back."""
-        self._following = {each._node.get_key(): each for each in self.followers if not each._node.is_empty()}
+        self._following = dict(self._ever_followed)
         for each in self.followers:
             if each._node.is_empty() and not each.removed:
                 each.remove()
@@ -222,7 +227,7 @@ class Bindings:
 
     def follow_parts(self, dt: float) -> None:
         for key, follower in list(self._following.items()):
-            if follower.removed:
+            if follower.removed and not follower._may_come_back():
                 del self._following[key]
             else:
                 follower.remove() if follower._node.is_empty() else follower._follow(dt)

@@ -1,6 +1,7 @@
 """`Guards`, as both engines have it."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -12,6 +13,7 @@ from guard3d.draw.axes import core_root
 from guard3d.engine import saving
 from guard3d.engine.bindings import Bindings
 from guard3d.engine.compiling import load_kernels_with_notice
+from guard3d.engine.entity_specs import Make
 from guard3d.engine.frame_loop import FrameLoop
 from guard3d.engine.guard_node import GuardNode
 from guard3d.engine.handles import GuardHandle, TargetHandle
@@ -19,10 +21,13 @@ from guard3d.engine.host import Host
 from guard3d.engine.level_calls import LevelCalls
 from guard3d.engine.level_nodes import LevelNodes
 from guard3d.engine.node_meshes import NOT_SCENERY
+from guard3d.engine.scene_nodes import SceneNodes, open_scene
 from guard3d.engine.target_node import TargetNode, Wishes, as_size
 from guard3d.errors import Guard3DError
+from guard3d.formats.files import FilePath
 from guard3d.frame.frame import Frame
 from guard3d.navigation.settings import BakeSettings
+from guard3d.scene.scene import Scene
 from guard3d.world.changes import Apply
 from guard3d.world.edits import Edit
 from guard3d.world.events import Event
@@ -40,13 +45,17 @@ class EngineGuards(FrameLoop, LevelCalls):
     `level`, `glass` (blocks only walking), `foliage` (blocks only sight), `ignore` and `target` each take
     a node or a list of them. Or `level` is a `World` to stand on. `step` and `apply` take the place of
     `world.step` and of making an inspector's edit. With `auto_update` off, call `update` once a frame.
+
+    `scene` is a scene file or a tagged model, and `make(thing)` gives the node for each of its things.
     """
 
     def __init__(
         self,
-        level: Any,
+        level: Any = None,
         target: Any = None,
         *,
+        scene: FilePath | None = None,
+        make: Make | None = None,
         glass: Any = (),
         foliage: Any = (),
         ignore: Any = (),
@@ -68,7 +77,19 @@ class EngineGuards(FrameLoop, LevelCalls):
         self._listeners: list[tuple[str, Listener, Listener]] = []  # kind, callback, and our wrapper
         self._postponed: list[Callable[[], object]] | None = None  # a list while a tick runs
         load_kernels_with_notice(host.base)
-        if isinstance(level, World):
+        self._scene_nodes: SceneNodes | None = None
+        self._is_destroyed = False
+        if scene is not None:
+            if isinstance(level, World) or (settings, seed, tick_rate) != (None, 0, 60):
+                raise Guard3DError("a scene has its own world, settings, seed and tick_rate")
+            tops = {"solid": [] if level is None else host.as_nodes(level, "level"), **tops}
+            self._bindings, opened = open_scene(host, scene, tops, left_out + targets)
+            self._scene_nodes = SceneNodes(self._bindings, opened, make, self.attach)
+            self._scene_nodes.add_player(targets[0] if targets else None, self.add_target)
+            self._scene_nodes.sync()
+        elif make is not None:
+            raise Guard3DError("make is called for the things of a scene; give a scene too")
+        elif isinstance(level, World):
             if (*tops.values(), left_out, settings, seed, tick_rate) != ([], [], [], None, 0, 60):
                 raise Guard3DError(
                     "a World has its own level, seed and tick_rate; give only its targets' nodes"
@@ -81,13 +102,33 @@ class EngineGuards(FrameLoop, LevelCalls):
             self._bindings = Bindings(host, nodes, World(nodes.level, seed, tick_rate))
             self.world.level.navmesh.snap((0, 0, 0))  # refuses a level with no floor
             self.world.hand_to_hooks(self._bindings.guard_handle)
-        self._is_destroyed = False
         for node in targets:
-            self.add_target(node)
+            if self._bindings.handle_of(node) is None or scene is None:
+                self.add_target(node)
         super().__init__(host.base, core_root(host.root, host.axes), self._tick, lambda: Frame(self.world))
         self.root.set_tag(NOT_SCENERY, "")
         self.on_frame(lambda frame, seconds: self._bindings.pose(frame, seconds))
         self._task = auto_update and host.base.task_mgr.add(self._run_frame, "guard3d", sort=TASK_SORT)
+
+    @property
+    def scene(self) -> Scene | None:
+        """The scene that was given, as it was last loaded or edited."""
+        return None if self._scene_nodes is None else self._scene_nodes.scene
+
+    def show_inspector(self, toggle_key: str | None = None, document: Any = None) -> Any:
+        """Open the inspector, unless there is no window. With a scene, it saves to that and reloads."""
+        if document is None and self.inspector is None and self._scene_nodes is not None:
+            from guard3d.scene.document import SceneDocument  # tomlkit is slow to load
+
+            document = SceneDocument(self._scene_nodes.scene, self._reload)
+        return super().show_inspector(toggle_key, document)
+
+    def _reload(self, scene: Scene) -> None:
+        assert self._scene_nodes is not None and self.inspector is not None
+        self._bindings.settle()
+        self._scene_nodes.reload(scene)
+        self.jump()
+        self.inspector.set_world(self.world, self._apply)
 
     def _find_host(self) -> Host:
         raise NotImplementedError
@@ -102,7 +143,7 @@ class EngineGuards(FrameLoop, LevelCalls):
         self._check_between_ticks("change the world of")
         level_nodes = LevelNodes.without_nodes(self._host, as_instance(world, "world", World).level)
         self._let_go()
-        self._bindings = Bindings(self._host, level_nodes, world)
+        self._bindings, self._scene_nodes = Bindings(self._host, level_nodes, world), None
         for kind, _, listener in self._listeners:
             world.on(kind, listener)
         self.jump()
@@ -280,9 +321,12 @@ class EngineGuards(FrameLoop, LevelCalls):
 
     def _apply(self, edit: Edit) -> Edit:
         respawns, cameras = self._bindings.respawns(edit.guards_changed(self.world)), self.world.cameras
-        inverse = self._apply_edit(edit)
+        scene_nodes, make_edit = self._scene_nodes, partial(self._apply_edit, edit)
+        inverse = make_edit() if scene_nodes is None else scene_nodes.editing(make_edit)
         self._bindings.relink(respawns)
         self._bindings.relink_cameras(cameras)
+        if scene_nodes is not None:
+            scene_nodes.sync()
         return inverse
 
     def _check_between_ticks(self, action: str) -> None:
@@ -304,6 +348,8 @@ class EngineGuards(FrameLoop, LevelCalls):
             return self._postponed.append(lambda: self.restore(snapshot))
         self._bindings.settle()
         saving.load(snapshot, self._bindings)
+        if self._scene_nodes is not None:
+            self._scene_nodes.sync()
         self.clock.owed = snapshot.owed_ticks
         self.jump()
 

@@ -8,7 +8,7 @@ from panda3d.core import NodePath, PandaNode
 from guard3d.engine.host import Host
 from guard3d.engine.node_meshes import NodeMesh, read_meshes
 from guard3d.errors import Guard3DError
-from guard3d.geometry.mesh import TriangleMesh, join
+from guard3d.geometry.mesh import TriangleMesh, join, merged
 from guard3d.level.level import Level
 from guard3d.navigation.settings import BakeSettings
 
@@ -33,16 +33,26 @@ class LevelNodes:
         self._host, self._tops = host, tops
         self._left_out: set[PandaNode] = {node.node() for node in (*left_out, *host.eyes)}
         self._next_watched = 0
+        self.fixed = [join([])] * len(tops)  # a scene's own solid, glass and foliage, which have no nodes
         self.read()
-        self.meshes = solid, glass, foliage = self._present()
+        self.of_nodes = solid, glass, foliage = self._present()
         if level is None and not len(solid.triangles) + len(glass.triangles):
             raise Guard3DError(
                 "level holds no triangles; give it visible models or colliders that are enabled"
             )
-        self.level = level or Level(solid, settings, glass, foliage)
-        self.identity = crc32(b"".join(mesh.vertices.tobytes() for mesh in self.meshes))  # of the first bake
+        self.stand_on(level or Level(solid, settings, glass, foliage), self.fixed)
         self.is_stale = False
         self.has_floor = True  # not while a menu has disabled the whole level
+
+    def stand_on(self, level: Level, fixed: list[TriangleMesh]) -> None:
+        """Take a level that has just been made of the nodes and of these meshes."""
+        self.level, self.fixed = level, fixed
+        self.meshes = self._with_fixed(self.of_nodes)
+        self.identity = crc32(b"".join(mesh.vertices.tobytes() for mesh in self.meshes))  # of the first bake
+
+    def set_fixed(self, fixed: list[TriangleMesh]) -> None:
+        self.fixed = fixed
+        self.rebake()
 
     @classmethod
     def without_nodes(cls, host: Host, level: Level) -> "LevelNodes":
@@ -75,7 +85,8 @@ class LevelNodes:
                 self.is_stale = True
 
     def rebake(self) -> None:
-        meshes = self._present()
+        self.of_nodes = self._present()
+        meshes = self._with_fixed(self.of_nodes)
         self.is_stale = self.has_floor = False
         if any(len(mesh.triangles) for mesh in meshes):
             self.bake(meshes)
@@ -86,6 +97,9 @@ class LevelNodes:
         if not all(map(_are_the_same, meshes, self.meshes)):
             self.level.replace_triangles(*meshes)
             self.meshes = meshes
+
+    def _with_fixed(self, meshes: list[TriangleMesh]) -> list[TriangleMesh]:
+        return list(map(merged, zip(meshes, self.fixed, strict=True)))
 
     def _present(self) -> list[TriangleMesh]:
         """The solid, glass and foliage that are in the scene now."""

@@ -23,7 +23,7 @@ class MarkerNode(Follower):
     def _bind(self, bindings: Any, core: Any) -> None:
         self._converter, self._core = bindings, core
         self._tether = Tether(self._host, self._node, self._place)
-        self._tether.tie(core)
+        self._tether.tie(core, self._place())
         self._switch_was: bool | None = None  # while the node is disabled
         self._follow(0.0)
 
@@ -57,7 +57,10 @@ class CameraNode(MarkerNode, CameraHandle):
         super().__init__(host, node)
         self._gimbal = Gimbal(host, node if head is None else find_head(host, node, head))
         self._forward = find_forward(host, self._gimbal.node, forward)
+
+    def _bind(self, bindings: Any, core: Any) -> None:
         self._aimed: Any = None
+        super()._bind(bindings, core)
 
     def _place(self) -> Floats:
         return self._host.matrix(self._node if self._gimbal.node.is_empty() else self._gimbal.node)[3]

@@ -18,12 +18,14 @@ from guard3d.engine.physics_entity import entity_of
 from guard3d.errors import Guard3DError
 from guard3d.geometry.shapes import Box
 from guard3d.level.level import Level
+from guard3d.level.part import PartEntry
 from guard3d.level.parts import MATERIALS, Door, Obstacle
 
 SLIDE_TIME = 0.3  # seconds for a door that has no animation of its own
 _LONGEST_OPENING = 10.0  # seconds for which guards wait at a door that is still moving
 REBAKE_GAP = 0.5  # seconds between rebakes of the floor round a crate that keeps moving
 AT_REST = 0.1  # seconds without moving, after which it is rebaked at once
+_FITS = 0.05  # metres
 _JITTER = 0.01  # metres; a physics engine never leaves a box quite still
 
 
@@ -39,6 +41,13 @@ class Follower:
 
     def _bind(self, bindings: Any, core: Any) -> None:
         """Be the node of what the world has for it."""
+
+    def _let_go(self) -> None:
+        """Put the node back as it was, before it is bound afresh."""
+
+    def _may_come_back(self) -> bool:
+        """Whether it is removed only for as long as its node is disabled."""
+        return False
 
     def _follow(self, dt: float) -> None:
         """In each frame, after its ticks."""
@@ -61,10 +70,7 @@ class PartNode(Follower):
 
     def __init__(self, host: Host, node: NodePath) -> None:
         super().__init__(host, node)
-        points = outline(host, node)
-        if not len(points):
-            raise Guard3DError(f"{node.name!r} has no model or collider to take its size from")
-        self._own_corners = np.array(list(product(*zip(points.min(axis=0), points.max(axis=0), strict=True))))
+        self._own_corners = _own_corners(host, node)
         self._seen_at: TransformState | None = None
         self._was_hidden = node.is_hidden()
 
@@ -93,6 +99,14 @@ class DoorNode(PartNode, ValueHandle, wraps=Door, but=("box", "move_to", "spec",
         self._on_open: Callable[[], object] | None = on_open
         self._on_close: Callable[[], object] | None = on_close
         self._angle = None if swing is None else as_number(swing, "swing", 45, 180)
+        self._measure()
+
+    def _let_go(self) -> None:
+        self._node.set_transform(self._closed_at)
+
+    def _measure(self) -> None:
+        """Take it to be closed as it stands."""
+        host, node = self._host, self._node
         self._closed_corners, self._closed_at = self._corners(), node.get_transform()
         self._closed_box = box = box_round(self._closed_corners)
         width, yaw = max(box.size[0], box.size[2]), math.radians(box.yaw + 90 * (box.size[0] > box.size[2]))
@@ -107,7 +121,9 @@ class DoorNode(PartNode, ValueHandle, wraps=Door, but=("box", "move_to", "spec",
         self._stands_open = self._known_open = False
 
     def _bind(self, bindings: Any, core: Any) -> None:
-        self._converter, self._core = bindings, core
+        if self._node.get_transform() != self._closed_at or self._core is not None:
+            self._measure()
+        self._converter, self._core, self._seen_at = bindings, core, None
         if core.is_open:  # from the start, so nobody sees it open
             self._follow(_LONGEST_OPENING)
 
@@ -252,6 +268,58 @@ class CrateNode(PartNode):
             places, self._corners_now, self._still_for, self._behind_for, self._removed = saved
         self._seen_at = None
         self._parts = {material: self._level.obstacles[place] for material, place in places.items()}
+
+
+class BoxNode(PartNode, ValueHandle, wraps=Obstacle, but=("box", "move_to", "spec", "Spec")):
+    """A scene's movable box and its node, each following the other. It is gone while that is disabled."""
+
+    def _bind(self, bindings: Any, core: Any) -> None:
+        self._converter, self._core, self._box = bindings, core, core.box
+        self._taken_out: PartEntry | None = None
+        self._has_moved()
+
+    def _may_come_back(self) -> bool:
+        return self._taken_out is not None and not self._node.is_empty()
+
+    def _follow(self, dt: float) -> None:
+        level, core = self._converter.world.level, self._core
+        if not self._is_there():
+            if not core.removed:
+                self._taken_out = PartEntry(str(core._key), core.spec)
+                core.remove()
+            return
+        if core.removed and self._taken_out is not None:
+            level.part_entries = (*level.part_entries, self._taken_out)
+        self._taken_out = None
+        if core.box != self._box:
+            fit_to_box(self._host, self._node, core.box)
+            self._has_moved()
+        elif self._has_moved() and not _are_alike(box := box_round(self._corners()), core.box, _JITTER):
+            core.box = box
+        self._box = core.box
+
+
+def fit_to_box(host: Host, node: NodePath, box: Box) -> None:
+    """Move, turn and stretch a node to fill a box, unless it does. Its longer side goes along the box's."""
+    corners = _own_corners(host, node)
+    if _are_alike(box_round(placed(corners, host.matrix(node))), box, _FITS):
+        return
+    size, own = np.array(box.size), np.abs(host.axes.to_core(np.ptp(corners, axis=0)))
+    is_across = bool((size[0] - size[2]) * (own[0] - own[2]) < -1e-9)
+    scale = np.divide(size[::-1] if is_across else size, own, out=np.ones(3), where=own > 0)
+    node.set_hpr_scale(host.root, (box.yaw + 90 * is_across, 0, 0), tuple(np.abs(host.axes.from_core(scale))))
+    shift = box.centre - placed(corners, host.matrix(node)).mean(axis=0)
+    node.set_pos(host.root, node.get_pos(host.root) + tuple(host.axes.from_core(shift)))
+
+
+def _are_alike(a: Box, b: Box, within: float) -> bool:
+    return bool(np.linalg.norm(a.corners()[:, None] - b.corners(), axis=2).min(axis=1).max() <= within)
+
+
+def _own_corners(host: Host, node: NodePath) -> Floats:
+    if not len(points := outline(host, node)):
+        raise Guard3DError(f"{node.name!r} has no model or collider to take its size from")
+    return np.array(list(product(*zip(points.min(axis=0), points.max(axis=0), strict=True))))
 
 
 def box_round(corners: Floats) -> Box:

@@ -96,6 +96,16 @@ class TargetNode:
         target.head_height = wishes.head_height or (min(head, CROUCHED_HEAD) if target.crouching else head)
         target.radius = own_radius if wishes.radius is None else wishes.radius
 
+    def stand_at(self, point: Floats) -> None:
+        """Move the node so that its feet are there. A camera's are taken to be 1.6 m under it."""
+        host, matrix = self._host, self._host.matrix(self.node)
+        feet = (
+            matrix[3] - (0, STANDING_HEAD * self._is_a_head(), 0)
+            if self._feet is None
+            else placed(self._feet, matrix)
+        )
+        self.node.set_pos(host.root, self.node.get_pos(host.root) + tuple(host.axes.from_core(point - feet)))
+
     def _size(self, feet: Vector) -> tuple[float, float]:
         """Its head is at the camera that it carries, or else near the top of its model."""
         host, head = self._host, STANDING_HEAD

@@ -16,9 +16,10 @@ class Tether:
         self._seen_at: Any = None
         self._position: Any = None
 
-    def tie(self, core: Any) -> None:
-        """Take both as they are now."""
-        self._seen_at, self._position = self._node.get_transform(self._host.root), core.position.tolist()
+    def tie(self, core: Any, place_of_node: Any = None) -> None:
+        """Take both as they are now. If the node is at another place, it will be brought over."""
+        self._seen_at = self._node.get_transform(self._host.root)
+        self._position = (core.position if place_of_node is None else place_of_node).tolist()
 
     def pull(self, core: Any) -> None:
         node, root = self._node, self._host.root

@@ -15,7 +15,7 @@ from guard3d.game.player import Player
 from guard3d.game.props import Disguise, Props
 from guard3d.game.script import Script, Stop
 from guard3d.game.settings import HeistRules, PlayerConfig
-from guard3d.geometry.mesh import join
+from guard3d.geometry.mesh import TriangleMesh, join
 from guard3d.level.floor_check import NO_FLOOR, check_floor
 from guard3d.level.level import Level
 from guard3d.level.parts import MATERIALS
@@ -28,10 +28,13 @@ from guard3d.world.route import Waypoint, as_facing, as_route, check_near_floor
 from guard3d.world.world import World
 
 
+def by_material(pieces: Sequence[Piece]) -> list[TriangleMesh]:
+    """The solid, the glass and the foliage."""
+    return [join(piece.mesh for piece in pieces if piece.material == material) for material in MATERIALS]
+
+
 def build_level(spec: LevelSpec, pieces: Sequence[Piece]) -> Level:
-    solid, glass, foliage = (
-        join(piece.mesh for piece in pieces if piece.material == material) for material in MATERIALS
-    )
+    solid, glass, foliage = by_material(pieces)
     with blaming("level"):
         level = Level(solid, BakeSettings(**spec.bake.given(BakeSettings)), glass, foliage)
         if spec.check_floor and has_model(spec):

@@ -83,12 +83,14 @@ class SceneDocument:
                 if not self._changes:
                     return f"{self.name} has all your edits already"
             written = self._write()
-            saved = Scene(_as_read(written.text), path, self.scene.geometry)  # refuses what would not open
+            saved = self.scene.with_text(
+                _as_read(written.text), path, self.scene.geometry
+            )  # refuses what would not open
             copy = write_file(path, written.text.encode())
         if copy == path:
             return self._adopt(saved, written, f"Saved {self.name}")
         message = f"Another program holds {self.name}. Saved a copy as {copy}"
-        return self._adopt(Scene(saved.text, copy, saved.geometry), written, message)
+        return self._adopt(saved.with_text(saved.text, copy, saved.geometry), written, message)
 
     def save_copy(self, suffix: str = "") -> str:
         """Write a new file, which is then the one that is open. No other file is touched."""
@@ -101,7 +103,7 @@ class SceneDocument:
                     text, self.scene.spec, [_copy_to(folder, file) for file in self.scene.files]
                 )
             path = write_file(folder / f"{Path(self.name).stem}{suffix}.toml", text.encode(), replace=False)
-            saved = Scene(_as_read(text), path, self.scene.geometry)
+            saved = self.scene.with_text(_as_read(text), path, self.scene.geometry)
         return self._adopt(saved, written, f"Saved a copy as {path}")
 
     def _write(self) -> Written:
@@ -129,7 +131,7 @@ class SceneDocument:
                 text = read_scene_text(path)
             if text == self.scene.text and self._model_stamps == _stamps(self.scene.watched_files):
                 return False
-            scene = Scene(text, path)
+            scene = self.scene.with_text(text, path)
             items, merged = self._merge(scene)
             if merged.conflicts:
                 self._pending = scene, merged
@@ -166,7 +168,7 @@ class SceneDocument:
         scene = self.scene
         written = write_changes(scene.text, scene, self._items, self._changes)
         try:
-            edited = Scene(written.text, scene.path, scene.geometry, scene.name)
+            edited = scene.with_text(written.text, scene.path, scene.geometry, scene.name)
             self._run(
                 edited, written.items, "this game cannot build its scene again: change that in the file"
             )

@@ -8,7 +8,7 @@ from guard3d.formats.files import FilePath, as_path, check_file, reading
 from guard3d.formats.model_files import MODEL_SUFFIXES
 from guard3d.formats.tiled import TILED_SUFFIXES
 from guard3d.scene.parsing import quoted_path
-from guard3d.scene.scene import BUNDLED, Scene
+from guard3d.scene.scene import BUNDLED, Ground, Scene
 from guard3d.scene.spec import FORMAT
 
 MAX_SCENE_BYTES = 8_000_000
@@ -19,12 +19,12 @@ def bundled_scenes() -> list[str]:
     return sorted(path.stem for path in BUNDLED.glob("*.toml"))
 
 
-def load_scene(scene: FilePath) -> Scene:
+def load_scene(scene: FilePath, *, ground: Ground | None = None) -> Scene:
     """Read a scene, given a bundled scene's name or the path of a scene file or a tagged model."""
     path = as_path(scene)
     if scene in bundled_scenes() and not path.is_file():
         path = BUNDLED / f"{scene}.toml"
-    loaded = Scene(read_scene_text(path), path)
+    loaded = Scene(read_scene_text(path), path, ground=ground)
     if loaded.is_model and not any(thing.is_tagged for thing in loaded.geometry.things):
         raise Guard3DError(
             f"{path}: no node is named like Bob-guard or start-player, so {_only_a_level(path)}"

@@ -56,11 +56,6 @@ def quoted_path(path: str) -> str:
     return f'"{path}"'
 
 
-def parse_scene(text: str) -> SceneSpec:
-    """Check everything that can be checked without the level's files."""
-    return as_spec(parse_tables(text))
-
-
 def parse_tables(text: str) -> Tables:
     _check_guard_count(len(re.findall(r"^[ \t]*\[\[guard\]\]", text, re.MULTILINE)))  # before the slow part
     tables = _parse_toml(with_forward_slashes(text))

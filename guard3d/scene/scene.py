@@ -1,12 +1,15 @@
 """A scene: the checked description from which levels, worlds and games are built."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from guard3d.checks import as_instance
 from guard3d.errors import Guard3DError
 from guard3d.formats.model_files import MODEL_SUFFIXES
 from guard3d.game.game import Game
+from guard3d.geometry.mesh import TriangleMesh
 from guard3d.level.level import Level
+from guard3d.level.parts import MATERIALS
 from guard3d.scene.building import build_game, build_level, build_world, objectives_of
 from guard3d.scene.geometry import (
     Geometry,
@@ -26,17 +29,28 @@ from guard3d.world.world import World
 _PACKAGE = Path(__file__).resolve().parent.parent
 BUNDLED = _PACKAGE / "scenes" if (_PACKAGE / "scenes").is_dir() else _PACKAGE.parent / "scenes"
 
+Ground = Callable[[], Sequence[TriangleMesh]]
+
 
 class Scene:
     """A scene's text, checked, with the geometry that it names.
 
     Files are looked for beside `path`, or in the current folder. Given `geometry`, none is read.
+    `ground` is for a game with a level of its own. It gives the solid, glass and foliage of that, which
+    take the place of the files' triangles.
     """
 
     def __init__(
-        self, text: str, path: Path | None = None, geometry: Geometry | None = None, name: str | None = None
+        self,
+        text: str,
+        path: Path | None = None,
+        geometry: Geometry | None = None,
+        name: str | None = None,
+        *,
+        ground: Ground | None = None,
     ) -> None:
         self.text = as_instance(text, "text", str)
+        self._ground = ground
         self.name = name or (Path(path).stem if path else "scene")
         self.path = Path(path).absolute() if path else None
         self.is_bundled = self.path is not None and self.path.parent == BUNDLED
@@ -48,17 +62,27 @@ class Scene:
             files = level_files(tables)
             self.geometry = geometry or self._read_geometry(files)
             tables, self.origins = overlay(tables, self.geometry.things, files.leave_out if files else ())
-            spec = as_spec(tables)
+            spec = as_spec(tables if ground is None else {"level": {}} | tables)
+            if ground is None and not spec.level.has_shapes:
+                raise Guard3DError(
+                    "level: there is nothing to stand on: give a mesh, a grid or a [[level.box]]"
+                )
             with blaming("level"):
                 refuse_unused_keys(spec.level)
             if len(self.geometry.meshes) not in (len(model_tables(spec.level)) * kinds for kinds in (1, 3)):
                 raise Guard3DError("the geometry is not this scene's: it has another number of meshes")
             self.spec = with_named_routes(spec, self.geometry.routes)
             self.objectives = objectives_of(self.spec)
-            self._pieces = static_pieces(spec.level, self.geometry)
+            self._pieces = static_pieces(spec.level, self.geometry if ground is None else Geometry((), {}))
 
     def __repr__(self) -> str:
         return f"Scene({self.name!r})"
+
+    def with_text(
+        self, text: str, path: Path | None, geometry: Geometry | None = None, name: str | None = None
+    ) -> "Scene":
+        """Another version of it, on the same ground."""
+        return Scene(text, path, geometry, name, ground=self._ground)
 
     @property
     def title(self) -> str:
@@ -80,8 +104,12 @@ class Scene:
 
     def build_level(self) -> Level:
         """A fresh level, with its doors, links, areas and lamps."""
+        spec, pieces = self.spec.level, self._pieces
+        if self._ground is not None:
+            spec = spec.model_copy(update={"check_floor": False})
+            pieces = [*map(Piece, self._ground(), [None] * len(MATERIALS), MATERIALS), *pieces]
         with blaming(self._source):
-            return build_level(self.spec.level, self._pieces)
+            return build_level(spec, pieces)
 
     def build_world(self) -> World:
         """A fresh level with the guards in it. The player, if any, is `targets[0]`, and stands still."""

@@ -140,9 +140,15 @@ class LevelSpec(MeshKeys, PartKeys):
     def _have_one_source(self) -> Self:
         if self.mesh is not None and self.grid is not None:
             raise Guard3DError("give a mesh or a grid, not both")
-        if self.mesh is None and self.grid is None and not (self.model or self.box or self.ramp):
-            raise Guard3DError("there is nothing to stand on: give a mesh, a grid or a [[level.box]]")
         return self
+
+    @property
+    def has_shapes(self) -> bool:
+        return (
+            self.mesh is not None
+            or self.grid is not None
+            or bool(self.model or self.box or self.ramp or self.triangles)
+        )
 
 
 class WaypointSpec(Table):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from guard3d.errors import Guard3DError
 from guard3d.scene.loading import MAX_SCENE_BYTES, load_scene
-from guard3d.scene.parsing import parse_scene
+from guard3d.scene.parsing import as_spec, parse_tables
 from guard3d.scene.scene import BUNDLED, Scene
 from tests.scene.support import DOOR, FLOOR, FORMAT_1
 
@@ -184,7 +184,7 @@ def test_any_value_in_any_place_is_read_or_refused_in_one_line(random, value):
     container, key = random.choice(list(slots(tables)))
     container[key] = value
     try:
-        parse_scene(tomlkit.dumps(tables))
+        as_spec(parse_tables(tomlkit.dumps(tables)))
     except Guard3DError as error:
         assert "\n" not in str(error) and "Input should" not in str(error)
 
