@@ -1,6 +1,7 @@
 """The levels that benchmarks and tests run on."""
 
 import os
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -48,6 +49,19 @@ def building_boxes(size: float, seed: int = 0) -> list[Box]:
             x, z = np.multiply(corner, ROOM) + rng.uniform(2, 6.8, 2)
             boxes.append(Box((x, 0, z), (x + 1.2, rng.choice([1.0, 2.0]), z + 1.2)))
     return boxes
+
+
+def doorways(size: float, seed: int = 0) -> list[Box]:
+    """The gaps in that building's walls."""
+    walls = [box for box in building_boxes(size, seed) if box.high[1] == HEIGHT]
+    gaps = []
+    for before, after in pairwise(walls):
+        along = 0 if before.low[2] == after.low[2] else 2
+        if abs(after.low[along] - before.high[along] - DOORWAY) < 1e-9:
+            low, high = list(before.low), list(after.high)
+            low[along], high[along] = before.high[along], after.low[along]
+            gaps.append(Box(low, high))
+    return gaps
 
 
 def building(size: float, seed: int = 0) -> TriangleMesh:

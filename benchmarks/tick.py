@@ -1,4 +1,4 @@
-"""The whole tick (sense, decide, act) against DetourCrowd's movement alone.
+"""The tick of guards on patrol, in crowds of several sizes, against DetourCrowd's movement alone.
 
 `python -m benchmarks.tick FILE.png` saves the plot of cost against guards.
 """
@@ -7,19 +7,17 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import cache
-from itertools import pairwise
 
 import numpy as np
 
 from benchmarks.levels import building
 from benchmarks.peer import Recast, peer_missing
-from benchmarks.report import Row, duration, versus
+from benchmarks.report import Row, versus
 from benchmarks.soak import connected_points
 from guard3d import GuardConfig, Level, World
 from guard3d.arrays import Floats
 
 RESTLESS = GuardConfig(waypoint_wait=0)  # DetourCrowd's agents do not pause either
-LAPS_OF_A_ROOM = np.array([(51.5, 0, 51.5), (58.5, 0, 51.5), (58.5, 0, 58.5), (51.5, 0, 58.5)] * 8)
 
 
 @cache
@@ -68,37 +66,6 @@ def race(size: float, guards: int, seconds: int) -> tuple[Floats, Floats]:
     return turns.mean(axis=0)[:, 0], turns.sum(axis=0)[:, 1]
 
 
-def _tick_times(world: World, ticks: int, before_each: Callable[[], None] = lambda: None) -> Floats:
-    """Each tick's time. A run repeats exactly, so the least of three drops only the machine's hiccups."""
-    times, saved = np.empty((3, ticks)), world.snapshot()
-    for run in times:
-        world.restore(saved)
-        for tick in range(ticks):
-            before_each()
-            start = time.thread_time()
-            world.step()
-            run[tick] = time.thread_time() - start
-    return times.min(axis=0)
-
-
-def chase(seconds: int, track: Floats) -> tuple[float, float]:
-    """For 1,000 guards: the median tick on patrol, and the 99th percentile once all chase one runner."""
-    world = patrolling(100, 1000)
-    patrol = np.median(_tick_times(world, 600))
-    world.set_config_values("hearing_range", 1000)
-    corners = np.vstack([world.level.navmesh.find_path(a, b).points for a, b in pairwise(track)])
-    travelled = np.append(0, np.linalg.norm(np.diff(corners, axis=0), axis=1).cumsum())
-    runner, start = world.targets[0], world.time
-
-    def run() -> None:
-        runner.position = [np.interp(3 * (world.time - start), travelled, axis) for axis in corners.T]
-        runner.make_noise(1)
-
-    times = _tick_times(world, 60 * seconds, run)
-    assert set(world.states) <= {"chase", "attack"}
-    return float(patrol), float(np.percentile(times, 99))
-
-
 def measure(quick: bool) -> Iterator[Row]:
     if not peer_missing():
         crowds = (
@@ -108,10 +75,6 @@ def measure(quick: bool) -> Iterator[Row]:
             ticks, reached = race(size, guards, seconds)
             yield versus(f"Tick, {guards:,} guards, {size} m building", *ticks)
             yield Row(f"Waypoints reached in those {seconds} s", *(f"{count:,.0f}" for count in reached))
-    for name, track in ("through the building", _routes(100, 20)[:, 0]), ("round one room", LAPS_OF_A_ROOM):
-        patrol, worst = chase(10 if quick else 60, track)
-        work = f"1,000 guards chase a target {name}: 99th percentile tick, against the median on patrol"
-        yield Row(work, duration(worst), duration(patrol), f"{worst / patrol:.1f}x as long")
 
 
 def save_plot(path: str) -> None:

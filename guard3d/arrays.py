@@ -139,6 +139,13 @@ class RecordList(Generic[Row]):
         _bytes(self.rows[-1:])[:] = 0
         self.rows = self.rows[:-1]
 
+    def keep(self, is_kept: Any) -> None:
+        """Remove all but some records."""
+        kept = self.rows.view(f"V{self.rows.dtype.itemsize}")[is_kept]
+        _bytes(self.rows)[:] = 0
+        self.rows = self.rows[: len(kept)]
+        _bytes(self.rows)[:] = kept.view(np.uint8)
+
     def __getstate__(self) -> tuple[type[Row], bytes]:
         return self._record, self.rows.tobytes()
 

@@ -13,12 +13,12 @@ from guard3d import load_scene
 from guard3d.scene.loading import bundled_scenes
 
 PINNED = {
-    "courtyard": "8198d0971e479e44",
-    "crowd": "467b39937a5ea398",
-    "embassy": "d1c51956dd92676c",
-    "keep": "c408ab37e18c93e8",
-    "sightline": "2817a354a7657524",
-    "warehouse": "ce5afae5bcfaad44",
+    "courtyard": "73c33c9b9f9b28d4",
+    "crowd": "31985b18db32c47d",
+    "embassy": "67756312f7a286fd",
+    "keep": "2dfdde13e68503b1",
+    "sightline": "37dbf631571abf0b",
+    "warehouse": "fba356d3921b51cd",
 }
 
 

@@ -6,18 +6,17 @@ from guard3d.act.attack import strike
 from guard3d.act.moves import face, head_for, stand, visit, watch
 from guard3d.act.patrol import walk_route
 from guard3d.act.pursuit import focus, pursue
+from guard3d.act.shouting import SHOUT_INTERVAL, RecentShout, has_news, is_first_to_say
 from guard3d.arrays import Array
 from guard3d.body import Body
 from guard3d.config import Config
 from guard3d.geometry.vectors import ZERO, load, store
-from guard3d.kernels import helper, inlined_helper, kernel
+from guard3d.kernels import inlined_helper, kernel
 from guard3d.mind import (
     ACTED_FACTS,
     ARRIVED,
     IN_REACH,
     NOBODY,
-    PRESENCE,
-    RECAP_AFTER,
     STUCK,
     Go,
     Mind,
@@ -29,8 +28,6 @@ from guard3d.mind import (
 )
 from guard3d.reports import Report, report
 
-SHOUT_INTERVAL = 2.0  # seconds
-
 
 @kernel
 def give_orders(
@@ -39,6 +36,7 @@ def give_orders(
     bodies: Array[Body],
     configs: Array[Config],
     waypoints: Array[WaypointRecord],
+    shouts: Array[RecentShout],
     seed: int,
     tick: int,
     tick_rate: float,
@@ -82,8 +80,10 @@ def give_orders(
         if mind.strikes and strike(mind, action, body, config, tick, tick_rate):
             count = report(reports, count, kinds.ATTACK, guard, mind.target, load(mind.last_known))
         if mind.shouts and config.shout_range > 0 and has_news(mind, action.next_shout_tick, tick, tick_rate):
-            action.next_shout_tick = tick + whole_ticks(SHOUT_INTERVAL, tick_rate)
-            count = report(reports, count, kinds.SHOUT, guard, mind.target, here)
+            is_first = is_first_to_say(mind, config, here, shouts, tick, tick_rate)
+            action.next_shout_tick = tick + whole_ticks(SHOUT_INTERVAL / (1 if is_first else 4), tick_rate)
+            if is_first:
+                count = report(reports, count, kinds.SHOUT, guard, mind.target, here)
     return count, wants_stance
 
 
@@ -128,11 +128,3 @@ def _look_aside(mind: Mind, action: ActionState, body: Body, config: Config) -> 
         watch(body, config, load(mind.seen_point), True)
     elif action.has_look_at and not mind.tracking:
         watch(body, config, load(action.look_at), True)
-
-
-@helper
-def has_news(mind: Mind, next_shout_tick: int, tick: int, tick_rate: float) -> bool:
-    """A guard shouts now and then while it has the target, and once more to say where it lost it."""
-    if holds(mind, PRESENCE):
-        return bool(tick >= next_shout_tick)
-    return bool(mind.tracking and mind.unseen_ticks == whole_ticks(RECAP_AFTER, tick_rate))

@@ -3,7 +3,7 @@
 import math
 
 from guard3d import reports as kinds
-from guard3d.act.orders import SHOUT_INTERVAL, has_news
+from guard3d.act.shouting import SHOUT_INTERVAL, has_news
 from guard3d.arrays import Array, Float3, Record
 from guard3d.body import Body
 from guard3d.config import Config

@@ -26,6 +26,7 @@ class Triangles(NamedTuple):
     vertices: Points
     triangles: IntRows
     first_triangles: Ints  # of each mesh, by its number
+    fixed_count: int  # the triangles after these may be of meshes that have been removed
 
 
 class RayMeshes:
@@ -77,7 +78,7 @@ class RayMeshes:
         counts = [len(mesh.triangles) for mesh in self.fixed] + [0] * _FIRST_ADDED
         self._used = len(vertices), len(triangles)
         firsts = np.cumsum([0, *counts], dtype=np.int32)[:_FIRST_ADDED]
-        return Triangles(scene, _NO_TRIANGLES, centre, vertices, triangles, firsts)
+        return Triangles(scene, _NO_TRIANGLES, centre, vertices, triangles, firsts, len(triangles))
 
     def _add(self, is_added: bool, number: int, mesh: TriangleMesh, mask: int, centre: Vector) -> None:
         if len(mesh.triangles):

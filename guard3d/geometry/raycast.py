@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from guard3d.arrays import Array, Bools, Floats, IntRows, Ints, Points, Vector
+from guard3d.arrays import Array, Bools, Floats, Int32, IntRows, Ints, Points, Record, Vector
 from guard3d.errors import Guard3DError
 from guard3d.geometry.box_bvh import TOUCHING, BoxBVH, Leaf, Node, face_at, first_box, is_empty
 from guard3d.geometry.embree import RayScene, cast_ray
@@ -27,17 +27,26 @@ HARD = SOLID | GLASS  # to bodies and sound
 Face = tuple[Vector, Vector, Vector, Vector]  # counter-clockwise from outside; a triangle repeats its first
 
 _TOUCHING_PER_METRE = 2e-6  # float32 is coarser away from the centre, so the gap must grow with it
+_INSIDE = 1e-4  # of a triangle
+
+
+class RecentHits(Record):
+    """Rows of triangles. They change how fast an answer comes, and never the answer."""
+
+    last: Int32
+    before_last: Int32
 
 
 class Occluders(NamedTuple):
     """What a kernel casts rays at. It points into a `Raycaster`, so ask that for it anew after any change."""
 
-    fixed: RayScene  # these six are those of `Triangles`
+    fixed: RayScene  # these seven are those of `Triangles`
     added: RayScene
     centre: Vector
     vertices: Points
     triangles: IntRows
     first_triangles: Ints
+    fixed_count: int
     has_glass: bool  # or may have
     nodes: Array[Node]
     leaves: Array[Leaf]
@@ -46,9 +55,44 @@ class Occluders(NamedTuple):
 @helper
 def is_clear(occluders: Occluders, start: Vector, end: Vector, mask: int) -> bool:
     """Whether nothing stands between two points."""
-    if not seems_clear(occluders, start, end, mask):
+    return seems_clear(occluders, start, end, mask) and _is_no_pinhole(occluders, start, end, mask)
+
+
+@inlined_helper
+def is_clear_of_opaque(occluders: Occluders, start: Vector, end: Vector, recent: RecentHits) -> bool:
+    """`is_clear` with a shadow cache: the triangles that stopped the last such rays are tried first."""
+    if _stops(occluders, recent.last, start, end) or _stops(occluders, recent.before_last, start, end):
         return False
-    # In float32, a ray can slip through a corner that triangles share. Then those beside it are stopped.
+    fixed, added, nodes, leaves = occluders.fixed, occluders.added, occluders.nodes, occluders.leaves
+    hit, mesh, triangle = _first_triangle(fixed, added, True, occluders.centre, start, end, OPAQUE)
+    if hit < math.inf:
+        recent.last, recent.before_last = occluders.first_triangles[mesh] + triangle, recent.last
+        return False
+    is_unboxed = is_empty(nodes) or first_box(nodes, leaves, start, end, OPAQUE)[0] == math.inf
+    return is_unboxed and _is_no_pinhole(occluders, start, end, OPAQUE)
+
+
+@inlined_helper
+def _stops(occluders: Occluders, row: int, start: Vector, end: Vector) -> bool:
+    """Whether a line passes well inside a fixed, opaque triangle, by Moller and Trumbore."""
+    vertices, triangles, firsts = occluders.vertices, occluders.triangles, occluders.first_triangles
+    if row >= occluders.fixed_count or firsts[1] <= row < firsts[2]:
+        return False
+    a = load_row(vertices, triangles[row, 0])
+    ab, ac = (
+        subtract(load_row(vertices, triangles[row, 1]), a),
+        subtract(load_row(vertices, triangles[row, 2]), a),
+    )
+    span, offset = subtract(end, start), subtract(start, a)
+    p, q = cross(span, ac), cross(offset, ab)
+    inverse = 1 / dot(ab, p)
+    u, v, share = dot(offset, p) * inverse, dot(span, q) * inverse, dot(ac, q) * inverse
+    return (u > _INSIDE) & (v > _INSIDE) & (u + v < 1 - _INSIDE) & (share > 0.01) & (share < 0.99)
+
+
+@helper
+def _is_no_pinhole(occluders: Occluders, start: Vector, end: Vector, mask: int) -> bool:
+    """In float32, a ray can slip through a corner that triangles share. Then those beside it are stopped."""
     aside = unit((end[2] - start[2], 0.0, start[0] - end[0] + 1e-100))
     aside = scale(aside, _gap(occluders.centre, start, end) / 2)
     fixed, added, centre = occluders.fixed, occluders.added, occluders.centre

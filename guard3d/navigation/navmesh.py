@@ -177,12 +177,19 @@ class NavMesh:
         source, points = as_point(source, "source"), as_points(points, "points")
         limit = np.inf if isinstance(limit, float) and limit == np.inf else as_number(limit, "limit", 0)
         door_loss = as_number(door_loss, "door_loss", 0, 1e6)
-        distances = np.full(len(points), np.inf)
+        self.fill_walking_distances(
+            source, points, limit, door_loss, distances := np.full(len(points), np.inf)
+        )
+        return distances
+
+    def fill_walking_distances(
+        self, source: Vector, points: Points, limit: float, door_loss: float, distances: Floats
+    ) -> None:
+        """The same for the inner loop: it trusts its arguments, and leaves those past `limit` as they are."""
         pathfinder = self._take_pathfinder()
         tables = self.surface, self.locator, self.graph, pathfinder.scratch
         measure_walking_distances(*tables, source, points, limit, door_loss, distances)
         self._idle.append(pathfinder)
-        return distances
 
     def floor_grid(self, spacing: float) -> "FloorGrid":
         """Samples of the floor on every storey, about `spacing` apart, joined as the floor is."""

@@ -43,10 +43,11 @@ class Party(Record):
     cell_count: Int32
     generation: Int32  # of the samples that its cells name
     version: Int32  # of the navmesh, as it last flooded it
+    members: Int32
+    searchers: Int32  # members who are searching, and no longer making for the last known position
     # How far it has got with a round of thinking, which may take several ticks.
     has_spread: bool
     next_guard: Int32
-    members: Int32
     claim_count: Int32
     claimants: Annotated[Array[Int32], MOST_CLAIMS]
     claims: Annotated[Array2D[float], (MOST_CLAIMS, 3)]

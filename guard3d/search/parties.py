@@ -45,6 +45,8 @@ def form_parties(
     New parties are written in `founded`, as far as it has room. Returns how many there are.
     """
     count, joiners = 0, 0
+    for index in range(len(parties)):
+        parties[index].members = parties[index].searchers = 0
     patience = whole_ticks(RECAP_AFTER, tick_rate) + 1  # by then the last shout has been heard
     for guard in range(len(minds)):
         mind = minds[guard]
@@ -55,11 +57,11 @@ def form_parties(
             if action.party != NO_PARTY:
                 action.party, action.search_cell = NO_PARTY, NONE
             continue
-        if (
-            action.party != NO_PARTY
-            or joiners == MOST_JOINERS
-            or (mind.is_on_errand and mind.go != Go.SEARCH)
-        ):
+        if action.party != NO_PARTY:
+            party = parties[_row_of(parties, action.party)]
+            party.members, party.searchers = party.members + 1, party.searchers + (mind.go == Go.SEARCH)
+            continue
+        if joiners == MOST_JOINERS or (mind.is_on_errand and mind.go != Go.SEARCH):
             continue
         origin = load(mind.last_known) if has_lead else load(bodies[guard].position)
         lost_time, joiners = (tick - mind.unsensed_ticks * has_lead) / tick_rate, joiners + 1
@@ -72,19 +74,44 @@ def form_parties(
                 and distance(load(party.origin), origin) <= SAME_PLACE
             ):
                 action.party, action.search_cell = party.number, NONE
-                party.members += 1  # or a round that has passed it by might end the party
+                party.members += 1
                 party.leash = math.inf if mind.has_seen else party.leash
                 break
         if action.party == NO_PARTY and count < len(founded):
             party, count = founded[count], count + 1
             party.number, party.team, party.target = last_number + count, mind.team, mind.target
-            party.lost_time = lost_time
+            party.lost_time, party.members = lost_time, 1
             store(party.origin, origin)
             store(party.post, load(mind.left_duty_at) if has_lead else origin)
             leash = max(configs[guard].leash_range, distance(load(party.post), origin) + LEAST_SEARCH)
             party.leash = math.inf if mind.has_seen else leash
             action.party, action.search_cell = party.number, NONE
     return count
+
+
+@helper
+def _row_of(parties: Array[Party], number: int) -> int:
+    """They are in order of number."""
+    low, high = 0, len(parties) - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if parties[middle].number < number else (low, middle)
+    return low
+
+
+@kernel
+def next_to_think(parties: Array[Party], tick: int, has_work_to_spare: bool) -> int:
+    """The row of the party that has been due longest, or NONE.
+
+    With no work to spare, a party waits until somebody in it is searching.
+    """
+    best = NONE
+    for index in range(len(parties)):
+        party = parties[index]
+        is_due = party.members > 0 and party.next_tick <= tick and (party.searchers > 0 or has_work_to_spare)
+        if is_due and (best == NONE or party.next_tick < parties[best].next_tick):
+            best = index
+    return best
 
 
 @kernel
@@ -114,7 +141,6 @@ def think(
         while party.next_guard < len(minds) and floor.tally[0].work > 0 and has_room(floor):
             guard, party.next_guard = party.next_guard, party.next_guard + 1
             if actions[guard].party == party.number:
-                party.members += 1
                 wipe_seen(believed, floor, bodies[guard], configs[guard], walls, run)
                 queue[0] = sample_near(floor, locator, load(bodies[guard].position), math.inf)
                 _direct(

@@ -8,18 +8,20 @@ import numpy as np
 from guard3d.act.action_state import ActionState
 from guard3d.arrays import Array, Floats, Ints, Points, RecordList, copy_records
 from guard3d.body import Body
+from guard3d.budget import Budget
 from guard3d.config import Config
 from guard3d.level.level import Level
 from guard3d.mind import Mind, whole_ticks
 from guard3d.navigation.polygons import NONE
 from guard3d.search.belief import MOST_CELLS, Cell, Party
-from guard3d.search.parties import NO_PARTY, form_parties, think
+from guard3d.search.parties import NO_PARTY, form_parties, next_to_think, think
 from guard3d.search.samples import BUCKETS, Floor, Piece, Sample, Tally, drop_rebaked_samples
 
 THINK_EVERY = 0.5  # seconds, while the budget allows
-BUDGET = 1500  # for one tick, in units of about one ray
+WORK_PER_TICK, MOST_WORK = 400, 2500
 MOST_SAMPLES = 60_000  # beyond this they are all made anew, which drops those that nobody uses any more
-_WORK_PER_CALL = 150
+_WORK_PER_CALL, _WORTH_A_CALL = 150, 1000
+_TIDY_EVERY = 8  # ticks
 _MOST_FOUNDED = 8  # in one tick
 _SPARE = 1024  # samples, and four pieces for each; more than one tick's budget can make
 
@@ -35,7 +37,7 @@ class Searches:
 
     def __init__(self, level: Level, tick_rate: float) -> None:
         self._level, self._tick_rate = level, tick_rate
-        self.parties = RecordList(Party)
+        self.parties, self.budget = RecordList(Party), Budget(WORK_PER_TICK, MOST_WORK)
         self.beliefs: dict[int, Array[Cell]] = {}  # by party number
         self.last_number, self.generation, self.version = NO_PARTY, 0, 0
         self._founded, self._queue = np.zeros(_MOST_FOUNDED, Party.dtype), np.zeros(MOST_CELLS // 2, np.int32)
@@ -58,18 +60,23 @@ class Searches:
             founded["speed"][:count] = [speed_of(target) for target in founded["target"][:count].tolist()]
             founded["generation"], founded["next_tick"] = self.generation, tick - 1
             self.parties.append(count)[:], self.last_number = founded[:count], self.last_number + count
-        work = BUDGET
-        while work > 0 and len(self.parties.rows) and len(self._level.navmesh.surface.polygons):
-            index = int(self.parties.rows["next_tick"].argmin())
-            party = self.parties.rows[index]
-            if party["next_tick"] > tick:
+        if not len(self.parties.rows):
+            return
+        if tick % _TIDY_EVERY == 0:
+            self._disband()
+        (budget := self.budget).top_up(tick)
+        while budget.left > _WORTH_A_CALL and len(self._level.navmesh.surface.polygons):
+            index = next_to_think(self.parties.rows, tick, budget.left > MOST_WORK - WORK_PER_TICK)
+            if index == NONE:
                 break
+            party = self.parties.rows[index]
             floor, cells = self._floor(), self._cells_of(party)
-            self.tally["work"] = work - _WORK_PER_CALL
+            self.tally["work"] = budget.left - _WORK_PER_CALL
             scene = floor, self._level.navmesh.locator, self._level.occluders()
             if think(party, cells, *scene, minds, actions, bodies, configs, self._queue, tick, rate):
-                self._end_round(index, tick)
-            work = int(self.tally["work"][0])
+                party["next_tick"] = tick + whole_ticks(THINK_EVERY, rate)
+                party["has_spread"], party["next_guard"] = False, 0
+            budget.left = int(self.tally["work"][0])
 
     def heat(self, actions: Array[ActionState]) -> tuple[Points, Floats]:
         """The likely places of every search that has a guard in it, and their chances."""
@@ -82,15 +89,13 @@ class Searches:
                 chances.append(weights[weights > 0] / (weights.sum() or 1))
         return np.concatenate(points), np.concatenate(chances)
 
-    def _end_round(self, index: int, tick: int) -> None:
-        party = self.parties.rows[index]
-        if party["members"]:
-            party["next_tick"] = tick + whole_ticks(THINK_EVERY, self._tick_rate)
-            party["has_spread"], party["next_guard"], party["members"] = False, 0, 0
-            return
-        del self.beliefs[int(party["number"])]
-        self.parties.remove(index)
-        if not self.beliefs:
+    def _disband(self) -> None:
+        """Drop the parties that have no members left."""
+        is_manned = self.parties.rows["members"] > 0
+        for number in self.parties.rows["number"][~is_manned].tolist():
+            self.beliefs.pop(number, None)
+        self.parties.keep(is_manned)
+        if not len(self.parties.rows):
             self._forget_samples()
 
     def _cells_of(self, party: Party) -> Array[Cell]:

@@ -6,17 +6,17 @@ Round them is the shorter of two ways: over the floor and through doors, or thro
 import math
 from typing import NamedTuple
 
-from guard3d.arrays import Array, Float3, Int32, Record, Vector
+from guard3d.arrays import Array, Float3, Floats, Int32, Points, Record, Vector
 from guard3d.body import Body
 from guard3d.config import Config
 from guard3d.geometry.raycast import HARD, Occluders, is_clear
-from guard3d.geometry.vectors import distance, distance_squared, load, store
+from guard3d.geometry.vectors import distance, distance_squared, load, store, store_row
 from guard3d.kernels import helper, kernel
 from guard3d.mind import FULL, HEARS, NOBODY, PRESENCE, Lead, Mind, holds
 from guard3d.reports import HEARD, Report, report
 from guard3d.sense.diffraction import Bend, way_through_air
 from guard3d.sense.hostility import ZoneRecord, is_enemy, judge
-from guard3d.sense.stimuli import Stimulus, hear, receive, would_take
+from guard3d.sense.stimuli import SAME_PLACE, Stimulus, hear, receive, would_take
 from guard3d.sense.targets import CROUCHED_HEAD, TargetRecord, headroom
 from guard3d.sense.vision import eye_of
 
@@ -45,12 +45,18 @@ class Sound(NamedTuple):
 
 class Listener(Record):
     guard: Int32
-    is_walled_off: bool
+    walk: Int32  # its row in the `Walks`, if it is walled off; otherwise NOBODY
     reach: float  # how far the sound carries for this guard
     spare: float  # how much farther it could have come; negative if it is not heard
     mouth: Float3
     ear: Float3
-    walk: float  # the way over the floor, if it is walled off
+
+
+class Walks(NamedTuple):
+    """For the listeners who are walled off: where each stands, and the way there over the floor."""
+
+    feet: Points
+    lengths: Floats
 
 
 @helper
@@ -71,6 +77,7 @@ def find_listeners(
     sound: Sound,
     tick_rate: float,
     listeners: Array[Listener],
+    walks: Walks,
     most_walled_off: int,
 ) -> tuple[int, int, float, int]:
     """List the guards that a sound would reach in a straight line. `makers` holds who made it, if anyone.
@@ -82,7 +89,7 @@ def find_listeners(
         judge(makers[0], enemies, zones)
     count, walled, farthest, mouth = 0, 0, 0.0, (math.nan, 0.0, 0.0)
     for guard in range(len(bodies)):
-        feet, reach = load(bodies[guard].position), earshot(configs[guard], sound.loudness) + sound.carry
+        feet, reach = load(bodies[guard].position), sound.carry or earshot(configs[guard], sound.loudness)
         if reach <= 0 or distance_squared(feet, sound.origin) > reach * reach:
             continue
         mind = minds[guard]
@@ -92,7 +99,7 @@ def find_listeners(
             base, height = headroom(walls, sound.origin, CROUCHED_HEAD)
             mouth = sound.origin[0], base + height, sound.origin[2]
         listener = listeners[count]
-        listener.guard, listener.reach, listener.is_walled_off = guard, reach, False
+        listener.guard, listener.reach, listener.walk = guard, reach, NOBODY
         listener.spare = max(reach - distance(feet, sound.origin), 0.0)
         ear = eye_of(bodies[guard], configs[guard], walls).position
         store(listener.mouth, mouth)
@@ -100,7 +107,9 @@ def find_listeners(
         if configs[guard].hears_by_path and not sound.is_radio and not is_clear(walls, mouth, ear, HARD):
             if walled == most_walled_off:
                 return count, walled, farthest, mind.id
-            listener.is_walled_off, walled, farthest = True, walled + 1, max(farthest, reach)
+            store_row(walks.feet, walled, feet)
+            walks.lengths[walled] = math.inf
+            listener.walk, walled, farthest = walled, walled + 1, max(farthest, reach)
         count += 1
     return count, walled, farthest, NOBODY
 
@@ -116,7 +125,7 @@ def _would_heed(mind: Mind, sound: Sound, makers: Array[TargetRecord], tick_rate
     if mind.awareness < FULL or not mind.alarmed or sound.stimulus.is_grave or sound.stimulus.names_a_suspect:
         return True
     is_fresh = mind.target == sound.stimulus.source and mind.unsensed_ticks < _FRESH * tick_rate
-    is_fresh = is_fresh and distance(load(mind.last_known), sound.stimulus.place) < 1
+    is_fresh = is_fresh and distance(load(mind.last_known), sound.stimulus.place) <= SAME_PLACE
     return would_take(mind, sound.stimulus) and not is_fresh
 
 
@@ -127,24 +136,22 @@ def deliver(
     walls: Occluders,
     sound: Sound,
     listeners: Array[Listener],
+    walks: Floats,
     bends: Array[Bend],
     tick: int,
     tick_rate: float,
     reports: Array[Report],
 ) -> tuple[int, int]:
-    """Let the listeners hear.
-
-    Gives the number of reports, and of rays cast.
-    """
+    """Let the listeners hear. Gives the number of reports, and of rays cast."""
     rays, best = 0, NOBODY
     for index in range(len(listeners)):
         listener = listeners[index]
-        if listener.is_walled_off:
+        if listener.walk != NOBODY:
             is_beaten = best != NOBODY and not _hears_better(minds, listener, listeners[best])
             if sound.stimulus.kind == Lead.DISTRACTION and (is_beaten or rays > _MOST_RAYS):
                 listener.spare = -1.0
             else:
-                rays += _go_round(listener, walls, bends)
+                rays += _go_round(listener, walks[listener.walk], walls, bends)
         if listener.spare >= 0 and (best == NOBODY or _hears_better(minds, listener, listeners[best])):
             best = index
     count, stimulus = 0, sound.stimulus
@@ -171,10 +178,10 @@ def deliver(
 
 
 @helper
-def _go_round(listener: Listener, walls: Occluders, bends: Array[Bend]) -> int:
+def _go_round(listener: Listener, walk: float, walls: Occluders, bends: Array[Bend]) -> int:
     """Take the way round off what the listener has to spare. Returns the rays that were cast."""
-    if listener.walk <= listener.reach:
-        listener.spare = min(listener.spare, listener.reach - listener.walk)
+    if walk <= listener.reach:
+        listener.spare = min(listener.spare, listener.reach - walk)
         return 0
     mouth, ear = load(listener.mouth), load(listener.ear)
     straight = distance(mouth, ear)

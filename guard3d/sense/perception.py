@@ -3,10 +3,12 @@
 import math
 from typing import Annotated
 
+import numpy as np
+
 from guard3d.arrays import Array, Array2D, Float3, Int32, Record, UInt8
 from guard3d.body import Body
 from guard3d.config import Config
-from guard3d.geometry.raycast import GLASS, OPAQUE, Occluders, first_hit, seems_clear
+from guard3d.geometry.raycast import GLASS, OPAQUE, Occluders, RecentHits, first_hit, seems_clear
 from guard3d.geometry.vectors import (
     distance_squared,
     dot,
@@ -27,8 +29,9 @@ from guard3d.sense.touch import bump_range, is_within_arms_length, touch_range
 from guard3d.sense.vision import POINTS, SEEN, TOO_DARK, check_sight, eye_of, is_in_cone, is_in_range
 
 SORTED_FROM = 32  # with this many targets or more, they come in order of x
+SHADOW_SLOTS = 8  # for each guard; targets share them by id
 HIDING_REACH = 2.0  # metres; a target that vanishes this near where it was seen is hiding there
-_WIDEST = 12.0  # metres; no two bodies touch from farther apart
+_STRIDE = 0.5  # metres; more than a guard covers before it next senses
 
 
 class Percept(Record):
@@ -67,11 +70,14 @@ def perceive(
     zones: Array[ZoneRecord],
     walls: Occluders,
     lighting: Lighting,
+    recent: Array2D[RecentHits],
     percepts: Array[Percept],
 ) -> int:
     """List the percepts in guard order. If there are more than `percepts` holds, call again with room."""
+    widest = 0.0
     for index in range(len(targets)):
         targets[index].is_posed, targets[index].light = False, -1.0
+        widest = max(widest, targets[index].radius)
         judge(targets[index], enemies, zones)
     count, last = 0, len(percepts) - 1
     for guard in range(len(minds)):
@@ -80,12 +86,13 @@ def perceive(
         if mind.is_down:
             continue
         feet, nearest_rival = load(body.position), math.inf
-        first, end = _rows_within(targets, feet[0], max(config.sight_range, _WIDEST))
+        reach = max(config.sight_range, config.touch_range + body.radius + widest + _STRIDE)
+        first, end = _rows_within(targets, feet[0], reach)
         for index in range(first, end):
             target = targets[index]
-            squared = distance_squared(feet, load(target.position))
-            if squared > config.sight_range * config.sight_range and not _may_touch(body, config, target):
+            if (target.position[0] - feet[0]) ** 2 + (target.position[2] - feet[2]) ** 2 > reach * reach:
                 continue
+            squared = distance_squared(feet, load(target.position))
             if not target.enabled or target.id == mind.id:
                 continue
             if target.is_guard and squared > nearest_rival and target.id != mind.target:
@@ -93,22 +100,14 @@ def perceive(
             percept = percepts[min(count, last)]
             percept.guard, percept.target = guard, index
             percept.guard_id, percept.target_id = mind.id, target.id
-            if _perceive_target(mind, body, config, target, walls, lighting, percept):
+            hits = recent[guard, target.id % SHADOW_SLOTS]
+            if _perceive_target(mind, body, config, target, walls, lighting, hits, percept):
                 count, nearest_rival = count + 1, min(nearest_rival, squared)
         if mind.tracking or mind.has_lost_view:
             _check_view(
                 mind, body, config, walls, count > 0 and percepts[min(count - 1, last)].guard == guard
             )
     return count
-
-
-@inlined_helper
-def _may_touch(body: Body, config: Config, target: TargetRecord) -> bool:
-    reach = config.touch_range + body.radius + target.radius + 0.5
-    return (
-        abs(target.position[0] - body.position[0]) <= reach
-        and abs(target.position[2] - body.position[2]) <= reach
-    )
 
 
 @inlined_helper
@@ -135,6 +134,7 @@ def _perceive_target(
     target: TargetRecord,
     walls: Occluders,
     lighting: Lighting,
+    recent: RecentHits,
     percept: Percept,
 ) -> bool:
     """Whether there is anything to remember."""
@@ -152,22 +152,23 @@ def _perceive_target(
     if not is_enemy(mind, target):
         return False
     percept.is_felt = is_near and apart <= touch_range(body, config, target)
-    _look(body, config, target, walls, lighting, mind.has_meter and mind.awareness < FULL, percept)
+    _look(body, config, target, walls, lighting, recent, mind.has_meter and mind.awareness < FULL, percept)
     return percept.reason == SEEN or percept.is_felt
 
 
-@helper
+@inlined_helper
 def _look(
     body: Body,
     config: Config,
     target: TargetRecord,
     walls: Occluders,
     lighting: Lighting,
+    recent: RecentHits,
     wants_exposure: bool,
     percept: Percept,
 ) -> None:
     percept.through_glass, percept.exposure = False, 0.0
-    percept.reason, percept.points = check_sight(body, config, target, walls, False)
+    percept.reason, percept.points = check_sight(body, config, target, walls, recent, False)
     store(percept.seen_point, load(target.head))
     if percept.reason != SEEN:
         return
@@ -183,7 +184,7 @@ def _look(
     if walls.has_glass:
         percept.through_glass = not seems_clear(walls, eye.position, load(percept.seen_point), GLASS)
     if wants_exposure:
-        _, percept.points = check_sight(body, config, target, walls, True)
+        _, percept.points = check_sight(body, config, target, walls, recent, True)
         percept.exposure = exposure(body, config, eye, target, percept.points)
 
 
@@ -222,7 +223,6 @@ def _check_view(mind: Mind, body: Body, config: Config, walls: Occluders, senses
             store(mind.shut_out_from, load(mind.last_known))
 
 
-@kernel
 def look_at_all(
     bodies: Array[Body],
     configs: Array[Config],
@@ -238,6 +238,22 @@ def look_at_all(
     With `in_rows`, there is a percept for every row of `percepts`, seen or not, and each array has as many
     rows or only one. `details` has a row for each percept, or none.
     """
+    recent = np.zeros(1, RecentHits.dtype)
+    return _look_at_all(bodies, configs, targets, walls, lighting, recent, in_rows, percepts, details)
+
+
+@kernel
+def _look_at_all(
+    bodies: Array[Body],
+    configs: Array[Config],
+    targets: Array[TargetRecord],
+    walls: Occluders,
+    lighting: Lighting,
+    recent: Array[RecentHits],
+    in_rows: bool,
+    percepts: Array[Percept],
+    details: Array[LookDetails],
+) -> int:
     count, last = 0, len(percepts) - 1
     for guard in range(len(percepts) if in_rows else len(bodies)):
         body, config = bodies[guard % len(bodies)], configs[guard % len(configs)]
@@ -249,9 +265,9 @@ def look_at_all(
                 continue
             percept = percepts[min(count, last)]
             percept.guard, percept.target = guard, index
-            _look(body, config, targets[index], walls, lighting, False, percept)
+            _look(body, config, targets[index], walls, lighting, recent[0], False, percept)
             if len(details):
-                _describe(body, config, targets[index], walls, lighting, details[count])
+                _describe(body, config, targets[index], walls, lighting, recent[0], details[count])
             count += in_rows or percept.reason == SEEN
     return count
 
@@ -263,6 +279,7 @@ def _describe(
     target: TargetRecord,
     walls: Occluders,
     lighting: Lighting,
+    recent: RecentHits,
     details: LookDetails,
 ) -> None:
     pose(target, walls)
@@ -271,7 +288,7 @@ def _describe(
     offset = subtract(load(target.head), eye.position)
     store(details.eye, eye.position)
     store(details.head_offset, (dot(offset, eye.forward), dot(offset, eye.right), dot(offset, eye.up)))
-    details.in_view = check_sight(body, config, target, walls, True)[1]
+    details.in_view = check_sight(body, config, target, walls, recent, True)[1]
     for point in range(POINTS):
         place = body_point(target, point, eye.position)
         store_row(details.points, point, place)

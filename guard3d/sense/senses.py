@@ -5,12 +5,13 @@ import numpy as np
 from guard3d.arrays import Array, Ints
 from guard3d.body import Body
 from guard3d.config import Config
+from guard3d.geometry.raycast import RecentHits
 from guard3d.level.level import Level
 from guard3d.mind import Mind
 from guard3d.reports import Report
 from guard3d.sense.hostility import Sides
 from guard3d.sense.memory import remember
-from guard3d.sense.perception import Percept, perceive
+from guard3d.sense.perception import SHADOW_SLOTS, Percept, perceive
 from guard3d.sense.targets import TargetRecord
 from guard3d.sense.vision import SEEN
 
@@ -19,6 +20,7 @@ class Senses:
     def __init__(self, level: Level, tick_rate: float) -> None:
         self._level, self._tick_rate = level, tick_rate
         self.percepts, self.count = np.zeros(16, Percept.dtype), 0  # of the last tick
+        self._recent_hits = np.zeros((0, SHADOW_SLOTS), RecentHits.dtype)
 
     def look(
         self,
@@ -30,7 +32,9 @@ class Senses:
         reports: Array[Report],
     ) -> int:
         """Write into `minds` what each senses of `targets`, and return how many `reports` that made."""
-        scene = sides.enemies, sides.zones, self._level.occluders(), self._level.lighting()
+        if len(self._recent_hits) < len(minds):
+            self._recent_hits = np.zeros((2 * len(minds), SHADOW_SLOTS), RecentHits.dtype)
+        scene = *sides, self._level.occluders(), self._level.lighting(), self._recent_hits
         # The last row is where `perceive` works on percepts that it may not keep.
         while (count := perceive(minds, bodies, configs, targets, *scene, self.percepts)) >= len(
             self.percepts

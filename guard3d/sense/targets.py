@@ -5,7 +5,7 @@ import math
 from guard3d.arrays import Float3, Int8, Int32, Record, Vector
 from guard3d.geometry.raycast import HARD, Occluders, first_hit, is_clear, normal_of
 from guard3d.geometry.vectors import ZERO, add, distance, lifted, load, scale, store, subtract, unit
-from guard3d.kernels import helper
+from guard3d.kernels import helper, inlined_helper
 
 STANDING_HEAD = 1.6
 CROUCHED_HEAD = 0.9
@@ -43,11 +43,15 @@ class TargetRecord(Record):
     light: float  # negative until it has been measured this tick
 
 
-@helper
+@inlined_helper
 def pose(target: TargetRecord, walls: Occluders) -> None:
     """Fit the body into the room that it has, so that no point of it pokes through a roof or a wall."""
-    if target.is_posed:
-        return
+    if not target.is_posed:
+        _fit(target, walls)
+
+
+@helper
+def _fit(target: TargetRecord, walls: Occluders) -> None:
     feet = load(target.position)
     target.soles, target.stature = headroom(walls, feet, target.head_height)
     upright = feet[0], target.soles + NECK_HEIGHT * target.stature, feet[2]
@@ -98,7 +102,7 @@ def reach_toward(walls: Occluders, start: Vector, end: Vector) -> Vector:
     )
 
 
-@helper
+@inlined_helper
 def body_point(target: TargetRecord, which: int, eye: Vector) -> Vector:
     """One of BODY_POINTS, of a target that has been posed. Its shoulders are square on to the eye."""
     if which == HEAD:

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from guard3d.arrays import Vector
 from guard3d.body import Body
 from guard3d.config import Config
-from guard3d.geometry.raycast import OPAQUE, Occluders, is_clear
-from guard3d.geometry.vectors import cross, distance_squared, dot, lifted, load, subtract, unit
-from guard3d.kernels import helper, inlined_helper
+from guard3d.geometry.raycast import Occluders, RecentHits, is_clear_of_opaque
+from guard3d.geometry.vectors import cross, distance_squared, dot, flat_distance, lifted, load, subtract, unit
+from guard3d.kernels import inlined_helper
 from guard3d.sense.targets import (
     BODY_POINTS,
     CHEST,
@@ -42,9 +42,14 @@ class Eye(NamedTuple):
     up: Vector
 
 
-@helper
+@inlined_helper
 def check_sight(
-    body: Body, config: Config, target: TargetRecord, walls: Occluders, wants_every_point: bool
+    body: Body,
+    config: Config,
+    target: TargetRecord,
+    walls: Occluders,
+    recent: RecentHits,
+    wants_every_point: bool,
 ) -> tuple[int, int]:
     """SEEN or the first check that fails, and a bit for each body point that was found in view."""
     # 1. Range
@@ -59,7 +64,7 @@ def check_sight(
     # 3. Raycasts: to the head first, and to the other points only while they can change the answer
     in_view, possible = 0, in_cone
     for point in range(POINTS):
-        if in_cone >> point & 1 and is_in_view(eye, target, point, walls):
+        if in_cone >> point & 1 and is_in_view(eye, target, point, walls, recent):
             in_view |= 1 << point
         else:
             possible &= ~(1 << point)
@@ -73,7 +78,7 @@ def is_in_range(config: Config, feet: Vector, target_feet: Vector) -> bool:
     return distance_squared(feet, target_feet) <= config.sight_range * config.sight_range
 
 
-@helper
+@inlined_helper
 def is_in_cone(config: Config, eye: Eye, point: Vector) -> bool:
     """Sideways against `field_of_view`, and up and down against `vertical_field_of_view`."""
     offset = subtract(point, eye.position)
@@ -86,21 +91,27 @@ def is_in_cone(config: Config, eye: Eye, point: Vector) -> bool:
     )
 
 
-@helper
-def is_in_view(eye: Eye, target: TargetRecord, point: int, walls: Occluders) -> bool:
+@inlined_helper
+def is_in_view(eye: Eye, target: TargetRecord, point: int, walls: Occluders, recent: RecentHits) -> bool:
     place = body_point(target, point, eye.position)
-    if not is_clear(walls, eye.position, place, OPAQUE):
+    if not is_clear_of_opaque(walls, eye.position, place, recent):
         return False
     return (point != LEFT_SHOULDER and point != RIGHT_SHOULDER) or is_joined(target, walls, place)
 
 
-@helper
+@inlined_helper
 def points_in_cone(config: Config, eye: Eye, target: TargetRecord) -> int:
     """A bit for each. The shoulders go with the neck, so that they make no cone wider than it is drawn."""
     is_on_its_spot = target.position[0] == eye.position[0] and target.position[2] == eye.position[2]
     if is_on_its_spot and target.soles <= eye.position[1] <= target.soles + 2 * target.stature:
         return (1 << POINTS) - 1
-    points = 0
+    offset, points = subtract(load(target.neck), eye.position), 0
+    ahead, aside = dot(offset, eye.forward), dot(offset, eye.right)
+    spread = 2 * (
+        flat_distance(load(target.neck), load(target.position)) + target.stature * abs(eye.forward[1])
+    )
+    if ahead + spread + 1e-6 < config.cone_cosine * math.sqrt(ahead * ahead + aside * aside):
+        return points  # no point is near enough to the neck to be inside
     for point in (HEAD, CHEST, LEGS):
         points |= is_in_cone(config, eye, body_point(target, point, eye.position)) << point
     if is_in_cone(config, eye, load(target.neck)):
@@ -108,12 +119,12 @@ def points_in_cone(config: Config, eye: Eye, target: TargetRecord) -> int:
     return points
 
 
-@helper
+@inlined_helper
 def is_enough(points: int) -> bool:
     return points >> HEAD & 1 == 1 or count_points(points) >= ENOUGH_POINTS
 
 
-@helper
+@inlined_helper
 def count_points(points: int) -> int:
     count = 0
     for point in range(POINTS):
@@ -121,7 +132,7 @@ def count_points(points: int) -> int:
     return count
 
 
-@helper
+@inlined_helper
 def eye_of(body: Body, config: Config, walls: Occluders) -> Eye:
     feet, forward = load(body.position), load(body.gaze)
     position = lifted(feet, config.eye_height)

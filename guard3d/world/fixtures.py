@@ -28,6 +28,7 @@ class Fixtures:
         self.door_uses: Array[DoorUse] = np.zeros(0, DoorUse.dtype)  # in the order of `doors`
         self.closers: dict[int, int] = {}  # by a door's key, the id of the guard who means to close it
         self._keys: list[int] = []
+        self._rows: dict[int, int] = {}  # of `door_uses`, by key
         self._version: int | None = None
 
     def follow_level(self, time: float) -> None:
@@ -39,7 +40,7 @@ class Fixtures:
         if (keys := list(doors)) != self._keys:
             old = dict(zip(self._keys, self.door_uses.tolist(), strict=True))
             self.door_uses = np.array([old.get(key, (0, 0, 0)) for key in keys], DoorUse.dtype)
-            self._keys = keys
+            self._keys, self._rows = keys, {key: row for row, key in enumerate(keys)}
         for key in _differing(self.doors, doors):
             self._follow_door(key, doors.get(key), time)
         for key in _differing(self.lamps, lamps):
@@ -64,9 +65,10 @@ class Fixtures:
 
     def close_doors(self, time: float, place_if_calm: Callable[[int], Any], targets: Points) -> None:
         """Close each door that a guard means to, once nobody is in it or on the way through."""
-        for key, closer in list(self.closers.items()):
-            use, box = self.door_uses[self._keys.index(key)], self.doors[key].box
-            if max(use["held_until"], use["occupied_until"], use["passable_at"]) > time:
+        uses = np.take(self.door_uses, [self._rows[key] for key in self.closers]).tolist()
+        for (key, closer), busy_until in zip(list(self.closers.items()), uses, strict=True):
+            box = self.doors[key].box
+            if max(busy_until) > time:
                 continue
             feet = place_if_calm(closer)
             if feet is not None and box.distance_to(feet) <= _WITHIN_REACH:
@@ -83,12 +85,12 @@ class Fixtures:
         elif self.doors[key].is_open:
             self.closers[key] = guard
         elif not self.doors[key].locked:
-            self.open_door(self._keys.index(key), time, 0, None)
+            self.open_door(self._rows[key], time, 0, None)
 
     def _follow_door(self, key: int, door: Any, time: float) -> None:
         was = self.doors.get(key)
         if door is not None and was is not None and door.is_open != was.is_open:
-            use = self.door_uses[self._keys.index(key)]
+            use = self.door_uses[self._rows[key]]
             if door.is_open:
                 use["passable_at"] = time + door.swing_time
             elif use["held_until"] > time and not door.locked:  # slammed on a guard, who holds it open

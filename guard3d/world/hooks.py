@@ -18,7 +18,7 @@ Listener = Callable[[Event], object]
 
 class Hooks:
     def __init__(self, own_kinds: Iterable[str] = ()) -> None:
-        self.running = False
+        self.running = self.has_listeners = False
         self.wrap: Callable[[Guard], Any] = lambda guard: guard
         self._listeners: dict[str, tuple[Listener, ...]] = dict.fromkeys((*KINDS, *own_kinds), ())
 
@@ -36,6 +36,7 @@ class Hooks:
         if not callable(listener):
             raise Guard3DError("the callback must be a function that takes the event")
         self._listeners[as_choice(kind, "event kind", self._listeners)] += (listener,)
+        self.has_listeners = True
 
     def remove(self, kind: str, listener: Listener) -> None:
         kept = (

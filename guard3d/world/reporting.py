@@ -1,6 +1,7 @@
 """From kernels' reports to events, and to what some of them set off: a shout, or a guard's hands."""
 
 from dataclasses import fields
+from struct import Struct
 from typing import Any
 
 from guard3d import reports as kinds
@@ -13,18 +14,20 @@ from guard3d.world.responses import see_to_clue, uncover
 from guard3d.world.roster import Roster
 from guard3d.world.target import Target
 
+_REPORT = Struct("iii3d")  # a `Report`; numpy takes many times as long to unpack a few
 _ABOUT_A_TARGET = frozenset((kinds.SPOTTED, kinds.LOST, kinds.HEARD, kinds.ATTACK, kinds.FELT))
 
 
 def read_reports(world: Any, rows: Roster | Cameras, count: int, events: list[Event]) -> None:
     """Add to `events` those that the first `count` reports stand for."""
     simulation, time = world._simulation, world.time
-    reports, sensed = simulation.reports[:count], world._sensed
-    watchers = (world._guards if rows is simulation.roster else world._cameras).in_order
-    numbers, places = reports[["kind", "guard", "detail"]].tolist(), reports["position"]
-    if numbers[0][0] == kinds.TRANSITION:  # they come together, from `decide`, which knows of no body
-        places = rows.bodies["position"][reports["guard"]]
-    for (kind, index, detail), (x, y, z) in zip(numbers, places.tolist(), strict=True):
+    watchers, sensed = (
+        (world._guards if rows is simulation.roster else world._cameras).in_order,
+        world._sensed,
+    )
+    for kind, index, detail, x, y, z in _REPORT.iter_unpack(simulation.reports[:count].tobytes()):
+        if kind == kinds.TRANSITION:  # from `decide`, which knows of no body
+            x, y, z = rows.bodies["position"][index].tolist()
         event = Event(KINDS[kind], watchers[index], time, (x, y, z))
         if kind in _ABOUT_A_TARGET:
             event.target = sensed(detail)

@@ -89,7 +89,11 @@ class Roster:
         return self.minds.rows, self.actions.rows, self.crowd.bodies, self.configs.rows
 
     def navmesh_of(self, profile: Profile) -> NavMesh:
-        return self.level.navmesh
+        if profile.radius is None and profile.height is None:
+            return self.level.navmesh
+        usual = self.level.settings
+        radius = usual.agent_radius if profile.radius is None else profile.radius
+        return self.level.navmesh_for(radius, profile.height or usual.agent_height)
 
     def add(self, profiles: Sequence[Profile], first_id: int, team: int) -> None:
         """Add guards that share a brain, a config and a size."""

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from guard3d.act.shouting import RECENT_SHOUTS, RecentShout
 from guard3d.act.stance import MOST_COLLEAGUES, choose_stances
 from guard3d.arrays import Array, RecordList, Vector
 from guard3d.level.level import Level
@@ -28,6 +29,7 @@ from guard3d.world.roster import Profile, Roster
 from guard3d.world.teams import Teams
 
 CLUE_IDS = 1 << 30  # they begin above this
+CLOSING_PERIOD = 4  # ticks between looks for doors to close
 USUAL_SPEED = 4.0  # metres a second, for whoever threw a noise or left a clue
 
 
@@ -47,6 +49,7 @@ class Simulation:
         self.fixtures = Fixtures(level, self.clues, self.new_clue_id)
         self.senses, self.sounds = Senses(level, tick_rate), Sounds(level, tick_rate)
         self.searches = Searches(level, tick_rate)
+        self.shouts = np.zeros(RECENT_SHOUTS, RecentShout.dtype)
         self.wake_ticks: dict[int, int] = {}  # by id, for guards who are down for a time
         self.down_for_good: set[int] = set()
         self.reports: Array[Report] = np.zeros(0, Report.dtype)
@@ -68,6 +71,7 @@ class Simulation:
         first_id, team = self.new_id(len(profiles)), self.teams.number_of(profiles[0].team)
         self.roster.add(profiles, first_id, team)
         self._count(team, len(profiles))
+        self.roster.level.occluders()  # built now, so that the first tick is no slower than any other
         return first_id
 
     def add_camera(self, profile: CameraProfile, is_on: bool) -> int:
@@ -127,7 +131,7 @@ class Simulation:
         if mind["has_notes"]:
             notes = mind["notes"][mind["notes"]["target"] == target]
             is_suspect = bool((notes["is_suspect"] | (notes["unmasked_as"] == mind["target_team"])).any())
-        kind, is_grave = Lead.ALERT if is_radio else Lead.SHOUT, bool(mind["lead"] == Lead.GRAVE_CLUE)
+        kind, is_grave = Lead.ALERT if is_radio else Lead.SHOUT, int(mind["lead"]) == Lead.GRAVE_CLUE
         stimulus = Stimulus(kind.value, (x, y, z), FULL, target, is_grave, is_suspect)
         carry, friends = rows.profiles[index].config.shout_range, self.teams.friends_of(int(mind["team"]))
         self.sounds.add_shout(Sound(stimulus, origin, 0.0, carry, int(mind["id"]), friends, is_radio, 0))
@@ -152,14 +156,18 @@ class Simulation:
                     colleagues,
                 )
 
-    def work_doors(self) -> None:
-        """Open the doors that guards have come to, and close those that they are done with."""
-        crowd, minds, targets = self.roster.crowd, self.roster.minds.rows, self.targets.rows
+    def open_doors(self) -> None:
+        """Those that guards have come to."""
+        crowd, minds = self.roster.crowd, self.roster.minds.rows
         for index, door in crowd.doors_wanted:
             mind = minds[index]
             is_tidy = mind["closes_doors"] and not mind["alarmed"]
             enemies = int(self.teams.enemies[mind["team"]]) & sum(1 << team for team in self.guard_teams)
             self.fixtures.open_door(door, crowd.time, enemies, int(mind["id"]) if is_tidy else None)
+
+    def close_doors(self) -> None:
+        """Those that guards are done with."""
+        crowd, minds, targets = self.roster.crowd, self.roster.minds.rows, self.targets.rows
 
         def place_if_calm(guard_id: int) -> Any:
             index = int(minds["id"].searchsorted(guard_id))
@@ -200,7 +208,7 @@ class Simulation:
         self.rng = np.random.default_rng(self.seed)
         self.senses, self.sounds = Senses(level, self.tick_rate), Sounds(level, self.tick_rate)
         self.searches = Searches(level, self.tick_rate)
-        self.wake_ticks, self.down_for_good = {}, set()
+        self.wake_ticks, self.down_for_good, self.shouts["fresh_until"] = {}, set(), 0
         for info in list(self.clues.infos.values()):
             self.clues.remove(info.subject)
         self.clues.records.rows["finder"], self.clues.records.rows["is_dealt_with"] = NOBODY, False

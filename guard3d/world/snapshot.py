@@ -8,6 +8,7 @@ from typing import Any
 from guard3d.decide.brain import Brain
 from guard3d.decide.rows import State
 from guard3d.level.level import Level, LevelSnapshot
+from guard3d.navigation.navmesh import NavMesh
 from guard3d.world.handles import SavedHandles
 from guard3d.world.simulation import Simulation
 
@@ -29,10 +30,12 @@ def freeze(simulation: Simulation, level: Level) -> tuple[bytes, list[Any]]:
     """The simulation as bytes, less the level and the other objects that need no copy."""
     profiles = simulation.roster.profiles
     shared: list[Any] = [profiles.copy()]
-    places = {id(level): -2, id(level.navmesh): -1, id(profiles): 0}
+    places = {id(level): -1, id(profiles): 0}
 
     class Freezer(pickle.Pickler):
-        def persistent_id(self, item: Any) -> int | None:
+        def persistent_id(self, item: Any) -> Any:
+            if type(item) is NavMesh:
+                return item.settings.agent_radius, item.settings.agent_height
             if type(item) in _UNCHANGING and id(item) not in places:
                 places[id(item)] = len(shared)
                 shared.append(item)
@@ -44,12 +47,12 @@ def freeze(simulation: Simulation, level: Level) -> tuple[bytes, list[Any]]:
 
 
 def thaw(snapshot: Snapshot, level: Level) -> Simulation:
-    """A fresh copy of the frozen simulation, in this level."""
-    outside = [snapshot.shared[0].copy(), *snapshot.shared[1:], level, level.navmesh]
+    """A fresh copy of the frozen simulation, in a level that has been restored."""
+    outside = [snapshot.shared[0].copy(), *snapshot.shared[1:], level]
 
     class Thawer(pickle.Unpickler):
-        def persistent_load(self, place: int) -> Any:
-            return outside[place]
+        def persistent_load(self, place: Any) -> Any:
+            return level.navmesh_for(*place) if isinstance(place, tuple) else outside[place]
 
     simulation: Simulation = Thawer(io.BytesIO(snapshot.frozen)).load()
     return simulation

@@ -45,7 +45,7 @@ from guard3d.world.hooks import Hooks, Listener
 from guard3d.world.reporting import read_reports, with_handles, with_names
 from guard3d.world.roster import MAX_GUARDS, Profile, Roster
 from guard3d.world.route import Route, as_gaze, as_route, check_near_floor
-from guard3d.world.simulation import Simulation
+from guard3d.world.simulation import CLOSING_PERIOD, Simulation
 from guard3d.world.snapshot import Snapshot, freeze, thaw
 from guard3d.world.target import FASTEST, Target
 from guard3d.world.teams import GUARDS, INTRUDERS
@@ -88,7 +88,7 @@ class World:
         self._act(simulation)
         events, self._events = self._events, []
         self._undelivered += events
-        if events or simulation.roster.tables.has_hooks:
+        if self._hooks.has_listeners or simulation.roster.tables.has_hooks:
             self._hooks.run(events, simulation.roster, self._guards.in_order)
         events, self._undelivered = self._undelivered, []
         return events
@@ -138,14 +138,21 @@ class World:
         roster, cameras, crowd = simulation.roster, simulation.cameras, simulation.roster.crowd
         clock = simulation.tick, simulation.tick_rate
         count, wants_stance = give_orders(
-            *roster.rows, roster.waypoints.rows, simulation.seed % PRIME, *clock, simulation.reports
+            *roster.rows,
+            roster.waypoints.rows,
+            simulation.shouts,
+            simulation.seed % PRIME,
+            *clock,
+            simulation.reports,
         )
         self._report(roster, count)
         if wants_stance:
             simulation.choose_stances()
         crowd.step(simulation.fixtures.door_uses)
-        if crowd.doors_wanted or simulation.fixtures.closers:
-            simulation.work_doors()
+        if crowd.doors_wanted:
+            simulation.open_doors()
+        if simulation.fixtures.closers and simulation.tick % CLOSING_PERIOD == 0:
+            simulation.close_doors()
         for index in crowd.newly_stuck:
             self._tell("stuck", guard := self._guards.in_order[index], guard.position)
         if cameras.profiles:
@@ -545,9 +552,8 @@ class World:
             raise
 
     def _restore(self, snapshot: Snapshot) -> None:
-        simulation = thaw(snapshot, self._level)
-        self._level.restore(snapshot.level)
-        self._simulation = simulation
+        self._level.restore(snapshot.level)  # first, since it may be refused
+        self._simulation = thaw(snapshot, self._level)
         guards, targets, cameras = snapshot.handles
         self._guards.reset(guards, lambda name: Guard(self, name))
         self._targets.reset(targets, lambda name: Target(self, name))

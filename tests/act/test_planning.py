@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.soak import connected_points, plain_building
-from guard3d.body import NO_PATH, WALKING
+from guard3d.body import NO_PATH
 from guard3d.navigation.crowd.crowd import BASE_BUDGET, BUDGET_PER_BODY, Crowd
 from guard3d.navigation.crowd.state import DoorUse
 from tests.act.walks import level_with, wall_with_gaps
@@ -31,10 +31,13 @@ def work_of_step(crowd):
 
 def test_a_rush_of_orders_is_spread_over_ticks(building):
     crowd = crowd_on(building, *connected_points(building, 1000, np.random.default_rng(0)).reshape(2, -1, 3))
-    work, budget = [work_of_step(crowd) for _ in range(60)], BASE_BUDGET + 500 * BUDGET_PER_BODY
+    work, budget, has_had_path = [], BASE_BUDGET + 500 * BUDGET_PER_BODY, np.zeros(500, bool)
+    for _ in range(60):
+        work.append(work_of_step(crowd))
+        has_had_path |= crowd.agents["has_path"]
     assert sum(work) > 5 * budget
     assert max(work) < 1.5 * budget
-    assert all(len(crowd.path(index)) for index in range(500) if crowd.bodies["progress"][index] == WALKING)
+    assert has_had_path.all()
 
 
 def test_bodies_that_ask_every_tick_do_not_starve_the_last(building):

@@ -18,3 +18,8 @@ def test_a_throng_keeps_moving_in_a_building(build):
 def test_a_throng_keeps_moving_on_a_real_level(name):
     outcome = soak.soak(soak.outside_level(name), seconds=60)
     assert outcome.passes, outcome
+
+
+def test_a_throng_of_three_sizes_keeps_moving():
+    outcome = soak.soak(soak.plain_building(40), seconds=60, is_mixed=True)
+    assert outcome.passes, outcome

@@ -60,9 +60,10 @@ def test_belief_climbs_a_ladder():
 def test_belief_is_wiped_where_a_guard_looks_but_not_behind_low_cover():
     world = lose_target(level_with(box((5, 6), (0, 1.3), (-2, 2))), **BLIND | {"field_of_view": 90})
     world.run(4)
-    (guard,), (points, _) = world.guards, world.belief()
-    assert not any(guard.look(point, crouching=True) for point in points)
-    assert any(guard.look(point) for point in points)
+    (guard,) = world.guards
+    # A round of thinking may take a few ticks.
+    run_until(world, lambda: not any(guard.look(point, crouching=True) for point in world.belief()[0]), 0.4)
+    assert any(guard.look(point) for point in world.belief()[0])
 
 
 def test_belief_survives_a_rebake():

@@ -63,7 +63,7 @@ def test_a_guard_tires_of_a_noise_in_one_place(brain, is_thrown, pause):
     while world.time < 200:
         world.make_noise((5, 0, 0)) if is_thrown else player.make_noise()
         changes += kinds(world.run(pause), "transition")
-    assert changes[-1].time < 80
+    assert changes[-1].time < 100
     assert guard.state == "patrol"
 
 

@@ -25,12 +25,13 @@ def avoid_neighbours(members: Ints, bodies: Array[Body], agents: Array[Agent], p
     for index in members:
         agent = agents[index]
         if agent.is_settled:
+            agent.is_cruising = False
             go_back_if_clear(agents, index, params)
         else:
             agent.priority = max(agent.priority, agent.own_priority)
             if agent.rest_until > params.time and (agent.stop_distance > 0 or not agent.is_impatient):
-                agent.desired = 0j
-            if agent.neighbour_count > 0 and agent.desired != 0:
+                agent.desired, agent.is_cruising = 0j, False
+            if agent.is_steering and agent.neighbour_count > 0 and agent.desired != 0:
                 _avoid(bodies[index], agent, agents, params)
 
 
@@ -46,6 +47,7 @@ def _avoid(body: Body, agent: Agent, agents: Array[Agent], params: CrowdParams) 
         elif not (is_arriving or agent.is_impatient or other.is_impatient):
             swerve += _swerve(agent, other, mean_radius(agent, other))
     if meets_standing:
+        agent.is_cruising = False
         avoid_standing(body, agent, agents, params)
     if swerve != 0:
         speed = length(agent.desired)

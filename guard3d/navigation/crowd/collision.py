@@ -34,14 +34,22 @@ def resolve_collisions(
 ) -> complex:
     """The velocity less whatever would run into a neighbour or stand in the way of a higher priority."""
     pressing, priority, unhindered, is_close = agent.desired, agent.own_priority, velocity, False
+    agent.is_alone = True
     for place in range(agent.neighbour_count - 1, -1, -1):  # the nearest has the last word
         other = agents[agent.neighbours[place]]
         offset = other.position - agent.position
         squared = dot(offset, offset)
         radius = mean_radius(agent, other)
         reach = 2 * radius + 2 * speed * _CLOSING_TIME
+        agent.is_alone &= squared > reach * reach
         is_close |= squared < (_CORE * radius + 1.5 * speed * params.dt) ** 2
-        if not 0 < squared < reach * reach or may_pass_through(agent, other):
+        # Most that are near are not closing fast enough to matter, and this tells so with no square root.
+        receding = min(max(dot(other.velocity, offset), 0.0), dot(other.pressing, offset))
+        room = min(
+            4 * radius * radius + 2 * _CLOSING_TIME * max(dot(velocity, offset) - receding, 0.0),
+            reach * reach,
+        )
+        if not 0 < squared < room or may_pass_through(agent, other):
             continue
         distance = math.sqrt(squared)
         toward = scaled(offset, 1 / distance)

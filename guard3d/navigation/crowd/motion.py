@@ -46,11 +46,12 @@ def move_bodies(
         agent.door, agent.hit_wall = NONE, False
         if agent.is_on_link:
             travel_link(body, agent, params.dt)
+            agent.plain_radius = 0.0
             continue
         velocity = agent.free_velocity = _accelerated(body, agent, params.dt)
         if agent.is_overlapping:
             velocity, agent.has_strayed = velocity + agent.separation, True
-        else:
+        elif agent.is_steering or not agent.is_alone:
             velocity = resolve_collisions(agents, agent, velocity, body.speed, params)
         if body.has_obstacle:
             velocity = bump_obstacle(body, agent, velocity, was_wedged, params.dt)
@@ -59,7 +60,7 @@ def move_bodies(
         velocity = limited(velocity, body.speed)
         agent.velocity = 0j
         store(body.velocity, (0.0, 0.0, 0.0))
-        if len(doors) and waits_in_doorway(agent, surface, doors, params.time):
+        if agent.plain_radius == 0 and len(doors) and waits_in_doorway(agent, surface, doors, params.time):
             continue
         if velocity != 0 and (agent.desired != 0 or dot(velocity, velocity) > _CREEP**2):
             _step(body, agents, agent, corridors[index], surface, doors, velocity * params.dt, params)
@@ -100,12 +101,11 @@ def _step(
     params: CrowdParams,
 ) -> None:
     polygon, point, wall = agent.polygon, agent.position + stride, NONE
-    position = point.real, math.inf, point.imag
-    if _is_inside(surface, polygon, point):  # as nearly every step is
-        position = point.real, height_at(surface, polygon, point.real, point.imag), point.imag
+    is_plain = dot(point - agent.plain_centre, point - agent.plain_centre) < agent.plain_radius**2
+    position = point.real, agent.height if is_plain else _floor_at(agent, surface, point), point.imag
     if abs(position[1] - agent.height) > params.max_climb + _CLIMB_TOLERANCE:
-        # Slipping round a corner can make a full stride a hair too long, and narrow steps can make it too
-        # high.
+        # Slipping round a corner can make a full stride a hair too long, and narrow steps too high.
+        agent.plain_radius = 0.0
         for share in (1.0, 0.5, 0.25):
             dx, dz = stride.real * share, stride.imag * share
             polygon, position, wall = slide(surface, agent.polygon, load(body.position), dx, dz)
@@ -136,8 +136,18 @@ def _step(
 
 
 @inlined_helper
-def _is_inside(surface: Surface, polygon: int, point: complex) -> bool:
-    first, least = surface.polygons[polygon].first_edge, math.inf
-    for edge in range(first, first + surface.polygons[polygon].edge_count):
-        least = min(least, side_of(surface.edges[edge], point.real, point.imag))
-    return least >= 0
+def _floor_at(agent: Agent, surface: Surface, point: complex) -> float:
+    """The floor's height at a point of its polygon, or inf at any other. It notes any plain floor there."""
+    polygon, depth = surface.polygons[agent.polygon], math.inf
+    for number in range(polygon.first_edge, polygon.first_edge + polygon.edge_count):
+        edge = surface.edges[number]
+        span = abs(edge.end_x - edge.start_x) + abs(edge.end_z - edge.start_z)  # no less than its length
+        depth = min(depth, side_of(edge, point.real, point.imag) / span)
+    if depth < 0:
+        return math.inf
+    height = height_at(surface, agent.polygon, point.real, point.imag)
+    is_plain = (
+        polygon.patch_columns == 0 and height == agent.height and surface.areas[polygon.area].door == NONE
+    )
+    agent.plain_centre, agent.plain_radius = point, depth if is_plain else 0.0
+    return height

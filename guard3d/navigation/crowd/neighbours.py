@@ -1,4 +1,4 @@
-"""Each agent's nearest neighbours on its own floor, from a spatial hash that is rebuilt every step."""
+"""Each agent's nearest neighbours on its own floor, from a spatial hash."""
 
 import math
 
@@ -8,7 +8,8 @@ from guard3d.navigation.crowd.state import MAX_NEIGHBOURS, Agent, CrowdParams, G
 from guard3d.navigation.crowd.vector2 import dot
 from guard3d.navigation.polygons import NONE
 
-_REFRESH_TIME = 0.1  # seconds; a list names who to watch, and their positions are read afresh every step
+_REFRESH_TIME = 0.15  # seconds; a list names who to watch, and their positions are read afresh every step
+_SORT_TIME = 0.05  # seconds between sortings into the hash
 _CELL = 4  # radii
 _MAX_RANGE = 8  # radii
 _MIN_CELLS = 256
@@ -28,11 +29,12 @@ def find_neighbours(
     params: CrowdParams,
 ) -> None:
     """Refresh the lists of a share of the agents, or of all when some have come or gone."""
-    if params.largest_radius == 0:
+    between = 1 if params.has_new_bodies else max(int(_SORT_TIME / params.dt + 0.5), 1)
+    if params.largest_radius == 0 or params.step % between:
         return
     _sort_into_cells(agents, cells, occupants, params.largest_radius)
-    period = 1 if params.has_new_bodies else max(int(_REFRESH_TIME / params.dt + 0.5), 1)
-    for index in range(params.step % period, len(agents), period):
+    period = 1 if params.has_new_bodies else max(int(_REFRESH_TIME / (between * params.dt) + 0.5), 1)
+    for index in range(params.step // between % period, len(agents), period):
         _gather(agents, index, cells, occupants, nearest, params)
     params.has_new_bodies = False
 

@@ -25,13 +25,17 @@ def update_progress(
     count = 0
     for index in members:
         body, agent = bodies[index], agents[index]
+        agent.unwatched += params.dt
+        if not agent.is_steering and agent.door == NONE and not agent.is_settled:
+            continue
+        dt, agent.unwatched = agent.unwatched, 0.0
         if agent.is_settled or agent.is_fixed:
             agent.anchor, agent.stalled, agent.is_stuck = agent.position, 0.0, False
-            agent.delay = max(agent.delay - _DELAY_DECAY * params.dt, 0.0)
+            agent.delay = max(agent.delay - _DELAY_DECAY * dt, 0.0)
         elif agent.has_path:
-            _count_delay(body, agent, params.dt)
+            _count_delay(body, agent, dt)
             _pause_if_wedged(agent, params.time)
-            _watch_for_stall(body, agent, params)
+            _watch_for_stall(body, agent, params.time, dt)
         agent.is_impatient = agent.delay > PATIENCE or agent.is_stuck
         body.stuck, body.on_link = agent.is_stuck, agent.is_on_link and not agent.is_stepping_out
         body.heading = agent.heading if agent.has_path and not agent.is_settled else 0j
@@ -64,7 +68,7 @@ def _pause_if_wedged(agent: Agent, time: float) -> None:
 
 
 @inlined_helper
-def _watch_for_stall(body: Body, agent: Agent, params: CrowdParams) -> None:
+def _watch_for_stall(body: Body, agent: Agent, time: float, dt: float) -> None:
     """A stuck agent says so once, squeezes past even one that cannot move, and plans again now and then."""
     # A slow agent is judged by a quarter of what it could have walked.
     headway = min(_HEADWAY, body.speed * STUCK_TIME / 4, body.acceleration * STUCK_TIME**2 / 8)
@@ -72,8 +76,8 @@ def _watch_for_stall(body: Body, agent: Agent, params: CrowdParams) -> None:
         agent.anchor, agent.stalled = agent.position, 0.0
         agent.is_stuck &= agent.is_overlapping
         return
-    if agent.rest_until <= params.time:  # to wait its turn is not to be stuck
-        agent.stalled += params.dt
+    if agent.rest_until <= time:  # to wait its turn is not to be stuck
+        agent.stalled += dt
     if agent.stalled > STUCK_TIME / 2 and _is_beside_goal(body, agent):
         agent.is_settled, agent.is_crowded_out = True, True
     elif agent.stalled > STUCK_TIME:

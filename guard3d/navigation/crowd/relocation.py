@@ -18,7 +18,7 @@ def relocate_agents(
 ) -> None:
     """Give each agent its polygon again. One under a crate or in a locked door starts to step out."""
     surface, polygons = navmesh.surface, unchanged(navmesh.surface, agents["polygon"][members], stamp)
-    agents["polygon"][members] = polygons
+    agents["polygon"][members], agents["plain_radius"][members] = polygons, 0
     is_lost = (polygons == NONE) | agents["is_stepping_out"][members]
     is_lost[~is_lost] = surface.areas["state"][surface.polygons["area"][polygons[~is_lost]]] == LOCKED
     lost = members[is_lost]

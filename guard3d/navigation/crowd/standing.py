@@ -32,8 +32,8 @@ def avoid_standing(body: Body, agent: Agent, agents: Array[Agent], params: Crowd
     """Turn, always the same way, until no standing agent is ahead. Where that fails, ask them to move."""
     _reconsider_side(agent, params.time)
     direction, is_searching = agent.heading, False
-    # A single spot has no room to look for. On a ring, a lap would find any.
-    lap = 2 * math.pi * (agent.stop_distance + 3 * agent.radius) if agent.stop_distance else 0.0
+    # On a ring, a lap would find any room. At a single spot, a few steps make a huddle and not a queue.
+    lap = 2 * math.pi * (agent.stop_distance + 3 * agent.radius) if agent.stop_distance else 4 * agent.radius
     for _ in range(3):  # turning from one can bring another into the way
         before = direction
         for place in range(agent.neighbour_count):
@@ -43,7 +43,7 @@ def avoid_standing(body: Body, agent: Agent, agents: Array[Agent], params: Crowd
             if not (other.is_standing and _is_in_way(direction, offset, look_ahead, radius)):
                 continue
             is_taken = has_taken_goal(other, agent)
-            if is_taken and (other.is_crowded_out or agent.searched >= lap):
+            if is_taken and ((other.is_crowded_out and agent.stop_distance > 0) or agent.searched >= lap):
                 is_slow = dot(agent.velocity, agent.heading) < _CRAWL * body.speed
                 if is_slow and _touches_ahead(agent, other):
                     agent.is_settled, agent.is_crowded_out, agent.desired = True, True, 0j

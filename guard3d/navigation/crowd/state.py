@@ -29,9 +29,13 @@ class Agent(Record):
     is_impatient: bool  # held up for so long that it squeezes past
     is_crowded_out: bool  # it settled short of its goal, because others had the room
     is_stuck: bool
+    is_close: bool  # a neighbour is all but overlapping it
+    is_overlapping: bool  # it overlaps one
     priority: int  # the higher has the right of way
     heading: complex  # the unit direction of its path
     # Following the path.
+    is_cruising: bool  # nothing near calls for steering in every step
+    is_steering: bool  # in this step
     desired: complex  # the velocity that it is trying for
     free_velocity: complex  # the velocity that its acceleration has got to, before anything blocks it
     corner: complex  # where the path next bends or stops
@@ -53,14 +57,16 @@ class Agent(Record):
     is_on_link: bool  # it is off the mesh, and `polygon` is where it will land
     is_stepping_out: bool  # its link is the way out from under a crate
     has_strayed: bool  # it has been turned aside since it found its corner
-    is_close: bool  # a neighbour is all but overlapping it
-    is_overlapping: bool  # it overlaps one
     hit_wall: bool  # it met a wall in the last step
     became_stuck: bool
     goal: Float3  # the one that the path is for; with no orders, the spot that it stands on
     end: Float3  # where the path ends
     stop_distance: float
+    # A circle of level floor within its polygon, and in no doorway. Steps inside it need not read the mesh.
+    plain_centre: complex
+    plain_radius: float  # 0 if it knows of none
     # Getting past others.
+    is_alone: bool  # no neighbour was near enough to matter when it last looked
     neighbours: Annotated[Array[Int32], MAX_NEIGHBOURS]  # nearest first
     overlap_times: Annotated[Array[Float32], MAX_NEIGHBOURS]  # how long it has overlapped each
     separation: complex  # the velocity that would part it from them
@@ -76,6 +82,7 @@ class Agent(Record):
     searched: float  # metres walked looking for room at its goal
     delay: float  # seconds lost lately
     anchor: complex  # where it last made headway
+    unwatched: float  # seconds since its progress was last looked at
     stalled: float  # seconds since then
     # Off the mesh.
     waited: float  # seconds, for its turn at a link

@@ -21,7 +21,8 @@ _NEAR_ENOUGH = 0.03  # metres from a goal
 _ON_THE_SPOT = 1e-6
 _BRAKING = 0.8  # of the acceleration; the rest makes up for whole steps
 _INNER_RING = 0.75  # of the stop distance; braking for its rim would never catch a goal that moves
-_STRAY_STEPS = 8  # how often an agent that is being turned aside looks for its corner again
+_CRUISE_TIME = 0.05  # seconds for which an agent on a clear stretch keeps its desired velocity
+_STRAY_STEPS = 12  # how often an agent that is being turned aside looks for its corner again
 _MAX_SHORTCUTS = 4
 _ROWS_IN_HAND = 32  # with fewer left of a path that was cut short, it asks for the next part
 
@@ -37,9 +38,14 @@ def follow_paths(
     uses: Array[LinkUse],
     params: CrowdParams,
 ) -> None:
+    period = min(max(int(_CRUISE_TIME / params.dt + 0.5), 1), 4)
     for index in members:
         body, agent, corridor = bodies[index], agents[index], corridors[index]
-        agent.desired = 0j
+        is_cruising = agent.is_cruising & agent.has_path & (not agent.needs_corner)
+        agent.is_steering = (not is_cruising) | ((params.step + index) % period == 0)
+        if not agent.is_steering:
+            continue
+        agent.desired, agent.is_cruising = 0j, False
         agent.is_fixed = body.speed == 0 or agent.is_on_link
         if agent.has_path and not agent.is_on_link:
             if agent.needs_corner or (agent.has_strayed and (params.step + index) % _STRAY_STEPS == 0):
@@ -51,6 +57,8 @@ def follow_paths(
                 room = _steer_to_stop(body, agent, corridor, links, uses, params)
             speed = body.speed * _readiness(body, agent)
             most = 2 * _BRAKING * body.acceleration * room + body.goal_speed**2 if room > 0 else 0.0
+            is_far = min(agent.to_corner, room) > 3 * CORNER_GAP + speed * _CRUISE_TIME
+            agent.is_cruising = is_far & (speed == body.speed > 0) & (most > 1.5 * speed * speed)
             if most < speed * speed:
                 speed = math.sqrt(most)
             agent.desired = agent.heading * min(speed, room / params.dt)
@@ -73,7 +81,7 @@ def _find_corner(
     body: Body, agent: Agent, corridor: Array[Step], surface: Surface, links: Array[LinkRecord]
 ) -> None:
     first, position = agent.row, load(body.position)
-    stop, way_out = load(agent.end), corridor[agent.stop_row].exit
+    stop, way_out = load(agent.end), _way_out(agent, corridor)
     if way_out != NONE:
         stop = load(links[link_of(way_out)].start)
     if agent.is_truncated and agent.row_count - agent.row < _ROWS_IN_HAND:
@@ -96,6 +104,12 @@ def _find_corner(
         agent.row_count += growth
         agent.stop_row += growth
         agent.needs_corner = True
+
+
+@inlined_helper
+def _way_out(agent: Agent, corridor: Array[Step]) -> int:
+    """The link at which it next stops, or NONE."""
+    return int(corridor[agent.stop_row].exit) if agent.stop_row < agent.row_count - 1 else NONE
 
 
 @inlined_helper
@@ -123,7 +137,7 @@ def _steer_to_stop(
     """Set the heading for a link or the path's end in plain view, and return the distance to brake in."""
     if agent.to_corner > _ON_THE_SPOT:
         agent.heading = (agent.corner - agent.position) * (1 / agent.to_corner)
-    way_out = corridor[agent.stop_row].exit
+    way_out = _way_out(agent, corridor)
     if way_out != NONE:
         return reach_link(body, agent, corridor, links[link_of(way_out)], uses, params)
     if agent.is_truncated:

@@ -5,7 +5,7 @@ import math
 from guard3d.arrays import Array, Ints
 from guard3d.body import Body
 from guard3d.geometry.angles import cos_sin
-from guard3d.geometry.vectors import load, store
+from guard3d.geometry.vectors import ZERO, load, store
 from guard3d.kernels import helper, inlined_helper
 from guard3d.navigation.crowd.state import Agent
 from guard3d.navigation.crowd.vector2 import cross, dot, length, scaled
@@ -30,10 +30,12 @@ def turn_bodies(members: Ints, bodies: Array[Body], agents: Array[Agent], dt: fl
             aim = agent.heading * (_STEADINESS * body.speed)
             if dot(agent.velocity, aim) > 0:
                 aim += agent.velocity
+        looks_ahead = (load(body.watch) == ZERO) & (load(body.gaze) == load(body.facing))
         if dot(aim, aim) > 0:
             facing = _turned(facing, aim, turn)
             store(body.facing, (facing.real, 0.0, facing.imag))
-        if body.head_turn.real == 1 and body.gaze[1] == 0 and body.watch[1] == 0 and body.rest_pitch == 0:
+        is_stiff = (body.head_turn.real == 1) & (body.gaze[1] == 0) & (body.watch[1] == 0)
+        if (looks_ahead | is_stiff) & (body.rest_pitch == 0):
             store(body.gaze, load(body.facing))  # as it nearly always is
         else:
             _turn_eyes(body, facing, turn)
@@ -55,6 +57,8 @@ def _turn_eyes(body: Body, facing: complex, turn: complex) -> None:
 @inlined_helper
 def _turned(direction: complex, aim: complex, most: complex) -> complex:
     """A unit direction, turned toward `aim` by no more than the rotation `most`."""
-    if dot(direction, aim) < most.real * length(aim):
-        aim = direction * complex(most.real, math.copysign(most.imag, cross(direction, aim)))
-    return scaled(aim, 1 / length(aim))
+    aim = scaled(aim, 1 / length(aim))
+    if dot(direction, aim) >= most.real:
+        return aim
+    aim = direction * complex(most.real, math.copysign(most.imag, cross(direction, aim)))
+    return scaled(aim, 1.5 - 0.5 * dot(aim, aim))  # a Newton step keeps it of unit length
