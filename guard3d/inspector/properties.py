@@ -177,8 +177,7 @@ class Row:
         key, value = self._key, self._value
         groups = {"words": [value], "friends": value}.get(key.kind, [[value or ""]])
         shown = "mixed" if self._is_mixed else plain("; ".join(map(", ".join, groups)))
-        # A game's entity goes by its guard's name.
-        imgui.begin_disabled(key.name == "name" and not self._editor.changes.may_rename(self._item))
+        imgui.begin_disabled(key.name == "name" and not self._item.can_be_renamed)
         typed = widgets.typed_box(self._label, shown, _room(), hint="#rrggbb" * (key.kind == "colour"))
         imgui.end_disabled()
         if typed is None:

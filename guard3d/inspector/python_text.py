@@ -51,7 +51,9 @@ class _Source:
         self.imports: set[str] = set()
 
     def call(self, kind: str, values: Values, usual: Values) -> str:
-        return f"guards.add_{kind}({', '.join(self.arguments(values, usual))})"
+        # `add_camera` takes its position only as the first argument.
+        arguments = sorted(self.arguments(values, usual), key=lambda each: not each.startswith("position="))
+        return f"guards.add_{kind}({', '.join(arguments).removeprefix('position=')})"
 
     def arguments(self, values: Values, usual: Values) -> list[str]:
         given = {name: value for name, value in values.items() if value != usual.get(name, REQUIRED)}

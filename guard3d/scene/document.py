@@ -83,9 +83,8 @@ class SceneDocument:
                 if not self._changes:
                     return f"{self.name} has all your edits already"
             written = self._write()
-            saved = self.scene.with_text(
-                _as_read(written.text), path, self.scene.geometry
-            )  # refuses what would not open
+            # It refuses what would not open.
+            saved = self.scene.with_text(_as_read(written.text), path, self.scene.geometry)
             copy = write_file(path, written.text.encode())
         if copy == path:
             return self._adopt(saved, written, f"Saved {self.name}")
@@ -119,7 +118,7 @@ class SceneDocument:
         self.error = self._pending = None
         self._changes.mark_saved(but=written.left_out)
         if written.left_out:
-            names = ", ".join(str(change.item.key) for change in written.left_out[:3])
+            names = ", ".join((change.before or {})["name"] for change in written.left_out[:3])
             more = " and others" * (len(written.left_out) > 3)
             return f"{message}, without the changes to {names}{more}: the game adds them, not the scene"
         return message
@@ -157,9 +156,11 @@ class SceneDocument:
         return trial._items, merge(mine, Version(scene.spec, trial._items, changes))
 
     def _reload(self, scene: Scene, items: SceneItems, unsaved: Step) -> None:
+        left_out = self._items.without_tables(self._changes)
         self._run(scene, items, f"{self.name} has changed: start again to load it")
         self.scene, self._items, self._pending = scene, items, None
         self._model_stamps = _stamps(scene.watched_files)
+        self._changes.mark_saved(but=left_out)
         if unsaved.values:
             self._changes.make(unsaved)
 

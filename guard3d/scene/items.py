@@ -19,7 +19,7 @@ from guard3d.scene.spec import (
 )
 from guard3d.scene.values import Check, Table
 from guard3d.settings import REQUIRED, Setting
-from guard3d.world.changes import WATCHERS, Assignments, Changes, Item
+from guard3d.world.changes import WATCHERS, Assignments, Change, Changes, Item
 from guard3d.world.items import Key, Values
 from guard3d.world.teams import GUARDS
 
@@ -159,6 +159,11 @@ class SceneItems(NamedTuple):
     def all(self, noun: str) -> list[Item]:
         """With the crowds' members, for guards."""
         return self.tables[noun] + [item for crowd in self.crowds for item in crowd if noun == "guard"]
+
+    def without_tables(self, changes: Changes) -> list[Change]:
+        """The changes to guards and cameras that a game's own code added, which no scene can hold."""
+        known = {item for noun in WATCHERS for item in self.all(noun)}
+        return [c for c in changes if c.before and c.item.kind in WATCHERS and c.item not in known]
 
     def give_to(self, changes: Changes, spec: SceneSpec) -> None:
         """For a world that was built from the scene. A game may have added and removed things since."""

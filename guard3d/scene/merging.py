@@ -45,7 +45,8 @@ class Merge:
 
 def merge(mine: Version, theirs: Version) -> Merge:
     """The changes that redo mine in their scene. They are tried out on its world, which this uses up."""
-    changes, result, labels = list(mine.changes), Merge(), {}
+    left_out, result, labels = {each.item for each in mine.items.without_tables(mine.changes)}, Merge(), {}
+    changes = [change for change in mine.changes if change.item not in left_out]
     pairs: dict[Item, tuple[Item, bool]] = {}
     for noun in {change.item.kind for change in changes}:
         pairs |= _counterparts(noun, mine, theirs)

@@ -28,6 +28,12 @@ class Item:
 
     kind: str
     key: Key | None = None  # what the world knows it by, if the world holds it
+    is_the_games: bool = False  # it was found in the world, and came from no scene or step
+
+    @property
+    def can_be_renamed(self) -> bool:
+        """A game's code and its entities know its own guards and cameras by name."""
+        return not (self.is_the_games and self.kind in WATCHERS)
 
 
 Assignments = dict[Item, Values | None]
@@ -92,7 +98,7 @@ class Changes:
     def item(self, kind: str, key: Key) -> Item:
         """The one that the world knows by this key."""
         if (kind, key) not in self._by_key:
-            self._by_key[kind, key] = Item(kind, key)
+            self._by_key[kind, key] = Item(kind, key, is_the_games=True)
         return self._by_key[kind, key]
 
     def items(self, kind: str) -> list[Item]:
@@ -128,11 +134,6 @@ class Changes:
         taken = {(self.values(item, ["name"]) or {}).get("name") for item in self.items(kind)}
         taken |= {before.get("name") for _, before, _ in self._changes.values() if before}
         return next(name for number in count(1) if (name := f"{stem} {number}") not in taken)
-
-    def may_rename(self, item: Item) -> bool:
-        """A game's own code knows its guards and cameras by name. A scene's it has from the scene."""
-        is_added = item in self._changes and self._changes[item].before is None
-        return item.kind not in WATCHERS or self.rebuild is not None or is_added
 
     # Changing
 

@@ -71,6 +71,24 @@ def test_tuned_values_are_copied_as_arguments_that_make_the_same_guard(game):
     assert (twin.route, twin.field_of_view) == (guard.route, 133)
 
 
+def test_cameras_and_parts_are_copied_as_calls_that_make_the_same(game):
+    guards = game.guards(from_above(game))
+    guards.add_lamp(game.at(1, 3, 2), name="old")
+    editor = guards.show_inspector().editor
+    editor.change(editor.items("lamp")[0], {"radius": 3.0})
+    editor.add("camera", {"position": (1, 3, 2), "facing": (0, -1, 1), "pan": 40.0})
+    editor.add("zone", {"low": (1, 0, 2), "high": (3, 3, 7), "yaw": 20.0, "allowed": ("staff",)})
+    editor.add("link", {"start": (1, 0, 2), "end": (5, 0, -3), "kind": "jump"})
+    kinds, source = ("lamp", "camera", "zone", "link"), as_python(editor)
+    made = [editor.values(*editor.items(kind)) for kind in kinds]
+    for _ in range(4):
+        editor.undo()
+    guards.lamps[0].remove()
+    exec(source, {"guards": guards})
+    assert [editor.values(*editor.items(kind)) for kind in kinds] == made
+    assert source.startswith("# In place of guards.add_lamp(")
+
+
 def test_a_guard_deleted_in_the_inspector_comes_back_with_its_node_on_undo(game):
     guards = game.guards(from_above(game))
     guard = guards.add(game.person(0, 0), game.route((1, 0, 5), (9, 0, 5)))

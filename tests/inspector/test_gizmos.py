@@ -195,6 +195,6 @@ def test_with_why_open_only_guards_and_cameras_take_clicks(view):
 def test_a_game_of_one_s_own_is_offered_only_what_needs_no_model_and_keeps_its_names():
     view = View(editor := Editor(own_world()))
     assert sorted(editable_kinds(editor)) == ["area", "camera", "guard", "lamp", "link", "zone"]
-    assert not editor.changes.may_rename(editor.item)
+    assert not editor.item.can_be_renamed
     view.place("guard", (0, 0, 8))
-    assert editor.changes.may_rename(editor.item)
+    assert editor.item.can_be_renamed

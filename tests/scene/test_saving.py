@@ -238,6 +238,15 @@ def test_what_a_game_s_own_code_does_to_an_edited_guard_is_not_saved(opened):
     assert session.text == SCENE.replace("110.0", "72.5")
 
 
+def test_a_change_to_a_guard_that_the_game_added_is_named_as_left_out_and_clashes_with_nothing(opened):
+    session = opened()
+    session.world.add_guard([(1, 0, 1)], name="mine")
+    session.changes.apply(tune("run_speed", 7, "mine", "south"))
+    assert "without the changes to mine" in session.document.save()
+    session.edit_outside("110.0", "45")
+    assert session.document.poll() and [change.values for change in session.changes] == [{"run_speed": 7}]
+
+
 @not_on_windows
 def test_saving_keeps_permissions_and_links(opened, tmp_path):
     real = opened().path
