@@ -2,6 +2,7 @@
 
 import math
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 from panda3d.core import NodePath, SamplerState, Texture
@@ -10,13 +11,17 @@ from guard3d.arrays import Floats, Points
 from guard3d.draw.cone_shapes import Vertex
 from guard3d.draw.geoms import Shape, paint_plainly
 from guard3d.draw.palette import state_colour
-from guard3d.draw.seen_floor import SeenFloor
+from guard3d.draw.seen_floor import Gates, SeenFloor
 from guard3d.draw.wall_tops import are_wall_tops
 from guard3d.frame.frame import Frame
+from guard3d.frame.table import Rows
+
+# Steps of about 0.1 µs, for all cones and for each. In a dense model, those past it try only the head.
+EFFORT, LEAST_EFFORT = 60_000, 4_000
 
 
 class Cones:
-    """The guards' cones, coloured by state, and striped where crouching hides a player.
+    """The guards' and cameras' cones, coloured by state, and striped where crouching hides a player.
 
     They are plain geometry under `root` (see `core_root`), so they need nothing of the level's shaders.
     """
@@ -25,6 +30,8 @@ class Cones:
         self.paints_wall_tops = True  # turn it off first, for a player who can only walk and is never there
         self._floor: SeenFloor | None = None
         self._painted: dict[tuple, bytes] = {}
+        self._gates: dict[tuple[int, float], tuple[object, Gates]] = {}
+        self._version = -1  # of the level, when those were painted
         self._shape = Shape(root, "cones", Vertex.dtype)
         self.node = self._shape.node
         self.node.set_depth_offset(1)
@@ -32,27 +39,53 @@ class Cones:
         paint_plainly(self.node)
 
     def update(self, frame: Frame, near: Floats, most: int) -> None:
-        """Paint the cones of up to `most` guards: those nearest a point."""
+        """Paint the cones of up to `most` guards, and as many cameras: those nearest a point."""
         if not (most or self._painted):
             return
         if self._floor is None or self._floor.level is not frame.level:
-            self._floor = SeenFloor(
-                frame.level, None if self.paints_wall_tops else partial(are_wall_tops, frame)
-            )
+            self._floor = SeenFloor(frame.level, partial(are_wall_tops, frame), self.paints_wall_tops)
             self.node.set_pos(*self._floor.origin)
             self.node.set_texture(_texture(), 1)
             self._painted = {}
-        earlier = {} if self._floor.triangle_index.refresh() else self._painted
-        self._painted, guards = {}, frame.guards
-        for guard in map(guards.__getitem__, nearest(guards.column("position"), near, most)):
-            position, facing, state, config = guard.position, guard.facing, guard.state, guard.config
-            gates = config.sight_range, config.field_of_view, config.eye_height
-            if (key := (position.tobytes(), facing.tobytes(), gates, state)) not in earlier:
-                vertices = self._floor.triangles(position, facing, *gates)
+        self._floor.triangle_index.refresh()
+        earlier = self._painted if self._version == frame.level.version else {}
+        self._painted, self._version = {}, frame.level.version
+        watchers = [
+            each for rows in (frame.guards, frame.cameras) for each in _nearest_awake(rows, near, most)
+        ]
+        effort = max(EFFORT // max(len(watchers), 1), LEAST_EFFORT)
+        for watcher, feet, gaze, state, eye_level, height in watchers:
+            gates = self._gates_of(watcher, eye_level)
+            if eye_level > height:  # a roof may hold its eye down
+                gates = gates._replace(eye_height=float(watcher.look(feet).eye[1] - feet[1]))
+            if (key := (feet, gaze, gates, state)) not in earlier:
+                vertices = self._floor.triangles(feet, gaze, gates, effort)
                 vertices["color"] = (*state_colour(state), 1)
                 earlier[key] = vertices.tobytes()
             self._painted[key] = earlier[key]
         self._shape.set_vertices(np.frombuffer(b"".join(self._painted.values()), Vertex.dtype))
+
+    def _gates_of(self, watcher: Any, eye_level: float) -> Gates:
+        config = watcher.config
+        if (key := (id(config), eye_level)) not in self._gates:
+            self._gates = self._gates if len(self._gates) < 1000 else {}
+            self._gates[key] = config, Gates.of(watcher.config_record)  # kept, so that no other takes its id
+        return self._gates[key][1]
+
+
+def _nearest_awake(watchers: Rows[Any], near: Floats, most: int) -> list[tuple[Any, ...]]:
+    """Each with its position, gaze, state, eye level and height: a column at a time is quicker."""
+    if not len(watchers):
+        return []
+    rows, column = np.flatnonzero(~watchers.column("is_down")), watchers.column
+    rows = rows[nearest(column("position")[rows], near, most)]
+    vectors = (map(tuple, column(name)[rows].tolist()) for name in ("position", "gaze"))
+    states = map(watchers.labels("state").__getitem__, column("state")[rows].tolist())
+    sizes = (
+        column(name)[rows].tolist() if name in watchers.kind.readings else [0.0] * len(rows)
+        for name in ("eye_level", "height")
+    )
+    return list(zip(map(watchers.__getitem__, rows.tolist()), *vectors, states, *sizes, strict=True))
 
 
 def nearest(positions: Points, point: Floats, most: int) -> list[int]:

@@ -18,7 +18,7 @@ NECK_HEIGHT, CHEST_HEIGHT, LEGS_HEIGHT = 0.85, 0.65, 0.3
 SHOULDER_WIDTH = 0.2  # metres to each side
 MARGIN = 0.01  # metres that a body point keeps from any surface
 # Metres by which feet may have sunk into the floor: with another floor right under them, and without.
-_RUG, _STAIR = 0.1, 0.3
+RUG, _STAIR = 0.1, 0.3
 
 
 class TargetRecord(Record):
@@ -73,7 +73,7 @@ def headroom(walls: Occluders, feet: Vector, height: float) -> tuple[float, floa
     if (
         hit < min(_STAIR, height / 2)
         and normal_of(face)[1] > 0
-        and (hit < _RUG or not _has_footing(walls, feet))
+        and (hit < RUG or not _has_footing(walls, feet))
     ):
         base += MARGIN / 10 + hit
         hit, _ = first_hit(walls, (x, base + MARGIN / 10, z), (x, top + MARGIN, z), HARD)

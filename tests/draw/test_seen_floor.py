@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from benchmarks.levels import SHARED
+from guard3d.config import Config, GuardConfig, config_row
 from guard3d.draw.cone_shapes import HOVER
-from guard3d.draw.seen_floor import SeenFloor
+from guard3d.draw.seen_floor import Gates, SeenFloor
 from guard3d.geometry.mesh import TriangleMesh, join
 from guard3d.geometry.shapes import Box
 from guard3d.level.level import Level
@@ -17,10 +18,10 @@ from tests.support import FLOOR, box, needs_shared
 EAST = np.array([1.0, 0, 0])
 
 
-def painted(level, feet=(0, 0, 0), facing=EAST, sight_range=12, field_of_view=90, eye_height=1.6):
+def painted(level, feet=(0, 0, 0), facing=EAST, **settings):
     """The corners of the painted triangles, on the floor, and which of them are striped."""
-    floor = SeenFloor(level)
-    vertices = floor.triangles(np.array(feet, float), facing, sight_range, field_of_view, eye_height)
+    floor, config = SeenFloor(level), np.array(config_row(GuardConfig(**settings)), Config.dtype)
+    vertices = floor.triangles(np.array(feet, float), facing, Gates.of(config))
     corners = (vertices["vertex"] + floor.origin - (0, HOVER, 0)).reshape(-1, 3, 3)
     return corners, vertices["texcoord"][::3, 0] > 0.5
 
@@ -51,10 +52,10 @@ def points_on(corners, count, rng):
     return np.einsum("ij,ijk->ik", rng.dirichlet((1, 1, 1), count), corners[rows])
 
 
-def assert_agrees_with_the_sensor(level, feet, facing, rng, **gates):
-    sensor, floor = VisionSensor(level, **gates), SeenFloor(level).triangle_index.triangles
+def assert_agrees_with_the_sensor(level, feet, facing, rng, stripes_right=0.997, **gates):
+    sensor, floor = VisionSensor(level, **gates), SeenFloor(level).triangle_index.floors()
     corners, is_striped = painted(level, feet, facing, **gates)
-    points = points_on(floor["corners"][floor["is_floor"]], 6000, rng)
+    points = points_on(floor, 6000, rng)
     points = points[np.linalg.norm(points - feet, axis=1) < gates["sight_range"] + 1][:600]
     is_seen = sensor.can_see(feet, facing, points)
     assert (is_seen != covers(corners, points).any(axis=1)).sum() <= 1 + 0.01 * len(points)
@@ -62,7 +63,9 @@ def assert_agrees_with_the_sensor(level, feet, facing, rng, **gates):
         if areas(part).sum() > 0.05:
             points = points_on(part, 500, rng)
             assert sensor.can_see(feet, facing, points).mean() > 0.997
-            assert (sensor.can_see(feet, facing, points, crouching=True) == is_seen_crouching).mean() > 0.997
+            is_felt = np.linalg.norm(points - feet, axis=1) < GuardConfig().touch_range
+            is_right = sensor.can_see(feet, facing, points, crouching=True) == is_seen_crouching
+            assert (is_right | is_felt).mean() > stripes_right
     return is_seen.sum()
 
 
@@ -71,17 +74,22 @@ def random_facing(rng):
     return np.array([math.sin(angle), 0, math.cos(angle)])
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_paint_agrees_with_the_sensor_among_boxes_ramps_and_decks(seed):
-    rng = np.random.default_rng(seed)
+def cluttered(rng):
     meshes = [box((-12, 12), (-0.2, 0), (-12, 12)).mesh()]
     for _ in range(25):
         low = rng.uniform((-11, 0, -11), (9, 5, 9)) * (1, rng.random() < 0.3, 1)
         block = Box(low, low + rng.uniform(0.02, (5, 3, 5)), rng.uniform(0, 90))
         meshes.append(block.ramp("+x") if rng.random() < 0.3 else block.mesh())
+    return join(meshes)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_paint_agrees_with_the_sensor_among_boxes_ramps_and_decks(seed):
+    rng = np.random.default_rng(seed)
+    level = Level(cluttered(rng))
     feet = rng.uniform((-6, 0, -6), (6, 4, 6)) * (1, seed % 2, 1)
     assert_agrees_with_the_sensor(
-        Level(join(meshes)),
+        level,
         feet,
         random_facing(rng),
         rng,
@@ -89,6 +97,44 @@ def test_paint_agrees_with_the_sensor_among_boxes_ramps_and_decks(seed):
         field_of_view=(20, 90, 179, 180, 181, 270, 360)[seed % 7],
         eye_height=(1.6, 0.5, 2.5)[seed % 3],
     )
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_paint_agrees_with_the_sensor_for_a_pitched_or_shallow_view_and_in_the_dark(seed):
+    rng = np.random.default_rng(seed)
+    level = Level(cluttered(rng))
+    level.ambient_light = 0
+    for position in rng.uniform((-8, 1, -8), (8, 5, 8), (4, 3)):
+        level.add_lamp(position, radius=rng.uniform(4, 9), brightness=rng.uniform(0.2, 2))
+    gaze = random_facing(rng) + np.array([0, rng.uniform(-1.5, 0.1), 0])
+    seen = assert_agrees_with_the_sensor(
+        level,
+        rng.uniform((-4, 2, -4), (4, 7, 4)),
+        gaze / np.linalg.norm(gaze),
+        rng,
+        stripes_right=0.99,  # those along the curved edge of a shallow view are narrow
+        sight_range=13,
+        field_of_view=(40, 100, 250)[seed % 3],
+        vertical_field_of_view=(30, 70, 130, 180)[seed % 4],
+        night_vision=0.25 * (seed < 6),
+    )
+    assert seen
+
+
+def test_a_pole_a_rail_and_a_shutter_hide_nobody_but_a_pillar_does():
+    pole, pillar = box((3, 3.04), (0, 3), (-0.02, 0.02)), box((3, 3.5), (0, 3), (-0.25, 0.25))
+    rail, shutter = box((3, 3.1), (1.55, 1.65), (-9, 9)), box((3, 3.1), (1.4, 4), (-9, 9))
+    shades = [
+        shade_at(painted(Level.from_boxes([FLOOR, each])), (4, 0, 0))[0]
+        for each in (pole, rail, shutter, pillar)
+    ]
+    assert shades == ["plain", "plain", "plain", None]
+
+
+def test_floor_in_a_sealed_duct_is_not_painted():
+    sides = [box(x, (0, 0.75), (-9, 9)) for x in ((4, 4.1), (5, 5.1))]
+    paint = painted(Level.from_boxes([FLOOR, *sides, box((4, 5.1), (0.75, 0.8), (-9, 9))]))
+    assert shade_at(paint, (4.5, 0, 0), (4.5, 0.8, 0)) == [None, "plain"]
 
 
 def test_paint_agrees_with_the_sensor_through_thousands_of_leaves():
@@ -104,10 +150,10 @@ def test_paint_agrees_with_the_sensor_through_thousands_of_leaves():
 )
 def test_paint_agrees_with_the_sensor_on_real_levels(name, scale):
     level, rng = Level.load(SHARED / "data" / "levels" / name, scale), np.random.default_rng(0)
-    floor = SeenFloor(level).triangle_index.triangles
+    floor = SeenFloor(level).triangle_index.floors()
     seen = [
         assert_agrees_with_the_sensor(level, feet, random_facing(rng), rng, sight_range=12, field_of_view=200)
-        for feet in points_on(floor["corners"][floor["is_floor"]], 3, rng)
+        for feet in points_on(floor, 5, rng)
     ]
     assert sum(seen) > 20
 
@@ -115,7 +161,6 @@ def test_paint_agrees_with_the_sensor_on_real_levels(name, scale):
 @pytest.mark.parametrize("shift", [(0, 0, 0), (500, 0, -300), (100_000, 0, 100_000)])
 @pytest.mark.parametrize(("field_of_view", "widest"), [(90, 0), (180, 80), (270, 130), (360, 180)])
 def test_cones_of_180_degrees_and_more_are_drawn_as_they_see(field_of_view, widest, shift):
-    """V8"""
     level = Level.from_boxes([Box(np.add(FLOOR.low, shift), np.add(FLOOR.high, shift))])
     paint = painted(level, shift, field_of_view=field_of_view)
     bearings = np.array([80, -80, 100, -100, 130, -130, 140, -140, 180])
@@ -140,7 +185,6 @@ def test_a_narrow_slit_lets_a_sliver_through():
 
 
 def test_low_cover_is_striped():
-    """V7"""
     paint = painted(Level.from_boxes([FLOOR, box((4, 5), (0, 1.2), (-2, 2))]))
     assert shade_at(paint, (3, 0, 0), (6, 0, 0), (4.5, 1.2, 0)) == ["plain", "striped", "plain"]
 
