@@ -73,7 +73,7 @@ HOVER = 0.015  # metres of air under the paint, so that it does not fight the fl
 PLAIN, STRIPED = 0.25, 0.75  # the centres of the texture's two discs
 
 # A piece goes through CULL, and then from SIDES on for each body point, to a verdict. If any point was in
-# view it goes through ROOFS, and what is roofed goes round again. What is seen goes round once more, crouched.
+# view it goes through ROOFS, and what is roofed goes round again. What is seen goes round again, crouched.
 CULL, SIDES, ABOVE, BELOW, WEDGES, LAST_BLOCKER, SHADOWS, WALLS_BESIDE, ROOFS, SEEN, HIDDEN = range(11)
 
 
@@ -94,7 +94,7 @@ def split_floor(
     pieces: Array[ConvexPiece],
     patches: Array[Patch],
 ) -> int:
-    """Write the seen parts of `floors`, and a lamp's unlit ones. Returns how many, even if too few fit."""
+    """Write the seen parts of `floors`, and a lamp's unlit ones. Returns how many, fit or no."""
     index_blockers(view, triangles, rows, blockers, tables)
     blockers, written, steps = blockers[: len(rows)], 0, 0
     for row in range(len(floors) - 1, -1, -1):  # the largest first

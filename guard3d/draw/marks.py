@@ -1,19 +1,21 @@
-"""The badge over a guard's head: its state as a sign and a word, and how aware it is."""
+"""The badge over a guard's head, or a camera: its state as a sign and a word, and how aware it is."""
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from panda3d.core import Mat4, NodePath, TextFont, TextNode, Vec3
 
-from guard3d.arrays import Floats, Points
+from guard3d.arrays import Floats
 from guard3d.draw.cones import nearest
 from guard3d.draw.geoms import COLOURED, Shape, paint_plainly
 from guard3d.draw.palette import state_colour, state_mark
 from guard3d.draw.seen_floor import drawing_origin
 from guard3d.frame.frame import Frame
+from guard3d.frame.table import Rows
 
-HEIGHT = 2.05  # metres above the feet
+CLEARANCE, LYING = 0.25, 0.3  # metres between a head and its badge, and the height of a guard who is down
 RADIUS = 0.021  # of the window's height
 SMALLEST = 0.15  # metres of radius, from close up
 MOST_MARKS = 24
@@ -40,36 +42,52 @@ class Marks:
         if frame.level is not self._level:
             self._level, self._origin = frame.level, drawing_origin(frame.level)
             self.node.set_pos(*self._origin)
-        guards = frame.guards
-        has_mark = np.array([bool(state_mark(state)) for state in guards.labels("state")], bool)
-        rows = np.flatnonzero((guards.column("awareness") > 0) | has_mark[guards.column("state")])
-        rows = rows[nearest(guards.column("position")[rows], near, MOST_MARKS)].tolist()
-        placed = list(self._placed(guards.column("position"), rows)) if rows else []
+        marked = _marked(frame.guards, near) + _marked(frame.cameras, near)
+        placed = list(self._placed(marked)) if marked else []
         self._badges += [_Badge(self.node, self.font) for _ in placed[len(self._badges) :]]
-        for badge, (row, pose, gap) in zip(self._badges, placed, strict=False):
-            badge.show(pose, guards[row].state, round(guards[row].awareness * ARC_STEPS), has_word=gap > 4)
+        for badge, (watcher, pose, gap) in zip(self._badges, placed, strict=False):
+            badge.show(pose, watcher.state, round(watcher.awareness * ARC_STEPS), has_word=gap > 4)
         self.clear(keep=len(placed))
 
     def clear(self, keep: int = 0) -> None:
         for badge in self._badges[keep:]:
             badge.node.hide()
 
-    def _placed(self, positions: Points, rows: list[int]) -> Iterator[tuple[int, Mat4, float]]:
-        """Each row's badge's pose, and its distance on screen from earlier ones, in radii."""
+    def _placed(self, marked: list[tuple[Any, Floats]]) -> Iterator[tuple[Any, Mat4, float]]:
+        """Each one's badge's pose, and its distance on screen from earlier ones, in radii."""
         view = self._camera.get_mat(self.node)
         eye, forward = view.get_row3(3), view.xform_vec(Vec3.forward())
         share_of_depth = RADIUS * 2 * math.tan(math.radians(self._camera.node().get_lens().get_vfov() / 2))
         taken: list[Vec3] = []
-        for row, (x, y, z) in zip(rows, (positions[rows] - self._origin).tolist(), strict=True):
-            point = Vec3(x, y + HEIGHT, z)
+        for watcher, place in marked:
+            point = Vec3(*(place - self._origin).tolist())
             depth = max(forward.dot(point - eye), 1e-3)
             radius, on_screen = max(share_of_depth * depth, SMALLEST), (point - eye) / depth
             gap = min(((on_screen - other).length() for other in taken), default=math.inf) * depth / radius
-            if gap > (1.5 if len(rows) < CROWDED else 6):  # one badge stands for its neighbours
+            if gap > (1.5 if len(marked) < CROWDED else 6):  # one badge stands for its neighbours
                 taken.append(on_screen)
                 pose = Mat4.scale_mat(radius) * view
                 pose.set_row(3, point)
-                yield row, pose, gap
+                yield watcher, pose, gap
+
+
+def _marked(watchers: Rows[Any], near: Floats) -> list[tuple[Any, Floats]]:
+    """The nearest guards, or cameras, that are not calm, each with the point that its badge stands on."""
+    if not len(watchers):
+        return []
+    column, has_mark = watchers.column, [bool(state_mark(state)) for state in watchers.labels("state")]
+    rows = np.flatnonzero((column("awareness") > 0) | np.array(has_mark)[column("state")])
+    rows = rows[nearest(column("position")[rows], near, MOST_MARKS)]
+    places, marked = column("position")[rows], list(map(watchers.__getitem__, rows.tolist()))
+    if "height" not in watchers.kind.readings:
+        return list(zip(marked, places + np.array([0, CLEARANCE, 0]), strict=True))
+    is_down = column("is_down")[rows]
+    places[:, 1] += CLEARANCE + np.where(is_down, LYING, column("height")[rows])
+    return [
+        (each, at)
+        for each, at, down in zip(marked, places, is_down, strict=True)
+        if not (down and each.hidden)
+    ]
 
 
 class _Badge:

@@ -11,9 +11,9 @@ from panda3d.core import NodePath
 from guard3d.arrays import Bools, Floats, Vector
 from guard3d.checks import as_choice, as_instance
 from guard3d.draw.cones import nearest
-from guard3d.draw.debug_draw import Heat, Lines, coloured
+from guard3d.draw.debug_draw import LIFT, Heat, Lines, coloured
 from guard3d.draw.geoms import COLOURED, Shape, paint_plainly
-from guard3d.draw.palette import state_colour
+from guard3d.draw.palette import ZONE_COLOUR, state_colour
 from guard3d.frame.frame import Frame
 from guard3d.frame.rows import GuardState
 from guard3d.level.level import Level
@@ -22,6 +22,7 @@ from guard3d.navigation.polygons import NONE
 from guard3d.navigation.query.sampling import edges_in_use, settle
 from guard3d.sense.sensor import VisionSensor
 from guard3d.sense.sounds import Noise
+from guard3d.sense.touch import USUAL_RADIUS
 from guard3d.world.route import as_facing
 from guard3d.world.world import World
 
@@ -33,8 +34,14 @@ OVERLAYS = {
     "noises": "A ring for each noise, spreading as far as it can be heard.",
     "last_known": "Where each guard last sensed its target.",
     "belief": "Where searching guards think the target may be (STEALTH).",
+    "leads": "A dashed line from each guard to the noise, shout, alert or clue that it is following.",
+    "touch": "How near a guard feels a target.",
+    "clues": "Each clue: amber until it is found, then red, and grey once dealt with or while hidden.",
+    "zones": "The box of each restricted zone.",
+    "cameras": "The way that each camera points, and the two ends of its pan.",
 }
-USUAL_OVERLAYS = ("routes", "paths", "noises", "last_known", "belief")
+USUAL_OVERLAYS = ("routes", "paths", "noises", "last_known", "belief", "leads", "clues")
+MOST_CLUES = 100
 MOST_GUARDS = 24  # in a crowd, lines are drawn only for the guards nearest the one in focus
 
 _HEARING = (0.45, 0.85, 1.0)
@@ -43,6 +50,11 @@ _RING_TIME = 0.8  # seconds that a noise's ring lasts
 _RING_GAP = 0.3  # seconds between the rings of unbroken footsteps
 _SLOW_REFRESH = 0.1  # seconds between updates of what is costly and changes slowly
 _CROSS = np.array([(-0.3, 0, -0.3), (0.3, 0, 0.3), (-0.3, 0, 0.3), (0.3, 0, -0.3), (0, 0, 0), (0, 1.2, 0)])
+_DIAMOND = np.array(
+    [(0.35, 0, 0), (0, 0, 0.35), (-0.35, 0, 0), (0, 0, -0.35), (0.35, 0, 0), (0, 0.7, 0), (-0.35, 0, 0)]
+)
+_BOX_EDGES = [(a, b) for a in range(8) for b in range(a) if (a ^ b).bit_count() == 1]
+_DASH = 0.3  # metres
 
 
 class Overlays:
@@ -94,6 +106,8 @@ class Overlays:
             self._moving.add_ring(focus.position, 0.55, (0.45, 0.7, 1, 1))
         if "noises" in shown:
             self._add_noises(frame, [focus] if focus else guards)
+        if shown & {"clues", "zones", "cameras"}:
+            self._add_surroundings(frame, positions[row or 0] if len(positions) else np.zeros(3))
         self._moving.show()
 
     def destroy(self) -> None:
@@ -159,9 +173,37 @@ class Overlays:
             self._moving.add_path(path, colour)
         if "hearing" in self.shown:
             self._moving.add_ring(guard.position, guard.hearing_range, (*_HEARING, opacity))
-        if "last_known" in self.shown and (place := guard.last_known_position) is not None:
-            self._moving.add_segments(_CROSS + place, colour)
-            self._moving.add_ring(place, 0.45, colour)
+        if (place := guard.last_known_position) is not None:
+            if "last_known" in self.shown:
+                self._moving.add_segments(_CROSS + place, colour)
+                self._moving.add_ring(place, 0.45, colour)
+            if "leads" in self.shown and guard.lead not in (None, "sight"):
+                dashes = min(int(math.dist(guard.position, place) / _DASH / 2) + 1, 200)
+                self._moving.add_segments(np.linspace(guard.position, place, 2 * dashes), colour)
+        if "touch" in self.shown and guard.touch_range and not guard.is_down:
+            self._moving.add_ring(
+                guard.position, guard.touch_range + max(guard.radius - USUAL_RADIUS, 0), colour
+            )
+
+    def _add_surroundings(self, frame: Frame, near: Floats) -> None:
+        clues, cameras = frame.clues, frame.cameras
+        if "clues" in self.shown and len(clues):
+            for clue in map(clues.__getitem__, nearest(clues.column("position"), near, MOST_CLUES)):
+                colour = state_colour("attack" if clue.found else "investigate")
+                is_over = clue.hidden or clue.is_dealt_with
+                self._moving.add_path(
+                    _DIAMOND + clue.position, (*(state_colour("down") if is_over else colour), 1)
+                )
+        for zone in frame.zones if "zones" in self.shown else ():
+            self._moving.add_segments(zone.box.corners()[_BOX_EDGES, :], (*ZONE_COLOUR, 0.8))
+        if "cameras" in self.shown and len(cameras):
+            for camera in map(cameras.__getitem__, nearest(cameras.column("position"), near, MOST_GUARDS)):
+                lens, colour = camera.position - LIFT, state_colour(camera.state)
+                self._moving.add_segments((lens, lens + 2 * camera.gaze), (*colour, 1))
+                x, y, z = np.divide(camera.facing, math.hypot(*camera.facing))
+                turned = complex(x, z) * np.exp(1j * np.radians(camera.pan) * np.linspace(-0.5, 0.5, 17))
+                arc = np.column_stack([turned.real, np.full(len(turned), y), turned.imag])
+                self._moving.add_path(lens + np.vstack([(0, 0, 0), 1.5 * arc, (0, 0, 0)]), (*colour, 0.5))
 
     def _add_noises(self, frame: Frame, listeners: list[GuardState]) -> None:
         now = frame.time

@@ -6,6 +6,8 @@ from functools import cache
 
 Colour = tuple[float, float, float]
 
+ZONE_COLOUR = (1.0, 0.22, 0.25)
+
 _STATES: dict[str, tuple[Colour, str]] = {
     "patrol": ((0.12, 0.92, 0.68), ""),
     "suspicious": ((1.0, 0.88, 0.25), "?"),
@@ -14,6 +16,13 @@ _STATES: dict[str, tuple[Colour, str]] = {
     "attack": ((1.0, 0.13, 0.3), "!!"),
     "search": ((0.78, 0.45, 1.0), "?!"),
     "return": ((0.3, 0.52, 1.0), "«"),
+    "run_to_alarm": ((1.0, 0.25, 0.7), "!»"),
+    "routine": ((0.82, 0.8, 0.72), ""),
+    "down": ((0.6, 0.63, 0.7), "z"),
+    # A camera's
+    "scan": ((0.35, 0.8, 1.0), ""),
+    "alarm": ((1.0, 0.13, 0.3), "!!"),
+    "off": ((0.4, 0.42, 0.46), ""),
 }
 
 
@@ -26,5 +35,5 @@ def state_colour(state: str) -> Colour:
 
 
 def state_mark(state: str) -> str:
-    """What stands over a guard's head: nothing on patrol, and its initial for a state of the user's own."""
+    """The sign for a state: nothing for a calm one, and its initial for one of the user's own."""
     return _STATES[state][1] if state in _STATES else state[:1].upper()

@@ -40,7 +40,7 @@ class Gates(NamedTuple):
 
 
 class SeenFloor:
-    """Its points are given from `origin`. On ledges, of which a model may have thousands, only heads count."""
+    """Its points are given from `origin`. On ledges, which a model has by the thousand, only heads count."""
 
     def __init__(
         self, level: Level, are_ledges: TriangleTest | None = None, paints_ledges: bool = True

@@ -5,11 +5,13 @@ import pytest
 from panda3d.core import Camera, NodePath, PerspectiveLens, Point3
 
 from guard3d import Frame
-from guard3d.decide.brains import STEALTH
+from guard3d.decide.brains import CIVILIAN, STEALTH
 from guard3d.draw.axes import PANDA3D, URSINA, core_root
 from guard3d.draw.cone_shapes import Vertex
 from guard3d.draw.cones import Cones
+from guard3d.draw.geoms import COLOURED
 from guard3d.draw.marks import Marks
+from guard3d.draw.overlays import Overlays
 from guard3d.draw.palette import state_colour, state_mark
 from guard3d.geometry.mesh import join
 from guard3d.level.level import Level
@@ -61,6 +63,24 @@ def test_a_cone_takes_the_colour_of_its_state(world):
     assert drawn(cones, world)["color"][0, :3] == pytest.approx(state_colour("chase"))
 
 
+def test_a_camera_has_a_cone_until_it_is_off_and_a_guard_until_it_is_down(world):
+    cones, camera = Cones(NodePath("root")), world.add_camera((0, 3, 0), (-1, -0.5, 0), sight_range=8)
+    assert drawn(cones, world)["vertex"][:, 0].min() == pytest.approx(-np.sqrt(8**2 - 3**2), abs=0.02)
+    world.guards[0].knock_out()
+    assert reach(cones, world) < 1
+    camera.on = False
+    assert len(drawn(cones, world)) == 0
+
+
+def test_a_cone_follows_the_gaze_and_not_the_body(world):
+    guard = world.guards[0]
+    guard.head_turn = 80
+    guard.look_at((5, 1.6, 8))
+    world.run(1)
+    x, _, z = drawn(Cones(NodePath("root")), world)["vertex"].T
+    assert guard.facing[0] > 0.99 and (z[x > 1] > 0.7 * x[x > 1]).all()
+
+
 def test_in_a_crowd_the_guards_nearest_the_player_have_cones(world):
     world.add_guards([[(x, 0, 15)] for x in range(-15, 16)], sight_range=0.4)
     world.add_target((-15, 0, 16))
@@ -98,6 +118,28 @@ def test_a_mark_names_the_state_of_a_guard_that_is_not_calm(world):
     world.add_target((8, 0, 0))
     world.step()
     assert sorted(words()) == ["!", "chase"]
+    world.guards[0].knock_out()
+    assert sorted(words()) == ["down", "z"]
+    world.guards[0].hidden = True
+    world.add_guard([(5, 0, 5)], brain=CIVILIAN)
+    world.add_camera((4, 2, 0), (1, -0.2, 0), notice_time=0)
+    world.run(0.5)
+    assert sorted(words()) == ["!!", "alarm"]
+
+
+@pytest.mark.parametrize("name", ["leads", "touch", "clues", "zones", "cameras"])
+def test_an_overlay_is_drawn_where_its_subject_is(world, name):
+    world.add_clue((-5, 0, 0))
+    world.add_camera((0, 3, -9), (0, -0.5, 1), pan=60)
+    world.level.add_zone((10, 0, 10), (12, 3, 12))
+    world.guards[0].alert((0, 0, 8), 0.5)
+    world.step()
+    (overlays := Overlays(world, NodePath("root"), [name])).update()
+    shapes = [each.node().get_geom(0) for each in overlays.node.find_all_matches("**/+GeomNode")]
+    data = b"".join(each.get_vertex_data().get_array(0).get_handle().get_data() for each in shapes)
+    middle = np.frombuffer(data, COLOURED)["vertex"].mean(axis=0)[::2]
+    places = {"leads": (0, 4), "touch": (0, 0), "clues": (-5, 0), "zones": (11, 11), "cameras": (0, -8)}
+    assert middle == pytest.approx(places[name], abs=0.3)
 
 
 def test_states_differ_by_mark_as_well_as_by_colour():

@@ -17,6 +17,7 @@ from guard3d.viewer.hud import Hud
 from guard3d.viewer.window import load_font, open_app
 
 WIDTH, HEIGHT = 800, 600
+GATES = "sight_range", "field_of_view", "vertical_field_of_view", "eye_height", "night_vision"
 app = open_app("test", (WIDTH, HEIGHT), offscreen=True)
 from guard3d.ursina import Guards  # noqa: E402 - after the app is open
 
@@ -79,20 +80,29 @@ class Stage:
         self._guards.update(0)
 
 
+def watchers_of(world):
+    return [*world.guards, *world.cameras]
+
+
 def is_seen(world, points):
-    sensors = [(VisionSensor(world.level, guard.config), guard) for guard in world.guards]
-    return np.any([sensor.can_see(guard.position, guard.facing, points) for sensor, guard in sensors], axis=0)
+    seen = np.zeros(len(points), bool)
+    for each in watchers_of(world):
+        gates = {name: each.config_record[name] for name in GATES}
+        sensor = VisionSensor(world.level, **gates | {"eye_height": max(gates["eye_height"], 0.01)})
+        feet = each.position - (0, sensor.eye_height - gates["eye_height"], 0)  # a camera's eye is its place
+        seen |= sensor.can_see(feet, each.gaze, points)
+    return seen
 
 
-def compare_cones(name):
+def compare_cones(scene):
     """Pixels against `guard.look`, at several moments, from several sides, indoors and out."""
-    stage = Stage(load_scene(name))
+    stage = Stage(scene)
     world = stage.game.world
     stage.marks.node.hide()
     stage.root.find("**/figures").stash()
     counts = dict.fromkeys(["sampled", "seen", "disagreed", "painted", "spilt"], 0)
     heights = set()
-    for moment, guard in enumerate((world.guards * 2)[:5]):
+    for moment, guard in enumerate((watchers_of(world) * 5)[:5]):
         world.run(2.3)
         guard.field_of_view = (90, 150, 250, 360, 45)[moment]
         stage.game.player.position = guard.position  # so that the roof over this guard is cut away
@@ -103,7 +113,7 @@ def compare_cones(name):
         points = points_of_pixels().reshape(-1, 3)[pixels]
         is_floor = np.linalg.norm(world.level.navmesh.snap(points) - points, axis=1) < 0.03
         for point, has_paint in zip(points[is_floor], is_painted[pixels[is_floor]], strict=True):
-            seen = any(each.look(point).seen for each in world.guards)
+            seen = any(each.look(point).seen for each in watchers_of(world))
             counts["sampled"] += 1
             counts["seen"] += seen
             counts["disagreed"] += int(seen != has_paint)
@@ -122,6 +132,31 @@ def compare_cones(name):
         counts["spilt"] += len(paint)
     return counts | {"storeys": len(heights)}
 
+
+YARD = """
+[level]
+box = [
+    { low = [-12, -0.2, -9], high = [12, 0, 9] },
+    { low = [-11, 0, -1], high = [-9, 6, 1] },      # a tower
+    { low = [-4, 0, -6], high = [-3, 1.2, 1] },     # low cover
+    { low = [0, 0, 2], high = [0.3, 3, 6] },        # a wall
+    { low = [-2, 0, -2], high = [-1.95, 4, -1.95] },  # a pole
+    { low = [2, 2.4, -7], high = [6, 2.6, -2] },    # a canopy
+    { low = [4, 0, 2], high = [8, 2, 6] },          # a platform
+]
+ramp = [{ low = [4, 0, -2], high = [8, 2, 2], rises = "+z" }]
+lamp = [{ position = [-3, 3, 3], radius = 7 }, { position = [5, 4, 2], radius = 6 }]
+ambient_light = 0
+[player]
+position = [-5, 0, 8]
+team = "guards"
+"""
+_VIEW = "facing = [1, -0.6, 0.1]\nsight_range = 19\nvertical_field_of_view = 40\n"
+WATCHERS = {
+    "pitched guard": f"[[guard]]\nroute = [[-9.4, 6, 0]]\n{_VIEW}",
+    "camera": f"[[camera]]\nposition = [-8.8, 5, 0]\npan = 70\n{_VIEW}",
+    "night-blind guard": "[[guard]]\nroute = [[-8, 0, 3]]\nsight_range = 19\nnight_vision = 0",
+}
 
 ROOM = """
 format = 1
@@ -244,7 +279,8 @@ def look_at_a_blow():
 
 
 if __name__ == "__main__":
-    findings = {name: compare_cones(name) for name in ("courtyard", "keep")}
+    findings = {name: compare_cones(load_scene(name)) for name in ("courtyard", "keep", "embassy")}
+    findings |= {name: compare_cones(Scene(YARD + text)) for name, text in WATCHERS.items()}
     findings |= {"room": look_at_room(), "lamps": look_at_lamps(), "endings": look_at_endings()}
     findings["blow"] = look_at_a_blow()
     print(json.dumps(findings))

@@ -11,6 +11,8 @@ from guard3d.scene.loading import bundled_scenes, load_scene
 from guard3d.viewer.play import play
 from tests.windows import need_opengl, run_python
 
+WATCHED = ["courtyard", "keep", "embassy", "pitched guard", "camera", "night-blind guard"]
+
 
 @pytest.fixture(scope="module")
 def findings():
@@ -18,14 +20,14 @@ def findings():
     return json.loads(run_python("-m", "tests.viewer.rendered").stdout.splitlines()[-1])
 
 
-@pytest.mark.parametrize("scene", ["courtyard", "keep"])
+@pytest.mark.parametrize("scene", WATCHED)
 def test_painted_pixels_agree_with_what_guards_see(findings, scene):
     counts = findings[scene]
     assert counts["sampled"] > 3000 and counts["seen"] > 500 and counts["storeys"] > 1
     assert counts["disagreed"] <= 0.01 * counts["sampled"]
 
 
-@pytest.mark.parametrize("scene", ["courtyard", "keep"])
+@pytest.mark.parametrize("scene", WATCHED)
 def test_no_painted_pixel_is_more_than_10_cm_into_hiding(findings, scene):
     assert findings[scene]["painted"] > 50_000
     assert findings[scene]["spilt"] == 0
