@@ -30,6 +30,10 @@ world.targets[0].position = (19, 0, 19)
 inspector.log(world.run(1))
 assert guard.state == "search", guard.state
 world.make_noise((10, 0, -15), 0.5)
+world.guards[0].alert((0, 0, 0), 0.5)
+world.add_clue((0, 0, 12))
+world.add_camera((5, 3, 12), on=False)
+world.level.add_zone((-9, 0, 9), (-6, 2, 12))
 world.run(0.2)
 
 inspector.overlays.shown.clear()

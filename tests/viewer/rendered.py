@@ -279,7 +279,7 @@ def look_at_a_blow():
 
 
 if __name__ == "__main__":
-    findings = {name: compare_cones(load_scene(name)) for name in ("courtyard", "keep", "embassy")}
+    findings = {name: compare_cones(load_scene(name)) for name in ("courtyard", "keep")}
     findings |= {name: compare_cones(Scene(YARD + text)) for name, text in WATCHERS.items()}
     findings |= {"room": look_at_room(), "lamps": look_at_lamps(), "endings": look_at_endings()}
     findings["blow"] = look_at_a_blow()

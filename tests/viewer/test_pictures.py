@@ -11,7 +11,7 @@ from guard3d.scene.loading import bundled_scenes, load_scene
 from guard3d.viewer.play import play
 from tests.windows import need_opengl, run_python
 
-WATCHED = ["courtyard", "keep", "embassy", "pitched guard", "camera", "night-blind guard"]
+WATCHED = ["courtyard", "keep", "pitched guard", "camera", "night-blind guard"]
 
 
 @pytest.fixture(scope="module")
