@@ -6,9 +6,12 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 
+from benchmarks.editing import scene_text
 from benchmarks.levels import building_boxes
 from benchmarks.report import Row, best_time, duration, versus
 
@@ -26,9 +29,15 @@ def measure(quick: bool) -> Iterator[Row]:
     yield Row(f"Ursina frame, {GUARDS} guards with an animated Actor each", duration(times["animated"]))
     yield Row(f"`Guards(...)` on {BOXES} entities, baking included", duration(times["bake"]))
     yield Row("`guards.add`", duration(times["add"]))
+    for feature, sizes in times["features"].items():
+        counts = "; ".join(f"{int(count):,}" for count in sizes)
+        for column, what in enumerate(("adding each", "a frame")):
+            yield Row(
+                f"{counts} {feature}: {what}", "; ".join(duration(pair[column]) for pair in sizes.values())
+            )
 
 
-def _time_in_ursina(frames: int) -> dict[str, float]:
+def _time_in_ursina(frames: int) -> dict[str, Any]:
     from panda3d.core import ClockObject, load_prc_file_data
 
     # Panda3D's model cache ignores axes: what Ursina put in it would be wrong in other games.
@@ -49,7 +58,7 @@ def _time_in_ursina(frames: int) -> dict[str, float]:
         for box in boxes
     ]
     player = Entity(model="cube", position=(51, 0.5, 51))
-    times = {"bake": best_time(lambda: Guards(level, player, auto_update=False), 3)}
+    times: dict[str, Any] = {"bake": best_time(lambda: Guards(level, player, auto_update=False), 3)}
 
     rooms = np.random.default_rng(0).integers(0, SIZE // 10, (GUARDS, 3, 2))
     routes = np.insert(rooms * 10 + 1.0, 1, 0, axis=2)
@@ -82,7 +91,74 @@ def _time_in_ursina(frames: int) -> dict[str, float]:
     animated = Guards(level, player)
     for route in routes:
         animated.add(Actor("models/panda", {"walk": "models/panda-walk"}), route, animations={"walk": "walk"})
-    return times | {"animated": added_to_a_frame(animated)}
+    times["animated"] = added_to_a_frame(animated)
+    for entity in (*level, *bodies):
+        entity.enabled = False
+    return times | {"features": _time_features(frames)}
+
+
+def _time_features(frames: int) -> dict[str, dict[int, tuple[float, float]]]:
+    """For each feature and count: seconds to add one, and for `guards.update` with them all in use."""
+    from panda3d.core import TransformState
+    from ursina import Entity
+
+    from guard3d.ursina import Guards
+
+    def cube(x: float, y: float, z: float, scale: Any = (0.6, 1.8, 0.4)) -> Any:
+        return Entity(model="cube", position=(x, y, z), scale=scale, add_to_scene_entities=False)
+
+    def walker(guards: Guards, x: float, z: float, **more: Any) -> Any:
+        return guards.add(cube(x, 0.9, z), [(x, 0, z), (x + 7, 0, z)], **more)
+
+    def with_head(guards: Guards, x: float, z: float) -> None:
+        head = Entity(
+            parent=(body := cube(x, 0.9, z)), model="cube", y=0.6, scale=0.3, add_to_scene_entities=False
+        )
+        guards.add(body, [(x, 0, z), (x + 7, 0, z)], head=head).look_at((x + 4, 5, z + 4))
+
+    def dragged(guards: Guards, x: float, z: float) -> Any:
+        (guard := walker(guards, x, z)).knock_out()
+        return guard.entity
+
+    # What each returns is moved in every frame.
+    features: dict[str, Any] = {
+        "patrolling guards": lambda *room: walker(*room) and None,
+        "guards with turning heads": with_head,
+        "bodies being dragged": dragged,
+        "moving targets": lambda guards, x, z: guards.add_target(cube(x, 0.9, z)).entity,
+        "panning cameras": lambda guards, x, z: guards.add_camera(cube(x, 3, z, 0.3), pan=90) and None,
+        "clues": lambda guards, x, z: guards.add_clue(cube(x, 0.1, z, 0.2)) and None,
+        "doors": lambda guards, x, z: guards.add_door(cube(x, 1, z, (2, 2, 0.2)), swing=90) and None,
+    }
+    results: dict[str, dict[int, tuple[float, float]]] = {}
+
+    def note(name: str, count: int, guards: Guards, started: float, moved: list[Any]) -> None:
+        guards.update(1 / 60)  # which does whatever adding put off
+        adding, spent = (time.process_time() - started) / count, 0.0
+        for _ in range(frames // 5):
+            for entity in moved:
+                entity.set_x(entity.get_x() + 0.02)
+            TransformState.garbage_collect()  # as the engine does in every frame
+            spent += best_time(lambda: guards.update(1 / 60), 1)
+        results.setdefault(name, {})[count] = adding, spent / (frames // 5)
+        guards.destroy()
+
+    for name, add in features.items():
+        for count in (20, 200, 2000) if name == "doors" else (100, 1000):
+            side = int(count**0.5) + 1
+            guards = Guards(
+                cube(side * 5, -0.5, side * 5, (side * 10 + 2, 1, side * 10 + 2)), auto_update=False
+            )
+            started = time.process_time()
+            moved = [add(guards, n % side * 10 + 1, n // side * 10 + 1) for n in range(count)]
+            note(name, count, guards, started, [each for each in moved if each is not None])
+    for count in 20, 200, 2000:
+        with TemporaryDirectory() as folder:
+            (path := Path(folder, "a.toml")).write_text(scene_text(count), "utf-8")
+            started = time.process_time()
+            guards = Guards(scene=path, make=lambda _: cube(0, 0, 0), auto_update=False)
+            note("rooms of a scene file, with five entities each", count, guards, started, [])
+    return results
 
 
 if __name__ == "__main__":

@@ -8,10 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.levels import building_boxes
-from benchmarks.report import Row, best_time, duration
+from benchmarks.report import Row, duration
 from guard3d.scene.loading import bundled_scenes
-from guard3d.scene.scene import Scene
 
 RUN = str(Path(__file__).parent.parent / "run.py")
 
@@ -24,7 +22,6 @@ def measure(quick: bool) -> Iterator[Row]:
         if not quick:
             cold = _python(folder, RUN, "simulate", "courtyard", GUARD3D_CACHE=str(Path(folder, "cache")))
             yield Row("First run of `simulate courtyard`, compiling", duration(cold))
-    yield from _scene_calls(quick)
 
 
 def _python(folder: str, *arguments: str, **variables: str) -> float:
@@ -48,14 +45,3 @@ def _commands(folder: str, repeats: int) -> Iterator[Row]:
             times.append(_python(folder, RUN, *arguments))
             Path(folder, "a.toml").unlink(missing_ok=True)
         yield Row(f"`guard3d {label}`", duration(min(times)))
-
-
-def _scene_calls(quick: bool) -> Iterator[Row]:
-    for size, guards in ((30, 100),) if quick else ((100, 1000), (300, 10_000)):
-        boxes = building_boxes(size)
-        tables = [f"[[level.box]]\nlow = {list(box.low)}\nhigh = {list(box.high)}" for box in boxes]
-        tables += [f"[[guard]]\nroute = [[1, 0, 1], [1, 0, {2 + index % 7}]]" for index in range(guards)]
-        text = "\n".join(tables)
-        scene, work = Scene(text), f"{len(boxes):,} boxes and {guards:,} guards"
-        yield Row(f"Reading a scene of {work}", duration(best_time(lambda text=text: Scene(text), 2)))
-        yield Row("Building its world, bake included", duration(best_time(scene.build_world, 2)))

@@ -244,9 +244,10 @@ class Bindings:
 
     def pose(self, frame: Frame, seconds: float) -> None:
         """Stand and animate every guard's node, and turn every camera's."""
-        for camera in self.world.cameras:
-            if (follower := self.markers.get(camera.name)) is not None and follower._core is camera:
-                follower._pose(frame)
+        if cameras := self.world.cameras:
+            for camera, aim in zip(cameras, aims(frame.cameras.column("gaze")).tolist(), strict=True):
+                if (follower := self.markers.get(camera.name)) is not None and follower._core is camera:
+                    follower._pose(aim)
         if (guards := self.world.guards) is not self._listed:
             bodies = {row: self.guards[g.name]._body for row, g in enumerate(guards) if g.name in self.guards}
             posed = {row: body for row, body in bodies.items() if body is not None}

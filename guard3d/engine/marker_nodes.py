@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from panda3d.core import NodePath
+from panda3d.core import NodePath, TransformState
 
 from guard3d.arrays import Floats
 from guard3d.engine.gimbal import Gimbal, aims, find_head
@@ -12,7 +12,6 @@ from guard3d.engine.host import Host, placed
 from guard3d.engine.model_fit import find_feet, find_forward
 from guard3d.engine.part_nodes import Follower
 from guard3d.engine.tether import Tether
-from guard3d.frame.frame import Frame
 from guard3d.world.clues import Clue
 
 
@@ -57,6 +56,7 @@ class CameraNode(MarkerNode, CameraHandle):
         super().__init__(host, node)
         self._gimbal = Gimbal(host, node if head is None else find_head(host, node, head))
         self._forward = find_forward(host, self._gimbal.node, forward)
+        self._mount = TransformState.make_invalid()  # its parent's, when `_at_rest` was found
 
     def _bind(self, bindings: Any, core: Any) -> None:
         self._aimed: Any = None
@@ -69,14 +69,18 @@ class CameraNode(MarkerNode, CameraHandle):
         facing = self._forward @ self._host.matrix(self._gimbal.node)[:3]
         return facing / (np.linalg.norm(facing) or 1)
 
-    def _pose(self, frame: Frame) -> None:
-        gaze = frame.cameras.column("gaze")[self._core.index]
-        if gaze.tolist() != self._aimed and self._host.holds(self._gimbal.node):
-            self._aimed = gaze.tolist()
+    def _pose(self, aim: Any) -> None:
+        gimbal, root = self._gimbal, self._host.root
+        if aim == self._aimed or not self._host.holds(gimbal.node):
+            return
+        if self._tether.has_node_moved():
             self._tether.pull(self._core)
-            self._gimbal.centre()
-            self._gimbal.turn(*aims(np.array([self._own_facing(), gaze])).tolist())
-            self._tether.tie(self._core)
+        if (mount := gimbal.node.get_parent().get_transform(root)) != self._mount:
+            gimbal.centre()
+            self._at_rest, self._mount = aims(self._own_facing()).tolist(), mount
+        self._aimed = aim
+        gimbal.turn(self._at_rest, aim)
+        self._tether.take_node_as_it_is()
 
     def _saved(self) -> tuple[Any, ...]:
         return self._core.name, self._switch_was

@@ -52,9 +52,6 @@ class Follower:
     def _follow(self, dt: float) -> None:
         """In each frame, after its ticks."""
 
-    def _pose(self, frame: Any) -> None:
-        """Given the frame that is drawn."""
-
     def _saved(self) -> tuple[Any, ...]:
         raise NotImplementedError
 

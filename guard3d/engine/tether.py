@@ -18,12 +18,18 @@ class Tether:
 
     def tie(self, core: Any, place_of_node: Any = None) -> None:
         """Take both as they are now. If the node is at another place, it will be brought over."""
-        self._seen_at = self._node.get_transform(self._host.root)
+        self.take_node_as_it_is()
         self._position = (core.position if place_of_node is None else place_of_node).tolist()
+
+    def take_node_as_it_is(self) -> None:
+        self._seen_at = self._node.get_transform(self._host.root)
+
+    def has_node_moved(self) -> bool:
+        return self._seen_at is None or self._node.get_transform(self._host.root) != self._seen_at
 
     def pull(self, core: Any) -> None:
         node, root = self._node, self._host.root
-        if self._seen_at is None or node.get_transform(root) != self._seen_at:
+        if self.has_node_moved():
             core.position = self._place_of_node()
         elif (position := core.position).tolist() != self._position:
             node.set_pos(

@@ -1,5 +1,6 @@
 """What the readers of level files share."""
 
+import gc
 import math
 import os
 import struct
@@ -74,6 +75,18 @@ def numbers(text: str | bytes, dtype: type = np.float64) -> NDArray[Any]:
 def stated_opacity(opacity: float) -> float:
     """An opacity in OBJ, FBX or Collada. Many exporters have these backward, and write 0 for opaque."""
     return min(opacity, 1.0) if opacity > 0 else 1.0
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A large scene is millions of small objects, and scanning them as they pile up would double the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @contextmanager

@@ -1,16 +1,12 @@
 """Reads a model file of any format."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import numpy as np
 
 from guard3d.checks import MAX_COORDINATE, as_choice, as_flag, as_number
 from guard3d.errors import Guard3DError
 from guard3d.formats.collada import read_collada
 from guard3d.formats.fbx import read_fbx
-from guard3d.formats.files import MAX_MODEL_BYTES, FilePath, as_path, check_file, reading
+from guard3d.formats.files import MAX_MODEL_BYTES, FilePath, as_path, check_file, collector_paused, reading
 from guard3d.formats.gltf import read_gltf
 from guard3d.formats.model import Model
 from guard3d.formats.obj import read_obj
@@ -39,7 +35,7 @@ def read_model(path: FilePath, scale: float = 1.0, up: str = "y", *, for_drawing
     """
     path = as_path(path)
     # What is not finite is refused at the end.
-    with reading(path, "model file"), np.errstate(all="ignore"), _collector_paused():
+    with reading(path, "model file"), np.errstate(all="ignore"), collector_paused():
         scale, turn = as_number(scale, "scale", 1e-6, 1e6), _TURNS[as_choice(up, "up", _TURNS)]
         check_file(path, MAX_MODEL_BYTES)
         if (suffix := path.suffix.lower()) not in _READERS:
@@ -47,18 +43,6 @@ def read_model(path: FilePath, scale: float = 1.0, up: str = "y", *, for_drawing
         model = place(_READERS[suffix](path, as_flag(for_drawing, "for_drawing")), scale, turn)
         _check_numbers(model)
         return model
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A large scene is millions of small objects, and scanning them as they pile up would double the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _check_numbers(model: Model) -> None:

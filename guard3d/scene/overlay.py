@@ -1,7 +1,9 @@
 """A scene file's tables laid over the things of its models: it adds to them, overrules them or drops them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
 from typing import Any, NamedTuple, get_args
 
 from guard3d.checks import unknown
@@ -72,6 +74,18 @@ def overlay(own: Tables, things: Sequence[Thing], left_out: Sequence[str]) -> tu
     return tables, origins
 
 
+@contextmanager
+def blaming_nodes(things: Sequence[Thing], left_out: Sequence[str]) -> Iterator[None]:
+    """If the whole scene is refused, look for a node that is at fault, so that the complaint names it."""
+    try:
+        yield
+    except Guard3DError:
+        for thing in things:
+            if thing.table != SCENE and thing.node not in left_out:
+                _keys(thing, _table_at(thing.table), is_checked=True)
+        raise
+
+
 def _joined(
     heading: str, written: list[Any], found: list[tuple[str, Tables]]
 ) -> tuple[list[Any], list[Origin]]:
@@ -90,18 +104,19 @@ def _joined(
     return entries + [keys for _, keys in rest], origins + [Origin(node, False) for node, _ in rest]
 
 
-def _keys(thing: Thing, table: type[Table]) -> Tables:
-    """They are checked here, so that a complaint names the node."""
+def _keys(thing: Thing, table: type[Table], is_checked: bool = False) -> Tables:
     with blaming(f"node {thing.node!r}"):
         keys = dict(thing.keys)
         if thing.stops:
             keys["route"] = [
-                _keys(stop, StopSpec if thing.table == "player" else WaypointSpec) for stop in thing.stops
+                _keys(stop, StopSpec if thing.table == "player" else WaypointSpec, is_checked)
+                for stop in thing.stops
             ]
         if thing.table == "level.link" and "end" not in keys | thing.properties:
             raise Guard3DError("a link needs a child at its other end")
         keys |= (given := as_keys(thing.properties, kinds_of(table), thing.is_tagged))
-        validated(table, given if thing.table == "heist" else keys)
+        if is_checked:
+            validated(table, given if thing.table == "heist" else keys)
     return keys
 
 
@@ -116,6 +131,7 @@ def _scene_tables(thing: Thing) -> Tables:
     return tables
 
 
+@cache
 def _table_at(heading: str) -> Any:
     """The class of the table with this heading, or of its entries."""
     table: Any = SceneSpec

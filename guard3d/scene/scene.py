@@ -5,6 +5,7 @@ from pathlib import Path
 
 from guard3d.checks import as_instance
 from guard3d.errors import Guard3DError
+from guard3d.formats.files import collector_paused
 from guard3d.formats.model_files import MODEL_SUFFIXES
 from guard3d.game.game import Game
 from guard3d.geometry.mesh import TriangleMesh
@@ -19,7 +20,7 @@ from guard3d.scene.geometry import (
     refuse_unused_keys,
     static_pieces,
 )
-from guard3d.scene.overlay import overlay
+from guard3d.scene.overlay import blaming_nodes, overlay
 from guard3d.scene.parsing import as_spec, blaming, level_files, parse_tables
 from guard3d.scene.routes import with_named_routes
 from guard3d.scene.spec import LevelSpec
@@ -57,12 +58,14 @@ class Scene:
         # A model opened with no scene file. `text` only names it, and must never be written to `path`.
         self.is_model = self.path is not None and self.path.suffix.lower() in MODEL_SUFFIXES
         self._source = self.name if self.is_bundled or path is None else str(path)
-        with blaming(self._source):
+        with blaming(self._source), collector_paused():
             tables = parse_tables(text)
             files = level_files(tables)
             self.geometry = geometry or self._read_geometry(files)
-            tables, self.origins = overlay(tables, self.geometry.things, files.leave_out if files else ())
-            spec = as_spec(tables if ground is None else {"level": {}} | tables)
+            things, left_out = self.geometry.things, files.leave_out if files else ()
+            tables, self.origins = overlay(tables, things, left_out)
+            with blaming_nodes(things, left_out):
+                spec = as_spec(tables if ground is None else {"level": {}} | tables)
             if ground is None and not spec.level.has_shapes:
                 raise Guard3DError(
                     "level: there is nothing to stand on: give a mesh, a grid or a [[level.box]]"
