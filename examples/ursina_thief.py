@@ -13,7 +13,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--seconds", type=float, help="quit after this long")
 parser.add_argument("--screenshot", metavar="FILE", help="save a picture, and quit")
 options = parser.parse_args()
-app = ursina.Ursina("Thief", size=(1280, 720), fullscreen=False, development_mode=False)
+app = ursina.Ursina(title="Thief", size=(1280, 720), fullscreen=False, development_mode=False)
 camera.position, camera.rotation_x, camera.fov = (0, 36, -21), 60, 50
 
 

@@ -116,10 +116,10 @@ class _Reader:
             with suppress(*DAMAGE):
                 node.camera, node.facing = _camera(self._file.entry("cameras", entry["camera"])), (0, 0, -1)
         if lamp := _extension(entry, "KHR_lights_punctual"):
+            node.light = Light((1, 1, 1), math.nan)  # if it is damaged, which matters only to a scene
             with suppress(*DAMAGE):
-                node.light = _light(
-                    _extension(self._file.document, "KHR_lights_punctual")["lights"][lamp["light"]]
-                )
+                lights = _extension(self._file.document, "KHR_lights_punctual")["lights"]
+                node.light = _light(dict(enumerate(lights))[lamp["light"]])
 
     def _mesh(self, entry: Entry, node: FileNode) -> FileMesh:
         count = sum(count for _, count in self._primitives(entry["mesh"]))
@@ -287,7 +287,7 @@ def _base_colour(material: Entry) -> tuple[list[float], Entry]:
 def _light(light: Entry) -> Light | None:
     red, green, blue = map(float, light.get("color", (1, 1, 1)))
     found = Light((red, green, blue), float(light.get("intensity", 1)), float(light.get("range", 0)) or None)
-    return found if light["type"] == "point" else None
+    return {"point": found, "spot": None, "directional": None}[light["type"]]
 
 
 def _camera(camera: Entry) -> Camera:

@@ -48,7 +48,7 @@ class Light(NamedTuple):
     """A point light, at its node's position."""
 
     colour: Vector
-    intensity: float  # candela in glTF; in other formats, 1 is an ordinary light
+    intensity: float  # candela in glTF; in other formats, 1 is an ordinary light. NaN if it is damaged.
     range: float | None = None
 
 

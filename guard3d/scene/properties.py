@@ -23,6 +23,8 @@ def as_keys(properties: dict[str, Any], known: dict[str, str], is_strict: bool) 
     keys = {}
     for name, value in properties.items():
         key = re.sub(r"[\s-]+", "_", name.strip().lower())
+        if value is None or value == "":  # a property that was added, and not filled in
+            continue
         if key in known:
             keys[key] = _as_value(value, known[key])
         elif not isinstance(value, dict) and name[:1] != "_":

@@ -1,6 +1,7 @@
 """The things that a designer has tagged in a model, each as the keys that its place and shape give it."""
 
 import json
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from guard3d.arrays import Floats
+from guard3d.errors import Guard3DError
 from guard3d.formats import Model, Node
 from guard3d.formats.roles import MARKERS, REGIONS, split_role
 from guard3d.geometry.mesh import join
@@ -176,6 +178,8 @@ def _light_keys(node: Node) -> dict[str, Any]:
     """Exporters disagree on the unit of a light's power, so only its range is used."""
     for bulb in node.walk():
         if (light := bulb.light) is not None:
+            if not math.isfinite(light.intensity):
+                raise Guard3DError(f"the light {bulb.name!r} is damaged: export the model again")
             reach = {"radius": round(light.range, 4)} if light.range else {}
             return {"position": _rounded(bulb.position), "on": light.intensity > 0} | reach
     return {}

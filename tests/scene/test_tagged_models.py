@@ -6,7 +6,7 @@ import os
 import numpy as np
 import pytest
 
-from guard3d import Box, Guard3DError, Scene, check, load_recording, load_scene, record
+from guard3d import Box, Guard3DError, Level, Scene, check, load_recording, load_scene, record
 from guard3d.scene.starter import level_starter
 from tests.formats.models import gltf_parts, obj_text
 from tests.formats.scenes import FORMS, Gltf, Part, write_scene
@@ -126,7 +126,7 @@ def test_a_guards_own_model_is_not_taken_for_waypoints(load, children, route):
 @pytest.mark.parametrize("form", ["binary.glb", "binary.fbx"])
 def test_properties_are_read_as_modelling_tools_store_them(load, form):
     typed = {"Sight Range": "15", "walk_speed": float(np.float32(0.3)), "brain": "Stealth", "team": "12"}
-    foreign = {"MaxHandle": 3, "_hidden": 1}
+    foreign = {"MaxHandle": 3, "_hidden": 1, "run_speed": ""}
     stop = Part("wp", properties={"wait": "[2, 5]"})
     door = Part("a-door", DOOR.mesh(), properties={"locked": 1, "open": "False"})
     spec = load(bob(stop, **typed, **foreign), door, form=form).spec
@@ -163,17 +163,17 @@ def test_nodes_may_share_a_name(load):
     assert [guard.name for guard in scene.spec.guard] == ["Bob", "Bob 3"]
 
 
-def lit_model(folder, *nodes, **properties):
+def lit_model(folder, *nodes, kind="point", **properties):
     file = Gltf()
     file.root(name="floor", mesh=file.mesh(FLOOR.mesh()))
-    bulb = {"extensions": {"KHR_lights_punctual": {"light": 0}}}
+    bulb = {"extensions": {"KHR_lights_punctual": {"light": 0.0}}}
     file.root(
         name="Light", translation=[1, 3, 1], children=[file.add("nodes", name="Light_Orientation", **bulb)]
     )
     for name in nodes:
         file.root(name=name)
     file.document["scenes"][0]["extras"] = properties
-    lights = {"KHR_lights_punctual": {"lights": [{"type": "point", "intensity": 543, "range": 6}]}}
+    lights = {"KHR_lights_punctual": {"lights": [{"type": kind, "intensity": 543, "range": 6}]}}
     (folder / "lit.glb").write_bytes(file.glb(extensions=lights))
     return folder / "lit.glb"
 
@@ -189,6 +189,12 @@ def test_lights_are_lamps_and_a_models_own_properties_are_the_scenes(tmp_path):
     assert world.guards[0].run_speed == 6 and not world.is_hostile("guards", "staff")
     with pytest.raises(Guard3DError, match=r"own properties: .* did you mean 'ambient_light'"):
         load_scene(lit_model(tmp_path, "a-guard", ambient_lihgt=1))
+
+
+def test_a_damaged_light_is_refused_only_where_it_would_be_a_lamp(tmp_path):
+    assert len(Level.load(path := lit_model(tmp_path, "a-guard", kind="Point.")).triangles) == 12
+    with pytest.raises(Guard3DError, match="the light 'Light' is damaged"):
+        load_scene(path)
 
 
 def test_a_model_that_was_not_made_for_guards_stays_scenery(load, tmp_path):
