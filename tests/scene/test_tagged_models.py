@@ -192,7 +192,8 @@ def test_lights_are_lamps_and_a_models_own_properties_are_the_scenes(tmp_path):
 
 
 def test_a_damaged_light_is_refused_only_where_it_would_be_a_lamp(tmp_path):
-    assert len(Level.load(path := lit_model(tmp_path, "a-guard", kind="Point.")).triangles) == 12
+    path = lit_model(tmp_path, "a-guard", kind="Point.")
+    assert len(Level.load(path).triangles) == 12
     with pytest.raises(Guard3DError, match="the light 'Light' is damaged"):
         load_scene(path)
 
