@@ -108,7 +108,7 @@ def split_floor(
                 top -= 1
             elif at.stage < SEEN:
                 top = _advance(view, blockers, tables, pieces, top)
-            elif at.in_view and not (at.has_tried_roofs or at.is_head_only):
+            elif at.in_view and not (at.has_tried_roofs or view.is_lamp or floors[row].is_ledge):
                 at.stage, at.step, at.point, at.has_tried_roofs = ROOFS, 0, HEAD, True
             elif at.stage == SEEN and not (at.is_crouched or view.is_lamp):
                 top = _crouch(view, pieces, top)

@@ -18,10 +18,10 @@ from tests.support import FLOOR, box, needs_shared
 EAST = np.array([1.0, 0, 0])
 
 
-def painted(level, feet=(0, 0, 0), facing=EAST, **settings):
+def painted(level, feet=(0, 0, 0), facing=EAST, effort=2**62, **settings):
     """The corners of the painted triangles, on the floor, and which of them are striped."""
     floor, config = SeenFloor(level), np.array(config_row(GuardConfig(**settings)), Config.dtype)
-    vertices = floor.triangles(np.array(feet, float), facing, Gates.of(config))
+    vertices = floor.triangles(np.array(feet, float), facing, Gates.of(config), effort)
     corners = (vertices["vertex"] + floor.origin - (0, HOVER, 0)).reshape(-1, 3, 3)
     return corners, vertices["texcoord"][::3, 0] > 0.5
 
@@ -131,9 +131,10 @@ def test_a_pole_a_rail_and_a_shutter_hide_nobody_but_a_pillar_does():
     assert shades == ["plain", "plain", "plain", None]
 
 
-def test_floor_in_a_sealed_duct_is_not_painted():
+@pytest.mark.parametrize("effort", [2**62, 0])
+def test_floor_in_a_sealed_duct_is_not_painted(effort):
     sides = [box(x, (0, 0.75), (-9, 9)) for x in ((4, 4.1), (5, 5.1))]
-    paint = painted(Level.from_boxes([FLOOR, *sides, box((4, 5.1), (0.75, 0.8), (-9, 9))]))
+    paint = painted(Level.from_boxes([FLOOR, *sides, box((4, 5.1), (0.75, 0.8), (-9, 9))]), effort=effort)
     assert shade_at(paint, (4.5, 0, 0), (4.5, 0.8, 0)) == [None, "plain"]
 
 
