@@ -88,6 +88,11 @@ class Game:
         return self._body.link_kind if self._body else None
 
     @property
+    def prompts(self) -> dict[str, str]:
+        """What the controls "use" and "grab" would do now, in words, if anything."""
+        return self._body.prompts() if self._body and self.outcome is None else {}
+
+    @property
     def alarm(self) -> bool:
         """Whether a sentry has got to an alarm panel."""
         return self._alarm.is_ringing

@@ -1,6 +1,8 @@
 """The player's body: walking, footsteps, throwing, and using what is within reach."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 from guard3d.arrays import Vector
 from guard3d.game.controls import Controls
@@ -81,8 +83,8 @@ class Player:
             after = self._walk(before, controls)
             if controls.throw is not None:
                 self._throw(after, controls.throw)
-            if controls.use and self.link_kind is None:
-                self._use(after)
+            if controls.use and self.link_kind is None and (use := self.use_within_reach(after)):
+                use[1]()
             if controls.grab and self.config.takedowns and not self.target.hidden:
                 self.takedowns.grab(after)
         self.takedowns.drag(after, self.facing)
@@ -125,25 +127,39 @@ class Player:
                 self._start_link(position, crossing)
                 return
 
-    def _use(self, position: Vector) -> None:
-        level = self.world.level
+    def use_within_reach(self, position: Vector) -> tuple[str, Callable[[], object]] | None:
+        """What `Controls.use` would do there: in words, and as a function."""
+        level, target = self.world.level, self.target
         lockers = [place for place in self.props.lockers if is_at_hand(level, position, place)]
         outfits = [team for place, team in self.props.disguises if is_at_hand(level, position, place)]
         if crossings := crossings_from(level, position):
-            self._start_link(position, crossings[0])
-        elif lockers and self.takedowns.dragged is not None:
-            self.takedowns.stow(lockers[0])
-        elif lockers:
-            self.target.hidden = not self.target.hidden
-        elif outfits:
-            self._outfit = outfits[0]
-        elif (door := door_within(level, position, ARM)) is not None:
+            return f"take the {crossings[0].kind}", partial(self._start_link, position, crossings[0])
+        if lockers and self.takedowns.dragged is not None:
+            return "hide the body", partial(self.takedowns.stow, lockers[0])
+        if lockers:
+            words = "come out" if target.hidden else "hide in the locker"
+            return words, partial(setattr, target, "hidden", not target.hidden)
+        if outfits and outfits[0] != self._outfit:
+            return f"dress as {outfits[0]}", partial(setattr, self, "_outfit", outfits[0])
+        if (door := door_within(level, position, ARM)) is not None:
             if not door.is_open:
-                door.open()
-            elif distance_to_box(door.box, position) >= level.settings.agent_radius:
-                door.close()
-        elif (lamp := lamp_within(level, position)) is not None:
-            lamp.on = not lamp.on
+                return "open the door", door.open
+            is_clear = distance_to_box(door.box, position) >= level.settings.agent_radius
+            return ("close the door", door.close) if is_clear else None
+        if (lamp := lamp_within(level, position)) is not None:
+            return f"switch the lamp {'off' if lamp.on else 'on'}", partial(lamp.change, on=not lamp.on)
+        return None
+
+    def prompts(self) -> dict[str, str]:
+        position, prompts = self.position, {}
+        if self.link_kind is None and (use := self.use_within_reach(position)):
+            prompts["use"] = use[0]
+        if self.link_kind is None and self.config.takedowns and not self.target.hidden:
+            if self.takedowns.dragged is not None:
+                prompts["grab"] = "let go"
+            elif (guard := self.takedowns.within_reach(position)) is not None:
+                prompts["grab"] = "drag the body" if guard.is_down else f"knock out {guard.name}"
+        return prompts
 
     def _start_link(self, position: Vector, crossing: Crossing) -> None:
         x, y, z = self.world.level.navmesh.snap(crossing.far).tolist()

@@ -20,16 +20,19 @@ class Takedowns:
         """Let go of a body; or take hold of the nearest, first knocking it out if it is off its guard."""
         if self.dragged is not None:
             self.dragged = None
-            return
+        elif (guard := self.within_reach(feet)) is not None:
+            if not guard.is_down:
+                guard.knock_out()
+            guard.hidden, self.dragged = False, guard
+
+    def within_reach(self, feet: Vector) -> Guard | None:
         gaps = np.linalg.norm(self._world.positions - feet, axis=1)
         for row in sorted(np.flatnonzero(gaps <= 2 * ARM).tolist(), key=gaps.__getitem__):
             guard = self._world.guards[row]
             is_off_guard = guard.is_down or not (guard.facts["sees"] or guard.facts["feels"])
             if is_off_guard and is_at_hand(self._world.level, feet, guard.position.tolist()):
-                if not guard.is_down:
-                    guard.knock_out()
-                guard.hidden, self.dragged = False, guard
-                return
+                return guard
+        return None
 
     def drag(self, feet: Vector, facing: Vector) -> None:
         if self.dragged is not None and (self.dragged.removed or not self.dragged.is_down):
