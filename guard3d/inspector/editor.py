@@ -3,6 +3,7 @@
 Undo is the command pattern: each step returns its inverse, and a drag keeps only its first.
 """
 
+import math
 import time
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
@@ -126,10 +127,13 @@ class Editor:
             self._item, self.waypoint = item, None
 
     def select_nearest(self) -> None:
-        """Select the guard nearest the first target."""
+        """Select the guard nearest the first target, passing over any of the nearest few that are blind."""
         guards, targets = self.frame.guards, self.frame.targets
         if guards and targets:
-            self.select(guards[nearest(guards.column("position"), targets[0].position, 1)[0]].name)
+            near = map(guards.__getitem__, nearest(guards.column("position"), feet := targets[0].position, 8))
+            self.select(
+                min(near, key=lambda guard: (not guard.sight_range, math.dist(guard.position, feet))).name
+            )
 
     def select_most_alert(self) -> None:
         for kind, rows in (("guard", self.frame.guards), ("camera", self.frame.cameras)):

@@ -1,12 +1,16 @@
 """The static shapes of a scene: those that its files hold, and those that its text describes."""
 
-from itertools import product
+from dataclasses import replace
+from itertools import chain, product
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from guard3d.arrays import Vector
 from guard3d.errors import Guard3DError
 from guard3d.formats import Model, read_model
+from guard3d.formats.model import Surface
 from guard3d.formats.references import noting_files
 from guard3d.formats.tiled import TILED_SUFFIXES, read_tiled
 from guard3d.geometry.grid import read_grid
@@ -17,6 +21,8 @@ from guard3d.level.parts import MATERIALS
 from guard3d.scene.parsing import blaming, entry
 from guard3d.scene.spec import LevelSpec, ModelSpec
 from guard3d.scene.things import Thing, is_tagged, take_things, with_unique_names
+
+_LINEAR = (".gltf", ".glb")  # the formats whose colours are amounts of light
 
 
 class Geometry(NamedTuple):
@@ -36,6 +42,13 @@ class Piece(NamedTuple):
     mesh: TriangleMesh
     colour: Vector | None  # red, green and blue from 0 to 1
     material: str
+
+
+class DrawnPiece(NamedTuple):
+    mesh: TriangleMesh
+    colour: Vector | None
+    material: str
+    surface: Surface | None = None  # how its model says that it looks, with colours as a screen shows them
 
 
 def read_geometry(level: LevelSpec, folder: Path) -> Geometry:
@@ -91,6 +104,42 @@ def static_pieces(level: LevelSpec, geometry: Geometry) -> list[Piece]:
         for ramp in level.ramp
     ]
     return pieces
+
+
+def drawn_pieces(level: LevelSpec, geometry: Geometry, folder: Path) -> list[DrawnPiece]:
+    """The static pieces, but a model as its designer made it look, if its file is there and unchanged."""
+    tables, meshes, pieces = model_tables(level), list(geometry.meshes), []
+    for index, table in enumerate(tables):
+        own: Any = meshes[index :: len(tables)]
+        if (table is level and _is_tiled(level)) or not (shown := _shown_surfaces(table, folder, own)):
+            continue
+        material, is_linear = getattr(table, "material", "solid"), str(table.mesh).lower().endswith(_LINEAR)
+        for each in shown:
+            looks = None if table.colour else _as_srgb(each) if is_linear else each
+            kind = each.kind if material == "solid" else material
+            pieces.append(DrawnPiece(each.mesh, table.colour, kind, looks))
+        meshes[index :: len(tables)] = [each._replace(triangles=each.triangles[:0]) for each in own]
+    rest = static_pieces(level, geometry._replace(meshes=tuple(meshes)))
+    return pieces + [DrawnPiece(*piece) for piece in rest]
+
+
+def _shown_surfaces(table: LevelSpec | ModelSpec, folder: Path, expected: Any) -> list[Surface]:
+    """Those for collisions alone are left out, unless there are no others."""
+    try:
+        model = read_scenery(table, folder, for_drawing=True)[0]
+    except Guard3DError:
+        return []
+    found: Any = level_meshes(model)
+    if not all(map(np.array_equal, chain(*found), chain(*expected))):
+        return []
+    surfaces = [(node.role, each) for node in model.nodes for each in node.surfaces if each.kind != "marker"]
+    return [each for role, each in surfaces if role != "colonly"] or [each for _, each in surfaces]
+
+
+def _as_srgb(surface: Surface) -> Surface:
+    red, green, blue = np.power(np.clip(surface.material.colour, 0, 1), 1 / 2.2).tolist()
+    colours = None if surface.colours is None else surface.colours.clip(0, 1) ** (1 / 2.2)
+    return surface._replace(material=replace(surface.material, colour=(red, green, blue)), colours=colours)
 
 
 def has_model(level: LevelSpec) -> bool:

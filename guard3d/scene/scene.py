@@ -13,8 +13,10 @@ from guard3d.level.level import Level
 from guard3d.level.parts import MATERIALS
 from guard3d.scene.building import build_game, build_level, build_world, objectives_of
 from guard3d.scene.geometry import (
+    DrawnPiece,
     Geometry,
     Piece,
+    drawn_pieces,
     model_tables,
     read_geometry,
     refuse_unused_keys,
@@ -104,6 +106,13 @@ class Scene:
     def pieces(self) -> list[Piece]:
         """The static level as (mesh, colour or None, material), for drawing."""
         return list(self._pieces)
+
+    def drawn_pieces(self, folder: Path | None = None) -> list[DrawnPiece]:
+        """The same with each model's own `surface`s, less its `-colonly` ones. It reads the files again.
+
+        They are looked for in `folder`, if given. One that is missing or changed stays as in `pieces`.
+        """
+        return drawn_pieces(self.spec.level, self.geometry, folder or self._folder)
 
     def build_level(self) -> Level:
         """A fresh level, with its doors, links, areas and lamps."""

@@ -10,6 +10,7 @@ from panda3d.core import NodePath
 from guard3d import Event, Game, Guard3DError
 from guard3d.draw.debug_draw import Heat, Lines
 from guard3d.game.controls import STAND, Controls
+from guard3d.viewer.shaders import FIGURES
 from guard3d.world.edits import Edit
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ class AnalysisView:
 
     def __init__(self, game: Game, root: NodePath) -> None:
         self._game, self._heat, self._line = game, Heat(root, "watched floor"), Lines(root, "ghost", 3, 0.35)
-        self._heat.node.set_bin("background", 4)  # over the level, under the cones
+        self._heat.node.set_bin("background", FIGURES + 1)  # over the level, under the cones
         self._heat.node.set_alpha_scale(0.8)
         self._edits: list[Edit] = []
         self._tasks: dict[str, _Task] = {}  # by what they find; finished ones hold until the next edit

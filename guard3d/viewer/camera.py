@@ -12,6 +12,7 @@ FOCAL_LENGTH = 2.2  # in window heights
 NEAREST, FURTHEST_AT_START = 10.0, 100.0  # metres
 LOWEST_PITCH, HIGHEST_PITCH = 20.0, 89.0
 MARGINS = np.array([0.025, 0.1])  # beside and above the scene, in window heights: room for the HUD
+GLIDE_RATE = 9.0  # per second, to an anchor and back
 
 
 class _Fit(NamedTuple):
@@ -34,6 +35,7 @@ class OrbitCamera:
         self._camera, self._space, self._origin = camera, space, origin
         self._framed = framed
         self._own_axes = np.array([Vec3.right(), Vec3.up(), Vec3.forward()])
+        self._anchor, self._anchored = origin, 0.0  # the last one, and how far it has glided there
         self._placed: tuple | None = None
         self._fitted: _Fit | None = None
 
@@ -43,6 +45,14 @@ class OrbitCamera:
     def orbit(self, yaw: float, pitch: float = 0.0) -> None:
         self.yaw += yaw
         self.pitch = min(max(self.pitch + pitch, LOWEST_PITCH), HIGHEST_PITCH)
+
+    def jump_to(self, anchor: Floats) -> None:
+        """Be there at once, as a drag must."""
+        self._anchor, self._anchored, self.focus = anchor, 1.0, anchor
+
+    def close_in(self, distance: float) -> None:
+        if self.zoom is not None and self._fitted is not None:
+            self.zoom = min(self.zoom, distance / self._fitted.distance)
 
     def zoom_by(self, factor: float) -> None:
         if self.zoom is not None and self._fitted is not None:
@@ -67,8 +77,19 @@ class OrbitCamera:
         self._camera.node().get_lens().extrude(Point2(x, y), near, far)
         return np.array(self._space.get_relative_vector(self._camera, far - near).normalized())
 
-    def update(self, subject: Floats, width: int, height: int, covered: int = 0) -> None:
-        """Keep `subject` in view, in the part of the window that is left of `covered` pixels at its right."""
+    def update(
+        self,
+        subject: Floats,
+        width: int,
+        height: int,
+        covered: int = 0,
+        anchor: Floats | None = None,
+        dt: float = 1.0,
+    ) -> None:
+        """Keep `subject` in view, in the part of the window that is left of `covered` pixels at its right.
+
+        Given an `anchor`, glide for `dt` seconds toward having that in the middle instead.
+        """
         free = max(width - covered, width / 4)
         key = self.yaw, self.pitch, free / height
         if self._fitted is None or self._fitted.key != key:
@@ -83,6 +104,12 @@ class OrbitCamera:
         for axis in (0, 1):
             if (excess := abs(offset[axis]) - slopes[axis] * max(distance + offset[2], 0)) > 0:
                 self.focus += axes[axis] * math.copysign(excess, offset[axis])
+        step = -math.expm1(-GLIDE_RATE * dt)
+        if anchor is not None:
+            self._anchor = self._anchor + (anchor - self._anchor) * step if self._anchored else anchor
+        self._anchored += ((anchor is not None) - self._anchored) * step
+        self._anchored *= anchor is not None or self._anchored > 1e-3
+        self.focus += (self._anchor - self.focus) * self._anchored
         self.position = self.focus - axes[2] * distance
 
         if self._placed != (placed := (key, self.position.tolist())):

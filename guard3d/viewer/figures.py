@@ -3,83 +3,71 @@
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike
-from panda3d.core import DepthTestAttrib, NodePath, RenderAttrib
+from panda3d.core import NodePath
 
 from guard3d.arrays import Floats
 from guard3d.draw.geoms import Shape
 from guard3d.viewer import poses
 from guard3d.viewer.figure_meshes import VERTEX, body
-from guard3d.viewer.shaders import shader
+from guard3d.viewer.shaders import FIGURES, shader, show_through
 
-_FIGURE = np.dtype(
-    [
-        ("feet", "f4", 3),
-        ("trunk", "f4", 3),
-        ("swing", "f4", 4),
-        ("bend", "f4", 4),
-        ("paint", "f4", 4),
-        ("light", "f4"),
-    ]
-)
-SUPPLENESS = 22.0  # per second: how quickly joints follow a change of pose
+# The figures' shader says what each holds.
+FIGURE = np.dtype([(name, "f4", 4) for name in ("feet", "trunk", "head", "swing", "bend", "paint", "cloth")])
+LEAN, HIP_DROP, HEADING, FALL = range(4)  # in "trunk"
+DISTANT = "distant guard"
+SUPPLENESS, FALL_RATE = 16.0, 7.0  # per second: how quickly joints follow a change of pose, and a body falls
 
 
 class Figures:
-    """`parent` has its zero at `origin`."""
-
-    def __init__(self, parent: NodePath, origin: Floats) -> None:
+    def __init__(self, parent: NodePath) -> None:
         self.node = parent.attach_new_node("figures")
         self.node.set_shader(shader("figure"))
         self.node.set_shader_input("silhouette", 0.0)
         self.node.set_transparency(True)
-        self.node.set_bin("background", 3)
-        self._origin = origin
-        # Drawn first, and only where something is in front: so nobody is lost behind a wall.
-        self._silhouettes = self.node.attach_new_node("silhouettes")
-        self._silhouettes.set_shader_input("silhouette", 1.0)
-        self._silhouettes.set_attrib(DepthTestAttrib.make(RenderAttrib.M_greater))
-        self._silhouettes.set_depth_write(False)
-        self._silhouettes.set_bin("background", 2)
+        self.node.set_bin("background", FIGURES)
         self._shapes: dict[str, Shape] = {}
         self._phases: Floats = np.empty(0)
-        self._poses: Floats = np.empty((0, 9))
+        self._poses: Floats = np.empty((0, 10))  # with how far each has fallen
         self._time = 0.0
 
-    def update(
-        self,
-        dt: float,
-        positions: Floats,
-        headings: Floats,
-        speeds: Floats,
-        stances: Floats,
-        colours: ArrayLike,
-        light: ArrayLike,
-        bodies: dict[str, list[int]],
+    def animate(
+        self, dt: float, figures: np.ndarray, speeds: Floats, rows: np.ndarray, stances: Floats
     ) -> None:
-        """Show a figure for each row, `dt` simulated seconds on. `bodies` gives the rows of each kind."""
+        """Move their limbs on by `dt` simulated seconds. Those not in `rows` only swing their legs."""
         self._time += dt
-        if len(self._phases) != len(positions):
-            self._phases, self._poses = 2.4 * np.arange(len(positions), dtype=float), stances.copy()
+        is_new = len(self._phases) != len(figures)
+        if is_new:
+            self._phases, self._poses = (
+                2.4 * np.arange(len(figures), dtype=float),
+                np.zeros((len(figures), 10)),
+            )
         self._phases += poses.stride_rate(speeds) * dt
-        wanted = poses.moving(stances, speeds, self._phases, self._time)
-        self._poses += (wanted - self._poses) * -math.expm1(-SUPPLENESS * dt)
+        if len(rows) < len(figures):
+            stride = np.sin(self._phases.astype(np.float32)) * np.minimum(speeds / 3, 0.8)
+            figures["swing"][:, 0], figures["swing"][:, 1] = stride, -stride
+        trunks = figures["trunk"][rows]
+        wanted = poses.moving(stances, speeds[rows], self._phases[rows], self._time)
+        shown, rates = self._poses[rows], np.array([SUPPLENESS] * 9 + [FALL_RATE])
+        shown += (np.column_stack([wanted, trunks[:, FALL]]) - shown) * (
+            1 if is_new else -np.expm1(-rates * dt)
+        )
+        self._poses[rows] = shown
+        figures["swing"][rows], figures["bend"][rows] = shown[:, poses.SWING], shown[:, poses.BEND]
+        trunks[:, LEAN], trunks[:, FALL] = shown[:, poses.LEAN], shown[:, -1]
+        trunks[:, HIP_DROP] = poses.hip_drop(shown) * (1 - shown[:, -1] / (math.pi / 2))
+        figures["trunk"][rows] = trunks
+        figures["head"][rows, 1] -= shown[:, poses.LEAN]  # so that a stoop does not lower the gaze
 
-        figures = np.empty(len(positions), _FIGURE)
-        figures["feet"], figures["light"] = positions - self._origin, light
-        figures["swing"], figures["bend"] = self._poses[:, poses.SWING], self._poses[:, poses.BEND]
-        lean, drop, heading = figures["trunk"].T
-        lean[:], drop[:] = self._poses[:, poses.LEAN], poses.hip_drop(self._poses)
-        heading[:] = headings
-        figures["paint"][:, :3], figures["paint"][:, 3] = colours, 1
-        for kind, rows in bodies.items():
-            if rows or kind in self._shapes:
-                self._shape(kind).set_instances(figures.take(rows))
+    def show(self, figures: np.ndarray, bodies: dict[str, list[int] | np.ndarray]) -> None:
+        """`bodies` gives the rows of each kind."""
+        numbers = figures.view(np.float32).reshape(len(figures), FIGURE.itemsize // 4)  # quicker to copy
+        for kind in bodies.keys() | self._shapes.keys():
+            self._shape(kind).set_instances(numbers.take(bodies.get(kind, []), axis=0))
 
     def _shape(self, kind: str) -> Shape:
         if kind not in self._shapes:
-            self._shapes[kind] = shape = Shape(self.node, kind, VERTEX, instance=_FIGURE)
+            self._shapes[kind] = shape = Shape(self.node, kind, VERTEX, instance=FIGURE)
             shape.set_vertices(body(kind))
-            if kind != "distant guard":
-                shape.node.instance_to(self._silhouettes)
+            if kind != DISTANT:  # so that nobody is lost behind a wall
+                show_through(shape.node, self.node).set_shader_input("silhouette", 1.0)
         return self._shapes[kind]

@@ -1,4 +1,4 @@
-"""What the player reads: the aim, health, light, the alert, shards, the controls, and how it ended."""
+"""What the player reads: the aim, meters, how the player stands with the guards, keys, and how it ended."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,9 +7,8 @@ import numpy as np
 from panda3d.core import NodePath, TextFont
 
 from guard3d import Level, Scene
-from guard3d.checks import as_point
-from guard3d.game.game import FULL_ALERT, Game
-from guard3d.game.reach import ARM, crossings_from, door_within, lamp_within
+from guard3d.draw.marks import printable
+from guard3d.game.game import FULL_ALERT
 from guard3d.game.state import GameState, PlayerState
 from guard3d.sense.exposure import LIGHT_HEIGHT
 from guard3d.viewer.lightmap import is_night
@@ -18,6 +17,7 @@ from guard3d.viewer.widgets import DIM, INK, WHITE, Bar, Screen, panel, polygon,
 
 LEAST_WIDTH, LEAST_HEIGHT, EDGE = 900, 720, 16
 _RED, _AMBER, _GREEN = (0.9, 0.2, 0.2, 1), (0.85, 0.58, 0.12, 1), (0.2, 0.62, 0.4, 1)
+_BLUE = (0.15, 0.45, 0.75, 1)
 _DIAMOND = np.array([(0, -12), (8, 0), (0, 12), (-8, 0)], float)
 _ENDINGS = {
     "caught": ("CAUGHT", "The alert is full. Starting again…", (1, 0.35, 0.3, 1)),
@@ -29,20 +29,23 @@ _ENDINGS = {
     ),
 }
 
+Keys = Sequence[tuple[str, str]]
+
 
 class Hud:
-    """`controls` is the (key, action) pairs to list along the bottom."""
+    """`controls` is the (key, action) pairs to list along the bottom, and `more` those only in the help."""
 
-    def __init__(
-        self, window: Any, scene: Scene, font: TextFont, controls: Sequence[tuple[str, str]]
-    ) -> None:
-        self._scene, self._controls = scene, controls
+    def __init__(self, window: Any, scene: Scene, font: TextFont, controls: Keys, more: Keys = ()) -> None:
+        self._scene, self._controls, self._more = scene, controls, more
         self.hint = ""  # a line over the controls
+        self.storey = self.place = ""  # in the two corners there
+        self.shows_help = False
         self.is_discreet = False  # whether to leave the view clear, with no banner and no red rim
         self._screen = Screen(window, font)
         self._layout = NodePath()
         self._health = self._flash = 0.0
         self._wording: tuple | None = None
+        self._corner_texts: tuple | None = None
 
     def update(self, level: Level, game: GameState, dt: float, covered: int = 0) -> None:
         """`covered` is the width in pixels that a panel takes at the right."""
@@ -55,9 +58,20 @@ class Hud:
         self._vignette.show() if danger and not self.is_discreet else self._vignette.hide()
         if game.player is not None:
             self._update_bars(level, game.player, game.alert)
-        if self._wording != (wording := (game.outcome, game.held, self.hint)):
+        self._hold.show(game.goal_progress, f"{game.goal_progress:.0%}", (0.75, 0.6, 0.15, 1))
+        for node, is_shown in (
+            (self._hold_node, game.goal_progress and not game.outcome),
+            (self._help, self.shows_help),
+        ):
+            node.show() if is_shown else node.hide()
+        if self._corner_texts != (texts := (self.storey, self.place)):
+            self._corner_texts = texts
+            self._storey.text, self._place.text = texts
+        statuses = self._statuses(level, game)
+        if self._wording != (wording := (game.outcome, game.held, self.hint, statuses)):
             self._wording = wording
             self._update_wording(game)
+            self._show_statuses(statuses)
 
     def destroy(self) -> None:
         self._screen.destroy()
@@ -73,8 +87,29 @@ class Hud:
             light = level.light_at(np.add(player.position, (0, LIGHT_HEIGHT, 0)))
             bars["LIGHT"].show(light, f"{light:.0%}", (0.68, 0.58, 0.22, 1))
 
+    def _statuses(self, level: Level, game: GameState) -> list[tuple[str, tuple[float, ...]]]:
+        statuses: list[tuple[str, tuple[float, ...]]] = [("ALARM", _RED)] if game.alarm else []
+        if (player := game.player) is None or self._scene.spec.player is None:
+            return statuses
+        x, y, z = player.position
+        if player.team != self._scene.spec.player.team:
+            statuses.append((f"DISGUISED: {player.team[:20]}", _BLUE))
+        for zone in level.zones:
+            if player.team not in zone.allowed and zone.box.distance_to((x, y + 0.05, z)) == 0:
+                statuses.append((f"TRESPASSING: {zone.name[:20]}" if zone.name else "TRESPASSING", _AMBER))
+                break
+        return statuses + [("HIDDEN", _GREEN)] * player.hidden
+
+    def _show_statuses(self, statuses: list[tuple[str, tuple[float, ...]]]) -> None:
+        self._status_row.get_children().detach()
+        behind, x = self._status_row.attach_new_node("chips"), EDGE
+        for text, (red, green, blue, _) in statuses:
+            width = self._screen.label(self._status_row, text, x + 9, 7, 15).get_width() * 15 + 18
+            panel(behind, x, 0, width, 25, (red, green, blue, 0.95))
+            x += width + 8
+
     def _update_wording(self, game: GameState) -> None:
-        self._aim.text, self._hint.text = _aim(game, self._scene.objectives.goal is not None), self.hint
+        self._aim.text, self._hint.text = _aim(game, self._scene), printable(self.hint)
         for shard, is_held in zip(self._shards, game.held, strict=False):
             shard.set_color_scale((*SHARD_COLOUR, 1) if is_held else (0.45, 0.52, 0.6, 0.5))
         self._banner.hide()
@@ -104,13 +139,29 @@ class Hud:
         for place, shard in enumerate(reversed(self._shards)):
             shard.set_pos(width - EDGE - 10 - 22 * place, height - 51, 0)
         self._build_controls(root, width)
-        self._hint = screen.label(root, "", width / 2, 56, 18, (*GOAL_COLOUR, 1), "centre")
+        self._hint = screen.caption(root, "", width / 2, 84, 18, (*GOAL_COLOUR, 1), "centre")
+        self._storey = screen.caption(root, "", EDGE, 54, 14, DIM)
+        self._place = screen.caption(root, "", width - EDGE, 54, 14, DIM, "right")
+        self._status_row, self._hold_node = root.attach_new_node("statuses"), root.attach_new_node("hold")
+        self._status_row.set_y(height - 102)
+        self._hold = Bar(screen, self._hold_node, "STAY IN THE RING", width / 2 - 130, 116, 260)
+        self._build_help(root, width, height)
 
         self._banner = root.attach_new_node("banner")
         panel(self._banner, 0, height * 0.66, width, 120, (*INK[:3], 0.85), 0)
         self._headline = screen.label(self._banner, "", width / 2, height * 0.66 + 56, 48, align="centre")
         self._detail = screen.label(self._banner, "", width / 2, height * 0.66 + 22, 18, align="centre")
-        self._wording = None
+        self._wording = self._corner_texts = None
+
+    def _build_help(self, parent: NodePath, width: float, height: float) -> None:
+        self._help, keys = parent.attach_new_node("help"), [*self._controls, *self._more]
+        top = (height + 26 * len(keys)) / 2
+        panel(
+            self._help, width / 2 - 280, top - 26 * len(keys) - 8, 560, 26 * len(keys) + 24, (*INK[:3], 0.93)
+        )
+        for row, (key, action) in enumerate(keys, 1):
+            self._screen.label(self._help, key, width / 2 - 90, top - 26 * row + 10, 16, align="right")
+            self._screen.label(self._help, action, width / 2 - 70, top - 26 * row + 10, 16, DIM)
 
     def _build_controls(self, parent: NodePath, width: float) -> None:
         row = parent.attach_new_node("controls")
@@ -126,29 +177,16 @@ class Hud:
         row.set_pos((width - x * scale) / 2, 6, 0)
 
 
-def _aim(game: GameState, has_goal: bool) -> str:
+def _aim(game: GameState, scene: Scene) -> str:
     """What to do next, in a line."""
     if game.player is None:
         return "This scene has no player."
     if not all(game.held):
         return f"Steal the shards: {sum(game.held)} of {len(game.held)}"
-    if has_goal:
-        return "Reach the gold ring. Crouch in the stripes, and you are hidden."
+    if scene.objectives.goal is not None:
+        hold = f", and stay {scene.objectives.goal_hold:g} s" if scene.objectives.goal_hold else ""
+        return f"Reach the gold ring{hold}. Crouch in the stripes, and you are hidden."
     return "Keep out of the cones. Crouch in the stripes, and you are hidden."
-
-
-def within_reach(game: Game) -> str:
-    """What the use key would do now."""
-    if game.player is None or game.player_link or game.outcome:
-        return ""
-    level, feet = game.world.level, as_point(game.player.position, "position")
-    if crossings := crossings_from(level, feet):
-        return f"E: take the {crossings[0].kind}"
-    if door := door_within(level, feet, ARM):
-        return f"E: {'close' if door.is_open else 'open'} the door"
-    if lamp := lamp_within(level, feet):
-        return f"E: switch the lamp {'off' if lamp.on else 'on'}"
-    return ""
 
 
 def _vignette(parent: NodePath, width: float, height: float) -> NodePath:

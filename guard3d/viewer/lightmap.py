@@ -11,7 +11,7 @@ from guard3d.viewer.shaders import SUN
 FINEST_TEXEL = 0.125  # metres
 MOST_TEXELS = 600_000  # beyond one for each triangle; halved where triangles pair up
 LONGEST_SIDE = 448  # texels, so that one vast ground plane does not coarsen all the rest
-SHADOW_LENGTH = 15.0  # metres toward the sun in which a thing casts a shadow
+SHADOW_LENGTH = 3.6  # metres toward the sun in which a thing casts one; a roof that is cut away must not
 _OFF_SURFACE = 0.03
 
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from guard3d import Event, Frame, Scene
 from guard3d.viewer.analysis_view import ANALYSIS_KEYS, AnalysisView
-from guard3d.viewer.hud import within_reach
-from guard3d.viewer.keyboard import CAMERA_KEYS, PLAYER_KEYS
+from guard3d.viewer.hud import Keys
+from guard3d.viewer.keyboard import PLAYER_KEYS
 from guard3d.viewer.viewer import SETTLED, Viewer
 from guard3d.viewer.window import check_picture_path, open_app
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from guard3d.recording.recorder import Recorder
 
 POSED_TICKS = 20  # before a screenshot, enough for joints and doors to settle
+_PROMPT_KEYS = {"use": "E", "grab": "F"}
 
 
 def play(
@@ -64,7 +65,7 @@ class Demo(Viewer):
         self.guards = Guards(
             self.game.world, step=self._tick, apply=lambda edit: self.game.apply(edit), auto_update=False
         )
-        super().__init__(app, self.guards, scene, Frame(self.game.world), _keys_of(scene))
+        super().__init__(app, self.guards, scene, Frame(self.game.world))
         self.analysis = AnalysisView(self.game, self.guards.root)
         self.keyboard.actions |= {
             "r": lambda: self.game.restart(),
@@ -83,15 +84,21 @@ class Demo(Viewer):
 
         return self.open_inspector(SceneDocument(self.game.scene, on_reload=self._reload))
 
+    def keys(self, scene: Scene) -> tuple[Keys, Keys]:
+        moves = PLAYER_KEYS if scene.spec.player else [("WASD", "pan")]
+        grab = [("F", "takedown")] if scene.spec.player and scene.spec.player.takedowns else []
+        return [*moves, *grab, ("R", "restart"), *ANALYSIS_KEYS, ("F1", "inspector")], [("Esc", "quit")]
+
     def run(self, seconds: float | None = None) -> None:
         self.frame(0)
-        self.app.step()
+        self.render()
         self.inspector.update()  # only now, so that the scene is on screen while ImGui loads
         super().run(seconds)
 
     def draw(self, frame: Frame, seconds: float) -> None:
         self.analysis.update()
-        self.hud.hint = "Paused" if self.guards.paused else self.analysis.hint or within_reach(self.game)
+        prompts = "      ".join(f"{_PROMPT_KEYS[name]}: {words}" for name, words in self.game.prompts.items())
+        self.hud.hint = "Paused" if self.guards.paused else self.analysis.hint or prompts
         self.draw_game(frame, self.game.state(), seconds)
 
     def fast_forward(self, seconds: float) -> None:
@@ -113,12 +120,7 @@ class Demo(Viewer):
         if self._recorder is not None:
             self._recorder.follow(self.game)
         self.guards.set_world(self.game.world)
-        self.show_scene(scene, frame := Frame(self.game.world), _keys_of(scene))
+        self.show_scene(scene, frame := Frame(self.game.world))
         self.analysis.destroy()
         self.analysis = AnalysisView(self.game, self.guards.root)
         self.draw(frame, 0.0)
-
-
-def _keys_of(scene: Scene) -> list[tuple[str, str]]:
-    moves = PLAYER_KEYS if scene.spec.player else [("WASD", "pan")]
-    return [*moves, *CAMERA_KEYS, ("R", "restart"), *ANALYSIS_KEYS, ("F1", "inspector")]

@@ -1,4 +1,4 @@
-"""Procedural animation of a figure's joints: idle, walking, running, crouching, climbing and striking.
+"""Procedural animation of a figure's joints: idle, walking, running, crouching, fighting and routines.
 
 A pose is nine angles in radians: the swing of the left and right leg and arm, the bend of their knees
 and elbows, and the lean of the trunk. A positive angle takes a limb back and the trunk forward.
@@ -25,6 +25,15 @@ STANCES = {
     "climbing":      (-0.8, -0.8,   -2.4, -2.4,   1.1, 1.1,   -0.5, -0.5,   0.05),
     "hands up":      (0.0, 0.0,     -2.9, -2.9,   0.0, 0.0,   -0.2, -0.2,   -0.12),
     "fallen":        (-0.2, -0.2,   -1.3, -1.3,   1.9, 1.9,   -0.3, -0.3,   1.35),
+    "lying":         (-0.1, -0.35,  -2.7, -0.3,   0.1, 0.6,   -0.3, -0.5,   0.0),
+    "dragging":      (-0.5, -0.2,   0.9, 0.9,     0.7, 0.5,   0.0, 0.0,     0.55),
+    "rifle ready":   (-0.1, 0.1,    -0.5, -0.1,   0.1, 0.1,   -1.2, -1.0,   0.03),
+    "aiming":        (-0.35, 0.25,  -1.5, -1.3,   0.3, 0.15,  -0.2, -0.35,  0.08),
+    "hand to mouth": (-0.1, 0.1,    -1.1, 0.05,   0.15, 0.0,  -2.0, -0.2,   -0.05),
+    "hand lowered":  (-0.1, 0.1,    -0.1, 0.05,   0.15, 0.0,  -1.2, -0.2,   -0.05),
+    "reading":       (0.0, 0.0,     -0.5, -0.5,   0.0, 0.0,   -1.3, -1.3,   0.1),
+    "sitting":       (-1.5, -1.5,   -0.3, -0.3,   1.5, 1.5,   -0.9, -0.9,   0.05),
+    "busy":          (0.0, 0.0,     -0.9, -0.4,   0.0, 0.0,   -0.6, -1.2,   0.15),
 }
 # fmt: on
 _STATE_STANCES = {
@@ -33,14 +42,32 @@ _STATE_STANCES = {
     "search": "hunting",
     "chase": "armed",
     "attack": "armed",
+    "down": "lying",
 }
+# A waypoint's action is acted out as two stances in turn.
+_ACTIONS = {
+    **dict.fromkeys(("smoke", "drink", "eat", "radio", "phone"), ("hand to mouth", "hand lowered")),
+    **dict.fromkeys(("stretch", "yawn"), ("hands up", "at ease")),
+    **dict.fromkeys(("sit", "rest", "sleep"), ("sitting", "sitting")),
+    **dict.fromkeys(("look", "watch"), ("peering", "peering")),
+    "read": ("reading", "reading"),
+}
+ACTION_BEAT = 1.4  # seconds
 _OPPOSED = np.array([1.0, -1.0, -0.8, 0.8])  # each arm swings with the other side's leg
 
 
-def guard_stance(state: str, attack_progress: float = 0.0) -> tuple[float, ...]:
+def guard_stance(state: str, attack_progress: float = 0.0, has_rifle: bool = False) -> tuple[float, ...]:
+    stance = _STATE_STANCES.get(state, "at ease")
+    if has_rifle and stance != "lying":
+        return STANCES["aiming" if attack_progress or state == "attack" else "rifle ready"]
     if attack_progress:
         return STANCES["wound up" if attack_progress < 0.7 else "striking"]
-    return STANCES[_STATE_STANCES.get(state, "at ease")]
+    return STANCES[stance]
+
+
+def action_stance(action: str, time: float) -> tuple[float, ...]:
+    """Any action that has no stances of its own keeps the hands busy."""
+    return STANCES[_ACTIONS.get(action.lower(), ("busy", "reading"))[int(time / ACTION_BEAT) % 2]]
 
 
 def stride_rate(speeds: Floats) -> Floats:

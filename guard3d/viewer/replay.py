@@ -3,14 +3,21 @@
 from pathlib import Path
 from typing import Any
 
-from guard3d import Guard3DError, Recording
+from guard3d import Guard3DError, Recording, Scene
 from guard3d.draw.axes import URSINA, core_root
 from guard3d.engine.frame_loop import FrameLoop
 from guard3d.inspector.timeline import Timeline
+from guard3d.viewer.hud import Keys
 from guard3d.viewer.viewer import SETTLED, Viewer
 from guard3d.viewer.window import check_picture_path, open_app
 
 _KEYS = [("Space", "play"), ("F1", "timeline and inspector")]
+_MORE_KEYS = [
+    ("Left, Right", "a tick back or on; with Shift, a second"),
+    ("Up, Down", "the mark before, or the next"),
+    ("Home, End, R", "the start, the end, or play again"),
+    ("Esc", "quit"),
+]
 
 
 def replay(recording: Recording, screenshot: Path | None = None, seconds: float | None = None) -> None:
@@ -25,7 +32,7 @@ def replay(recording: Recording, screenshot: Path | None = None, seconds: float 
         if seconds is not None or screenshot is not None:
             viewer.timeline.go_to(recording.tick_at(seconds or 0))
             viewer.frame(0)
-            viewer.inspector.editor.select_nearest()
+            viewer.select_nearest()
         viewer.run() if screenshot is None else viewer.take_screenshot(screenshot)
     finally:
         viewer.loop.destroy()
@@ -41,7 +48,7 @@ class Replay(Viewer):
         first.level  # noqa: B018 - built first, so that a bad file opens no window
         app = open_app(f"guard3d: {recording.path.name}", size, offscreen)
         loop = FrameLoop(app, core_root(app.render, URSINA), timeline.step, timeline.moment)
-        super().__init__(app, loop, self._scene, first, _KEYS)
+        super().__init__(app, loop, self._scene, first, recording.path.absolute().parent)
         self.inspector = self.open_inspector()
         timeline.show_in(self.inspector, on_seek=loop.jump)
         self.keyboard.actions |= {
@@ -56,11 +63,14 @@ class Replay(Viewer):
             "escape": self.quit,
         }
 
+    def keys(self, scene: Scene) -> tuple[Keys, Keys]:
+        return _KEYS, _MORE_KEYS
+
     def draw(self, frame: Any, seconds: float) -> None:
         recording, game = self.recording, frame.game
         if (take := recording.take_of(frame.tick)) is not self._take:
             self._take, self._scene = take, recording.scene(take.number)
-            self.show_scene(self._scene, recording.moment(take.first_tick), _KEYS)
+            self.show_scene(self._scene, recording.moment(take.first_tick))
         shards, has_player = self._scene.objectives.shards, self._scene.spec.player is not None
         if (len(game.held), game.player is not None, len(frame.targets) > 0) != (
             len(shards),

@@ -1,7 +1,6 @@
 """What the demo and the replay share: a window with a game on view, its HUD and its keys."""
 
 import time
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,9 +8,10 @@ from guard3d import Frame, Scene
 from guard3d.engine.frame_loop import FrameLoop
 from guard3d.game.state import GameState
 from guard3d.viewer.game_view import GameView
-from guard3d.viewer.hud import Hud
-from guard3d.viewer.keyboard import Keyboard
-from guard3d.viewer.window import load_font, save_picture
+from guard3d.viewer.hud import Hud, Keys
+from guard3d.viewer.keyboard import CAMERA_KEYS, Keyboard
+from guard3d.viewer.shaders import check_shaders
+from guard3d.viewer.window import display_zoom, load_font, save_picture
 
 if TYPE_CHECKING:
     from guard3d.inspector.inspector import Inspector
@@ -25,31 +25,52 @@ class Viewer:
     """A subclass's `draw` calls `draw_game`."""
 
     def __init__(
-        self, app: Any, loop: FrameLoop, scene: Scene, frame: Frame, keys: Sequence[tuple[str, str]]
+        self, app: Any, loop: FrameLoop, scene: Scene, frame: Frame, folder: Path | None = None
     ) -> None:
-        self.app, self.loop, self.font = app, loop, load_font()
-        self.view, self.hud = (
-            GameView(app, loop, scene, frame, self.font),
-            Hud(app.win, scene, self.font, keys),
-        )
+        self.app, self.loop, self.font, self._folder = app, loop, load_font(), folder
+        self._open(scene, frame)
         self.keyboard = Keyboard(app, self.view)
+        self.keyboard.actions["tab"] = lambda: setattr(self.hud, "shows_help", not self.hud.shows_help)
         self.is_running, self._real_dt = True, 0.0
         loop.on_frame(self.draw)
         app.exitFunc, app.finalizeExit = self.quit, lambda: None  # so that `run` returns
 
-    def show_scene(self, scene: Scene, frame: Frame, keys: Sequence[tuple[str, str]]) -> None:
+    def keys(self, scene: Scene) -> tuple[Keys, Keys]:
+        """The (key, action) pairs for the foot of the window, and those that only the help lists."""
+        raise NotImplementedError
+
+    def show_scene(self, scene: Scene, frame: Frame) -> None:
         """Put another scene on view, from the same side."""
-        self.view.destroy()
+        old = self.view
+        old.destroy()
         self.hud.destroy()
-        old_camera, self.view = self.view.camera, GameView(self.app, self.loop, scene, frame, self.font)
-        self.view.camera.turn_like(old_camera)
-        self.hud, self.keyboard.view = Hud(self.app.win, scene, self.font, keys), self.view
+        self._open(scene, frame)
+        self.view.take_over_from(old)
+        self.keyboard.view = self.view
+
+    def _open(self, scene: Scene, frame: Frame) -> None:
+        shown, more = self.keys(scene)
+        self.view = GameView(self.app, self.loop, scene, frame, self.font, self._folder)
+        self.hud = Hud(self.app.win, scene, self.font, [*shown, ("Tab", "all keys")], [*CAMERA_KEYS, *more])
 
     def open_inspector(self, document: Any = None) -> "Inspector":
         inspector = self.loop.show_inspector("f1", document)
         assert inspector is not None
-        inspector.viewpoint.is_cut_away = lambda point: self.view.cutaway.removes(point)
         return inspector
+
+    def select_nearest(self) -> None:
+        """Put the guard nearest the player in the inspector, and leave the view on the player."""
+        if (inspector := self.loop.inspector) is not None:
+            inspector.editor.select_nearest()
+            self._follow_selection(inspector, is_by_user=False)
+
+    def _follow_selection(self, inspector: "Inspector", is_by_user: bool) -> None:
+        selected = inspector.editor.item, inspector.editor.waypoint
+        self.view.attention.follow_selection(selected, inspector.selected_position, is_by_user)
+
+    def render(self) -> None:
+        self.app.step()
+        check_shaders(self.app.win)
 
     def run(self, seconds: float | None = None) -> None:
         """Draw frames until the window is closed, or for this long."""
@@ -57,7 +78,7 @@ class Viewer:
         while self.is_running and (seconds is None or before - start < seconds):
             now = time.perf_counter()
             self.frame(now - before)
-            self.app.step()
+            self.render()
             before = now
 
     def quit(self) -> None:
@@ -73,8 +94,24 @@ class Viewer:
         raise NotImplementedError
 
     def draw_game(self, frame: Frame, game: GameState, seconds: float) -> None:
-        covered = self.loop.inspector.panel_width if self.loop.inspector else USUAL_PANEL_WIDTH
-        self.view.update(frame, game, seconds, covered, self._real_dt)
+        inspector, view = self.loop.inspector, self.view
+        covered = inspector.panel_width if inspector else round(USUAL_PANEL_WIDTH * display_zoom(self.app))
+        if inspector is not None:
+            self._follow_selection(
+                inspector, inspector.editor.edits_scene or not inspector.editor.follows_alert
+            )
+        view.update(frame, game, seconds, covered, self._real_dt)
+        if inspector is not None:
+            inspector.cut_height = view.cut_height
+        pointer, heights = self.keyboard.pointer(), view.storeys.heights
+        point = (
+            None if pointer is None or (inspector and inspector.wants_mouse) else view.point_under(pointer)
+        )
+        self.hud.place = (
+            "" if point is None else "x {:.1f}   y {:.1f}   z {:.1f}".format(*point.round(1) + 0.0)
+        )
+        number = view.storeys.number_of(view.attention.height) + 1
+        self.hud.storey = f"Storey {number} of {len(heights)}  (PgUp, PgDn)" if len(heights) > 1 else ""
         self.hud.update(frame.level, game, seconds, covered)
 
     def take_screenshot(self, path: Path) -> None:
@@ -82,7 +119,6 @@ class Viewer:
         self._real_dt = SETTLED
         for _ in range(1 + LAYOUT_FRAMES):
             self.loop.update(0)
-            if self.loop.inspector is not None:
-                self.loop.inspector.editor.select_nearest()
-        self.app.step()
+            self.select_nearest()
+        self.render()
         save_picture(self.app, path)

@@ -64,6 +64,13 @@ class Screen:
         node.set_scale(size)
         return label
 
+    def caption(self, *arguments: Any) -> TextNode:
+        """A label on a dark card, which can be read over any scene."""
+        label = self.label(*arguments)
+        label.set_card_as_margin(0.4, 0.4, 0.15, 0.1)
+        label.set_card_color(*INK)
+        return label
+
     def destroy(self) -> None:
         self._window.remove_display_region(self._region)
 

@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -9,6 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import numpy as np
 from panda3d.core import (
     AntialiasAttrib,
     DynamicTextFont,
@@ -16,6 +18,7 @@ from panda3d.core import (
     PNMImage,
     SamplerState,
     StringStream,
+    WindowProperties,
     load_prc_file_data,
 )
 
@@ -28,8 +31,11 @@ OVERSAMPLING = 2  # offscreen buffers ignore multisampling, so a picture is draw
 _SETTINGS = """
 audio-library-name null
 depth-bits 24
+framebuffer-stencil true
 print-pipe-types false
 notify-level fatal
+# What the driver says of a shader that it refuses.
+notify-level-glgsg error
 default-directnotify-level error
 # A software driver compiles a shader for this, which delays the first frame.
 driver-generate-mipmaps false
@@ -84,9 +90,23 @@ def open_app(title: str, size: tuple[int, int] | None, offscreen: bool) -> Any:
     app.ignore("aspectRatioChanged")  # Ursina would lay out its own interface, which is not shown, and say so
     for region in app.win.get_active_display_regions():  # unused layers for interfaces: each clears the depth
         region.active = region.camera == app.cam
+    app.win.set_clear_stencil_active(True)
+    if size is None and not offscreen and (zoom := display_zoom(app)) > 1:
+        room = (
+            0.9 * app.pipe.get_display_width() or math.inf,
+            0.9 * app.pipe.get_display_height() or math.inf,
+        )
+        zoom = max(min(zoom, *np.divide(room, WINDOW_SIZE)), 1)
+        width, height = (round(zoom * side) for side in WINDOW_SIZE)
+        app.win.request_properties(WindowProperties(size=(width, height), origin=(-2, -2)))  # -2 is centred
     if multisamples:
         app.render.set_antialias(AntialiasAttrib.M_multisample)
     return app
+
+
+def display_zoom(app: Any) -> float:
+    """2 where the system is set to 200%. The HUD and the inspector follow the window's size."""
+    return float(app.pipe.get_display_zoom())
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from guard3d.sense.exposure import LIGHT_HEIGHT
 from guard3d.sense.sensor import VisionSensor
 from guard3d.viewer.game_view import GameView
 from guard3d.viewer.hud import Hud
+from guard3d.viewer.shaders import WALLS
 from guard3d.viewer.window import load_font, open_app
 
 WIDTH, HEIGHT = 800, 600
@@ -121,7 +122,12 @@ def compare_cones(scene):
 
         stage.cones.node.set_depth_write(True)
         stage.cones.node.clear_depth_offset()
+        walls = [node for node in stage.root.find("**/level").children if node.get_bin_draw_order() == WALLS]
+        for node in walls:  # paint shows through them, and is to be measured where it lies
+            node.hide()
         picture()
+        for node in walls:
+            node.show()
         paint = points_of_pixels().reshape(-1, 3)[is_painted] - (0, HOVER, 0)
         stage.cones.node.set_depth_write(False)
         stage.cones.node.set_depth_offset(1)

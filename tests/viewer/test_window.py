@@ -94,6 +94,7 @@ def test_the_wheel_zooms_over_the_scene_but_not_over_the_inspector(window):
         window.wait_frames()
         window.xdotool("click", 4)
         window.wait_frames()
+    window.wait_until("not demo.keyboard._zoom_owed")
     assert window.ask("demo.view.camera.zoom") == pytest.approx(0.85 * zoom)
 
 
