@@ -6,7 +6,7 @@ from guard3d.arrays import Array, RecordList
 from guard3d.checks import as_number
 from guard3d.decide.rows import BrainTable, Rule, State
 from guard3d.decide.state_machine import RuleRecord, StateRecord, enter
-from guard3d.mind import METER_FACTS, NOBODY, OWN_FACTS, TOLD, Go, Mind, whole_ticks
+from guard3d.mind import METER_FACTS, NOBODY, OWN_FACTS, TOLD, Go, Mind, Pace, whole_ticks
 
 
 class Tables:
@@ -63,7 +63,8 @@ class Tables:
         }
         minds[index] = self.fresh_mind(brain)[0]
         if is_down:
-            kept |= {"state": mind["state"] + len(brain.states), "go": Go.STAND, "alarmed": False}
+            kept |= {"state": mind["state"] + len(brain.states), "go": Go.STAND, "pace": Pace.WALK}
+            kept |= dict.fromkeys(("sweeps", "shouts", "strikes", "alarmed"), False)
         for field, value in kept.items():
             mind[field] = value
 

@@ -23,6 +23,7 @@ class Contents:
     def __init__(self, rays: Raycaster, navmeshes: NavMeshes) -> None:
         self.specs: Specs = {part.Spec: {} for part in PARTS.values()}
         self.handles: dict[type, dict[int, Part]] = {part.Spec: {} for part in PARTS.values()}
+        self.as_added: dict[int, Any] = {}  # by key
         self._entries: dict[int, PartEntry] = {}
         self._listed: tuple[PartEntry, ...] | None = None
         self._rays = rays
@@ -116,11 +117,11 @@ class Contents:
     def _record(self, key: int, old: Any, new: Any) -> None:
         kind = type(old or new)
         if new is None:
-            del self.specs[kind][key], self.handles[kind][key], self._entries[key]
+            del self.specs[kind][key], self.handles[kind][key], self._entries[key], self.as_added[key]
         else:
             self.specs[kind][key], self._entries[key] = new, PartEntry(str(key), new)
             if old is None:
-                self.handles[kind][key] = new.part(self, key)
+                self.handles[kind][key], self.as_added[key] = new.part(self, key), new
         self.version, self._listed = self.version + 1, None
         if kind is Lamp.Spec:
             self._lamps = None

@@ -238,6 +238,11 @@ class Level:
         """The parts of one kind, frozen, by a key that each keeps. Good until the level changes."""
         return self._contents.specs[kind.Spec]
 
+    @property
+    def specs_as_added(self) -> Mapping[int, Any]:
+        """Every part as it was when it was added, by the same keys."""
+        return self._contents.as_added
+
     def part(self, kind: type[Part], key: int) -> Any:
         """The handle of the part with one of those keys."""
         return self._contents.handles[kind.Spec][key]
@@ -272,6 +277,11 @@ class Level:
     @ambient_light.setter
     def ambient_light(self, light: float | None) -> None:
         self._contents.set_ambient_light(None if light is None else as_number(light, "ambient_light", 0, 1))
+
+    @property
+    def given_ambient_light(self) -> float | None:
+        """None unless `ambient_light` has been set."""
+        return self._contents.ambient_light
 
     def light_at(self, points: Any) -> Any:
         """The light at a point, from 0 (black) to 1. Also for (n, 3)."""

@@ -285,6 +285,33 @@ class NavMesh:
         """Become what a copy of a navmesh is."""
         self._become(saved, self.version + (as_instance(saved, "saved", NavMesh).tables_id != self.tables_id))
 
+    @property
+    def has_history(self) -> bool:
+        """Whether it has changed since it was baked, so that its tables may differ from a fresh bake's."""
+        return self.mesh_version > 0 or bool(self._history)
+
+    @property
+    def tables(self) -> Tables:
+        """To read, or to copy."""
+        return self._tables
+
+    def take_tables(self, tables: Tables, mesh_version: int) -> None:
+        """Go on with other tables for the same parts, such as a save's."""
+        self._readers.sharers.discard(self)
+        self._tables, self._readers, self._idle, self._grids = tables, _Readers(), [], {}
+        self._readers.sharers.add(self)
+        self.mesh_version = mesh_version
+        self._note_change(())
+        self._history = (_Change(0, NONE, ()),)  # no earlier tables lead to these
+
+    def bake_afresh(self) -> None:
+        """Become what a new navmesh of the same parts would be."""
+        mesh: Any = self.parts[FIXED]
+        fresh = NavMesh(mesh, self.settings, dict(sorted(self.parts.items())), not self._refuses_links)
+        for index, state in enumerate(self.doors.tolist()):
+            fresh.set_door(index, *state)
+        self.restore(fresh)
+
     def __copy__(self) -> Self:
         """The two share their tables until either is changed."""
         twin = object.__new__(type(self))

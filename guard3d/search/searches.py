@@ -108,22 +108,23 @@ class Searches:
             cells["spreading"][: party["cell_count"]], party["version"] = True, self.version
         return cells
 
-    def _floor(self) -> Floor:
-        """The samples, brought up to date with the navmesh, and with room for more."""
-        navmesh = self._level.navmesh
-        ((samples, pieces, _),) = self.tally.tolist()
-        if samples > MOST_SAMPLES:
-            self._forget_samples()
-            return self._floor()
+    def follow_navmesh(self) -> None:
+        """Drop the samples whose floor has been rebaked."""
+        navmesh, count = self._level.navmesh, int(self.tally["samples"][0])
         if navmesh.tables_id != self.tables_id:
-            if samples:
+            if count:
                 stamp = navmesh.changes_since(self.tables_id).stamp
                 links_changed = len(navmesh.graph.links) > 0 or self.had_links
-                drop_rebaked_samples(
-                    self.samples[:samples], self.pieces, navmesh.surface, stamp, links_changed
-                )
+                drop_rebaked_samples(self.samples[:count], self.pieces, navmesh.surface, stamp, links_changed)
             self.tables_id, self.version = navmesh.tables_id, self.version + 1
             self.had_links = len(navmesh.graph.links) > 0
+
+    def _floor(self) -> Floor:
+        """The samples, brought up to date with the navmesh, and with room for more."""
+        if self.tally["samples"][0] > MOST_SAMPLES:
+            self._forget_samples()
+        self.follow_navmesh()
+        navmesh, ((samples, pieces, _),) = self._level.navmesh, self.tally.tolist()
         if samples + _SPARE > len(self.samples):
             self.samples = _grown(self.samples[:samples], samples + samples // 2 + 2 * _SPARE)
         if pieces + 4 * _SPARE > len(self.pieces):

@@ -147,6 +147,19 @@ class Sounds:
             self._recent.popleft()
         return list(self._recent)
 
+    @property
+    def turn(self) -> tuple[bool, int]:
+        """How far it has got with what is waiting."""
+        return self._is_shouts_turn, self._backlog
+
+    @turn.setter
+    def turn(self, turn: tuple[bool, int]) -> None:
+        self._is_shouts_turn, self._backlog = turn
+
+    def keep_only_footsteps_of(self, targets: set[int]) -> None:
+        for source in {sound.stimulus.source for sound in self.noises} - targets - {NOBODY}:
+            self.forget_target(source)
+
     def forget_target(self, target: int) -> None:
         """Its noises are still heard, as nobody's."""
         for waiting in (self.noises, self.shouts):

@@ -37,14 +37,19 @@ class Clues:
         **shape: Any,
     ) -> None:
         """`shape` gives any other fields of its `ClueRecord`."""
+        self.take_on(new_id, ClueInfo(name, subject, secrets.randbits(62)))
         fields = {"height": ON_THE_FLOOR, "needs_light": True, "finder": NOBODY, "id": new_id} | shape
-        record = self.records.append(1)
+        record = self.records.rows[-1:]
         for field, value in (
             fields | {"position": position, "awareness": awareness, "noticed_by": noticed_by}
         ).items():
             record[field] = value
-        self.infos[new_id] = info = ClueInfo(name, subject, secrets.randbits(62))
-        self.id_of |= dict.fromkeys(filter(None, (info.token, subject)), new_id)
+
+    def take_on(self, new_id: int, info: ClueInfo) -> None:
+        """Add a clue whose record is yet to be filled in."""
+        self.records.append(1)
+        self.infos[new_id] = info
+        self.id_of |= dict.fromkeys(filter(None, (info.token, info.subject)), new_id)
 
     def remove(self, key: Any) -> None:
         """Remove the clue with this token or subject, if there is one."""

@@ -60,7 +60,7 @@ class Fixtures:
     def hold_up(self, key: int, until: float) -> None:
         """Guards wait at this door until then."""
         if key in self.doors:
-            use = self.door_uses[self._keys.index(key)]
+            use = self.door_uses[self._rows[key]]
             use["passable_at"] = max(use["passable_at"], until)
 
     def close_doors(self, time: float, place_if_calm: Callable[[int], Any], targets: Points) -> None:
@@ -86,6 +86,31 @@ class Fixtures:
             self.closers[key] = guard
         elif not self.doors[key].locked:
             self.open_door(self._rows[key], time, 0, None)
+
+    def described(self) -> dict[str, Any]:
+        """For a save: who means to close which door, and the switches that are yet to be taken in."""
+        doors, lamps = self._level.specs_of(Door), self._level.specs_of(Lamp)
+        seen = {key: {"is_open": self.doors[key].is_open} for key in self.doors.keys() & doors.keys()}
+        seen |= {key: {"on": self.lamps[key].on} for key in self.lamps.keys() & lamps.keys()}
+        return {"closers": self.closers, "last_seen": seen}
+
+    def take_on(self, saved: dict[str, Any], keys: dict[int, int]) -> None:
+        """Go on from a save, whose clues have been added. `keys` gives each part's key now."""
+        seen = {keys[key]: values for key, values in saved["last_seen"].items() if key in keys}
+        for known, kind in ((self.doors, Door), (self.lamps, Lamp)):
+            known |= {
+                key: spec.replace(**seen[key])
+                for key, spec in self._level.specs_of(kind).items()
+                if key in seen
+            }
+        self._keys = list(self.doors)
+        self._rows, self.door_uses = (
+            {key: row for row, key in enumerate(self._keys)},
+            np.zeros(len(self._keys), DoorUse.dtype),
+        )
+        self.closers = {
+            keys[key]: guard for key, guard in saved["closers"].items() if keys.get(key) in self.doors
+        }
 
     def _follow_door(self, key: int, door: Any, time: float) -> None:
         was = self.doors.get(key)

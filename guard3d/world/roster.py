@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from guard3d.act.action_state import ActionState, WaypointRecord
-from guard3d.arrays import Array, RecordList, Vector
+from guard3d.arrays import Array, Points, RecordList, Vector
 from guard3d.body import Body
-from guard3d.checks import as_choice, as_instance, as_number
+from guard3d.checks import as_choice, as_instance, as_number, as_points
 from guard3d.config import Config, GuardConfig, config_row
 from guard3d.decide.brain import Brain
 from guard3d.decide.tables import Tables
@@ -25,6 +25,7 @@ from guard3d.world.route import ROUTE_MODES, Route, as_gaze, check_near_floor, w
 from guard3d.world.teams import GUARDS
 
 MAX_GUARDS = 100_000
+PLAYED_WITH = ("route", "route_mode", "team")  # what a game gives as orders, so that a save holds it
 EYE_SHARE = 0.9  # of its height
 
 
@@ -41,6 +42,11 @@ class Profile(NamedTuple):
     radius: float | None = None  # None for the level's own
     height: float | None = None
     can_turn_head: bool = True
+    as_added: tuple[Any, ...] = ()  # its PLAYED_WITH fields, before play changed any
+
+    def kind(self) -> tuple[Any, ...]:
+        """What guards must share to be added together."""
+        return self.brain, id(self.config), self.team, self.radius, self.height, self.can_turn_head
 
     def checked(self, fields: dict[str, Any]) -> "Profile":
         """A user's arguments to `add_guard`, with `fields` set in the config."""
@@ -68,6 +74,9 @@ class Profile(NamedTuple):
             if abs(waypoint.position[0] - x) + abs(waypoint.position[2] - z) > 1e-6:
                 return as_gaze((waypoint.position[0] - x, 0.0, waypoint.position[2] - z))
         return 1.0, 0.0, 0.0
+
+
+_played_with = attrgetter(*PLAYED_WITH)
 
 
 class Roster:
@@ -98,7 +107,9 @@ class Roster:
     def add(self, profiles: Sequence[Profile], first_id: int, team: int) -> None:
         """Add guards that share a brain, a config and a size."""
         first, brain = len(self.profiles), profiles[0].brain
-        self.profiles += profiles
+        self.profiles += [
+            each if each.as_added else each._replace(as_added=_played_with(each)) for each in profiles
+        ]
         self._brains[brain] += len(profiles)
         minds = self.minds.append(len(profiles))
         minds[:] = self.tables.fresh_mind(brain)
@@ -202,6 +213,20 @@ class Roster:
 
     def place(self, index: int, point: Vector) -> None:
         self.crowd.place(index, self.navmesh_of(self.profiles[index]), point)
+
+    def take_up_posts(self, rows: slice, post_facings: Points, positions: Points) -> None:
+        """After a load: put guards on their routes, and on the floor unless they are down."""
+        actions = self.actions.rows[rows]
+        actions["waypoint"], actions["search_cell"] = (
+            actions["waypoint"].clip(0, actions["waypoint_count"] - 1),
+            -1,
+        )
+        actions["direction"] = np.where((actions["direction"] < 0) & actions["back_and_forth"], -1, 1)
+        is_post = actions["waypoint_count"] == 1
+        self.waypoints.rows["facing"][actions["first_waypoint"][is_post]] = post_facings[is_post]
+        self.crowd.place_all(rows, as_points(positions, "positions"))
+        for index in np.flatnonzero(self.minds.rows["is_down"]).tolist():
+            self.crowd.lay_down(index, tuple(positions[index]))
 
     def lay_down(self, index: int, point: Vector) -> None:
         self.crowd.lay_down(index, point)

@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,11 +26,21 @@ from guard3d.world.cameras import CameraProfile, Cameras
 from guard3d.world.clues import Clues
 from guard3d.world.fixtures import Fixtures
 from guard3d.world.roster import Profile, Roster
+from guard3d.world.saves.cast import Cast
+from guard3d.world.saves.parts import set_up_of
 from guard3d.world.teams import Teams
 
 CLUE_IDS = 1 << 30  # they begin above this
 CLOSING_PERIOD = 4  # ticks between looks for doors to close
 USUAL_SPEED = 4.0  # metres a second, for whoever threw a noise or left a clue
+
+
+class SetUp(NamedTuple):
+    """How things were when play began. A save holds only what differs from this."""
+
+    parts: dict[int, Any]
+    ambient_light: float | None
+    enemies: Array[int]
 
 
 class Simulation:
@@ -52,6 +62,8 @@ class Simulation:
         self.shouts = np.zeros(RECENT_SHOUTS, RecentShout.dtype)
         self.wake_ticks: dict[int, int] = {}  # by id, for guards who are down for a time
         self.down_for_good: set[int] = set()
+        self.set_up: SetUp | None = None  # until the first tick
+        self.casts = {noun: Cast() for noun in ("guard", "target", "camera")}
         self.reports: Array[Report] = np.zeros(0, Report.dtype)
 
     def new_id(self, count: int = 1) -> int:
@@ -64,26 +76,38 @@ class Simulation:
         self.last_clue_id += 1
         return self.last_clue_id
 
+    def set_up_now(self, level: Level) -> SetUp:
+        return self.set_up or SetUp(set_up_of(level), level.given_ambient_light, self.teams.enemies.copy())
+
     # Guards, cameras and targets
 
     def add_guards(self, profiles: list[Profile]) -> int:
         """Add guards that share a brain, a config, a team and a size. Returns the id of the first."""
-        first_id, team = self.new_id(len(profiles)), self.teams.number_of(profiles[0].team)
-        self.roster.add(profiles, first_id, team)
-        self._count(team, len(profiles))
-        self.roster.level.occluders()  # built now, so that the first tick is no slower than any other
+        self.add_profiles(profiles, first_id := self.new_id(len(profiles)))
+        for profile in profiles:
+            self.casts["guard"].join(profile.name, self.tick > 0)
         return first_id
 
+    def add_profiles(self, profiles: list[Profile], first_id: int = 0) -> None:
+        self.roster.add(profiles, first_id, team := self.teams.number_of(profiles[0].team))
+        self._count(team, len(profiles))
+        self.roster.level.occluders()  # built now, so that the first tick is no slower than any other
+
     def add_camera(self, profile: CameraProfile, is_on: bool) -> int:
-        new_id, team = self.new_id(), self.teams.number_of(profile.team)
-        self.cameras.add(profile, new_id, team, is_on)
-        self._count(team, 1)
+        self.add_camera_as(profile, new_id := self.new_id(), is_on)
+        self.casts["camera"].join(profile.name, self.tick > 0)
         return new_id
+
+    def add_camera_as(self, profile: CameraProfile, its_id: int, is_on: bool) -> None:
+        self.cameras.add(profile, its_id, team := self.teams.number_of(profile.team), is_on)
+        self._count(team, 1)
 
     def remove(self, rows: Roster | Cameras, index: int) -> None:
         old_id, team = (int(rows.minds.rows[field][index]) for field in ("id", "team"))
         self._forget_body(old_id)
         self.clues.release(old_id)
+        profile = rows.profiles[index]
+        self.casts["guard" if rows is self.roster else "camera"].leave(profile.name, profile, self.tick > 0)
         rows.remove(index)
         self._count(team, -1)
 
@@ -217,6 +241,12 @@ class Simulation:
     def digest(self) -> str:
         roster, cameras = self.roster, self.cameras
         digest = hashlib.sha256(f"{self.tick} {self.teams.enemies.tobytes().hex()}".encode())
+        for rows in (roster, cameras):
+            digest.update(
+                repr(
+                    [rows.tables.state_of_row[row].name for row in rows.minds.rows["state"].tolist()]
+                ).encode()
+            )
         lists = roster.minds, roster.actions, self.targets, self.clues.records, cameras.minds, cameras.mounts
         for records in (roster.bodies, *(each.rows for each in lists)):
             for column in _columns(records):
@@ -240,6 +270,6 @@ class Simulation:
 
 
 def _columns(records: Any) -> Iterator[np.ndarray]:
-    """The padding between fields holds anything."""
-    for name in records.dtype.names:
+    """The padding between fields holds anything, and rows of tables depend on who has come and gone."""
+    for name in (name for name in records.dtype.names if name not in ("state", "rule", "first_waypoint")):
         yield from _columns(records[name]) if records[name].dtype.names else [records[name]]

@@ -1,5 +1,6 @@
 """Teams by name, which of them are hostile to which, and the zones that they may be in."""
 
+from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,28 @@ class Teams:
         if as_instance(first, "team", str) in self.names and as_instance(second, "team", str) in self.names:
             return bool(self.enemies[self.names.index(first)] >> self.names.index(second) & 1)
         return first != second
+
+    def changes_since(self, enemies: Any) -> list[tuple[str, str, bool]]:
+        """Each pair of teams that has become hostile, or ceased to be."""
+        pairs = combinations_with_replacement(range(len(self.names)), 2)
+        changed = [
+            (self.names[a], self.names[b]) for a, b in pairs if (self.enemies[a] ^ enemies[a]) >> b & 1
+        ]
+        return [(*pair, self.are_hostile(*pair)) for pair in changed]
+
+    def take_on(self, names: list[str], other_names: list[str], enemies: Any, changes: Any) -> Any:
+        """Number teams as `names` does, hostile as `other_names` were by `enemies` but for `changes`.
+
+        Returns their enemies before those changes.
+        """
+        for name in (*names, *other_names):
+            self.number_of(name)
+        for a, b in combinations_with_replacement(range(len(other_names)), 2):
+            self.set_hostile(other_names[a], other_names[b], bool(enemies[a] >> b & 1))
+        before = self.enemies.copy()
+        for change in changes:
+            self.set_hostile(*change)
+        return before
 
     def friends_of(self, team: int) -> int:
         """A bit for each."""

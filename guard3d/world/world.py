@@ -45,6 +45,9 @@ from guard3d.world.hooks import Hooks, Listener
 from guard3d.world.reporting import read_reports, with_handles, with_names
 from guard3d.world.roster import MAX_GUARDS, Profile, Roster
 from guard3d.world.route import Route, as_gaze, as_route, check_near_floor
+from guard3d.world.saves.archive import pack, refusing_damage, unpack
+from guard3d.world.saves.loading import Loader
+from guard3d.world.saves.saving import describe
 from guard3d.world.simulation import CLOSING_PERIOD, Simulation
 from guard3d.world.snapshot import Snapshot, freeze, thaw
 from guard3d.world.target import FASTEST, Target
@@ -164,6 +167,7 @@ class World:
         self._level.catch_up()
         simulation.roster.crowd.follow_navmeshes()
         simulation.fixtures.follow_level(simulation.roster.crowd.time)
+        simulation.set_up = simulation.set_up_now(self._level)
         simulation.tick += 1
         for event in self._events:
             event.time = self.time
@@ -289,6 +293,7 @@ class World:
         self._targets.check_room(1, MAX_TARGETS, "remove those that are done with")
         target = self._targets.add(Target(self, self._targets.free_name(name)), self._simulation.new_id())
         self._simulation.targets.append(1)["id"] = target._id
+        self._simulation.casts["target"].join(target.name, self.tick > 0)
         target.position, target.top_speed, target.crouching = position, top_speed, crouching
         target.team, target.radius, target.enabled = team, USUAL_RADIUS, True
         return target
@@ -333,6 +338,9 @@ class World:
         """Guards that were watching it report it lost in the next tick."""
         index = self._index_of(target, Target)
         self._lose(target)
+        self._simulation.casts["target"].leave(
+            target.name, [np.take(self._simulation.targets.rows, [index])], self.tick > 0
+        )
         self._simulation.targets.remove(index)
         self._targets.remove(target)
 
@@ -553,12 +561,31 @@ class World:
 
     def _restore(self, snapshot: Snapshot) -> None:
         self._level.restore(snapshot.level)  # first, since it may be refused
-        self._simulation = thaw(snapshot, self._level)
-        guards, targets, cameras = snapshot.handles
+        self._become(thaw(snapshot, self._level), snapshot.handles, snapshot.waiting)
+
+    def _become(self, simulation: Simulation, handles: Any, waiting: list[dict[str, Any]]) -> None:
+        self._simulation, (guards, targets, cameras) = simulation, handles
         self._guards.reset(guards, lambda name: Guard(self, name))
         self._targets.reset(targets, lambda name: Target(self, name))
         self._cameras.reset(cameras, lambda name: Camera(self, name))
-        self._events = [with_handles(self, values) for values in snapshot.waiting]
+        self._events = [with_handles(self, values) for values in waiting]
+
+    def save_state(self) -> bytes:
+        """What play has changed, in a form that loads after a patch and in every later release."""
+        return pack(describe(self))
+
+    def load_state(self, data: bytes) -> list[str]:
+        """Go on from a save. Returns a sentence for each thing that no longer fitted, and was put right."""
+        return self._load(unpack(data))
+
+    def _load(self, saved: dict[str, Any]) -> list[str]:
+        self._refuse_in_hook("load a save into")
+        with self.editing(), refusing_damage():
+            loader = Loader(self, saved)
+            self._become(loader.simulation, loader.handles, loader.events)
+        self._events = [event for event in self._events if not (event.guard and event.guard.removed)]
+        self._undelivered = []
+        return loader.notes
 
     def restart(self) -> None:
         """Send every guard back to the start of its route, knowing nothing. Time runs on."""

@@ -50,6 +50,10 @@ class SizeGroup:
         self.next_in_line = np.zeros(FIRST_PATH + 1, np.int64)
 
 
+def _size_of(navmesh: NavMesh) -> tuple[float, float]:
+    return navmesh.settings.agent_radius, navmesh.settings.agent_height
+
+
 class Crowd:
     """Write the agents' orders into `bodies`, call `step`, and read the results there."""
 
@@ -91,6 +95,17 @@ class Crowd:
         """Put an agent on the floor nearest to a point, at rest, with its orders unchanged."""
         floor, polygons = navmesh.locate(np.array([point], float))
         self._put(slice(index, index + 1), self._group_for(navmesh).number, floor, polygons)
+
+    def place_all(self, rows: slice, points: Points) -> None:
+        """`place` for many, each on the navmesh that it walks."""
+        for group in list(self.groups):
+            members = group.members[group.members < rows.stop]
+            floor, polygons = group.navmesh.locate(points[members])
+            for run in np.split(np.arange(len(members)), np.flatnonzero(np.diff(members) > 1) + 1):
+                if len(run):
+                    self._put(
+                        slice(members[run[0]], members[run[-1]] + 1), group.number, floor[run], polygons[run]
+                    )
 
     def lay_down(self, index: int, point: Vector) -> None:
         """Put an agent anywhere at all. It takes no part in the crowd until it is placed again."""
@@ -150,6 +165,28 @@ class Crowd:
                 if count:
                     self._collect(self._reports[:count].tolist())
                 is_first = False
+
+    def working_state(self) -> dict[str, Any]:
+        """All that it has besides `bodies`, as plain data."""
+        groups = [(_size_of(g.navmesh), g.number, g.link_uses, g.next_in_line) for g in self.groups]
+        rows = np.arange(CORRIDOR_ROWS) < self.agents["row_count"][:, None]
+        return {
+            "agents": self.agents,
+            "steps": self._corridors[rows],
+            "params": self._params,
+            "groups": groups,
+        }
+
+    def resume(self, state: dict[str, Any]) -> None:
+        """Take on the working state of a crowd of the same agents, on the same navmesh tables."""
+        navmeshes, self.groups = {_size_of(group.navmesh): group.navmesh for group in self.groups}, []
+        self.agents[:] = state["agents"]
+        self._corridors[np.arange(CORRIDOR_ROWS) < self.agents["row_count"][:, None]] = state["steps"]
+        for size, number, link_uses, next_in_line in state["groups"]:
+            self.groups.append(group := SizeGroup(number, navmeshes[size]))
+            group.link_uses[:], group.next_in_line[:] = link_uses, next_in_line
+        self._regroup()
+        self._params[:] = state["params"]
 
     def __getstate__(self) -> dict[str, Any]:
         remade = "bodies", "agents", "_corridors", "_arrays", "_reports"
