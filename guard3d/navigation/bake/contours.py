@@ -15,6 +15,8 @@ from guard3d.navigation.polygons import NONE, NORTH, STEP_X, STEP_Z
 
 WALL, TILE_BORDER = NONE, -2  # in place of a twin or a group
 
+BUCKET = 32  # samples; the side of the square that a bucket holds
+
 Point = tuple[int, int]
 
 _START_X = np.array([1, 1, 0, 0])  # of a sample's sides
@@ -34,7 +36,7 @@ class Segment(Record):
     traced_next: Int32  # `next` as it was before simplifying
     group: int
     beyond: int  # the group on its right, or WALL or TILE_BORDER
-    next_by_x: Int32
+    next_in_bucket: Int32
     note: Int32  # working space
     is_kept: bool
     is_on_curve: bool  # round a wall's corner
@@ -164,14 +166,16 @@ def _piece_at(spans: Array[OpenSpan], index: int, sample: int) -> int:
 
 
 @inlined_helper
-def pair_twins(segments: Array[Segment], by_x: Ints) -> None:
-    """List the segments by the cell that they start in along x, and find the twin of each that has one."""
-    for x in range(len(by_x)):
-        by_x[x] = NONE
+def pair_twins(segments: Array[Segment], buckets: Ints) -> None:
+    """Hash the segments by their region and where they start, and find the twin of each that has one."""
+    for bucket in range(len(buckets)):
+        buckets[bucket] = NONE
     for index in range(len(segments)):
         segment = segments[index]
         end = segments[segment.next]
-        other = by_x[end.x // FINE] if segment.beyond >= 0 else NONE
+        other = NONE
+        if segment.beyond >= 0:
+            other = buckets[bucket_of(buckets, segment.beyond, end.x // BUCKET, end.z // BUCKET)]
         while other != NONE:
             twin = segments[other]
             is_facing = (twin.group == segment.beyond) & (twin.beyond == segment.group)
@@ -180,8 +184,15 @@ def pair_twins(segments: Array[Segment], by_x: Ints) -> None:
             ):
                 segment.twin, twin.twin = other, index
                 break
-            other = twin.next_by_x
-        segment.next_by_x, by_x[segment.x // FINE] = by_x[segment.x // FINE], index
+            other = twin.next_in_bucket
+        bucket = bucket_of(buckets, segment.group, segment.x // BUCKET, segment.z // BUCKET)
+        segment.next_in_bucket, buckets[bucket] = buckets[bucket], index
+
+
+@helper
+def bucket_of(buckets: Ints, group: int, column: int, row: int) -> int:
+    """There are as many buckets as some power of two."""
+    return ((group >> 32) * 197 + row * 14 + column) & len(buckets) - 1
 
 
 @helper

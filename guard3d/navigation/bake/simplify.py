@@ -8,7 +8,17 @@ import math
 
 from guard3d.arrays import Array, Ints
 from guard3d.kernels import helper, inlined_helper
-from guard3d.navigation.bake.contours import TILE_BORDER, WALL, Point, Segment, is_same, start_of, turn
+from guard3d.navigation.bake.contours import (
+    BUCKET,
+    TILE_BORDER,
+    WALL,
+    Point,
+    Segment,
+    bucket_of,
+    is_same,
+    start_of,
+    turn,
+)
 from guard3d.navigation.bake.grid import FINE, Grid
 from guard3d.navigation.polygons import NONE
 
@@ -18,7 +28,7 @@ _ERROR_PER_RADIUS = 0.375
 
 
 @inlined_helper
-def simplify_contours(segments: Array[Segment], by_x: Ints, grid: Grid) -> None:
+def simplify_contours(segments: Array[Segment], buckets: Ints, grid: Grid) -> None:
     """Remove the vertices that are not needed, on both sides of a shared outline."""
     error = min(max(_ERROR_PER_RADIUS * grid.radius * FINE, _LEAST_ERROR), _MOST_ERROR)
     for index in range(len(segments)):
@@ -30,7 +40,7 @@ def simplify_contours(segments: Array[Segment], by_x: Ints, grid: Grid) -> None:
             end = segments[start].next
             while not segments[end].is_kept:
                 end = segments[end].next
-            worst = _worst_vertex(segments, by_x, start, end, error)
+            worst = _worst_vertex(segments, buckets, start, end, error)
             if worst != NONE:
                 _keep(segments, worst)
                 segments[worst].is_on_curve = (segments[worst].twin == WALL) & (
@@ -39,7 +49,7 @@ def simplify_contours(segments: Array[Segment], by_x: Ints, grid: Grid) -> None:
                 continue
             # Going as far round a wall's corner as it can leaves one vertex there, and not two.
             while segments[end].is_on_curve and not segments[segments[end].next].is_kept:
-                if _worst_vertex(segments, by_x, start, segments[end].next, error) != NONE:
+                if _worst_vertex(segments, buckets, start, segments[end].next, error) != NONE:
                     break
                 end = segments[end].next
                 segments[end].is_kept = segments[end].is_on_curve = True
@@ -49,7 +59,7 @@ def simplify_contours(segments: Array[Segment], by_x: Ints, grid: Grid) -> None:
         segment = segments[index]
         if (
             _can_join(segments, index)
-            and _worst_vertex(segments, by_x, segment.previous, segment.next, error) == NONE
+            and _worst_vertex(segments, buckets, segment.previous, segment.next, error) == NONE
         ):
             _join(segments, index)
 
@@ -85,7 +95,7 @@ def _join(segments: Array[Segment], index: int) -> None:
 
 
 @helper
-def _worst_vertex(segments: Array[Segment], by_x: Ints, start: int, end: int, error: float) -> int:
+def _worst_vertex(segments: Array[Segment], buckets: Ints, start: int, end: int, error: float) -> int:
     """The traced vertex that a straight line from start to end misses most, or NONE if the line will do."""
     first = segments[start]
     a, c = start_of(first), start_of(segments[end])
@@ -112,22 +122,21 @@ def _worst_vertex(segments: Array[Segment], by_x: Ints, start: int, end: int, er
         return worst
 
     reach = int(most / math.sqrt(squared)) * 2 + 2
-    for x in range(
-        max(min(a[0], c[0]) - reach, 0) // FINE, min((max(a[0], c[0]) + reach) // FINE + 1, len(by_x))
-    ):
-        index = by_x[x]
-        while index != NONE:
-            other = segments[index]
-            across, along = (
-                dx * (other.z - a[1]) - dz * (other.x - a[0]),
-                dx * (other.x - a[0]) + dz * (other.z - a[1]),
-            )
-            is_swept = (right <= across) & (across <= left) & (before <= along) & (along <= after)
-            if is_swept & (other.note != own) & (other.next != NONE) and _is_in_the_way(
-                segments, other, first, c, own
-            ):
-                return worst
-            index = other.next_by_x
+    west, north = (min(a[0], c[0]) - reach) // BUCKET, (min(a[1], c[1]) - reach) // BUCKET
+    east, south = (max(a[0], c[0]) + reach) // BUCKET, (max(a[1], c[1]) + reach) // BUCKET
+    for is_beyond in range(1 + is_between_storeys):
+        for row in range(north, south + 1):
+            for column in range(west, east + 1):
+                index = buckets[bucket_of(buckets, first.beyond if is_beyond else first.group, column, row)]
+                while index != NONE:
+                    other = segments[index]
+                    x, z, index = other.x - a[0], other.z - a[1], other.next_in_bucket
+                    across, along = dx * z - dz * x, dx * x + dz * z
+                    is_swept = (right <= across) & (across <= left) & (before <= along) & (along <= after)
+                    if is_swept & (other.note != own) & (other.next != NONE) and _is_in_the_way(
+                        segments, other, first, c, own
+                    ):
+                        return worst
     return NONE
 
 

@@ -184,9 +184,12 @@ def _find_polygons(
     if traced == NO_ROOM:
         return NO_ROOM, 0, 0
     outlines = segments[:traced]
-    by_x = claims[: grid.width + 1]
-    pair_twins(outlines, by_x)
-    simplify_contours(outlines, by_x, grid)
+    size = 256
+    while size < traced and 2 * size <= len(corners):
+        size *= 2
+    buckets = corners[:size]
+    pair_twins(outlines, buckets)
+    simplify_contours(outlines, buckets, grid)
     side_count = cut_regions(segments, traced, corners, members)
     if side_count == NO_ROOM:
         return NO_ROOM, 0, 0
