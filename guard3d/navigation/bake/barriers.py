@@ -11,7 +11,7 @@ from guard3d.arrays import Array, Ints
 from guard3d.geometry.bits import ALL, int64
 from guard3d.kernels import helper, inlined_helper
 from guard3d.navigation.bake.grid import NO_ROOM, Grid
-from guard3d.navigation.bake.heightfield import Heightfield
+from guard3d.navigation.bake.heightfield import Heightfield, first_span_above
 from guard3d.navigation.bake.open_spans import BARRIER, ERODED, OpenSpan, heights_around, reset_span
 from guard3d.navigation.bake.steps import WITHIN, mark_steps, with_neighbours
 from guard3d.navigation.bake.subsampling import (
@@ -134,11 +134,11 @@ def _may_go_on(field: Heightfield, grid: Grid, span: OpenSpan, side: int) -> int
     x, z = span.x + STEP_X[side], span.z + STEP_Z[side]
     if min(x, z) < 0 or max(x, z) >= grid.width:
         return grid.width
-    for place in range(field.span_counts[z * grid.width + x]):
-        solid = field.spans[place, z * grid.width + x]
-        if solid.top >= span.floor - grid.reach:
-            return solid.bottom < span.floor + grid.headroom
-    return 0
+    column = z * grid.width + x
+    place = first_span_above(field, column, span.floor - grid.reach)
+    return (
+        place < field.span_counts[column] and field.spans[place, column].bottom < span.floor + grid.headroom
+    )
 
 
 @helper

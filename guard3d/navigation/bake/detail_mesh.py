@@ -12,7 +12,7 @@ from guard3d.kernels import helper, inlined_helper, kernel
 from guard3d.navigation.bake.convex_partition import Side
 from guard3d.navigation.bake.faces import UP, UPRIGHT, Face, height_at
 from guard3d.navigation.bake.grid import FINE, NO_ROOM, Grid
-from guard3d.navigation.bake.heightfield import Heightfield
+from guard3d.navigation.bake.heightfield import Heightfield, first_span_above
 from guard3d.navigation.bake.limits import height_range
 from guard3d.navigation.bake.open_spans import BARRIER, OpenSpan
 from guard3d.navigation.bake.regions import Region
@@ -163,9 +163,10 @@ def _add_faces(
     # A cell may hold several treads of a stair, but not the ground below a ledge.
     depth = span.rise + (grid.reach if span.is_in_doubt and not span.marks[BARRIER] else grid.climb)
     base = span.floor - (span.rise + grid.tolerance if span.is_covered else depth)
-    for place in range(field.span_counts[column]):
-        solid = field.spans[place, column]
-        index = solid.voxel if (solid.top >= base) & (solid.bottom <= span.floor) else NONE
+    for place in range(first_span_above(field, column, base), field.span_counts[column]):
+        if field.spans[place, column].bottom > span.floor:
+            break
+        index = field.spans[place, column].voxel
         while index != NONE and tally.count < len(facets):
             number, index = field.voxels[index].face, field.voxels[index].next
             face = field.faces[number]

@@ -97,6 +97,16 @@ def rasterise(field: Heightfield, grid: Grid) -> int:
     return count
 
 
+@inlined_helper
+def first_span_above(field: Heightfield, column: int, height: float) -> int:
+    """The place of a column's lowest span that reaches a height, once their tops have been put in order."""
+    first, end = 0, field.span_counts[column]
+    while first < end:
+        middle = first + end >> 1
+        first, end = (middle + 1, end) if field.spans[middle, column].top < height else (first, middle)
+    return first
+
+
 @helper
 def _missed_cells(face: Face, x: int, z: int) -> int:
     """A bit for each of the four cells round a grid point that one of a face's sides keeps it out of."""

@@ -172,6 +172,8 @@ def _link(spans: Array[OpenSpan], index: int, side: int, first: int, end: int, g
         first = max(first, spans[index - 1].links[side])
     for beside in range(first, end):
         other = spans[beside]
+        if other.floor > span.floor + grid.reach + grid.tolerance:
+            break
         step, rise = abs(span.floor - other.floor), max(span.rise, other.rise)
         gap = min(span.ceiling, other.ceiling) - max(span.floor, other.floor)
         # Under a sloping ceiling the gap between two cells says little, and both will be sampled.

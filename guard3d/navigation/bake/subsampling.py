@@ -13,7 +13,7 @@ from guard3d.geometry.bits import BIT, float32, int32, int64, uint64
 from guard3d.kernels import helper, inlined_helper
 from guard3d.navigation.bake.faces import DOWN, Face, height_at, plan_bounds
 from guard3d.navigation.bake.grid import FINE, Grid
-from guard3d.navigation.bake.heightfield import Heightfield
+from guard3d.navigation.bake.heightfield import Heightfield, first_span_above
 from guard3d.navigation.bake.limits import Limits, Line, Outline, find_limits, range_at, spread_of
 from guard3d.navigation.bake.open_spans import BARRIER, OpenSpan
 from guard3d.navigation.polygons import NONE
@@ -25,6 +25,7 @@ LEVEL_ROW, CEILING_ROW, FIRST_ROW = 1, 2, 3  # all zeros; working space; the fir
 
 _CENTRE_X = ((np.arange(SAMPLES) % FINE + 0.5) / FINE).astype(np.float32)
 _CENTRE_Z = ((np.arange(SAMPLES) // FINE + 0.5) / FINE).astype(np.float32)
+_CEILINGS = uint64(CEILING_ROW * SAMPLES)
 _ROUNDING = 1e-4  # cells
 
 
@@ -44,10 +45,14 @@ def sample_cell(
 ) -> None:
     """Find the highest surface at each sample, on the span's storey, and mark where it lacks headroom."""
     column, heights = span.z * grid.width + span.x, samples.heights
-    cap = _highest_floor(field, grid, column, span.floor) if is_probe else grid.tolerance
+    first, end, floor = (
+        first_span_above(field, column, span.floor - 2 * grid.reach),
+        field.span_counts[column],
+        VOID,
+    )
+    cap = _highest_floor(field, grid, column, first, span.floor) if is_probe else grid.tolerance
     base, top, roof = span.floor - 2 * grid.reach, span.floor + cap, span.floor + cap + grid.headroom
-    first, end, floor = 0, field.span_counts[column], VOID
-    for place in range(end):
+    for place in range(first, end):
         solid = field.spans[place, column]
         if solid.bottom > roof:
             end = place
@@ -88,10 +93,12 @@ def sample_cell(
 
 
 @inlined_helper
-def _highest_floor(field: Heightfield, grid: Grid, column: int, floor: float) -> float:
+def _highest_floor(field: Heightfield, grid: Grid, column: int, first: int, floor: float) -> float:
     """How far above a probe a surface may be floor. Over a short agent, a sloping ceiling is within reach."""
     nearest = grid.reach
-    for place in range(field.span_counts[column]):
+    for place in range(first, field.span_counts[column]):
+        if field.spans[place, column].bottom > floor + grid.reach:
+            break
         step = field.spans[place, column].tread - floor
         nearest = step if abs(step) < abs(nearest) else nearest
     return min(nearest + 0.6 * grid.headroom, grid.reach)
@@ -116,7 +123,9 @@ def _sample_face(face: Face, limits: Limits, span: OpenSpan, cap: float, heights
         float32(cap),
         float32(1e4),
     )
-    for sample in range(SAMPLES):
+    first_row, end_row = int(max(north * FINE + 0.499, 0.0)), int(min(south * FINE + 0.501, float(FINE)))
+    for step in range(max(end_row - first_row, 0) * FINE):
+        sample = uint64(first_row * FINE + step)
         x, z = _CENTRE_X[sample], _CENTRE_Z[sample]
         first, last = range_at(plan, z, west, east)
         is_inside = (first <= x) & (x <= last) & (north <= z) & (z <= south)
@@ -128,8 +137,8 @@ def _sample_face(face: Face, limits: Limits, span: OpenSpan, cap: float, heights
         is_floor, top, bottom = top <= most, min(max(top, low, -limit), most), max(min(bottom, limit), -limit)
         floor = int32(int32(top * float32(UNITS)) if is_inside & is_floor else VOID)
         ceiling = int32(int32(bottom * float32(UNITS)) if is_inside & (not is_floor) else BLOCKED)
-        heights[start + uint64(sample)] = max(heights[start + uint64(sample)], floor)
-        heights[CEILING_ROW * SAMPLES + sample] = min(heights[CEILING_ROW * SAMPLES + sample], ceiling)
+        heights[start + sample] = max(heights[start + sample], floor)
+        heights[_CEILINGS + sample] = min(heights[_CEILINGS + sample], ceiling)
 
 
 @inlined_helper
