@@ -18,7 +18,7 @@ from guard3d.navigation.bake.open_spans import BARRIER, OpenSpan
 from guard3d.navigation.bake.regions import Region
 from guard3d.navigation.polygons import NONE, Facet, Polygon
 
-PATCH = 4  # cells along a patch's side
+PATCH = 3  # cells along a patch's side
 _SUNKEN = 0.02  # metres
 
 
