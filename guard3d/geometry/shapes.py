@@ -64,15 +64,6 @@ class Box:
         shift = np.subtract(as_point(centre, "centre"), self.centre)
         return Box(tuple(shift + self.low), tuple(shift + self.high), self.yaw if yaw is None else yaw)
 
-    def grown(self, margin: float) -> "Box":
-        """The box widened by `margin` on its four sides. Asking again is cheap, as every rebake does."""
-        known, box = vars(self).get("_grown", (None, None))
-        if margin != known:
-            (x0, y0, z0), (x1, y1, z1) = self.low, self.high
-            box = Box((x0 - margin, y0, z0 - margin), (x1 + margin, y1, z1 + margin), self.yaw)
-            vars(self)["_grown"] = margin, box
-        return box
-
     def distance_to(self, point: Any) -> float:
         """From a point to the nearest part of the box; 0 inside it."""
         (x, y, z), (cos, sin) = np.subtract(point, self.centre).tolist(), cos_sin(self.yaw)

@@ -72,3 +72,17 @@ def test_a_target_that_paces_out_of_reach_is_not_searched_for_every_tick():
         crowd.bodies["goal"][0, 2] = np.sin(tick / 30)
         plans += work_of_step(crowd) > 0
     assert plans < 15
+
+
+def test_a_long_search_is_cut_short_and_still_gets_there_and_an_impossible_one_is_never_made():
+    level = plain_building(500)
+    level.add_door((0, 0, 249.7), (490, 3, 250.3), locked=True)  # the heuristic knows nothing of locks
+    crowd = crowd_on(level, [(1, 0, 249)], [(1, 0, 251)])
+    crowd.bodies["speed"], crowd.bodies["acceleration"] = 15, 500
+    work = [work_of_step(crowd) for _ in range(6000)]
+    assert 8000 < work[0] < 8100 and np.count_nonzero(work) < 20
+    assert crowd.bodies["position"][0] == pytest.approx((1, 0, 251), abs=0.1)
+
+    level.add_door((480, 0, 249.7), (500, 3, 250.3), locked=True)
+    crowd.bodies["goal"] = 400, 0, 20
+    assert max(work_of_step(crowd) for _ in range(60)) < 8100 and crowd.bodies["is_cut_off"][0]

@@ -26,10 +26,8 @@ def test_a_ramp_is_half_of_its_box_with_its_top_on_the_named_side(rises):
     assert set(corners[corners[:, 1] == 1, axis]) == {(CRATE.high if rises[0] == "+" else CRATE.low)[axis]}
 
 
-def test_a_box_moves_and_grows_into_new_boxes():
+def test_a_box_moves_into_a_new_box():
     assert CRATE.moved_to((0, 0, 0), yaw=5) == Box((-1, -0.5, -3), (1, 0.5, 3), 5)
-    assert CRATE.grown(1) == Box((0, 0, 1), (4, 1, 9))
-    assert CRATE.grown(0) == CRATE
 
 
 def test_a_pickled_box_is_the_same_key():

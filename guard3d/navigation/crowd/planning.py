@@ -21,7 +21,9 @@ from guard3d.navigation.query.regions import list_reachable
 from guard3d.navigation.surface import CLOSED, Surface
 
 _WORK_PER_PATH = 10  # locating and copying, in search nodes
-_MOST_WORK_A_PATH = 8000  # a longer search stops, and goes on from wherever that gets the agent
+# A longer search stops, and the agent makes for the most promising place. That may be a dead end, so each of
+# its searches may take some times longer than its last.
+_MOST_WORK_A_PATH, _GROWTH = 8000, 3
 
 
 @kernel
@@ -84,9 +86,11 @@ def _plan(
             surface, locator, goal, CLOSED, ANY_STOREY, scratch.regions, 1, NO_BUDGET
         )
         is_near = False
+    budget = max(_MOST_WORK_A_PATH, _GROWTH * agent.search_work)
     count, end, reached, work = find_corridor(
-        surface, locator, graph, scratch, agent.polygon, start, goal_polygon, goal, _MOST_WORK_A_PATH
+        surface, locator, graph, scratch, agent.polygon, start, goal_polygon, goal, budget
     )
+    agent.search_work = work
     body.is_cut_off = not (reached and is_near)
     store(body.shortfall, subtract(load(agent.goal), end))
     kept = min(count, CORRIDOR_ROWS - SPARE_ROWS)

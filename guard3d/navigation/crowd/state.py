@@ -52,7 +52,8 @@ class Agent(Record):
     has_goal: bool
     needs_corner: bool
     reaches_goal: bool
-    is_truncated: bool  # the path did not fit the corridor
+    is_truncated: bool  # the path did not fit the corridor, or its search was cut short
+    search_work: Int32  # that its last search took
     is_settled: bool  # it has been as near to its goal as it will get
     is_on_link: bool  # it is off the mesh, and `polygon` is where it will land
     is_stepping_out: bool  # its link is the way out from under a crate
