@@ -112,7 +112,7 @@ def _placements(
     away = np.minimum(_gaps(places, track.positions.reshape(-1, 3)[:: len(world.guards)]), _WELL_AWAY)
     appeal = away - 2 * np.abs(places[:, 1] - places[0, 1]) - walks / 10
     safest = np.flatnonzero(safe_for == safe_for.max())
-    starts = places[safest[np.argsort(-appeal[safest], kind="stable")]]
+    starts: Points = places[safest[np.argsort(-appeal[safest], kind="stable")]]
     if spec.player is not None:
         starts = np.array([spec.player.position])
         safe_for = _safe_for(_danger(world, track, starts, _BERTH["crouch"]))
