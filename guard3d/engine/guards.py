@@ -10,7 +10,7 @@ from guard3d.config import GuardConfig
 from guard3d.decide.brain import Brain
 from guard3d.decide.brains import CLASSIC
 from guard3d.draw.axes import core_root
-from guard3d.engine import saving
+from guard3d.engine import saves, snapshots
 from guard3d.engine.bindings import Bindings
 from guard3d.engine.compiling import load_kernels_with_notice
 from guard3d.engine.entity_specs import Make
@@ -33,6 +33,7 @@ from guard3d.world.edits import Edit
 from guard3d.world.events import Event
 from guard3d.world.hooks import Listener
 from guard3d.world.route import Route, as_route
+from guard3d.world.saves.archive import refusing_damage, unpack
 from guard3d.world.world import World
 
 HEAD_TURN = 60.0  # degrees, for a guard that is given a `head` and no `head_turn`
@@ -336,22 +337,52 @@ class EngineGuards(FrameLoop, LevelCalls):
 
     # Saving and ending
 
-    def snapshot(self) -> saving.GameSnapshot:
+    def snapshot(self) -> snapshots.GameSnapshot:
         """The world, and the places of the nodes that the game moves."""
         self._bindings.settle()
-        return saving.save(self._bindings, self.clock.owed)
+        return snapshots.save(self._bindings, self.clock.owed)
 
-    def restore(self, snapshot: saving.GameSnapshot) -> None:
+    def restore(self, snapshot: snapshots.GameSnapshot) -> None:
         """Go back to a snapshot, nodes and all. From a listener, that happens once the tick is over."""
-        as_instance(snapshot, "snapshot", saving.GameSnapshot)
+        as_instance(snapshot, "snapshot", snapshots.GameSnapshot)
         if self._postponed is not None:
             return self._postponed.append(lambda: self.restore(snapshot))
         self._bindings.settle()
-        saving.load(snapshot, self._bindings)
-        if self._scene_nodes is not None:
-            self._scene_nodes.sync()
+        snapshots.load(snapshot, self._bindings)
+        self._sync_scene()
         self.clock.owed = snapshot.owed_ticks
         self.jump()
+
+    def save_state(self) -> bytes:
+        """`World.save_state`, with the places of the nodes that the game moves."""
+        self._bindings.settle()
+        return saves.save(self._bindings, self.clock.owed)
+
+    def load_state(self, data: bytes) -> list[str]:
+        """Go on from a save, nodes and all. Returns a sentence for each thing that no longer fitted.
+
+        From a listener, that happens once the tick is over, and the list is filled then.
+        """
+        self._check_alive()
+        saved, notes = unpack(data), list[str]()
+
+        def load() -> None:
+            before = self.snapshot()
+            try:
+                with refusing_damage():
+                    notes.extend(saves.load(saved, self._bindings, self._sync_scene))
+                    self.clock.owed = saves.owed_ticks(saved)
+            except Guard3DError:
+                self.restore(before)
+                raise
+            self.jump()
+
+        load() if self._postponed is None else self._postponed.append(load)
+        return notes
+
+    def _sync_scene(self) -> None:
+        if self._scene_nodes is not None:
+            self._scene_nodes.sync()
 
     def restart(self) -> None:
         """Send every guard back to the start of its route, knowing nothing."""

@@ -85,6 +85,9 @@ class CameraNode(MarkerNode, CameraHandle):
     def _saved(self) -> tuple[Any, ...]:
         return self._core.name, self._switch_was
 
+    def _identity(self) -> tuple[Any, ...]:
+        return "camera", self._core.name
+
     def _before_restore(self) -> None:
         core = self._core
         self._arguments = core.position, core.facing, core.config, core.name, core.team, core.on
@@ -117,6 +120,13 @@ class ClueNode(MarkerNode, ClueHandle):
 
     def _before_restore(self) -> None:
         self._arguments = self._core.name, self._core.awareness
+
+    def _take_on(self, cores: list[Any], saved: tuple[Any, ...]) -> tuple[Any, ...]:
+        return cores[0]._info if cores else self._core._info._replace(token=0), saved[1]
+
+    def _leave_to_load(self) -> None:
+        self._before_restore()
+        self._core = Clue(self._converter.world, self._core._info._replace(token=0))  # no clue has that
 
     def _restore(self, saved: tuple[Any, ...] | None) -> None:
         super()._restore(saved)

@@ -38,6 +38,7 @@ class Follower:
     def __init__(self, host: Host, node: NodePath) -> None:
         self._host, self._node = host, node
         self.entity = self.node = entity_of(node)
+        self._added_at = tuple(round(value, 3) for value in node.get_pos(host.root))
 
     def _bind(self, bindings: Any, core: Any) -> None:
         """Be the node of what the world has for it."""
@@ -54,6 +55,23 @@ class Follower:
 
     def _saved(self) -> tuple[Any, ...]:
         raise NotImplementedError
+
+    def _identity(self) -> tuple[Any, ...]:
+        """What a save knows it by. One that a patch has moved is new, and stays where the patch put it."""
+        return type(self).__name__, self._added_at
+
+    def _cores(self) -> list[Any]:
+        """What the world has for it."""
+        return [] if self._core.removed else [self._core]
+
+    def _take_on(self, cores: list[Any], saved: tuple[Any, ...]) -> tuple[Any, ...]:
+        """Become the node of these, from a save. Gives what `_saved` gave then, fit for `_restore` now."""
+        self._core = next(iter(cores), self._core)
+        return saved
+
+    def _leave_to_load(self) -> None:
+        """For one that the save lacks, before the world is loaded."""
+        self._before_restore()
 
     def _before_restore(self) -> None:
         """For one that is newer than the snapshot: note how to be added again."""
@@ -190,6 +208,10 @@ class DoorNode(PartNode, ValueHandle, wraps=Door, but=("box", "move_to", "spec",
     def _before_restore(self) -> None:
         self._spec = self._core.spec.replace(is_open=False)
 
+    def _leave_to_load(self) -> None:
+        self._before_restore()
+        self._let_go()
+
     def _restore(self, saved: tuple[Any, ...] | None) -> None:
         self._stands_open, self._known_open, self._progress, self._angle = saved or (
             False,
@@ -256,15 +278,21 @@ class CrateNode(PartNode):
             self._parts[material].box = box_round(self._corners_now)
 
     def _saved(self) -> tuple[Any, ...]:
-        places = {material: self._level.obstacles.index(part) for material, part in self._parts.items()}
-        return places, self._corners_now, self._still_for, self._behind_for, self._removed
+        keys = {material: part._key for material, part in self._parts.items()}
+        return keys, self._corners_now, self._still_for, self._behind_for, self._removed
+
+    def _cores(self) -> list[Any]:
+        return list(self._parts.values())
+
+    def _take_on(self, cores: list[Any], saved: tuple[Any, ...]) -> tuple[Any, ...]:
+        return {part.material: part._key for part in cores}, *saved[1:]
 
     def _restore(self, saved: tuple[Any, ...] | None) -> None:
-        places: dict[str, int] = {}
+        keys: dict[str, int] = {}
         if saved:
-            places, self._corners_now, self._still_for, self._behind_for, self._removed = saved
+            keys, self._corners_now, self._still_for, self._behind_for, self._removed = saved
         self._seen_at = None
-        self._parts = {material: self._level.obstacles[place] for material, place in places.items()}
+        self._parts = {material: self._level.part(Obstacle, key) for material, key in keys.items()}
 
 
 class BoxNode(PartNode, ValueHandle, wraps=Obstacle, but=("box", "move_to", "spec", "Spec")):

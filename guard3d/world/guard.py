@@ -41,7 +41,9 @@ class Guard(Watcher):
 
     @config.setter
     def config(self, config: GuardConfig) -> None:
-        self._rows.set_config(self.index, as_instance(config, "config", GuardConfig))
+        self._rows.set_config(
+            self.index, as_instance(config, "config", GuardConfig), self.world._hooks.running
+        )
 
     @property
     def brain(self) -> Brain:

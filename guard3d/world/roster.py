@@ -43,6 +43,7 @@ class Profile(NamedTuple):
     height: float | None = None
     can_turn_head: bool = True
     as_added: tuple[Any, ...] = ()  # its PLAYED_WITH fields, before play changed any
+    before_hooks: tuple[tuple[str, Any], ...] = ()  # the settings that hooks have changed, as they were
 
     def kind(self) -> tuple[Any, ...]:
         """What guards must share to be added together."""
@@ -58,6 +59,19 @@ class Profile(NamedTuple):
             radius=None if self.radius is None else as_number(self.radius, "radius", 0, 10),
             height=None if self.height is None else as_number(self.height, "height", 0.1, 100),
         )
+
+    def with_config(self, config: GuardConfig, by_hook: bool) -> "Profile":
+        """What a hook or a listener sets is state, which a save holds. Any other change is tuning."""
+        before = dict(self.before_hooks)
+        for name in (each.name for each in config.settings()) if by_hook else list(before):
+            if (old := getattr(self.config, name)) != (new := getattr(config, name)):
+                first = before.pop(name, old)
+                before |= {name: first} if by_hook and first != new else {}
+        return self._replace(config=config, before_hooks=tuple(before.items()))
+
+    def tuning(self) -> GuardConfig:
+        """Its config, less what hooks have changed."""
+        return self.config.replace(**dict(self.before_hooks)) if self.before_hooks else self.config
 
     def config_row(self) -> tuple[float, ...]:
         """The fields of its `Config` record. A guard that is given a height has its eyes within that."""
@@ -140,8 +154,8 @@ class Roster:
         if self.profiles:
             self._start_routes(0)
 
-    def set_config(self, index: int, config: GuardConfig, **more: Any) -> None:
-        profile = self.profiles[index] = self.profiles[index]._replace(config=config, **more)
+    def set_config(self, index: int, config: GuardConfig, by_hook: bool = False, **more: Any) -> None:
+        profile = self.profiles[index] = self.profiles[index].with_config(config, by_hook)._replace(**more)
         self.configs.rows[index] = profile.config_row()
 
     def set_brain(self, index: int, brain: Brain) -> None:
@@ -168,7 +182,7 @@ class Roster:
         self.turn(index, profile.first_facing())
         self.profiles[index] = profile
 
-    def set_config_values(self, field: str, values: Any) -> None:
+    def set_config_values(self, field: str, values: Any, by_hook: bool) -> None:
         setting = GuardConfig.setting(field)
         if isinstance(values, str) or not np.iterable(values):
             values = [setting.check(values)] * len(self.profiles)
@@ -185,7 +199,7 @@ class Roster:
             config = self.profiles[indices[0]].config.replace(**{field: value})
             config = distinct.setdefault(config, config)  # equal configs are one object from now on
             for index in indices:
-                self.profiles[index] = self.profiles[index]._replace(config=config)
+                self.profiles[index] = self.profiles[index].with_config(config, by_hook)
             self.configs.rows[indices] = self.profiles[indices[0]].config_row()
 
     def set_route(self, index: int, route: Route) -> None:

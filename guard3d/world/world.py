@@ -356,7 +356,7 @@ class World:
 
     def wait_at_door(self, door: Door, seconds: float) -> None:
         """Keep guards from going through an open door for a while, as when it is slow to swing."""
-        until = self.time + as_number(seconds, "seconds", 0, LONGEST_RUN)
+        until = self._simulation.roster.crowd.time + as_number(seconds, "seconds", 0, LONGEST_RUN)
         self._simulation.fixtures.hold_up(as_instance(door, "door", Door)._key, until)
 
     def set_hostile(self, team: str, other: str, hostile: bool = True) -> None:
@@ -368,7 +368,7 @@ class World:
 
     def set_config_values(self, field: str, values: Any) -> None:
         """Set one `GuardConfig` field of every guard, to one value or to one each."""
-        self._simulation.roster.set_config_values(field, values)
+        self._simulation.roster.set_config_values(field, values, self._hooks.running)
 
     # Reading, between ticks
 
@@ -576,16 +576,16 @@ class World:
 
     def load_state(self, data: bytes) -> list[str]:
         """Go on from a save. Returns a sentence for each thing that no longer fitted, and was put right."""
-        return self._load(unpack(data))
+        return self._load(unpack(data)).notes
 
-    def _load(self, saved: dict[str, Any]) -> list[str]:
+    def _load(self, saved: dict[str, Any]) -> Loader:
         self._refuse_in_hook("load a save into")
         with self.editing(), refusing_damage():
             loader = Loader(self, saved)
             self._become(loader.simulation, loader.handles, loader.events)
         self._events = [event for event in self._events if not (event.guard and event.guard.removed)]
         self._undelivered = []
-        return loader.notes
+        return loader
 
     def restart(self) -> None:
         """Send every guard back to the start of its route, knowing nothing. Time runs on."""

@@ -1,13 +1,14 @@
 import hashlib
 import math
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from guard3d import STEALTH, Box, Guard3DError, Rule, State, World
 from guard3d.world.saves import archive
-from tests.saves.game import build, direct, play
+from tests.saves.game import FIXTURE_TICKS, build, direct, play
 from tests.support import EAST, ORIGIN, kinds, level_with, run_until
 
 
@@ -184,3 +185,36 @@ def test_a_damaged_save_is_refused_and_changes_nothing(midway, spoil):
 def test_a_save_from_a_later_release_says_to_upgrade(midway):
     with pytest.raises(Guard3DError, match="upgrade"):
         build().load_state(midway[1].replace(b"save 1", b"save 2", 1))
+
+
+def test_what_a_listener_sets_is_state_and_what_else_is_set_is_tuning():
+    def game(**settings):
+        world = World(level_with())
+        guard = world.add_guard([ORIGIN], EAST, **settings)
+        world.add_target((5, 0, 0))
+        world.on("spotted", lambda event: setattr(event.guard, "run_speed", 9))
+        return world, guard
+
+    world, guard = game()
+    calm, usual = world.save_state(), guard.run_speed
+    world.run(0.5)
+    guard.sight_range = 30
+    alarmed = world.save_state()
+    other, patched = game(sight_range=7, run_speed=2)
+    other.load_state(alarmed)
+    assert (patched.run_speed, patched.sight_range) == (9, 7)
+    other.load_state(calm), world.load_state(calm)
+    assert (patched.run_speed, guard.run_speed, guard.sight_range) == (2, usual, 30)
+
+
+def test_a_save_in_format_1_loads_whole():
+    world = build()
+    assert world.load_state((Path(__file__).parent / "format_1.save").read_bytes()) == []
+    assert world.tick == FIXTURE_TICKS and world.level.ambient_light == 0.5
+    assert {guard.name for guard in world.guards} == {"rifle", "late", *(f"g{n}" for n in range(1, 9))}
+    assert world.guard("g5").is_down and world.guard("late").sight_range == 20
+    assert world.level.doors[1].locked and world.level.obstacles[1].name == "dropped"
+    assert not world.camera("eye").on and world.is_hostile("guards", "staff")
+    assert {"blood", "shard"} <= {clue.name for clue in world.clues}
+    world.run(10)
+    assert not world.guard("g5").is_down

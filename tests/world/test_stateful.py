@@ -49,7 +49,7 @@ def add_crate(level, point, material="solid"):
 
 
 def parts_of(level):
-    return [*level.obstacles, *level.doors, *level.links, *level.areas, *level.lamps]
+    return [*level.obstacles, *level.doors, *level.links, *level.areas, *level.lamps, *level.zones]
 
 
 def edit_then_fail(world, point, ticks):
@@ -75,6 +75,7 @@ LEVEL_CALLS = st.one_of(
     call(lambda level, a, b: level.add_link(a, b, "jump"), points, anywhere),
     call(lambda level, a, cost: level.add_area(a, np.add(a, 3), cost), points, st.sampled_from([0.5, 9, -1])),
     call(lambda level, a: level.add_lamp(np.add(a, (0, 2, 0))), points),
+    call(lambda level, a: level.add_zone(a, np.add(a, 4), allowed=["guards"]), points),
     call(lambda level, n: pick(parts_of(level), n).remove(), numbers),
     call(lambda level, n, a: pick(level.obstacles, n).move_to(np.add(a, (0, 0.6, 0))), numbers, points),
     call(
@@ -108,6 +109,18 @@ WORLD_CALLS = st.one_of(
     ),
     call(lambda w, a: w.make_noise(a, 3), points),
     call(lambda w: w.restart()),
+    call(lambda w, n, a: pick(w.guards, n).alert(a), numbers, anywhere),
+    call(lambda w, n, seconds: pick(w.guards, n).knock_out(seconds), numbers, st.sampled_from([None, 1, -1])),
+    call(lambda w, n: pick(w.guards, n).wake(), numbers),
+    call(
+        lambda w, n, team: setattr(pick(w.guards, n), "team", team), numbers, st.sampled_from(["rebels", 7])
+    ),
+    call(lambda w, a: w.add_guard([a], brain=STEALTH, radius=0.2, height=0.8), anywhere),
+    call(lambda w, a: w.add_camera(np.add(a, (0, 2.5, 0)), pan=90), points),
+    call(lambda w, n: pick(w.cameras, n).remove(), numbers),
+    call(lambda w, a, awareness: w.add_clue(a, awareness=awareness), points, st.sampled_from([0.5, 0.9, 2])),
+    call(lambda w, n: pick(w.clues, n).remove(), numbers),
+    call(lambda w: w.load_state(w.save_state()[:-1])),
     call(edit_then_fail, points, st.integers(0, 5)),
     call(
         lambda w, n: Batch(
@@ -131,7 +144,7 @@ class TwoWorlds(RuleBasedStateMachine):
         for world, brain in zip(self.worlds, (CLASSIC, STEALTH), strict=True):
             world.add_guards([route, route[::-1], [(-8, 0, -6), (8, 0, 6)]], brain=brain, waypoint_wait=0)
             world.add_target(intruder)
-        self.level_snapshots, self.snapshots, self.has_jumped = [], [], False
+        self.level_snapshots, self.snapshots, self.saves, self.has_jumped = [], [], [], False
 
     def state(self):
         level, worlds = self.level, self.worlds
@@ -221,6 +234,20 @@ class TwoWorlds(RuleBasedStateMachine):
         self.worlds[which].restore(snapshot)
         self.attempt(called[0], self.worlds[which], *called[1])
         assert self.run(self.worlds[which], 45) == then
+
+    @rule(which=worlds)
+    def save_a_world_and_see_it_repeat(self, which):
+        world = self.worlds[which]
+        self.saves.append(save := world.save_state())
+        then = self.run(world, 30)
+        assert world.load_state(save) == []
+        assert self.run(world, 30) == then
+
+    @precondition(lambda self: self.saves)
+    @rule(which=worlds, number=numbers)
+    def load_any_save_into_any_world(self, which, number):
+        self.attempt(self.worlds[which].load_state, pick(self.saves, number))
+        self.run(self.worlds[which], 20)
 
     @rule(which=worlds)
     def pickle_a_world(self, which):

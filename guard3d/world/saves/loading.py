@@ -52,7 +52,7 @@ class Loader:
         )
         new.set_up = set_up._replace(enemies=enemies)
 
-        keys = restore_parts(world.level, set_up.parts, saved["parts"], self.notes)
+        self.part_keys = keys = restore_parts(world.level, set_up.parts, saved["parts"], self.notes)
         world.level.ambient_light = next(iter(saved["ambient_light"]), set_up.ambient_light)
         self.handles = self._add_guards(), self._add_targets(world.targets), self._add_cameras()
         self._add_clues(keys)
@@ -127,11 +127,16 @@ class Loader:
                 _config(GuardConfig, values["config"]),
             )
             values["route"] = _route(values["route"])
-            return Profile(name=role.name, **values).checked({})
+            return self._as_hooks_left_it(Profile(name=role.name, **values).checked({}), role)
         orders = dict(zip(PLAYED_WITH, profile.as_added, strict=True)) | saved["orders"].get(role.row, {})
         if not isinstance(orders["route"], tuple):
             orders["route"] = _route(orders["route"])
-        return profile._replace(**orders).checked({})
+        tuned = profile._replace(config=profile.tuning(), before_hooks=(), **orders)
+        return self._as_hooks_left_it(tuned.checked({}), role)
+
+    def _as_hooks_left_it(self, profile: Profile, role: Role) -> Profile:
+        changes = self._saved["guards"]["set_by_hooks"].get(role.row)
+        return profile.with_config(profile.config.replace(**changes), True) if changes else profile
 
     def _add_targets(self, targets: Iterable[Target]) -> SavedHandles:
         now = {target.name: self._old.targets.rows[[target.index]] for target in targets}

@@ -35,11 +35,14 @@ def restore_parts(
 ) -> dict[int, int]:
     """Make the saved changes to the parts as they are set up now. Gives each saved key's key now."""
     keys = _match(set_up, [entry for entry in saved if entry["is_set_up"]])
+    # A game may add again, before it loads, what it had added in play.
+    spare = {key: spec for key, spec in set_up.items() if key not in keys.values()}
+    keys |= _match(spare, [entry for entry in saved if not entry["is_set_up"]], by_order=False)
     specs = dict(set_up) | dict(level.specs_of(AddedMesh))
     for entry in saved:
         kind, key, changes = PARTS[entry["noun"]], entry["key"], entry["changes"]
         if not entry["is_set_up"]:
-            keys[key] = key if key not in specs else max(*specs, saved[-1]["key"]) + 1
+            keys.setdefault(key, key if key not in specs else max(*specs, saved[-1]["key"]) + 1)
             specs[keys[key]] = _spec(kind, entry["first"])
         elif key not in keys:
             notes += [f"{_called(entry)} is no longer in the level"] * (changes != {})
@@ -57,7 +60,7 @@ def _spec(kind: Any, arguments: dict[str, Any]) -> Any:
     )
 
 
-def _match(set_up: SetUp, saved: list[dict[str, Any]]) -> dict[int, int]:
+def _match(set_up: SetUp, saved: list[dict[str, Any]], by_order: bool = True) -> dict[int, int]:
     """Parts are the same if their names are; or else their places; or, if as many are left, their order."""
     keys: dict[int, int] = {}
     for noun in PARTS:
@@ -71,7 +74,7 @@ def _match(set_up: SetUp, saved: list[dict[str, Any]]) -> dict[int, int]:
                 if mark(values) is not None and unmatched.get(mark(values)):
                     keys[key] = unmatched[mark(values)].pop(0)
                     del old[key], new[keys[key]]
-        if len(old) == len(new):
+        if by_order and len(old) == len(new):
             keys |= zip(old, new, strict=True)
     return keys
 

@@ -41,6 +41,11 @@ def describe(world: Any) -> dict[str, Any]:
             "bodies": roster.bodies,
             "post_facings": roster.waypoints.rows["facing"][roster.actions.rows["first_waypoint"]],
             "orders": {row: orders for row, each in enumerate(roster.profiles) if (orders := _orders(each))},
+            "set_by_hooks": {
+                row: {name: getattr(each.config, name) for name, _ in each.before_hooks}
+                for row, each in enumerate(roster.profiles)
+                if each.before_hooks
+            },
             "wake_ticks": simulation.wake_ticks,
             "down_for_good": simulation.down_for_good,
         },
@@ -78,10 +83,11 @@ def _cast(handles: Any, cast: Any, set_up_of: Any) -> dict[str, Any]:
 
 
 def _guard_set_up(profile: Profile) -> dict[str, Any]:
-    fields = {name: value for name, value in profile._asdict().items() if name not in ("name", "as_added")}
+    left_out = "name", "as_added", "before_hooks"
+    fields = {name: value for name, value in profile._asdict().items() if name not in left_out}
     return fields | {
         "brain": profile.brain.name,
-        "config": _given(profile.config),
+        "config": _given(profile.tuning()),
         "route": _route(profile.route),
     }
 

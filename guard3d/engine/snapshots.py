@@ -1,4 +1,4 @@
-"""A saved game: the world's snapshot, and where the game's own nodes stood."""
+"""A checkpoint: the world's snapshot, and where the game's own nodes stood."""
 
 from copy import copy
 from dataclasses import dataclass
@@ -14,7 +14,9 @@ from guard3d.geometry.mesh import TriangleMesh
 from guard3d.world.footsteps import GaitMeter
 from guard3d.world.snapshot import Snapshot
 
-_Place = tuple[bool, tuple[tuple[float, ...], ...]] | None  # enabled, and its transform; None if destroyed
+Place = tuple[bool, tuple[tuple[float, ...], ...]] | None  # enabled, and its transform; None if destroyed
+Bodies = dict[str, tuple[Place, bool]]  # the guards with nodes who are down, and whether each is put away
+Targets = dict[str, tuple[Place, GaitMeter, Wishes]]  # those with nodes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,9 +28,9 @@ class GameSnapshot:
     level_identity: int
     meshes: list[TriangleMesh]  # a wall may have been destroyed since
     guards: list[str]  # those with nodes
-    bodies: dict[str, tuple[_Place, bool]]  # those of them who are down, and whether each is put away
-    targets: dict[str, tuple[_Place, GaitMeter, Wishes]]  # those with nodes
-    parts: list[tuple[type, _Place, tuple[Any, ...]]]  # in the order they were added
+    bodies: Bodies
+    targets: Targets
+    parts: list[tuple[type, Place, tuple[Any, ...]]]  # in the order they were added
 
 
 def save(bindings: Bindings, owed_ticks: float) -> GameSnapshot:
@@ -40,15 +42,15 @@ def save(bindings: Bindings, owed_ticks: float) -> GameSnapshot:
         bindings.level_nodes.meshes,
         list(nodes),
         {
-            name: (_place(body.node), body.is_put_away)
+            name: (place_of(body.node), body.is_put_away)
             for name, body in nodes.items()
             if body.tether is not None
         },
         {
-            t.name: (_place(t._body.node), copy(t._body.steps), copy(t._body.wishes))
+            t.name: (place_of(t._body.node), copy(t._body.steps), copy(t._body.wishes))
             for t in bindings.node_targets
         },
-        [(type(part), _place(part._node), part._saved()) for part in bindings.followers],
+        [(type(part), place_of(part._node), part._saved()) for part in bindings.followers],
     )
 
 
@@ -64,8 +66,7 @@ def load(snapshot: GameSnapshot, bindings: Bindings) -> None:
     newer = [part for part in parts[len(snapshot.parts) :] if not part.removed]
     for part in newer:
         part._before_restore()
-    followed = [target for target in bindings.node_targets if not target.removed]
-    teams = {target.name: target.team for target in followed}
+    teams = teams_of_targets(bindings)
     level_nodes.bake(snapshot.meshes)
     try:
         world.restore(snapshot.world)
@@ -77,44 +78,53 @@ def load(snapshot: GameSnapshot, bindings: Bindings) -> None:
     for guard in [guard for guard in world.guards if guard.name in lost]:
         guard.remove()
     bindings.relink(respawns)
-    for guard in world.guards:
-        if (
-            body := guard.name in bindings.guards and bindings.guards[guard.name]._body
-        ) and not body.node.is_empty():
-            place, body.is_put_away = snapshot.bodies.get(guard.name, (None, False))
-            if place is not None and guard.is_down:
-                _put_back(bindings.host, body.node, place)
-                body.lay_down(guard).tie(guard)
-    for saved in world.targets:
-        if saved.name in bindings.targets:
-            bindings.targets[saved.name]._core = saved
-        elif saved.name in snapshot.targets:
-            saved.remove()
-    for target in followed:
-        if target.removed and not target._body.node.is_empty():  # newer than the snapshot
-            target._core = target._body.add_to(world, target.name, team=teams[target.name])
-    for target in bindings.node_targets:
-        if target.name in snapshot.targets:
-            place, steps, wishes = snapshot.targets[target.name]
-            target._body.steps, target._body.wishes = copy(steps), copy(wishes)
-            _put_back(bindings.host, target._body.node, place)
-
+    put_people_back(bindings, snapshot.bodies, snapshot.targets, teams)
     for part, (_, place, state) in zip(parts, snapshot.parts, strict=False):
         part._restore(state)
-        _put_back(bindings.host, part._node, place)
+        put_back(bindings.host, part._node, place)
     for part in newer:
         part._restore(None)
     bindings.follow_again()
 
 
-def _place(node: NodePath) -> _Place:
+def teams_of_targets(bindings: Bindings) -> dict[str, str]:
+    return {target.name: target.team for target in bindings.node_targets if not target.removed}
+
+
+def put_people_back(bindings: Bindings, bodies: Bodies, targets: Targets, teams: dict[str, str]) -> None:
+    """Once the world has gone back. `teams` are those that the targets had before it did."""
+    world = bindings.world
+    for guard in world.guards:
+        if (
+            body := guard.name in bindings.guards and bindings.guards[guard.name]._body
+        ) and not body.node.is_empty():
+            place, body.is_put_away = bodies.get(guard.name, (None, False))
+            if place is not None and guard.is_down:
+                put_back(bindings.host, body.node, place)
+                body.lay_down(guard).tie(guard)
+    for saved in world.targets:
+        if saved.name in bindings.targets:
+            bindings.targets[saved.name]._core = saved
+        elif saved.name in targets:
+            saved.remove()
+    for target in bindings.node_targets:
+        if target.name in teams and target.removed and not target._body.node.is_empty():  # newer than that
+            target._core = target._body.add_to(world, target.name, team=teams[target.name])
+    for target in bindings.node_targets:
+        if target.name in targets:
+            place, steps, wishes = targets[target.name]
+            target._body.steps, target._body.wishes = copy(steps), copy(wishes)
+            put_back(bindings.host, target._body.node, place)
+
+
+def place_of(node: NodePath) -> Place:
     if node.is_empty():
         return None
     parts = node.get_pos(), node.get_hpr(), node.get_scale(), node.get_shear()
     return not node.is_stashed(), tuple(tuple(part) for part in parts)
 
 
-def _put_back(host: Host, node: NodePath, place: _Place) -> None:
+def put_back(host: Host, node: NodePath, place: Place) -> None:
     if place is not None and not node.is_empty():
         is_enabled, parts = place
         node.set_transform(TransformState.make_pos_hpr_scale_shear(*parts))
