@@ -13,6 +13,7 @@ from platformdirs import user_cache_path
 from guard3d.kernels.target import Target, generic_target, native_target
 
 SHIPPED = Path(__file__).parent / "compiled"  # only a frozen game has this folder
+IS_SHIPPED = SHIPPED.is_dir()
 GENERIC_MARK = "generic-cpu"  # a file, in a cache that was filled to be copied to other machines
 _CHECKSUM_SIZE = 32
 

@@ -15,10 +15,9 @@ from guard3d.kernels.fingerprint import fingerprint
 from guard3d.kernels.helpers import Function
 from guard3d.kernels.precompile import Progress, precompile_once
 from guard3d.kernels.signatures import dtypes_in, signature_of
-from guard3d.kernels.target import IS_INTERPRETED, Target
+from guard3d.kernels.target import IS_INTERPRETED, Target, require_compiler
 
 KERNELS: list["Kernel"] = []  # of the modules imported so far
-_IS_SHIPPED = cache.SHIPPED.is_dir()
 _LOADING = RLock()
 
 
@@ -45,7 +44,7 @@ def load_kernels(progress: Progress | None = None) -> None:
 class Kernel:
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function, self.name = function, f"{function.__module__}.{function.__name__}"
-        self.is_loaded = IS_INTERPRETED and not _IS_SHIPPED
+        self.is_loaded = IS_INTERPRETED and not cache.IS_SHIPPED
         self.call: Callable[..., Any] = self._interpret if self.is_loaded else self._load_and_call
 
     def file(self, target: Target) -> Path:
@@ -54,6 +53,7 @@ class Kernel:
         return cache.cache_folder() / f"{name}-{fingerprint(self.function, target)}"
 
     def compile(self, target: Target) -> bytes:
+        require_compiler()
         from guard3d.kernels.compiler.object_file import compile_kernel
 
         return compile_kernel(self.function, target)
@@ -61,7 +61,7 @@ class Kernel:
     def load(self, progress: Progress | None = None) -> None:
         with _LOADING:
             if not self.is_loaded:
-                code = self._shipped_code() if _IS_SHIPPED else self._cached_code(progress)
+                code = self._shipped_code() if cache.IS_SHIPPED else self._cached_code(progress)
                 dtypes = dtypes_in(signature_of(self.function).values())
                 self.call, self.is_loaded = loader.load(code, self.function.__name__, dtypes), True
 

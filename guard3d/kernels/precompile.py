@@ -13,8 +13,8 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from guard3d.errors import Guard3DError
-from guard3d.kernels.cache import GENERIC_MARK, cache_folder, target_of
-from guard3d.kernels.target import Target
+from guard3d.kernels.cache import GENERIC_MARK, IS_SHIPPED, cache_folder, target_of
+from guard3d.kernels.target import Target, require_compiler
 
 Progress = Callable[[float], object]  # told the share that is done
 
@@ -48,13 +48,18 @@ def precompile(folder: str | os.PathLike[str] | None = None, progress: Progress 
     """
     if not isinstance(folder, str | os.PathLike | None):
         raise Guard3DError(f"folder must be a path, not {folder!r}")
+    if IS_SHIPPED and folder is None:
+        return
     place = cache_folder() if folder is None else Path(folder).absolute()
     _make_folder(place, is_generic=folder is not None)
     fill_cache(place, target_of(place), progress)
 
 
 def fill_cache(place: Path, target: Target, progress: Progress | None = None) -> None:
+    if getattr(sys, "frozen", False) or not Path(sys.executable or "").name.lower().startswith("python"):
+        raise Guard3DError(f"compiling needs Python to start, and {sys.executable} is another program")
     if failed := _Workers(place, target).run(progress):
+        require_compiler()
         raise Guard3DError(f"the kernels of {failed[0]} did not compile")
 
 
@@ -71,7 +76,7 @@ def _make_folder(place: Path, is_generic: bool) -> None:
 def precompile_once(module: str, progress: Progress | None) -> None:
     """A kernel of this module is missing. Whatever the workers leave undone is compiled when it is loaded."""
     global _has_tried
-    if module in MODULES and not _has_tried and not getattr(sys, "frozen", False):
+    if module in MODULES and not _has_tried:
         _has_tried = True
         with suppress(Guard3DError, OSError):
             precompile(progress=progress)

@@ -1,5 +1,6 @@
 """A compiled kernel takes and gives what its annotations say, and works out what Python would."""
 
+import ctypes
 import math
 import pickle
 import sys
@@ -126,9 +127,36 @@ def test_it_compiles_for_other_platforms(tag, start):
     assert code.startswith(start) and ENTRY.encode() in code
 
 
-def test_a_platform_with_no_compiler_is_named():
-    with pytest.raises(Guard3DError, match="not on win32"):
+def test_a_platform_that_cannot_be_shipped_to_is_named():
+    with pytest.raises(Guard3DError, match="not to win32"):
         generic_target("win32")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the stand-in for the platform runs Linux's code")
+def test_on_an_unknown_platform_llvm_compiles_and_loads_for_what_it_finds(tmp_path):
+    script = f"""
+import os
+from llvmlite import binding
+from guard3d.kernels import loader, target
+from tests.kernels.test_compiler import Kernel, arguments, everything
+os.environ["GUARD3D_CACHE"] = {str(tmp_path)!r}
+triple = binding.get_process_triple().replace("linux-gnu", "freebsd")
+target._this_platform, binding.get_process_triple = lambda: "freebsd_amd64", lambda: triple
+del loader._link
+target.generic_target.cache_clear(), target.native_target.cache_clear()
+assert Kernel(everything).call(*arguments())[:2] == (11, (1.0, False))
+"""
+    run_python("-c", script)
+
+
+def test_a_missing_visual_c_runtime_is_named(monkeypatch):
+    def fail(name):
+        raise FileNotFoundError(name)
+
+    monkeypatch.setattr(sys, "platform", "win32")
+    monkeypatch.setattr(ctypes, "CDLL", fail)
+    with pytest.raises(Guard3DError, match=r"install the Microsoft Visual C\+\+ Redistributable"):
+        Kernel(everything).compile(generic_target("win_amd64"))
 
 
 def allocate() -> float:
