@@ -1,12 +1,14 @@
 """Install guard3d outside the checkout, as a user would get it, and try it there.
 
-    python .ci/check_wheel.py          from a wheel
-    python .ci/check_wheel.py --git    from a git URL of this checkout's last commit
+    python .ci/check_wheel.py            from a wheel
+    python .ci/check_wheel.py --git      from a git URL of this checkout's last commit
+    python .ci/check_wheel.py --thief    and freeze the Ursina example too, which needs xvfb-run
 
 It borrows the dependencies of the environment that runs it, and installs nothing into that.
 """
 
 import argparse
+import ast
 import json
 import os
 import shutil
@@ -16,6 +18,7 @@ import sys
 import tempfile
 import time
 import venv
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -44,11 +47,36 @@ for _ in range(15):
 assert sentry.state == "attack" and hurt_so_far, sentry.state
 """
 
+CORE_ONLY = """
+import sys, time
+from guard3d import STEALTH, Level, World
 
-def run(*command: object, cwd: Path) -> str:
+for file in sys.argv[1:]:
+    world = World(Level.load(file))
+    world.add_guard([(2, 0, 2), (10, 0, 2)], brain=STEALTH)
+    world.add_target((14, 0, 2))
+    assert "attack" in [event.kind for event in world.run(15)]
+print(time.process_time())
+"""
+
+WRITE_MODELS = """
+import pathlib, sys
+from guard3d import Box
+from tests.formats.models import glb_bytes, gltf_parts, obj_text
+
+floor = Box((0, -1, 0), (20, 0, 20)).mesh()
+pathlib.Path(sys.argv[1], "floor.obj").write_text(obj_text(floor))
+pathlib.Path(sys.argv[1], "floor.glb").write_bytes(glb_bytes(*gltf_parts(floor)))
+"""
+
+NEVER_FROZEN = {"numba", "llvmlite", "matplotlib", "typer", "imgui_bundle", "joblib"}
+MOST_MEGABYTES = 340
+
+
+def run(*command: object, cwd: Path, **more: str) -> str:
     """Run a command that must succeed, where it cannot see the checkout or a display."""
     hidden = "PYTHONPATH", "DISPLAY", "WAYLAND_DISPLAY"
-    variables = {name: value for name, value in os.environ.items() if name not in hidden}
+    variables = {name: value for name, value in os.environ.items() if name not in hidden} | more
     done = subprocess.run(list(map(str, command)), cwd=cwd, env=variables, capture_output=True, text=True)
     require(done.returncode == 0, f"{' '.join(map(str, command))} failed:\n{done.stdout}{done.stderr}")
     return done.stdout
@@ -96,7 +124,7 @@ def check_files(packages: Path) -> None:
     require(not missing, f"these are not installed: {', '.join(missing)}")
 
 
-def check_commands(scripts: Path, packages: Path, folder: Path) -> None:
+def check_commands(scripts: Path, packages: Path, folder: Path, frozen: list[Callable]) -> None:
     python, guard3d = (shutil.which(name, path=scripts) for name in ("python", "guard3d"))
     require(guard3d, "the guard3d command is missing")
     found = Path(run(python, "-c", "import guard3d; print(guard3d.__file__)", cwd=folder).strip())
@@ -119,6 +147,7 @@ def check_commands(scripts: Path, packages: Path, folder: Path) -> None:
     simulate(scenes.pop(0))  # alone, so that kernels which are not cached compile once
     with ThreadPoolExecutor(2) as pool:
         for check in [
+            *(pool.submit(check, python, folder) for check in frozen),
             pool.submit(play),
             pool.submit(five_lines),
             *(pool.submit(simulate, s) for s in scenes),
@@ -126,15 +155,48 @@ def check_commands(scripts: Path, packages: Path, folder: Path) -> None:
             check.result()
 
 
+def freeze(python: object, script: Path, *options: str) -> tuple[Path, float]:
+    """Give the program, and the megabytes in its folder."""
+    run(python, "-m", "PyInstaller", *options, script.name, cwd=script.parent)
+    folder = script.parent / "dist" / script.stem
+    size = sum(file.lstat().st_size for file in folder.rglob("*")) / 1e6
+    contents = (script.parent / "build" / script.stem / "PYZ-00.toc").read_text(encoding="utf-8")
+    strays = NEVER_FROZEN & {name for name, *_ in ast.literal_eval(contents)[1]}
+    require(not strays, f"frozen, {script.name} has {', '.join(strays)}")
+    require(size < MOST_MEGABYTES, f"frozen, {script.name} is {size:.0f} MB")
+    return folder / script.stem, size
+
+
+def check_frozen_core(python: object, folder: Path) -> None:
+    (script := folder / "core.py").write_text(CORE_ONLY, encoding="utf-8")
+    run(sys.executable, "-c", WRITE_MODELS, folder, cwd=ROOT)
+    program, size = freeze(python, script)
+    (home := folder / "home").mkdir()
+    seconds = run(program, "floor.obj", "floor.glb", cwd=folder, HOME=str(home), GUARD3D_CACHE=str(home))
+    require(not any(home.iterdir()), "the frozen program wrote in the player's home")
+    print(
+        f"Frozen, a program with no engine is {size:.0f} MB, and first runs in {float(seconds):.2f} s of CPU"
+    )
+
+
+def check_frozen_thief(python: object, folder: Path) -> None:
+    program, size = freeze(python, Path(shutil.copy(ROOT / "examples/ursina_thief.py", folder)), "--windowed")
+    run("xvfb-run", "-a", program, "--screenshot", "thief.png", "--seconds", 5, cwd=folder)
+    require((folder / "thief.png").stat().st_size > 20_000, "the frozen thief's screenshot is blank")
+    print(f"Frozen, the Ursina example is {size:.0f} MB")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--git", action="store_true", help="install from a git URL and not from a wheel")
-    from_git, started = parser.parse_args().git, time.monotonic()
+    parser.add_argument("--thief", action="store_true", help="freeze the Ursina example too")
+    options, started = parser.parse_args(), time.monotonic()
+    from_git, frozen = options.git, [check_frozen_core, *[check_frozen_thief] * options.thief]
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary).resolve()
         requirement = f"git+{ROOT.as_uri()}" if from_git else build_wheel(folder)
         (folder / "work").mkdir()
-        check_commands(*install(requirement, folder), folder / "work")
+        check_commands(*install(requirement, folder), folder / "work", frozen)
     print(f"guard3d works from {'a git URL' if from_git else 'a wheel'} ({time.monotonic() - started:.0f} s)")
 
 

@@ -1,6 +1,7 @@
 """Analysing a scene again and again with other guard settings, in parallel."""
 
 import math
+import sys
 from collections.abc import Iterable, Mapping
 from itertools import product
 from reprlib import repr as brief
@@ -54,6 +55,8 @@ def vary(
     if jobs is not None and (isinstance(jobs, bool) or not isinstance(jobs, int) or jobs < 1):
         raise Guard3DError(f"jobs must be a whole number, 1 or more, not {brief(jobs)}")
     scene.build_game()  # so that a first run compiles most kernels once, and not in every process
+    if getattr(sys, "frozen", False):  # each process would be the game again
+        jobs = 1
     parallel = Parallel(min(jobs or min(cpu_count(), MOST_JOBS), len(combinations)), return_as="generator")
     work = f"analysing {len(combinations)} variants"
     progress(work, 0.0)

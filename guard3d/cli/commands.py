@@ -75,7 +75,20 @@ def precompile(
     say(f"The kernels are in {folder or cache.cache_folder()}.")
 
 
-for command in play, simulate, check, analyze, replay, new, precompile:
+def bundle(
+    folder: Annotated[Path, typer.Argument(help="A built game's folder of packages.")],
+    platform: Annotated[
+        str | None,
+        typer.Option(metavar="TAG", help="The players' platform, such as win_amd64, if it is not this."),
+    ] = None,
+) -> None:
+    """Copy guard3d into a built game, with its kernels compiled."""
+    from guard3d.shipping.bundle import copy_package
+
+    say(f"Wrote {copy_package(folder, platform)}.")
+
+
+for command in play, simulate, check, analyze, replay, new, precompile, bundle:
     app.command()(command)
 
 
