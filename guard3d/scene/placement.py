@@ -112,15 +112,15 @@ def _placements(
     away = np.minimum(_gaps(places, track.positions.reshape(-1, 3)[:: len(world.guards)]), _WELL_AWAY)
     appeal = away - 2 * np.abs(places[:, 1] - places[0, 1]) - walks / 10
     safest = np.flatnonzero(safe_for == safe_for.max())
-    starts: Points = places[safest[np.argsort(-appeal[safest], kind="stable")]]
+    starts = places[safest[np.argsort(-appeal[safest], kind="stable")]]
     if spec.player is not None:
         starts = np.array([spec.player.position])
         safe_for = _safe_for(_danger(world, track, starts, _BERTH["crouch"]))
     for start in _spaced(starts, walks.max() / 3):
         lengths = _walks(navmesh, start, places)
         beyond = appeal + lengths - walks - 20 * danger.mean(axis=0)
-        goals = np.flatnonzero(np.linalg.norm(places - start, axis=1) > max(_LEAST_WALK, walks.max() / 2))
-        goals = places[goals[np.argsort(-beyond[goals], kind="stable")]]
+        far = np.flatnonzero(np.linalg.norm(places - start, axis=1) > max(_LEAST_WALK, walks.max() / 2))
+        goals = places[far[np.argsort(-beyond[far], kind="stable")]]
         for goal in _spaced(np.array([spec.goal.position]) if spec.goal else goals, walks.max() / 3):
             radius = 1.0 if np.linalg.norm(goal - start) > 2 * _LEAST_WALK else 0.5
             placement = Placement(places[:0], None, start, goal, radius, None)

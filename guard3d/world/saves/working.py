@@ -98,7 +98,7 @@ def _conditions(simulation: Simulation, level: Level) -> str:
         for piece in (
             part if isinstance(part, tuple) and isinstance(part[0], np.ndarray) else [repr(part).encode()]
         ):
-            conditions.update(np.ascontiguousarray(piece))
+            conditions.update(np.ascontiguousarray(piece).data)
     return conditions.hexdigest()
 
 
