@@ -42,6 +42,9 @@ class OrbitCamera:
     def turn_like(self, other: "OrbitCamera") -> None:
         self.yaw, self.pitch, self.zoom = other.yaw, other.pitch, other.zoom
 
+    def frame_like(self, other: "OrbitCamera") -> None:
+        self._framed, self._fitted = other._framed, None
+
     def orbit(self, yaw: float, pitch: float = 0.0) -> None:
         self.yaw += yaw
         self.pitch = min(max(self.pitch + pitch, LOWEST_PITCH), HIGHEST_PITCH)

@@ -109,9 +109,11 @@ class GameView:
         self._characters.update(frame, game, near, band, dt)
         self._props.update(frame, game, dt, real_dt)
 
-    def take_over_from(self, other: "GameView") -> None:
-        """After a reload, as of an edit that is saved, look at the same place from the same side."""
+    def take_over_from(self, other: "GameView", keeps_framing: bool) -> None:
+        """After a reload, look at the same place from the same side."""
         self.camera.turn_like(other.camera)
+        if keeps_framing:
+            self.camera.frame_like(other.camera)
         self.attention, self.cut_height = other.attention, other.cut_height
         if (anchor := self.attention.anchor) is not None:
             self.camera.jump_to(anchor)
@@ -170,7 +172,7 @@ class GameView:
                 self._draw_level(frame)
             self._level_mesh.lightmap.update()
             self._loop.root.set_shader_input("night", float(is_night(level)))
-            self._base.set_background_color(NIGHT_SKY if is_night(level) else DAY_SKY)
+            self._base.win.set_clear_color(NIGHT_SKY if is_night(level) else DAY_SKY)
             self._needs_survey = _layout_of(frame) != self._surveyed
         if self._needs_survey and self._survey_age > SURVEY_GAP:
             self._survey(frame)

@@ -45,7 +45,8 @@ class Viewer:
         old.destroy()
         self.hud.destroy()
         self._open(scene, frame)
-        self.view.take_over_from(old)
+        inspector = self.loop.inspector  # its edits must not move the level from under the pointer
+        self.view.take_over_from(old, inspector is not None and inspector.editor.changes.is_rebuilding)
         self.keyboard.view = self.view
 
     def _open(self, scene: Scene, frame: Frame) -> None:

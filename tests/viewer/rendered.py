@@ -1,15 +1,19 @@
 """Renders stages offscreen and measures their pixels. `test_pictures` runs it once, in its own process."""
 
 import json
+from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
-from panda3d.core import GraphicsOutput, Point2, Point3, Texture
+from panda3d.core import Filename, GraphicsOutput, PNMImage, Point2, Point3, Texture
 
 from guard3d import Frame
 from guard3d.draw.cone_shapes import HOVER
 from guard3d.game.controls import Controls
 from guard3d.scene.loading import load_scene
 from guard3d.scene.scene import Scene
+from guard3d.scene.starter import grid_starter
 from guard3d.sense.exposure import LIGHT_HEIGHT
 from guard3d.sense.sensor import VisionSensor
 from guard3d.viewer.game_view import GameView
@@ -190,6 +194,14 @@ sight_range = 6
 position = [-5, 0, 6]
 """
 
+TEXTURED_FLOOR = """
+mtllib floor.mtl
+v -6 0 6\nv 6 0 6\nv 6 0 -6\nv -6 0 -6
+vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1
+usemtl quarters
+f 1/1 2/2 3/3 4/4
+"""
+
 
 def look_at_room():
     stage = Stage(Scene(ROOM))
@@ -225,6 +237,49 @@ def look_at_room():
     beside = pixel_of((-4.5, 0, -4))
     found["height drawn beside the roofed player"] = points_of_pixels()[beside][1]
     return found
+
+
+def colours_at(points):
+    pixels = picture()
+    return np.array([pixels[pixel_of(point)] for point in points])
+
+
+def look_at_the_starter_s_south_lane():
+    """The shares of its seen and unseen floor that show paint, and the share behind the near wall."""
+    stage = Stage(Scene(grid_starter()))
+    (guard,) = stage.game.world.guards
+    guard.position, guard.facing = (13, 0, 7), (-1, 0, 0)
+    stage.update()
+    lane = [(x, 0, 7.5) for x in np.arange(2.25, 15, 0.5)]
+    is_painted, seen = changed_by(stage.cones.node), np.array([guard.look(point).seen for point in lane])
+    shows = np.array([is_painted[pixel_of(point)] for point in lane])
+    heights = np.array([points_of_pixels()[pixel_of(point)][1] for point in lane[::5]])
+    return [shows[seen].mean(), shows[~seen].mean(), (heights > 1).mean()]
+
+
+def look_at_an_island():
+    """The mean colours of the player's floor and of a far one, without a link between them and with one."""
+    stage = Stage(Scene(ROOM + "[[level.box]]\nlow = [-3, -0.2, 10]\nhigh = [3, 0, 14]\n"))
+    spots, found = rng.uniform((-1.5, 0, -1), (1.5, 0, 1), (40, 3)), []
+    for change in (lambda: None, lambda: stage.game.world.level.add_link((0, 0, 7), (0, 0, 11), "jump")):
+        change()
+        stage.update()
+        found.append([colours_at(spots + at).mean(axis=0).tolist() for at in ((-1, 0, 5), (0, 0, 12.3))])
+    return found
+
+
+def look_at_a_texture():
+    """The colours at the middle of each quarter of a floor, whose picture has one colour in each."""
+    image = PNMImage(64, 64)
+    for x, y in product(range(64), repeat=2):
+        image.set_xel(x, y, *[(1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 0)][x // 32 + y // 32 * 2])
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        image.write(Filename.from_os_specific(str(folder / "quarters.png")))
+        (folder / "floor.mtl").write_text("newmtl quarters\nKd 1 1 1\nmap_Kd quarters.png\n")
+        (folder / "floor.obj").write_text(TEXTURED_FLOOR)
+        Stage(Scene('[level]\nmesh = "floor.obj"\n[player]\nposition = [0, 0, 0]', folder / "a.toml"))
+    return colours_at([(x, 0, z) for z in (-3, 3) for x in (-3, 3)]).tolist()
 
 
 def look_at_lamps():
@@ -289,4 +344,6 @@ if __name__ == "__main__":
     findings |= {name: compare_cones(Scene(YARD + text)) for name, text in WATCHERS.items()}
     findings |= {"room": look_at_room(), "lamps": look_at_lamps(), "endings": look_at_endings()}
     findings["blow"] = look_at_a_blow()
+    findings["south lane"] = look_at_the_starter_s_south_lane()
+    findings |= {"island": look_at_an_island(), "texture": look_at_a_texture()}
     print(json.dumps(findings))

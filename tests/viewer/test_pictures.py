@@ -9,7 +9,7 @@ from panda3d.core import Filename, PNMImage
 from guard3d.errors import Guard3DError
 from guard3d.scene.loading import bundled_scenes, load_scene
 from guard3d.viewer.play import play
-from tests.windows import need_opengl, run_python
+from tests.windows import need_opengl, run_python, run_script
 
 WATCHED = ["courtyard", "keep", "pitched guard", "camera", "night-blind guard"]
 
@@ -53,6 +53,40 @@ def test_the_player_shows_behind_a_wall_and_under_a_roof(findings):
     assert pixels["open"] > 300
     assert min(pixels["behind a wall"], pixels["under a roof"]) > 0.5 * pixels["open"]
     assert findings["room"]["height drawn beside the roofed player"] == pytest.approx(0, abs=0.05)
+
+
+def test_a_cone_shows_in_the_starter_s_south_lane_though_the_near_wall_is_in_front(findings):
+    assert findings["south lane"] == [1, 0, 1]
+
+
+def test_floor_that_the_player_has_no_way_to_is_violet_until_it_is_linked(findings):
+    (main, island), (_, linked) = np.array(findings["island"])
+    assert island[2] > island[1] + 10 and main[2] < main[1]
+    assert linked == pytest.approx(main, abs=10)
+
+
+def test_a_model_shows_its_texture_the_right_way_round(findings):
+    red, green, blue, yellow = [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0]
+    assert (np.array(findings["texture"]) > 100).tolist() == [red, green, blue, yellow]
+
+
+def test_a_shader_that_the_driver_refuses_is_named(tmp_path):
+    need_opengl()
+    script = """
+import json
+from pathlib import Path
+from guard3d import Guard3DError, load_scene
+from guard3d.viewer.play import play
+from guard3d.viewer.shaders import SOURCES
+
+SOURCES["figure"] = SOURCES["figure"][0] + "nonsense", SOURCES["figure"][1]
+try:
+    play(load_scene("courtyard"), Path("a.png"))
+except Guard3DError as error:
+    print(json.dumps(str(error)))
+"""
+    assert "refused the demo's shaders (figure)" in run_script(script, cwd=tmp_path)
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_floors_show_the_light_that_guards_use_and_follow_the_switch(findings):

@@ -1,12 +1,15 @@
 """The demo in a real window, played with real keys."""
 
+import math
 import os
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
 
+from guard3d.viewer.keyboard import MOST_ZOOM_OWED, ZOOM_RATE, ZOOM_STEP
 from tests.windows import PATIENCE, environment, open_window
 
 SCENE = """
@@ -14,9 +17,17 @@ format = 1
 [[level.box]]
 low = [-30, -0.2, -30]
 high = [30, 0, 30]
+[[level.box]]  # a deck over the north-east
+low = [10, 3, -30]
+high = [30, 3.2, -10]
 [[guard]]
 route = [[20, 0, -20]]
 sight_range = 3
+hearing_range = 0
+[[guard]]
+name = "upstairs"
+route = [[14, 3.2, -14]]
+sight_range = 2
 hearing_range = 0
 [player]
 position = [0, 0, 0]
@@ -96,6 +107,67 @@ def test_the_wheel_zooms_over_the_scene_but_not_over_the_inspector(window):
         window.wait_frames()
     window.wait_until("not demo.keyboard._zoom_owed")
     assert window.ask("demo.view.camera.zoom") == pytest.approx(0.85 * zoom)
+
+
+def test_a_trackpad_s_hundred_steps_zoom_by_the_time_that_they_take(window):
+    window.move_mouse(200, 300)
+    window.ask("setattr(demo.view.camera, 'zoom', 1)")
+    start = time.monotonic()
+    window.xdotool("click", "--repeat", 100, "--delay", 0, 4)
+    window.wait_frames(2)
+    seconds = time.monotonic() - start
+    window.wait_until("not demo.keyboard._zoom_owed")
+    steps = math.log(window.ask("demo.view.camera.zoom"), ZOOM_STEP)
+    assert 1 < steps < MOST_ZOOM_OWED + ZOOM_RATE * seconds + 1e-6
+    window.ask("setattr(demo.view.camera, 'zoom', 1)")
+
+
+def test_a_middle_drag_pans_with_the_floor_under_the_pointer_until_the_player_sets_off(window):
+    def place_under(x, y):
+        window.move_mouse(x, y)
+        window.wait_frames()
+        return [float(word) for word in window.ask("demo.hud.place").split()[1::2]]
+
+    pixel = window.ask("demo.inspector.viewpoint.project([(-6, 0, 4)])[0]")
+    assert place_under(*pixel) == pytest.approx((-6, 0, 4), abs=0.3)
+    focus = window.ask("demo.view.camera.focus[0]")
+    window.xdotool("mousedown", 2)
+    window.wait_frames()
+    moved = place_under(pixel[0] + 80, pixel[1] - 30)
+    window.xdotool("mouseup", 2)
+    assert moved == pytest.approx((-6, 0, 4), abs=1.5) and window.ask("demo.view.camera.focus[0]") < focus - 5
+    velocity_with(window, "d")
+    assert window.ask("demo.view.attention.anchor") is None
+
+
+def test_the_storey_in_view_is_stepped_and_follows_the_selection_and_then_the_player(window):
+    is_downstairs, is_upstairs = "2 < (demo.view.cut_height or 9) < 3", "demo.view.cut_height is None"
+    window.wait_until(is_downstairs)
+    window.xdotool("key", "Prior")
+    window.wait_until(f"{is_upstairs} and demo.hud.storey.startswith('Storey 2 of 2')")
+    window.move_mouse(*window.ask("demo.inspector.viewpoint.project([(14, 4, -14)])[0]"))
+    window.wait_frames()
+    window.xdotool("click", 1)
+    window.wait_until("demo.inspector.selected.name == 'upstairs'")
+    window.xdotool("key", "Next")
+    window.wait_until(is_downstairs)
+    window.xdotool("key", "v")
+    window.wait_until(f"{is_upstairs} and abs(demo.view.camera.focus - (14, 3.2, -14)).max() < 0.5")
+    velocity_with(window, "a")
+    window.wait_until(f"{is_downstairs} and demo.view.attention.anchor is None")
+    for name, is_so in (
+        (window.ask("demo.game.world.guards[0].name"), is_downstairs),
+        ("upstairs", is_upstairs),
+    ):
+        window.ask(f"demo.inspector.editor.select({name!r})")
+        window.wait_until(is_so)
+
+
+def test_tab_lists_every_key_and_f2_pauses(window):
+    for key, expression in (("Tab", "demo.hud.shows_help"), ("F2", "demo.guards.paused")):
+        for is_on in (True, False):
+            window.xdotool("key", key)
+            window.wait_until(f"{expression} == {is_on}")
 
 
 def test_space_throws_a_noise_toward_the_pointer(window):
