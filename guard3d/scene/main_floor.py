@@ -11,7 +11,7 @@ _MOST_SAMPLES, _MOST_CENTRES = 4000, 400
 _WALL_REACH, _ROOF_REACH = 15.0, 25.0  # metres
 _OPEN_GROUND, _ROOFTOP = 0.05, 0.25  # what such floor is worth, where floor with walls all round is 1
 _ENOUGH_GROUND = 400.0  # square metres; open ground gains next to nothing by being larger
-_SAME_STOREY = 1.0
+_SAME_STOREY = 0.5  # metres; with more, a flight of stairs joins two landings into one floor
 _AROUND = np.array([(sin, 0, cos) for cos, sin in map(cos_sin, range(10, 360, 45))])
 _UP = np.array((0.0, 1.0, 0.0))
 
@@ -28,7 +28,7 @@ def main_floor_centre(level: Level, radius: float) -> Floats:
     stands_for = areas[rows] * sizes[regions] / np.bincount(regions, areas[rows])[regions]
     worth = stands_for * _worth(level, points, open_ground)
     on_it = regions == np.bincount(regions, worth).argmax()
-    points, worth = points[on_it], worth[on_it]
+    points, worth = points[on_it], np.sqrt(worth * stands_for)[on_it]  # now room counts for more than walls
     centres = points[np.argsort(-worth, kind="stable")[:_MOST_CENTRES]]
     offsets = centres[:, None] - points
     nearness = np.maximum(1 - np.linalg.norm(offsets, axis=2) / radius, 0)

@@ -124,7 +124,8 @@ _CAP = (
 attribute float solid_from;
 varying vec4 colour;
 void main() {
-    place(vec3(p3d_Vertex.xz * step(solid_from, cut_height), cut_height).xzy);
+    float lift = dot(p3d_Color.rgb, vec3(0.05, 0.03, 0.02));  // or the colours of overlapping solids flicker
+    place(vec3(p3d_Vertex.xz * step(solid_from, cut_height), cut_height + lift).xzy);
     over_cut = cut_height - p3d_Vertex.y;
     colour = vec4(p3d_Color.rgb * lighting(vec3(0.0, 1.0, 0.0), 0.4), 1.0);
 }

@@ -4,6 +4,7 @@ import pytest
 
 from benchmarks.levels import SHARED
 from guard3d import check, find_ghost, load_scene
+from guard3d.analysis.route import Follower
 from tests.inspector.user import playing
 from tests.support import needs_shared
 from tests.windows import run_python
@@ -43,9 +44,9 @@ def test_a_winnable_heist_is_made_on_a_roofed_model_saved_and_opened_again(tmp_p
     assert shard == pytest.approx((22, 10, 2.5), abs=0.15)
     assert door.locked and level.navmesh.find_path(shard, scene.objectives.goal).status != "complete"
     assert check(scene) == []
-    script = game.script(find_ghost(scene).route)
+    ghost = Follower(game, find_ghost(scene).route)
     while game.outcome is None and game.world.time < 120:
-        game.step(script.next_controls())
+        game.step(ghost.next_controls())
     assert (game.outcome, game.held) == ("won", (True,))
 
 

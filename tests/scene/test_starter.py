@@ -84,7 +84,7 @@ def test_a_floor_with_no_room_for_a_game_is_refused(tmp_path):
     ("name", "scale", "highest"),
     [
         ("levels/tower-big.glb", 1, 2),
-        ("levels/tower-big.glb", 2, 13),
+        ("levels/tower-big.glb", 2, 5),
         ("levels/house.obj", 1, 1),
         ("levels/nav_test.obj", 1, 2),
         ("levels/dive_level.glb", 1, 0),
