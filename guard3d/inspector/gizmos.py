@@ -108,7 +108,7 @@ class Gizmos:
         editor = self._editor
         if self.placing is not None:
             with editor.telling_errors():
-                self._place(self.placing, self.viewpoint.ray(pixel, editor.frame.level))
+                self._place(self.placing, self.viewpoint.ray(pixel))
             return True
         item, handle = self._under(pixel)
         if item is None:
@@ -129,7 +129,7 @@ class Gizmos:
         if not drag.has_begun or not np.isfinite(drag.grip).all():
             return
         level, role = editor.frame.level, drag.handle.role
-        ray = self.viewpoint.ray(tuple(drag.grip + pixel), level)
+        ray = self.viewpoint.ray(tuple(drag.grip + pixel))
         if role in ("guard", "waypoint"):
             if (floor := floor_to_drag_to(level, ray, drag.here)) is not None:
                 drag.here = floor
@@ -198,7 +198,7 @@ class Gizmos:
         heads = feet + frame.guards.column("height")[:, None] * (0, 1, 0)
         if (index := self._nearest(pixel, feet, heads, shows(feet))) is not None:
             return editor.changes.item("guard", frame.guards[index].name), Handle("guard", feet[index])
-        ray = self.viewpoint.ray(pixel, frame.level)
+        ray = self.viewpoint.ray(pixel)
         surface = surface_in_sight(frame.level, ray) if editor.edits_scene else None
         return None if surface is None else self.markers.block_at(surface), None
 

@@ -1,7 +1,6 @@
 """Mouse picking: raycasts for the floor, and screen-space distance for figures."""
 
 import math
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,9 +29,7 @@ class Viewpoint:
     def __init__(self, base: Any, root: NodePath) -> None:
         self._base = base
         self._root = root
-        # A view that leaves out a roof or a wall says so here, and clicks then pass through it.
-        self.is_cut_away: Callable[[Floats], bool] = lambda point: False
-        self.cut_height: float | None = None  # the same for all that is above a height
+        self.cut_height: float | None = None  # the view shows nothing above it, so clicks pass through
 
     def project(self, points: ArrayLike) -> Floats:
         """The pixel of each of (n, 3) points, and NaN for one that is behind the camera."""
@@ -47,7 +44,7 @@ class Viewpoint:
         depth[depth < 1e-6] = np.nan
         return clip[:, :2] / depth
 
-    def ray(self, pixel: Pixel, level: Level) -> Ray:
+    def ray(self, pixel: Pixel) -> Ray:
         """The line of sight through a pixel."""
         camera, near, far = self._base.cam, Point3(), Point3()
         centre, half = self._film()
@@ -57,10 +54,6 @@ class Viewpoint:
         way /= np.linalg.norm(way)
         if self.cut_height is not None and start[1] > self.cut_height and way[1] < 0:
             start = start + way * (self.cut_height - start[1]) / way[1]
-        while math.isfinite(distance := _distance_to_hit(level, start, way)):
-            if not self.is_cut_away(start + way * distance):
-                break
-            start = start + way * (distance + 0.01)
         return Ray(eye, start, way)
 
     def shows(self, feet: Points, level: Level, tops: Floats | float = -math.inf) -> Bools:
