@@ -7,6 +7,7 @@ import pytest
 
 from guard3d.errors import Guard3DError
 from guard3d.game.controls import Controls
+from guard3d.scene.loading import load_scene
 from tests.scene.support import DOOR, WALL, game_of, kinds_of, run
 
 PLAYER = "[player]\nposition = [8, 0, 5]\n"
@@ -160,3 +161,21 @@ def test_the_script_rounds_a_corner_wherever_its_last_stride_ends():
         game = game_of(wall, f"[player]\nposition = [3, 0, {z}]\nroute = [[7, 0, 2]]")
         run(game, 4)
         assert game.player.position == pytest.approx((7, 0, 2), abs=0.02)
+
+
+def test_prompts_say_what_use_and_grab_would_do_next():
+    game = load_scene("embassy").build_game()
+    usher, use, grab = game.world.guard("usher"), Controls(use=True), Controls(grab=True)
+    assert game.prompts == {}
+    game.player.position = (2.2, 0, 12.2)
+    assert game.prompts == {"use": "dress as staff"}
+    game.step(use)
+    assert game.prompts == {} and game.player.team == "staff"
+
+    usher.position, usher.facing, game.player.position = (24.8, 3.2, 4.6), (1, 0, 0), (23.8, 3.2, 4.6)
+    assert game.prompts == {"use": "hide in the locker", "grab": "knock out usher"}
+    game.step(grab)
+    assert game.prompts == {"use": "hide the body", "grab": "let go"}
+    game.step(use)
+    game.step(use)
+    assert game.prompts == {"use": "come out"} and usher.hidden and game.player.hidden
