@@ -61,7 +61,10 @@ def is_clear(occluders: Occluders, start: Vector, end: Vector, mask: int) -> boo
 @inlined_helper
 def is_clear_of_opaque(occluders: Occluders, start: Vector, end: Vector, recent: RecentHits) -> bool:
     """`is_clear` with a shadow cache: the triangles that stopped the last such rays are tried first."""
-    if _stops(occluders, recent.last, start, end) or _stops(occluders, recent.before_last, start, end):
+    if _stops(occluders, recent.last, start, end):
+        return False
+    if _stops(occluders, recent.before_last, start, end):
+        recent.last, recent.before_last = recent.before_last, recent.last
         return False
     fixed, added, nodes, leaves = occluders.fixed, occluders.added, occluders.nodes, occluders.leaves
     hit, mesh, triangle = _first_triangle(fixed, added, True, occluders.centre, start, end, OPAQUE)
@@ -85,9 +88,10 @@ def _stops(occluders: Occluders, row: int, start: Vector, end: Vector) -> bool:
     )
     span, offset = subtract(end, start), subtract(start, a)
     p, q = cross(span, ac), cross(offset, ab)
-    inverse = 1 / dot(ab, p)
-    u, v, share = dot(offset, p) * inverse, dot(span, q) * inverse, dot(ac, q) * inverse
-    return (u > _INSIDE) & (v > _INSIDE) & (u + v < 1 - _INSIDE) & (share > 0.01) & (share < 0.99)
+    determinant = dot(ab, p)
+    whole = determinant * determinant  # all is scaled by this, which spares a division
+    u, v, share = dot(offset, p) * determinant, dot(span, q) * determinant, dot(ac, q) * determinant
+    return min(min(u, v, whole - u - v) - _INSIDE * whole, min(share, whole - share) - 0.01 * whole) > 0
 
 
 @helper

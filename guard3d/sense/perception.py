@@ -85,7 +85,7 @@ def perceive(
         body.has_obstacle = False
         if mind.is_down:
             continue
-        feet, nearest_rival = load(body.position), math.inf
+        feet, nearest_rival, count_before = load(body.position), math.inf, count
         reach = max(config.sight_range, config.touch_range + body.radius + widest + _STRIDE)
         first, end = _rows_within(targets, feet[0], reach)
         for index in range(first, end):
@@ -103,10 +103,10 @@ def perceive(
             hits = recent[guard, target.id % SHADOW_SLOTS]
             if _perceive_target(mind, body, config, target, walls, lighting, hits, percept):
                 count, nearest_rival = count + 1, min(nearest_rival, squared)
-        if mind.tracking or mind.has_lost_view:
-            _check_view(
-                mind, body, config, walls, count > 0 and percepts[min(count - 1, last)].guard == guard
-            )
+        if count > count_before:
+            mind.has_lost_view = False
+        elif mind.has_lost_view or (mind.tracking and mind.unseen_ticks == 0):
+            _check_view(mind, body, config, walls)
     return count
 
 
@@ -199,15 +199,12 @@ def _bump(body: Body, target: TargetRecord) -> None:
         body.has_obstacle, body.obstacle, body.obstacle_radius = True, there, target.radius
 
 
-@helper
-def _check_view(mind: Mind, body: Body, config: Config, walls: Occluders, senses_someone: bool) -> None:
+@inlined_helper
+def _check_view(mind: Mind, body: Body, config: Config, walls: Occluders) -> None:
     """Tell a target that has gone from one that the guard has merely walked or turned away from.
 
     It has gone if the guard would see it, were it still where it was.
     """
-    if senses_someone or not (mind.has_lost_view or mind.unseen_ticks == 0):
-        mind.has_lost_view = False
-        return
     eye, point = eye_of(body, config, walls), load(mind.seen_point)
     if (
         is_in_range(config, load(body.position), load(mind.last_known))

@@ -85,9 +85,9 @@ def is_in_cone(config: Config, eye: Eye, point: Vector) -> bool:
     ahead, aside = dot(offset, eye.forward), dot(offset, eye.right)
     level = math.sqrt(ahead * ahead + aside * aside)
     # Each cosine is a quotient. Not dividing keeps a point at the eye itself in view.
-    return (
-        ahead >= config.cone_cosine * level - _ON_THE_EDGE
-        and level >= config.vertical_cosine * math.sqrt(dot(offset, offset)) - _ON_THE_EDGE
+    is_between_sides = ahead >= config.cone_cosine * level - _ON_THE_EDGE
+    return is_between_sides & (
+        level >= config.vertical_cosine * math.sqrt(dot(offset, offset)) - _ON_THE_EDGE
     )
 
 

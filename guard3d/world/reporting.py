@@ -21,17 +21,16 @@ _ABOUT_A_TARGET = frozenset((kinds.SPOTTED, kinds.LOST, kinds.HEARD, kinds.ATTAC
 def read_reports(world: Any, rows: Roster | Cameras, count: int, events: list[Event]) -> None:
     """Add to `events` those that the first `count` reports stand for."""
     simulation, time = world._simulation, world.time
-    watchers, sensed = (
-        (world._guards if rows is simulation.roster else world._cameras).in_order,
-        world._sensed,
-    )
+    watchers = (world._guards if rows is simulation.roster else world._cameras).in_order
+    sensed, target_by_id, add = world._sensed, world._targets.by_id.get, events.append
     for kind, index, detail, x, y, z in _REPORT.iter_unpack(simulation.reports[:count].tobytes()):
+        if kind in _ABOUT_A_TARGET:  # most are, so they go the shortest way
+            add(Event(KINDS[kind], watchers[index], time, (x, y, z), target_by_id(detail) or sensed(detail)))
+            continue
         if kind == kinds.TRANSITION:  # from `decide`, which knows of no body
             x, y, z = rows.bodies["position"][index].tolist()
         event = Event(KINDS[kind], watchers[index], time, (x, y, z))
-        if kind in _ABOUT_A_TARGET:
-            event.target = sensed(detail)
-        elif kind == kinds.TRANSITION:
+        if kind == kinds.TRANSITION:
             left, event.rule = rows.tables.rule_of_row[detail]
             event.from_state, event.to_state = left.name, event.rule.to
         elif kind == kinds.WAYPOINT or kind == kinds.ACTION:
@@ -49,7 +48,7 @@ def read_reports(world: Any, rows: Roster | Cameras, count: int, events: list[Ev
             event.clue = info and Clue(world, info)
             if kind == kinds.RESPONDED and not see_to_clue(simulation, event, detail):
                 continue
-        events.append(event)
+        add(event)
 
 
 def with_names(event: Event) -> dict[str, Any]:

@@ -34,14 +34,14 @@ def resolve_collisions(
 ) -> complex:
     """The velocity less whatever would run into a neighbour or stand in the way of a higher priority."""
     pressing, priority, unhindered, is_close = agent.desired, agent.own_priority, velocity, False
-    agent.is_alone = True
-    for place in range(agent.neighbour_count - 1, -1, -1):  # the nearest has the last word
+    count, near_count = agent.neighbour_count if agent.is_steering else agent.near_count, 0
+    for place in range(count - 1, -1, -1):  # the nearest has the last word
         other = agents[agent.neighbours[place]]
         offset = other.position - agent.position
         squared = dot(offset, offset)
         radius = mean_radius(agent, other)
         reach = 2 * radius + 2 * speed * _CLOSING_TIME
-        agent.is_alone &= squared > reach * reach
+        near_count = max(near_count, (place + 1) * (squared <= reach * reach))
         is_close |= squared < (_CORE * radius + 1.5 * speed * params.dt) ** 2
         # Most that are near are not closing fast enough to matter, and this tells so with no square root.
         receding = min(max(dot(other.velocity, offset), 0.0), dot(other.pressing, offset))
@@ -72,7 +72,7 @@ def resolve_collisions(
         velocity -= scaled(toward, max(dot(velocity, toward) - allowed, 0.0))
     agent.pressing, agent.priority = pressing, priority
     agent.has_strayed |= velocity != unhindered
-    agent.is_close = is_close
+    agent.is_close, agent.near_count = is_close, near_count
     return velocity
 
 

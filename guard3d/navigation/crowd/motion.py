@@ -51,7 +51,7 @@ def move_bodies(
         velocity = agent.free_velocity = _accelerated(body, agent, params.dt)
         if agent.is_overlapping:
             velocity, agent.has_strayed = velocity + agent.separation, True
-        elif agent.is_steering or not agent.is_alone:
+        elif agent.is_steering or agent.near_count > 0:
             velocity = resolve_collisions(agents, agent, velocity, body.speed, params)
         if body.has_obstacle:
             velocity = bump_obstacle(body, agent, velocity, was_wedged, params.dt)

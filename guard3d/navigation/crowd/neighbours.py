@@ -126,4 +126,4 @@ def _adopt(agent: Agent, nearest: Array[Neighbour], count: int) -> None:
                 nearest[place].overlap_time = agent.overlap_times[old]
     for place in range(count):
         agent.neighbours[place], agent.overlap_times[place] = nearest[place].body, nearest[place].overlap_time
-    agent.neighbour_count = count
+    agent.neighbour_count, agent.near_count = count, count if agent.near_count else 0

@@ -5,7 +5,7 @@ from typing import Annotated
 from guard3d.arrays import Array, Float3, Float32, Int32, Record, UInt8
 
 MAX_NEIGHBOURS = 8  # six agents can touch one at a time
-CORRIDOR_ROWS = 256  # a longer path is walked in parts
+CORRIDOR_ROWS = 264  # a longer path is walked in parts; a power of two would crowd a few cache sets
 SPARE_ROWS = 8  # kept free at the front of a corridor, for the way back after a push
 
 # Values of `request`.
@@ -67,11 +67,11 @@ class Agent(Record):
     plain_centre: complex
     plain_radius: float  # 0 if it knows of none
     # Getting past others.
-    is_alone: bool  # no neighbour was near enough to matter when it last looked
     neighbours: Annotated[Array[Int32], MAX_NEIGHBOURS]  # nearest first
     overlap_times: Annotated[Array[Float32], MAX_NEIGHBOURS]  # how long it has overlapped each
     separation: complex  # the velocity that would part it from them
     neighbour_count: Int32
+    near_count: Int32  # those after so many were too far off to matter when it last looked
     cell: Int32
     look_range: float  # how far off it last had to look to find its neighbours
     own_priority: int

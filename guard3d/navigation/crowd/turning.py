@@ -32,7 +32,7 @@ def turn_bodies(members: Ints, bodies: Array[Body], agents: Array[Agent], dt: fl
                 aim += agent.velocity
         looks_ahead = (load(body.watch) == ZERO) & (load(body.gaze) == load(body.facing))
         if dot(aim, aim) > 0:
-            facing = _turned(facing, aim, turn)
+            facing = _turned(facing, scaled(aim, 1 / length(aim)), turn)
             store(body.facing, (facing.real, 0.0, facing.imag))
         is_stiff = (body.head_turn.real == 1) & (body.gaze[1] == 0) & (body.watch[1] == 0)
         if (looks_ahead | is_stiff) & (body.rest_pitch == 0):
@@ -41,23 +41,23 @@ def turn_bodies(members: Ints, bodies: Array[Body], agents: Array[Agent], dt: fl
             _turn_eyes(body, facing, turn)
 
 
-@helper
+@inlined_helper
 def _turn_eyes(body: Body, facing: complex, turn: complex) -> None:
     level, wanted = complex(body.gaze[0], body.gaze[2]), complex(body.watch[0], body.watch[2])
-    pitch, sine = complex(length(level), body.gaze[1]), body.watch[1]
+    cosine, sine = length(level), body.watch[1]
     if wanted == 0 and sine == 0:
         sine = body.rest_pitch
     sine = min(max(sine, -_STEEPEST), _STEEPEST)
-    pitch = _turned(pitch, complex(math.sqrt(1 - sine * sine), sine), turn)
-    level = _turned(scaled(level, 1 / length(level)), facing if wanted == 0 else wanted, turn)
+    pitch = _turned(complex(cosine, body.gaze[1]), complex(math.sqrt(1 - sine * sine), sine), turn)
+    wanted = facing if wanted == 0 else scaled(wanted, 1 / length(wanted))
+    level = _turned(scaled(level, 1 / cosine), wanted, turn)
     level = _turned(facing, level, body.head_turn)
     store(body.gaze, (level.real * pitch.real, pitch.imag, level.imag * pitch.real))
 
 
 @inlined_helper
 def _turned(direction: complex, aim: complex, most: complex) -> complex:
-    """A unit direction, turned toward `aim` by no more than the rotation `most`."""
-    aim = scaled(aim, 1 / length(aim))
+    """A unit direction, turned toward the unit `aim` by no more than the rotation `most`."""
     if dot(direction, aim) >= most.real:
         return aim
     aim = direction * complex(most.real, math.copysign(most.imag, cross(direction, aim)))
