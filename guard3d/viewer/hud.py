@@ -140,8 +140,9 @@ class Hud:
             shard.set_pos(width - EDGE - 10 - 22 * place, height - 51, 0)
         self._build_controls(root, width)
         self._hint = screen.caption(root, "", width / 2, 84, 18, (*GOAL_COLOUR, 1), "centre")
-        self._storey = screen.caption(root, "", EDGE, 54, 14, DIM)
-        self._place = screen.caption(root, "", width - EDGE, 54, 14, DIM, "right")
+        y = 84 if self.is_discreet else 54  # clear of a replay's timeline
+        self._storey = screen.caption(root, "", EDGE, y, 14, DIM)
+        self._place = screen.caption(root, "", width - EDGE, y, 14, DIM, "right")
         self._status_row, self._hold_node = root.attach_new_node("statuses"), root.attach_new_node("hold")
         self._status_row.set_y(height - 102)
         self._hold = Bar(screen, self._hold_node, "STAY IN THE RING", width / 2 - 130, 116, 260)

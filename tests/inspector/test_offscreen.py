@@ -53,7 +53,7 @@ for each in world.guards:
     each.remove()
 host.frames(3)
 inspector.visible = False
-hidden = len(np.unique(picture().reshape(-1, 3), axis=0))
+hidden = len(np.unique(picture() @ (65536, 256, 1)))
 regions = host.base.win.get_num_display_regions()
 inspector.destroy()
 host.base.task_mgr.remove("host")

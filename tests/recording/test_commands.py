@@ -12,7 +12,7 @@ from panda3d.core import PNMImage
 
 from guard3d import load_recording, load_scene
 from tests.recording.support import EDIT_TICK, FIXTURE, YARD, rewrite
-from tests.windows import PATIENCE, environment, need_opengl, open_window, run_python
+from tests.windows import PATIENCE, environment, need_opengl, open_window, run_python, run_script
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 
@@ -118,6 +118,24 @@ def test_the_format_1_recording_is_drawn(tmp_path):
     picture = PNMImage()
     assert picture.read(tmp_path / "a.png") and tuple(picture.size) == (1600, 900)
     assert len({tuple(picture.get_xel(x, 450)) for x in range(1200)}) > 20
+
+
+def test_a_format_1_recording_plays_to_its_end_through_restarts_and_a_reload(tmp_path):
+    need_opengl()
+    script = """
+import json, sys
+from guard3d import load_recording
+from guard3d.viewer.replay import Replay
+
+with load_recording(sys.argv[1]) as recording:
+    replay, takes = Replay(recording, (640, 360), offscreen=True), set()
+    for _ in range(2 * round(recording.seconds) + 4):
+        replay.frame(0.5)
+        replay.render()
+        takes.add(replay._take.number)
+    print(json.dumps([recording.last_tick - replay.timeline.tick, len(takes), len(recording.takes)]))
+"""
+    assert run_script(script, FIXTURE.with_name("format_1_heist.g3d"), cwd=tmp_path) == [0, 2, 2]
 
 
 def test_a_session_in_the_window_with_keys_an_edit_and_a_reload_verifies(tmp_path):

@@ -253,8 +253,8 @@ def look_at_the_starter_s_south_lane():
     lane = [(x, 0, 7.5) for x in np.arange(2.25, 15, 0.5)]
     is_painted, seen = changed_by(stage.cones.node), np.array([guard.look(point).seen for point in lane])
     shows = np.array([is_painted[pixel_of(point)] for point in lane])
-    heights = np.array([points_of_pixels()[pixel_of(point)][1] for point in lane[::5]])
-    return [shows[seen].mean(), shows[~seen].mean(), (heights > 1).mean()]
+    heights = points_of_pixels()[..., 1]
+    return [shows[seen].mean(), shows[~seen].mean(), np.mean([heights[pixel_of(at)] > 1 for at in lane])]
 
 
 def look_at_an_island():
