@@ -24,9 +24,9 @@ def compile_kernel(function: Callable[..., Any], target: Target) -> bytes:
         elif value.name == "_hypot":  # what numba calls it on Windows, whatever the target
             value.name = "hypot"
     module.verify()
-    # Kernels' loops are short and full of branches. Vectors and level 3 take longer, and make none faster.
+    # Vector loops make a bake half as fast again. The rest, and level 3, take longer and gain nothing.
     tuning = llvm.create_pipeline_tuning_options(speed_level=2)
-    tuning.loop_vectorization = tuning.loop_interleaving = tuning.slp_vectorization = False
+    tuning.loop_vectorization, tuning.loop_interleaving, tuning.slp_vectorization = True, False, False
     passes = llvm.create_pass_builder(machine, tuning)
     passes.getModulePassManager().run(module, passes)
     return machine.emit_object(module)
