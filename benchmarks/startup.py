@@ -17,14 +17,12 @@ RUN = str(Path(__file__).parent.parent / "run.py")
 def measure(quick: bool) -> Iterator[Row]:
     repeats = 1 if quick else 5
     with TemporaryDirectory() as folder:
-        _python(folder, RUN, "simulate", "courtyard")  # so that the kernels are cached
+        time_python(folder, RUN, "simulate", "courtyard")  # so that the kernels are cached
         yield from _commands(folder, repeats)
-        if not quick:
-            cold = _python(folder, RUN, "simulate", "courtyard", GUARD3D_CACHE=str(Path(folder, "cache")))
-            yield Row("First run of `simulate courtyard`, compiling", duration(cold))
 
 
-def _python(folder: str, *arguments: str, **variables: str) -> float:
+def time_python(folder: str, *arguments: str, **variables: str) -> float:
+    """Wall seconds."""
     variables = os.environ | {"PYTHONPATH": str(Path(RUN).parent), "PYTHONDONTWRITEBYTECODE": ""} | variables
     start = time.perf_counter()
     subprocess.run([sys.executable, *arguments], cwd=folder, env=variables, check=True, capture_output=True)
@@ -42,6 +40,6 @@ def _commands(folder: str, repeats: int) -> Iterator[Row]:
     for label, arguments in commands.items():
         times = []
         for _ in range(repeats):
-            times.append(_python(folder, RUN, *arguments))
+            times.append(time_python(folder, RUN, *arguments))
             Path(folder, "a.toml").unlink(missing_ok=True)
         yield Row(f"`guard3d {label}`", duration(min(times)))
