@@ -129,6 +129,7 @@ def test_being_cut_short_leaves_no_traceback(how):
             process.send_signal(signal.SIGINT)
         else:
             process.stdout.close()
+            process.stdout = None  # or, on Windows, `communicate` would read it
         assert b"Traceback" not in process.communicate(timeout=PATIENCE)[1]
         assert process.returncode == (130 if how == "ctrl-c" else 1)
 

@@ -99,7 +99,7 @@ def test_no_flipped_bit_gives_a_wrong_answer_or_a_crash(chase):
 
 def test_foreign_files_are_refused(tmp_path):
     path = tmp_path / "file"
-    assert "No such file" in refusal(path) or "cannot find" in refusal(path)
+    assert any(words in refusal(path) for words in ("No such file", "cannot find", "not found"))
     assert "not a guard3d recording" in refusal(tmp_path)
     for content in b"", YARD.encode(), pickle.dumps({"format": 1}):
         path.write_bytes(content)
