@@ -31,6 +31,7 @@ _OLDER_LINUX = "manylinux_2_27_x86_64 manylinux_2_26_x86_64 manylinux_2_24_x86_6
 _HIDDEN = ("numpy._core._exceptions", "numpy._core._dtype_ctypes", "numpy._core.printoptions")
 _LINUX_SETTINGS = "_sysconfigdata__linux_x86_64-linux-gnu"  # Panda3D misnames it for a tag with a version
 _NEVER_RUN = ("numpy.f2py", "numpy.testing", "pytest", "zstandard.backend_cffi")
+_CRASHES_WINE = "_wmi"  # and Python manages without it
 
 
 class BuildApps(build_apps):
@@ -52,7 +53,8 @@ class BuildApps(build_apps):
         self._beside = [name for name in _BESIDE if name in self._needed]
         outside = self._imports_outside()
         self.include_modules.setdefault("*", []).extend([*outside, *_HIDDEN, _LINUX_SETTINGS])
-        self.exclude_modules.setdefault("*", []).extend(["guard3d", *self._beside, *NEVER, *_NEVER_RUN])
+        left_out = ["guard3d", *self._beside, *NEVER, *_NEVER_RUN, _CRASHES_WINE]
+        self.exclude_modules.setdefault("*", []).extend(left_out)
         self.requirements_path = self._write_requirements(users, [*outside, *self._beside, "panda3d"])
 
     def download_wheels(self, platform: str) -> list[str]:

@@ -18,6 +18,7 @@ _OURS = modules_of(PACKAGE)
 
 # Panda3D looks beside the first for its settings, and for the rest: windows, sound, and readers of files.
 _PANDA3D_PLUGINS = "p3dtool pandagl p3headlessgl p3openal_audio p3ffmpeg pandaegg p3ptloader p3assimp"
+_GLFW = ["libglfw*", "glfw*.dll"]  # ImGui warns at each launch without it
 
 # No import of one of our modules by another is followed: `hook` adds those that the game needs.
 excludedimports = [*_OURS, *NEVER]
@@ -46,3 +47,4 @@ def hook(api: Any) -> None:
         api.add_datas(hooks.collect_data_files("ursina"))
     if "imgui_bundle" in packages:
         api.add_datas(hooks.collect_data_files("imgui_bundle", includes=["assets/fonts"]))
+        api.add_binaries(hooks.collect_dynamic_libs("imgui_bundle", search_patterns=_GLFW))
