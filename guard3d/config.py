@@ -22,7 +22,7 @@ class GuardConfig(Settings):
         0.25, "", 0, 1, "What utter darkness multiplies awareness by. At 0 it hides a target altogether."
     )
     touch_range: float = number(0.65, "m", 0, 5, "How near a target is felt, in any direction.", 2)
-    eye_height: float = number(1.6, "m", 0.01, 100, "Where sight rays start, above the feet.", 3)
+    eye_height: float = number(1.6, "m", 0.01, 100, "Where sight rays start. Lower in a short guard.", 3)
     hearing_range: float = number(6, "m", 0, 1000, "How far a noise of loudness 1 (a sprint) is heard.", 30)
     hearing: str = choice(
         "auto",

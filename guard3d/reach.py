@@ -7,7 +7,14 @@ from guard3d.kernels import helper
 
 REACH_MARGIN = 0.25  # metres that a target in reach must back off by, so that Attack does not flap
 REACH_UP = 0.95  # of the eye's height: a target on cover no higher than this is as near as on the floor
+_TOUCHING = 0.15  # metres between two bodies
 SAME_SPOT = 1.5  # metres that a target out of reach must move for a guard to try again
+
+
+@helper
+def attack_reach(config: Config, radius: float, target_radius: float) -> float:
+    """Bodies are solid, so one that it touches is in reach however broad the two are."""
+    return max(config.attack_range, radius + target_radius + _TOUCHING) if config.attack_range > 0 else 0.0
 
 
 @helper

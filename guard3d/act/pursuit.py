@@ -24,7 +24,7 @@ from guard3d.mind import (
     note_about,
     whole_ticks,
 )
-from guard3d.reach import REACH_UP, SAME_SPOT, striking_distance
+from guard3d.reach import REACH_UP, SAME_SPOT, attack_reach, striking_distance
 
 CLOSE_ENOUGH = 0.5  # metres from a last known position
 ARMS_LENGTH = 1.0  # metres from a clue
@@ -142,7 +142,7 @@ def _is_out_of_reach(mind: Mind, action: ActionState, body: Body, config: Config
     if not body.has_goal or distance(load(body.goal), load(mind.last_known)) > SAME_SPOT:
         return False
     falls_short = striking_distance(config, ZERO, load(body.shortfall)) > max(
-        config.attack_range, ARMS_LENGTH
+        attack_reach(config, body.radius, 0.0), ARMS_LENGTH
     )
     if not (falls_short or (body.is_cut_off and (mind.through_glass or mind.has_lost_view))):
         return False

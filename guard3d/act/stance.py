@@ -17,6 +17,7 @@ from guard3d.geometry.vectors import add, distance, dot, flat_distance, lifted, 
 from guard3d.kernels import helper, kernel
 from guard3d.mind import IN_REACH, SEES, Mind, holds
 from guard3d.navigation.crowd.state import Agent
+from guard3d.navigation.crowd.vector2 import length
 from guard3d.navigation.query.raycast import trace
 from guard3d.navigation.surface import OPEN, Surface, height_at
 
@@ -25,6 +26,7 @@ WATCHING_DISTANCE = 3.0  # metres, and as many again as the target is higher or 
 _BEARINGS = (0.0, 12.0, -12.0, 25.0, -25.0, 45.0, -45.0, 75.0, -75.0)  # degrees round the target
 # What a place costs, in metres off the wanted distance.
 _WALK_COST, _LINE_COST, _SETTLED = 0.3, 10.0, 0.6
+_TAKEN_COST = 10.0  # metres
 _STRIDE, _MOST_STRIDES = 0.4, 12  # metres between the points of a walk that are checked, and how many
 _LINE_WIDTH = 0.25  # metres to spare between a body and a line of fire
 
@@ -55,6 +57,8 @@ def choose_stances(
             wanted = min(config.keep_distance, 0.9 * config.attack_range)
         team = colleagues[: _find_colleagues(minds, bodies, enemies, guard, colleagues) if is_shooting else 0]
         action.is_line_blocked = _lines_crossed(minds, actions, bodies, team, guard, here, False) > 0
+        if holds(mind, SEES) and _is_taken(agents, agent, load(action.stance)):
+            store(action.stance, here)
         best, least, away = load(mind.vantage), math.inf, level_direction(there, here, (1.0, 0.0, 0.0))
         for choice in range(-1, len(_BEARINGS)):
             place = load(action.stance)
@@ -64,6 +68,7 @@ def choose_stances(
                 place = _walk_toward(surface, agent.polygon, here, add(there, scale(offset, wanted)))
             cost = abs(flat_distance(place, there) - wanted)
             cost += _WALK_COST * flat_distance(here, place) if choice >= 0 else -_SETTLED
+            cost += _TAKEN_COST * _is_taken(agents, agent, place)
             if cost < least and _has_clear_line(mind, config, place, is_shooting, walls):
                 cost += _LINE_COST * _lines_crossed(minds, actions, bodies, team, guard, place, True)
                 if cost < least and (
@@ -71,6 +76,17 @@ def choose_stances(
                 ):
                     best, least = place, cost
         store(action.stance, best)
+
+
+@helper
+def _is_taken(agents: Array[Agent], agent: Agent, place: Vector) -> bool:
+    """Whether a neighbour is on a place, and nearer to it. Two would shove one another out of the view."""
+    point = complex(place[0], place[2])
+    for index in range(agent.neighbour_count):
+        other = agents[agent.neighbours[index]]
+        if length(other.position - point) < min(agent.radius + other.radius, length(agent.position - point)):
+            return True
+    return False
 
 
 @helper

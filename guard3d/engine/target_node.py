@@ -26,7 +26,7 @@ _SUNK = 0.05  # a floor this far above a body's origin is still under it
 _FLOOR_REACH = 1.0  # sideways, since the navmesh stops short of walls
 _HEAD_SHARE = STANDING_HEAD / 1.8  # of a body's height
 _FLAT = 0.1  # metres; what is lower is a marker on the floor, and says nothing of a body
-_WIDEST_MEASURED = 0.9  # metres; a guard must still get within its usual `attack_range`
+_WIDEST_MEASURED = 0.9  # metres; more is likely a cape or a weapon
 
 
 @dataclass

@@ -24,7 +24,7 @@ from guard3d.mind import (
     note_about,
     whole_ticks,
 )
-from guard3d.reach import REACH_MARGIN, SAME_SPOT, striking_distance
+from guard3d.reach import REACH_MARGIN, SAME_SPOT, attack_reach, striking_distance
 from guard3d.reports import FELT, LOST, SPOTTED, Report, report
 from guard3d.sense.hostility import has_just_changed_team
 from guard3d.sense.perception import Percept
@@ -76,7 +76,8 @@ def remember(
             if not mind.tracking:
                 count = report(reports, count, SPOTTED, guard, watched, load(target.position))
             _attend(mind, bodies[guard], target, percept, tick_rate)
-            reach = configs[guard].attack_range + (REACH_MARGIN if before & IN_REACH else 0.0)
+            reach = attack_reach(configs[guard], bodies[guard].radius, target.radius)
+            reach += REACH_MARGIN if before & IN_REACH else 0.0
             if not mind.through_glass and _how_far(mind, bodies[guard], configs[guard]) <= reach:
                 mind.facts |= IN_REACH
         if mind.has_tip:

@@ -44,8 +44,8 @@ class Stimulus(NamedTuple):
 @helper
 def receive(mind: Mind, stimulus: Stimulus) -> bool:
     """Rouse a guard, and give it the lead unless it has a better one. Returns whether it took the lead."""
-    if not mind.has_meter and stimulus.strength < CURIOUS_FROM:
-        return False  # such a brain is either calm or after someone
+    if stimulus.strength < CURIOUS_FROM and (not mind.has_meter or _is_after_something(mind, stimulus)):
+        return False  # a brain with no meter is either calm or after someone
     if _is_old_news(mind, stimulus):
         mind.timer_ticks = 0
         return False
@@ -69,6 +69,12 @@ def receive(mind: Mind, stimulus: Stimulus) -> bool:
     mind.is_on_errand = is_clue or stimulus.kind == Lead.ALERT
     mind.has_seen |= stimulus.kind >= Lead.SHOUT
     return True
+
+
+@helper
+def _is_after_something(mind: Mind, stimulus: Stimulus) -> bool:
+    """Then a faint alert, which would only turn a calm guard's head, is not worth leaving that for."""
+    return stimulus.kind == Lead.ALERT and (mind.alarmed or is_busy(mind)) and mind.awareness >= CURIOUS_FROM
 
 
 @helper

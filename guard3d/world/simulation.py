@@ -11,7 +11,7 @@ from guard3d.act.shouting import RECENT_SHOUTS, RecentShout
 from guard3d.act.stance import MOST_COLLEAGUES, choose_stances
 from guard3d.arrays import Array, RecordList, Vector
 from guard3d.level.level import Level
-from guard3d.mind import FULL, IN_REACH, NOBODY, PRESENCE, Lead
+from guard3d.mind import FULL, IN_REACH, NOBODY, PRESENCE, Go, Lead
 from guard3d.reports import MOST_PER_GUARD, Report
 from guard3d.search.searches import Searches
 from guard3d.sense.clues import ClueRecord
@@ -194,9 +194,11 @@ class Simulation:
         crowd, minds, targets = self.roster.crowd, self.roster.minds.rows, self.targets.rows
 
         def place_if_calm(guard_id: int) -> Any:
+            """One that has stopped to stare does not shut the door on what it is staring at."""
             index = int(minds["id"].searchsorted(guard_id))
             is_there = index < len(minds) and minds["id"][index] == guard_id and not minds["is_down"][index]
-            return crowd.bodies["position"][index] if is_there and not minds["alarmed"][index] else None
+            is_calm = is_there and not minds["alarmed"][index] and minds["go"][index] != Go.FACE
+            return crowd.bodies["position"][index] if is_calm else None
 
         self.fixtures.close_doors(crowd.time, place_if_calm, targets["position"][targets["enabled"]])
 

@@ -212,7 +212,7 @@ def test_what_detour_connects_is_connected_and_no_longer(name):
     level = Level(outside_level(name) if name else building(60, seed=5))
     starts, goals, lengths = connected_pairs(Recast(level.vertices, level.triangles), 1000, seed=7)
     paths = level.navmesh.find_paths(starts, goals)
-    assert paths.complete.mean() >= 0.98
+    assert paths.complete.all()
     assert paths.lengths[paths.complete].mean() <= lengths[paths.complete].mean() * 1.0001
     assert is_clear(level, *segments(paths), lift=0.5).all()
 

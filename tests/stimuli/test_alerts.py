@@ -92,3 +92,15 @@ def test_a_waypoint_has_a_seeded_range_of_waits_and_an_action():
     waits = pauses(1)
     assert 2 <= min(waits) < 2.7 and 4.3 < max(waits) <= 5.02
     assert waits == pauses(1) != pauses(2)
+
+
+@each_brain
+def test_a_faint_alert_does_not_draw_a_guard_off_a_chase(brain):
+    world = World(level_with())
+    guard, player = world.add_guard([ORIGIN], EAST, brain=brain), world.add_target((10, 0, 0))
+    run_until(world, lambda: guard.state == "chase")
+    player.enabled = False
+    world.run(0.6)
+    guard.alert((-15, 0, -15), 0.1)
+    world.run(1)
+    assert guard.last_known_position == pytest.approx((10, 0, 0)) and guard.position[0] > 3

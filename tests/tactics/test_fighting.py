@@ -212,3 +212,11 @@ def test_a_guard_forgets_whom_it_was_after(brain):
     player.position = (500, 0, 0)
     world.run(60)
     assert (guard.state, guard.target, guard.lead) == ("patrol", None, None)
+
+
+@pytest.mark.parametrize(("radius", "target_radius"), [(1.25, 0.3), (0.7, 0.9), (2, 2)])
+def test_a_broad_guard_strikes_whom_it_touches(radius, target_radius):
+    world = World(level_with())
+    world.add_guard([ORIGIN], EAST, radius=radius, height=3)
+    world.add_target((8, 0, 0)).radius = target_radius
+    assert len(kinds(world.run(10), "attack")) >= 5

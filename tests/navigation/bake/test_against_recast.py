@@ -40,6 +40,6 @@ def test_what_recast_connects_is_connected_by_paths_no_longer_than_detours(name)
     starts = points[max(regions, key=np.count_nonzero)]
     goals = np.roll(starts, 1, axis=0)
     paths, detours = NavMesh(source(name)).find_paths(starts, goals), recast.path_lengths(starts, goals)
-    assert paths.complete.mean() >= 0.98
+    assert paths.complete[detours >= 0].all()
     both = paths.complete & (detours >= 0)
     assert paths.lengths[both].mean() <= 1.001 * detours[both].mean()  # a bare room is a tie
