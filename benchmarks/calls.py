@@ -17,6 +17,7 @@ def everyday_calls(size: float, count: int) -> dict[str, float]:
     guard, player = world.add_guards(routes)[0], world.add_target((0, -50, 0))
     world.run(2)
     snapshot, here, ahead = world.snapshot(), guard.position, guard.position + guard.facing
+    save = world.save_state()
     calls: dict[str, tuple[Callable[[], Any], int]] = {
         "`guard.position`": (lambda: guard.position, 1000),
         "`guard.state`": (lambda: guard.state, 1000),
@@ -34,6 +35,13 @@ def everyday_calls(size: float, count: int) -> dict[str, float]:
         "`world.snapshot()`": (world.snapshot, 1),
         "`world.restore(snapshot)`": (lambda: world.restore(snapshot), 1),
         "`pickle.dumps(world)`": (lambda: pickle.dumps(world), 1),
+        "`world.save_state()`": (world.save_state, 1),
+        "`world.load_state(data)`": (lambda: world.load_state(save), 1),
+        "`guard.alert(point)`": (lambda: guard.alert(here), 100),
+        "`knock_out` and `wake`": (lambda: (guard.knock_out(), guard.wake()), 20),
+        "`add_camera` and `remove`": (lambda: world.add_camera(here).remove(), 20),
+        "`add_clue` and `remove`": (lambda: world.add_clue(here).remove(), 20),
+        "`player.move(step)`": (lambda: player.move((0.01, 0, 0)), 100),
         "`world.restart()`": (world.restart, 1),
     }
     return {
