@@ -17,6 +17,8 @@ import numpy as np
 from guard3d.kernels.target import generic_target
 
 ENTRY = "entry"  # the one function that an object file exports
+# Handed to each entry. The errors are not linked by name, since numba tells LLVM other addresses for them.
+CLASSES = (np.ndarray, np.void, TypeError, IndexError)
 
 _FASTCALL = 0x80  # METH_FASTCALL
 _SYMBOL_TABLE, _RELOCATIONS, _CODE_OR_CONSTANTS = 2, 4, 1  # kinds of ELF section
@@ -39,7 +41,7 @@ def load(code: bytes, name: str, dtypes: Iterable[np.dtype[Any]]) -> Callable[..
     _KEPT.append(method := _MethodDef(name.encode(), link(code), _FASTCALL))
     kind = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)
     new_function = kind(("PyCFunction_NewEx", ctypes.pythonapi))
-    return new_function(ctypes.addressof(method), [np.ndarray, np.void, *dtypes], None)
+    return new_function(ctypes.addressof(method), [*CLASSES, *dtypes], None)
 
 
 def _link(code: bytes) -> int:

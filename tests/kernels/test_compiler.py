@@ -6,6 +6,7 @@ import pickle
 import sys
 from typing import NamedTuple
 
+import numba
 import numpy as np
 import pytest
 from numba.core.errors import NumbaError
@@ -115,7 +116,11 @@ def test_an_unpickled_dtype_is_as_good_and_no_reference_is_kept_or_lost(call):
 
 def test_llvm_loads_the_same_code_as_it_does_on_arm(monkeypatch, call):
     monkeypatch.setattr(loader, "_link", loader._link_with_llvm)
-    assert Kernel(everything).call(*arguments()) == call(*arguments())
+    numba.njit(lambda: 0)()  # which gives LLVM its own meanings for some of Python's symbols
+    (kernel := Kernel(everything)).load()
+    assert kernel.call(*arguments()) == call(*arguments())
+    with pytest.raises(TypeError, match="takes 6 arguments"):
+        kernel.call()
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 GIL, runs the kernel and packs the result.
 
 numba's own entry needs numba at run time, and takes longer to check a small tick's types than the tick takes.
-The entry's `self` is a list of numpy's array and record classes, and then of the dtypes that it expects.
+The entry's `self` is a list of the loader's `CLASSES`, and then of the dtypes that it expects.
 """
 
 from collections.abc import Callable
@@ -14,7 +14,7 @@ from llvmlite import ir
 from numba import types
 
 from guard3d.kernels.compiler.translate import Translation, value_type
-from guard3d.kernels.loader import ENTRY
+from guard3d.kernels.loader import CLASSES, ENTRY
 from guard3d.kernels.signatures import ArrayType, TupleType, Type, signature_of
 
 _BYTE, _INT, _WORD, _DOUBLE = ir.IntType(8), ir.IntType(32), ir.IntType(64), ir.DoubleType()
@@ -31,18 +31,16 @@ def build_entry(function: Callable[..., Any], kernel: Translation) -> ir.Module:
     module, signature = ir.Module(), signature_of(function)
     entry = _Entry(module)
     wrong_count = f"{function.__name__} takes {len(signature)} arguments"
-    entry.refuse_with("PyExc_TypeError", wrong_count)
+    entry.refuse_with(TypeError, wrong_count)
     entry.require(entry.icmp_signed("==", entry.count, _WORD(len(signature))))
     values = []
     for place, (name, kind) in enumerate(signature.items()):
-        entry.refuse_with("PyExc_TypeError", f"{function.__name__} was given the wrong type of {name}")
+        entry.refuse_with(TypeError, f"{function.__name__} was given the wrong type of {name}")
         values.append(entry.unpack(entry.field(entry.arguments, 8 * place, _POINTER), kind))
     thread = entry.c_call("PyEval_SaveThread", _POINTER)
     has_failed, result = kernel.emit_call(entry, values)
     entry.c_call("PyEval_RestoreThread", ir.VoidType(), thread)
-    entry.refuse_with(
-        "PyExc_IndexError", f"an index or a range's step is out of bounds in {function.__name__}"
-    )
+    entry.refuse_with(IndexError, f"an index or a range's step is out of bounds in {function.__name__}")
     entry.require(entry.not_(has_failed))
     entry.ret(entry.pack(result, kernel.result))
     return module
@@ -78,11 +76,11 @@ class _Entry(_Function):
         self._matches = _build_matches(module)
         super().__init__(module, ENTRY, _POINTER, _POINTER, _POINTER, _WORD)
         self.expected, self.arguments, self.count = self.function.args
-        self._dtype_places = count(2)
+        self._dtype_places = count(len(CLASSES))
         with self.goto_block(self.refusal):
             self.ret(_POINTER(None))
 
-    def refuse_with(self, error: str, message: str) -> None:
+    def refuse_with(self, error: type, message: str) -> None:
         """Say what the requirements that follow raise."""
         letters = bytearray(message.encode() + b"\0")
         text = ir.GlobalVariable(
@@ -91,9 +89,8 @@ class _Entry(_Function):
         text.initializer, text.global_constant = text.value_type(letters), True
         self.refusal = self.append_basic_block()
         with self.goto_block(self.refusal):
-            self.c_call(
-                "PyErr_SetString", ir.VoidType(), self.load(self.c_global(error)), text.bitcast(_POINTER)
-            )
+            kind = self.c_call("PyList_GetItem", _POINTER, self.expected, _WORD(CLASSES.index(error)))
+            self.c_call("PyErr_SetString", ir.VoidType(), kind, text.bitcast(_POINTER))
             self.ret(_POINTER(None))
 
     def unpack(self, given: ir.Value, kind: Type) -> ir.Value:
