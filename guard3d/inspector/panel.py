@@ -103,7 +103,7 @@ class Panel:
             editor.frame.tick if self._clock.paused else None,
             editor.message,
             (editor.item, editor.waypoint, editor.changes.version, editor.edits_scene, self._gizmos.placing),
-            gui.size,
+            (gui.size, gui.scale),
         )
         if headlines != self._headlines or gui.is_in_use:
             self._headlines, self._frames_owed = headlines, LAYOUT_FRAMES
