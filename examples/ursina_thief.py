@@ -127,6 +127,7 @@ def update():
 
 
 def finish():
+    app.graphicsEngine.render_frame()  # on a slow machine, none may have been drawn yet
     if options.screenshot and not app.win.save_screenshot(Filename.from_os_specific(options.screenshot)):
         raise SystemExit(f"{options.screenshot} cannot be written")
     ursina.application.quit()
