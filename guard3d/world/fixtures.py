@@ -38,14 +38,20 @@ class Fixtures:
             return
         doors, lamps = level.specs_of(Door), level.specs_of(Lamp)
         if (keys := list(doors)) != self._keys:
-            old = dict(zip(self._keys, self.door_uses.tolist(), strict=True))
-            self.door_uses = np.array([old.get(key, (0, 0, 0)) for key in keys], DoorUse.dtype)
-            self._keys, self._rows = keys, {key: row for row, key in enumerate(keys)}
+            self.list_doors(keys, self.uses_by_key())
         for key in _differing(self.doors, doors):
             self._follow_door(key, doors.get(key), time)
         for key in _differing(self.lamps, lamps):
             self._note(Lamp, key, lamps.get(key), EVERY_TEAM)
         self._version = level.version
+
+    def uses_by_key(self) -> dict[int, Any]:
+        return dict(zip(self._keys, self.door_uses.tolist(), strict=True))
+
+    def list_doors(self, keys: list[int], uses: dict[int, Any]) -> None:
+        """Give each of these doors a row of `door_uses`: the one in `uses`, if it has one."""
+        self.door_uses = np.array([uses.get(key, (0, 0, 0)) for key in keys], DoorUse.dtype)
+        self._keys, self._rows = keys, {key: row for row, key in enumerate(keys)}
 
     def open_door(self, index: int, time: float, enemies: int, closer: int | None) -> None:
         """A guard opens a door, which is a clue only to its `enemies`."""
@@ -103,11 +109,7 @@ class Fixtures:
                 for key, spec in self._level.specs_of(kind).items()
                 if key in seen
             }
-        self._keys = list(self.doors)
-        self._rows, self.door_uses = (
-            {key: row for row, key in enumerate(self._keys)},
-            np.zeros(len(self._keys), DoorUse.dtype),
-        )
+        self.list_doors(list(self.doors), {})
         self.closers = {
             keys[key]: guard for key, guard in saved["closers"].items() if keys.get(key) in self.doors
         }

@@ -65,7 +65,7 @@ def _match(set_up: SetUp, saved: list[dict[str, Any]], by_order: bool = True) ->
     keys: dict[int, int] = {}
     for noun in PARTS:
         old = {entry["key"]: entry["first"] for entry in saved if entry["noun"] == noun}
-        new = {key: spec.as_arguments() for key, spec in set_up.items() if spec.part.noun == noun}
+        new = {key: spec.as_arguments() for key, spec in sorted(set_up.items()) if spec.part.noun == noun}
         for mark in (lambda values: values.get("name"), _place_of):
             unmatched: dict[Any, list[int]] = {}
             for key, values in new.items():

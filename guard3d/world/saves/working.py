@@ -49,7 +49,7 @@ def capture(simulation: Simulation, level: Level) -> dict[str, Any]:
         "searches": _values_of(simulation.searches),
         "parties": (actions["party"].copy(), actions["search_cell"].copy()),
         "sounds": (_values_of(simulation.sounds.budget), simulation.sounds.turn),
-        "doors": simulation.fixtures.door_uses,
+        "doors": simulation.fixtures.uses_by_key(),
         "shouts": simulation.shouts,
         "percepts": [
             senses.percepts[: senses.count] for senses in (simulation.senses, simulation.cameras.senses)
@@ -70,11 +70,8 @@ def resume(simulation: Simulation, level: Level, saved: dict[str, Any]) -> bool:
     actions, sounds = simulation.roster.actions.rows, simulation.sounds
     actions["party"], actions["search_cell"] = saved["parties"]
     _fill(sounds.budget, saved["sounds"][0])
-    sounds.turn, simulation.fixtures.door_uses[:], simulation.shouts[:] = (
-        saved["sounds"][1],
-        saved["doors"],
-        saved["shouts"],
-    )
+    sounds.turn, simulation.shouts[:] = saved["sounds"][1], saved["shouts"]
+    simulation.fixtures.list_doors(list(simulation.fixtures.doors), saved["doors"])
     for senses, percepts in zip(
         (simulation.senses, simulation.cameras.senses), saved["percepts"], strict=True
     ):
