@@ -31,11 +31,12 @@ class Fixtures:
         self._rows: dict[int, int] = {}  # of `door_uses`, by key
         self._version: int | None = None
 
+    def is_behind(self) -> bool:
+        return self._level.version != self._version
+
     def follow_level(self, time: float) -> None:
         """Take in what others have done since the last tick."""
         level = self._level
-        if level.version == self._version:
-            return
         doors, lamps = level.specs_of(Door), level.specs_of(Lamp)
         if (keys := list(doors)) != self._keys:
             self.list_doors(keys, self.uses_by_key())

@@ -105,7 +105,7 @@ class World:
             simulation.sounds,
             simulation.reports,
         )
-        guards = Guards(roster.minds.rows, roster.bodies, roster.configs.rows)
+        guards = roster.minds.rows, roster.bodies, roster.configs.rows
         sides = simulation.teams.sides(self._level)
         figures = simulation.figures(sides)
         self._report(roster, simulation.senses.look(*guards, figures, sides, reports))
@@ -114,7 +114,7 @@ class World:
             self._report(cameras, cameras.senses.look(*rows, figures, sides, reports))
         if sounds.noises or sounds.shouts:
             for count in sounds.hear_waiting(
-                guards, simulation.targets.rows, sides, simulation.tick, reports
+                Guards(*guards), simulation.targets.rows, sides, simulation.tick, reports
             ):
                 self._report(roster, count)
         if simulation.clues.infos and roster.tables.notices_clues:
@@ -166,8 +166,10 @@ class World:
         """Take in what has been done since the last."""
         self._level.catch_up()
         simulation.roster.crowd.follow_navmeshes()
-        simulation.fixtures.follow_level(simulation.roster.crowd.time)
-        simulation.set_up = simulation.set_up_now(self._level)
+        if simulation.fixtures.is_behind():
+            simulation.fixtures.follow_level(simulation.roster.crowd.time)
+        if simulation.set_up is None:
+            simulation.set_up = simulation.set_up_now(self._level)
         simulation.tick += 1
         for event in self._events:
             event.time = self.time

@@ -17,7 +17,7 @@ from guard3d.navigation.crowd.doors import request_door, waits_for_swing, waits_
 from guard3d.navigation.crowd.links import travel_link
 from guard3d.navigation.crowd.state import Agent, CrowdParams, DoorUse
 from guard3d.navigation.crowd.steering import CORNER_GAP
-from guard3d.navigation.crowd.vector2 import cross, dot, length, limited
+from guard3d.navigation.crowd.vector2 import cross, dot, length, limited, scaled
 from guard3d.navigation.polygons import NONE, side_of
 from guard3d.navigation.query.corridor import Step
 from guard3d.navigation.query.raycast import slide
@@ -63,7 +63,7 @@ def move_bodies(
         if agent.plain_radius == 0 and len(doors) and waits_in_doorway(agent, surface, doors, params.time):
             continue
         if velocity != 0 and (agent.desired != 0 or dot(velocity, velocity) > _CREEP**2):
-            _step(body, agents, agent, corridors[index], surface, doors, velocity * params.dt, params)
+            _step(body, agents, agent, corridors[index], surface, doors, scaled(velocity, params.dt), params)
 
 
 @inlined_helper
@@ -125,7 +125,7 @@ def _step(
     if enters_obstacle(body, agent, point):
         return
     per_second = 1 / params.dt
-    velocity = (point - agent.position) * per_second
+    velocity = scaled(point - agent.position, per_second)
     store(body.velocity, (velocity.real, (position[1] - agent.height) * per_second, velocity.imag))
     store(body.position, position)
     agent.position, agent.height, agent.velocity = point, position[1], velocity

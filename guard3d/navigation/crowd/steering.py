@@ -22,7 +22,9 @@ _ON_THE_SPOT = 1e-6
 _BRAKING = 0.8  # of the acceleration; the rest makes up for whole steps
 _INNER_RING = 0.75  # of the stop distance; braking for its rim would never catch a goal that moves
 _CRUISE_TIME = 0.05  # seconds for which an agent on a clear stretch keeps its desired velocity
-_STRAY_STEPS = 12  # how often an agent that is being turned aside looks for its corner again
+_STRAY_STEPS = (
+    12  # how often an agent that is being turned aside looks for its corner again; 1 to 4 divide it
+)
 _MAX_SHORTCUTS = 4
 _ROWS_IN_HAND = 32  # with fewer left of a path that was cut short, it asks for the next part
 
@@ -39,16 +41,18 @@ def follow_paths(
     params: CrowdParams,
 ) -> None:
     period = min(max(int(_CRUISE_TIME / params.dt + 0.5), 1), 4)
+    turns = ((1 << _STRAY_STEPS) - 1) // ((1 << period) - 1)  # every `period`th bit: a remainder is slower
     for index in members:
         body, agent, corridor = bodies[index], agents[index], corridors[index]
+        phase = (params.step + index) % _STRAY_STEPS
         is_cruising = agent.is_cruising & agent.has_path & (not agent.needs_corner)
-        agent.is_steering = (not is_cruising) | ((params.step + index) % period == 0)
+        agent.is_steering = (not is_cruising) | (turns >> phase & 1 == 1)
         if not agent.is_steering:
             continue
         agent.desired, agent.is_cruising = 0j, False
         agent.is_fixed = body.speed == 0 or agent.is_on_link
         if agent.has_path and not agent.is_on_link:
-            if agent.needs_corner or (agent.has_strayed and (params.step + index) % _STRAY_STEPS == 0):
+            if agent.needs_corner or (agent.has_strayed and phase == 0):
                 _find_corner(body, agent, corridor, surface, links)
             agent.to_corner = length(agent.corner - agent.position)
             if agent.corner_side != 0:

@@ -27,9 +27,8 @@ def turn_bodies(members: Ints, bodies: Array[Body], agents: Array[Agent], dt: fl
             turn_speed, turn = body.turn_speed, complex(cos, sin)
         aim, facing = complex(body.look[0], body.look[2]), complex(body.facing[0], body.facing[2])
         if aim == 0 and agent.has_path and not agent.is_settled:
-            aim = agent.heading * (_STEADINESS * body.speed)
-            if dot(agent.velocity, aim) > 0:
-                aim += agent.velocity
+            aim = scaled(agent.heading, _STEADINESS * body.speed)
+            aim += scaled(agent.velocity, 1.0 * (dot(agent.velocity, aim) > 0))
         looks_ahead = (load(body.watch) == ZERO) & (load(body.gaze) == load(body.facing))
         if dot(aim, aim) > 0:
             facing = _turned(facing, scaled(aim, 1 / length(aim)), turn)
