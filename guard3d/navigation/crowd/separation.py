@@ -49,4 +49,5 @@ def separate_agents(members: Ints, bodies: Array[Body], agents: Array[Agent], pa
             weight = overdue**4
             if not may_pass_through(agent, other):
                 weight += 1.0 if agent.is_standing else 0.5
+            weight *= min(other.radius / agent.radius, 1.0) ** 4  # a dog gives way to a brute
             agent.separation += away * (pace * weight / math.sqrt(squared))
