@@ -165,12 +165,10 @@ def _uneven_height(polygon: Polygon, heights: Array[Facet], x: float, z: float) 
     while index != NONE:  # the highest facet under the point
         facet = heights[polygon.first_facet + index]
         y, index = facet.height + facet.slope_x * x + facet.slope_z * z, facet.next
-        if (
-            (y > height)
-            & (min(_inside(facet, 0, 1, x, z), _inside(facet, 1, 2, x, z)) >= 0)
-            & (_inside(facet, 2, 0, x, z) >= 0)
-        ):
-            height, is_in_doubt = y, facet.is_sunken
+        depth = min(_inside(facet, 0, 1, x, z), _inside(facet, 1, 2, x, z), _inside(facet, 2, 0, x, z))
+        y = y if depth >= 0 else -np.inf
+        is_in_doubt ^= (y > height) & (is_in_doubt != facet.is_sunken)  # a branch here would be a coin toss
+        height = max(height, y)
     if is_in_doubt:
         height = _height_over_crack(heights, polygon.first_facet, head, x, z, height)
     return min(max(height, polygon.low), polygon.high)
