@@ -33,10 +33,16 @@ def _exit(number: int, _frame: object) -> None:
     if isinstance(sys.exception(), SystemExit) or not threading.main_thread().is_alive():
         return  # it is cleaning up already, and a closing terminal often sends its signal twice
     # A finaliser, a bare `except` or native code may swallow the exception, and the program must still end.
-    retry = threading.Timer(RETRY, signal.raise_signal, [number])
+    retry = threading.Timer(RETRY, _signal_again, [number])
     retry.daemon = True
     retry.start()
     sys.exit(128 + number)
+
+
+def _signal_again(number: int) -> None:
+    """Not once the program is ending: with our handler gone, the signal would cut its clean-up short."""
+    if threading.main_thread().is_alive() and signal.getsignal(number) is _exit:
+        signal.raise_signal(number)
 
 
 def _swap(old: Any, new: Any) -> None:

@@ -65,6 +65,20 @@ def test_a_game_that_is_told_to_end_prints_its_edits(tmp_path):
     assert os.listdir(tmp_path) == []
 
 
+def test_a_slow_clean_up_is_not_cut_short():
+    script = """
+import atexit, signal, time
+from guard3d import signals
+
+signals.RETRY = 0.05
+atexit.register(lambda: (time.sleep(0.5), print("kept")))
+with signals.exit_on_signals():
+    signal.raise_signal(signal.SIGTERM)
+"""
+    ended = subprocess.run([sys.executable, "-c", script], env=environment(), capture_output=True, text=True)
+    assert (ended.returncode, ended.stdout) == (128 + signal.SIGTERM, "kept\n")
+
+
 def test_a_game_that_swallows_the_exit_ends_all_the_same(tmp_path):
     swallowing = """
 try:
