@@ -167,9 +167,11 @@ class TwoWorlds(RuleBasedStateMachine):
         """No guard jumps, and none crosses a wall but along a link. Returns all that happened."""
         story = []
         for _ in range(ticks):
-            before, was_linked = world.positions, bool(world.level.links)
+            # A body may have been dragged anywhere, and wakes on the nearest floor.
+            is_up = np.array([not guard.is_down for guard in world.guards], bool)
+            before, was_linked = world.positions[is_up], bool(world.level.links)
             story += [event.as_dict() for event in world.step()]
-            after = world.positions
+            after = world.positions[is_up]
             assert (np.linalg.norm(after - before, axis=1) < 0.7).all()
             self.has_jumped = self.has_jumped or was_linked
             assert self.has_jumped or WALLS.line_of_sight(before + KNEE, after + KNEE).all()
