@@ -6,6 +6,7 @@ A compiled kernel needs only Python and numpy, so numba is imported only when on
 |----------------|------------------------------------------------------------|
 | kernel.py      | `@kernel`, for the functions that Python calls             |
 | helpers.py     | `@helper`, for those that only kernels call                |
+| lanes.py       | Short arrays that a kernel holds in vector registers       |
 | signatures.py  | The types that annotations name                            |
 | target.py      | The kind of machine that a kernel is compiled for          |
 | compiler/      | From a kernel to an object file, with numba and LLVM       |

@@ -23,7 +23,7 @@ from guard3d.kernels.signatures import signature_of
 from guard3d.kernels.target import IS_BOUNDS_CHECKED, Target
 
 _LOAD_GLOBAL = opmap["LOAD_GLOBAL"]
-_COMPILER = ("translate", "entry", "object_file")
+_COMPILER = ("translate", "vectors", "entry", "object_file")
 
 
 def fingerprint(function: Callable[..., Any], target: Target) -> str:

@@ -11,6 +11,7 @@ from functools import cache
 from inspect import get_annotations
 from typing import Any, NamedTuple
 
+import numpy as np
 from llvmlite import binding as llvm
 from llvmlite import ir
 from numba import from_dtype, types
@@ -24,12 +25,14 @@ from numba.core.runtime import rtsys
 from numba.cpython.builtins import do_minmax
 from numba.extending import models, register_model
 
+from guard3d.kernels.compiler import vectors
 from guard3d.kernels.helpers import HELPERS, INLINED, INTRINSICS
 from guard3d.kernels.signatures import ArrayType, TupleType, Type, signature_of, type_of
 
 # No reference counts, and no exceptions from arithmetic: either makes a tick tens of times slower.
 _OPTIONS = {"nopython": True, "error_model": "numpy", "_nrt": False}
 _NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_BEATS = {min: operator.lt, max: operator.gt, np.minimum: operator.lt, np.maximum: operator.gt}
 
 
 class Translation(NamedTuple):
@@ -112,12 +115,14 @@ class _Helper(types.Function):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.typing_key, self.templates = function, ()
-        types.Opaque.__init__(self, function.__qualname__)
+        types.Opaque.__init__(self, function.__name__)
 
     def get_call_type(self, _context: Any, arguments: Any, keywords: Any) -> Any:
         if keywords:
             return None
-        if (function := self.typing_key) in INTRINSICS:
+        if (function := self.typing_key) in vectors.FUNCTIONS:
+            return _builtin_signature(function, arguments)
+        if function in INTRINSICS:
             *parameters, result = (numba_type(type_of(kind)) for kind in get_annotations(function).values())
             return result(*parameters)
         wide = tuple(types.int64 if each == types.int32 else types.unliteral(each) for each in arguments)
@@ -129,8 +134,8 @@ class _Builtin(types.Function):
 
     @cache  # noqa: B019 - there are few of these, and they last
     def _resolve(self, arguments: tuple[Any, ...]) -> Any:
-        if _is_min_or_max(self.typing_key, arguments):
-            return _TYPING.unify_types(*map(types.unliteral, arguments))(*map(types.unliteral, arguments))
+        if _is_min_or_max(self.typing_key, arguments) or vectors.is_vector_call(self.typing_key, arguments):
+            return _builtin_signature(self.typing_key, arguments)
         return super().get_call_type(_TYPING, arguments, {})
 
     def get_call_type(self, context: Any, arguments: Any, keywords: Any) -> Any:
@@ -146,7 +151,14 @@ register_model(_Helper)(register_model(_Builtin)(models.OpaqueModel))
 
 def _is_min_or_max(function: Any, arguments: Sequence[Any]) -> bool:
     """Of numbers, for which numba would compile a function of its own each time that the types differ."""
-    return function in (min, max) and all(isinstance(each, types.Integer | types.Float) for each in arguments)
+    return function in _BEATS and all(isinstance(each, types.Integer | types.Float) for each in arguments)
+
+
+def _builtin_signature(function: Any, arguments: Sequence[Any]) -> Any:
+    if _is_min_or_max(function, arguments):
+        return _TYPING.unify_types(*map(types.unliteral, arguments))(*map(types.unliteral, arguments))
+    result = vectors.result_of(function, arguments)
+    return result and result(*arguments)
 
 
 class _Typing(typing.Context):
@@ -155,7 +167,7 @@ class _Typing(typing.Context):
 
     @cache  # noqa: B019
     def _type_of_function(self, function: Callable[..., Any]) -> Any:
-        if function in HELPERS:
+        if function in HELPERS or function in vectors.FUNCTIONS:
             return _Helper(function)
         kind = super().resolve_value_type(function)
         return _Builtin(kind.templates) if type(kind) is types.Function else kind
@@ -202,12 +214,20 @@ class _Lower(lowering.Lower):
         values = self.fold_call_args(kind, signature, call.args, call.vararg, call.kws)
         if function in INTRINSICS:
             return INTRINSICS[function](self.builder, *values)
+        if _is_min_or_max(function, signature.args):
+            return do_minmax(self.context, self.builder, signature.args, values, _BEATS[function])
         if function not in HELPERS:
-            beats = operator.lt if function is min else operator.gt
-            return do_minmax(self.context, self.builder, signature.args, values, beats)
+            return vectors.emit_vector_call(self.context, self.builder, function, signature, values)
         callee = _compile(function, signature.args)
         self.library.add_linking_library(callee.library)
         return user_function(callee.fndesc, [])(_by_value(self.context), self.builder, signature, values)
+
+    def lower_expr(self, wanted: Any, expression: Any) -> Any:
+        if expression.op not in ("binop", "unary") or not isinstance(wanted, vectors.LanesType):
+            return super().lower_expr(wanted, expression)
+        operands = [expression.value] if expression.op == "unary" else [expression.lhs, expression.rhs]
+        signature, values = self.fndesc.calltypes[expression], [self.loadvar(each.name) for each in operands]
+        return vectors.emit_vector_call(self.context, self.builder, expression.fn, signature, values)
 
     def lower_getitem(self, wanted: Any, expression: Any, array: Any, index: Any, signature: Any) -> Any:
         if (item := self._item(array, index)) is None:

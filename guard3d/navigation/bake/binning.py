@@ -12,7 +12,7 @@ from guard3d.geometry.shapes import Box
 from guard3d.kernels import inlined_helper, kernel
 from guard3d.navigation.bake.faces import UP, Source, Summary, corners_of
 from guard3d.navigation.bake.grid import ROUNDING, SCATTER, TILE, Grid, mixed
-from guard3d.navigation.bake.limits import Outline, find_outline, lines_of, range_at
+from guard3d.navigation.bake.limits import outline_of, range_at, widened
 from guard3d.navigation.polygons import NONE
 
 MAX_TILES = 200_000
@@ -80,7 +80,7 @@ def _tabulate(source: Source, grid: Grid) -> tuple[Array[_Slot], Array[_Entry]]:
     slots, room = _FIRST_TABLE, 2 * len(source.triangles) + 16 * _FIRST_TABLE
     while True:
         table, entries = np.zeros(slots, _Slot.dtype), np.empty(room, _Entry.dtype)
-        count = _enter_faces(*source, grid, limit, np.empty(1, Outline.dtype)[0], table, entries)
+        count = _enter_faces(*source, grid, limit, table, entries)
         if count == NONE:
             check_tile_count(slots // 2, grid)
             slots *= 8
@@ -142,7 +142,6 @@ def _enter_faces(
     summaries: Array[Summary],
     grid: Grid,
     limit: int,
-    plan: Outline,
     table: Array[_Slot],
     entries: Array[_Entry],
 ) -> int:
@@ -160,17 +159,16 @@ def _enter_faces(
         north, south = min(a[2], b[2], c[2]) * scale, max(a[2], b[2], c[2]) * scale
         # The bounding box is close enough for a small face. A large one is cut into rows of tiles.
         is_large = max(east - west, south - north) > TILE
-        if is_large:
-            find_outline(
-                plan, (a[2] * scale, a[0] * scale), (b[2] * scale, b[0] * scale), (c[2] * scale, c[0] * scale)
-            )
         for row in range(_tile_at(north - margin), _tile_at(south + margin) + 1):
             start, end, level_from, level_to = west, east, np.inf, -np.inf
             if is_large:
+                plan = outline_of(
+                    (a[2] * scale, a[0] * scale), (b[2] * scale, b[0] * scale), (c[2] * scale, c[0] * scale)
+                )
                 middle, half = (row + 0.5) * TILE, TILE / 2 + margin
-                start, end = range_at(lines_of(plan, half), middle, west, east)
+                start, end = range_at(widened(plan, half, 0.0), middle, west, east)
                 if a[1] == b[1] and a[1] == c[1] and north < middle - half and middle + half < south:
-                    level_from, level_to = range_at(lines_of(plan, -half), middle, west, east)
+                    level_from, level_to = range_at(widened(plan, -half, 0.0), middle, west, east)
             for column in range(_tile_at(start - margin), _tile_at(end + margin) + 1):
                 found = _find_slot(table, row, column)
                 if count < len(entries):

@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from guard3d.arrays import Array, Array2D, Float32, Int32, Ints, Record
+from guard3d.geometry.bits import lowest_bit
 from guard3d.kernels import helper, inlined_helper
 from guard3d.navigation.bake.faces import LOW_FACE, UP, UPRIGHT, Face, plan_bounds
 from guard3d.navigation.bake.grid import NO_ROOM, ROUNDING, Grid
-from guard3d.navigation.bake.limits import Limits, find_limits, height_range, lines_of, range_at
+from guard3d.navigation.bake.limits import Limits, find_limits, height_range, range_at, widened
 from guard3d.navigation.polygons import NONE
 
 
@@ -64,36 +65,37 @@ def rasterise(field: Heightfield, grid: Grid) -> int:
         grow = -ROUNDING if face.is_gentle else ROUNDING  # a floor that ends on a line of the grid ends there
         left, right = math.floor(west - grow), math.floor(east + grow)
         near, far = math.floor(north - grow), math.floor(south + grow)
-        is_small = (right - left < 2) & (far - near < 2) & (face.high - face.low <= LOW_FACE)
-        missed = _missed_cells(face, right, far) if is_small & (right > left) & (far > near) else 0
-        if not is_small:
-            find_limits(face, limits, grid.climb)
-        for z in range(max(near, 0), min(far, last) + 1):
-            start, end, covered_from, covered_to = left, right, np.inf, -np.inf
-            if is_small:
-                row = missed >> 2 * (z - near)
-                start, end = left + (row & 1), right - (row >> 1 & 1)
-            else:
-                low, high = range_at(lines_of(limits.plan, 0.5), z + 0.5, west, east)
-                start, end = math.floor(low - grow), math.floor(high + grow)
-                if (north <= z + ROUNDING) & (z + 1 - ROUNDING <= south):
-                    low, high = range_at(lines_of(limits.plan, -0.5), z + 0.5, west, east)
-                    covered_from, covered_to = low - ROUNDING, high - 1 + ROUNDING
-            if count + grid.width > len(field.voxels):
-                return NO_ROOM
+        near_row, far_row = max(near, 0), min(far, last)
+        if count + (far_row - near_row + 1) * min(right - left + 1, grid.width) > len(field.voxels):
+            return NO_ROOM
+        if (right - left < 2) & (far - near < 2) & (face.high - face.low <= LOW_FACE):
+            cells = (1 + 2 * (right > left)) * (1 + 4 * (far > near))
+            cells &= ~(_missed_cells(face, right, far) if cells == 15 else 0)
+            while cells:
+                x, z = left + (lowest_bit(cells) & 1), near + (lowest_bit(cells) >> 1)
+                cells &= cells - 1
+                if (min(x, z) >= 0) & (max(x, z) <= last):
+                    if not _add_voxel(
+                        field, grid, count, index, z * grid.width + x, face.low, face.high, False
+                    ):
+                        return NO_ROOM
+                    count += 1
+            continue
+        plan = find_limits(face, limits, grid.climb)
+        touched, filled = widened(plan, 0.5, 0.0), widened(plan, -0.5, 0.0)
+        for z in range(near_row, far_row + 1):
+            low, high = range_at(touched, z + 0.5, west, east)
+            start, end = math.floor(low - grow), math.floor(high + grow)
+            low, high = range_at(filled, z + 0.5, west, east)
+            is_spanned = (north <= z + ROUNDING) & (z + 1 - ROUNDING <= south)
             for x in range(max(start, 0), min(end, last) + 1):
                 bottom, top = face.low, face.high
-                if (bottom < top) & (not is_small):
+                if bottom < top:
                     bottom, top = height_range(face, limits, x, z)
-                place = _place_span(
-                    field, z * grid.width + x, math.floor(bottom * (1.01 / grid.least_headroom) + 0.3)
-                )
-                if place == NO_ROOM:
+                is_covering = is_spanned & (low - ROUNDING <= x) & (x <= high - 1 + ROUNDING)
+                if not _add_voxel(field, grid, count, index, z * grid.width + x, bottom, top, is_covering):
                     return NO_ROOM
-                span, voxel = field.spans[place, z * grid.width + x], field.voxels[count]
-                voxel.face, voxel.next, span.voxel = index, span.voxel, count
                 count += 1
-                _add_voxel(span, face, bottom, top, (covered_from <= x) & (x <= covered_to), grid.climb)
     return count
 
 
@@ -120,7 +122,21 @@ def _missed_cells(face: Face, x: int, z: int) -> int:
 
 
 @inlined_helper
-def _add_voxel(span: Span, face: Face, bottom: float, top: float, is_covering: bool, climb: float) -> None:
+def _add_voxel(
+    field: Heightfield,
+    grid: Grid,
+    count: int,
+    index: int,
+    column: int,
+    bottom: float,
+    top: float,
+    is_covering: bool,
+) -> bool:
+    place = _place_span(field, column, math.floor(bottom * (1.01 / grid.least_headroom) + 0.3))
+    if place == NO_ROOM:
+        return False
+    face, span, voxel, climb = field.faces[index], field.spans[place, column], field.voxels[count], grid.climb
+    voxel.face, voxel.next, span.voxel = index, span.voxel, count
     span.bottom, span.top = min(span.bottom, bottom), max(span.top, top)
     span.solid_base = min(span.solid_base, np.inf if face.facing == UPRIGHT else face.solid_base)
     is_walkable = (face.facing == UP) & face.is_gentle
@@ -128,6 +144,7 @@ def _add_voxel(span: Span, face: Face, bottom: float, top: float, is_covering: b
     span.cover = max(span.cover, top if is_walkable & is_covering else -np.inf)
     span.rise = max(span.rise, np.float32(abs(face.slope_x) + abs(face.slope_z) if is_walkable else 0.0))
     span.steep_top = max(span.steep_top, top if (face.facing == UP) & (top - bottom <= climb) else -np.inf)
+    return True
 
 
 @inlined_helper

@@ -3,8 +3,9 @@
 import numpy as np
 
 from guard3d.arrays import Array, Ints
-from guard3d.geometry.bits import ALL, BIT, int32, int64, lowest_bit, uint64
+from guard3d.geometry.bits import ALL, BIT, int32, int64, lowest_bit
 from guard3d.kernels import helper, inlined_helper
+from guard3d.kernels.lanes import Lanes, bits_of, load_lanes
 from guard3d.navigation.bake.grid import FINE, Grid
 from guard3d.navigation.bake.open_spans import BARRIER, HIGH_STEP, OpenSpan
 from guard3d.navigation.bake.subsampling import (
@@ -22,10 +23,10 @@ _LEAST_TREAD = 4  # samples; two steps that are closer together count as one
 _LEAST_STEP = 0.02  # metres
 
 _Z, _X = np.divmod(np.arange(SAMPLES), FINE)
-_TO_SIDE = np.array([FINE - 1 - _X, FINE - 1 - _Z, _X, _Z], np.int32)  # (side, sample): samples between them
+_TO_SIDE = np.array([FINE - 1 - _X, FINE - 1 - _Z, _X, _Z], np.int32).ravel()  # from each sample to each side
 _STRIDES = STEP_X + FINE * STEP_Z
 # (side, n): the n lines of samples that are nearest to it
-WITHIN = ((_TO_SIDE[:, None] < np.arange(FINE + 1)[:, None]) * BIT).sum(axis=2)
+WITHIN = ((_TO_SIDE.reshape(4, 1, SAMPLES) < np.arange(FINE + 1)[:, None]) * BIT).sum(axis=2)
 
 Beside = tuple[int, int]  # a neighbour's row of samples, and what to add to them
 
@@ -72,32 +73,22 @@ def _drops(
     heights: Ints, row: int, side: int, ahead: Beside, behind: Beside, least: int, high: int, climb: int
 ) -> tuple[int, int]:
     """The samples where the floor drops to one side by more than `high`, and by more than `climb`."""
-    stride, start, back = _STRIDES[side], row * SAMPLES, _LEAST_TREAD - 1
-    at_here, at_next, at_last = uint64(start), uint64(start + stride), uint64(start - back * stride)
-    beyond = uint64(ahead[0] * SAMPLES + (1 - FINE) * stride)
-    before = uint64(behind[0] * SAMPLES + (FINE - back) * stride)
-    least_drop, high_drop, most_drop, solid = int32(least), int32(high), int32(climb), int32(BLOCKED // 2)
-    high_steps = too_high = int64(0)
-    for sample in range(SAMPLES):
-        place, to_side = uint64(sample), _TO_SIDE[side & 3, sample]
-        here, next_inside, last_inside = (
-            heights[at_here + place],
-            heights[at_next + place],
-            heights[at_last + place],
-        )
-        next_outside, last_outside = (
-            int32(heights[beyond + place] + ahead[1]),
-            int32(heights[before + place] + behind[1]),
-        )
-        following, last = (
-            next_inside if to_side > 0 else next_outside,
-            last_inside if to_side < FINE - back else last_outside,
-        )
-        is_edge = (int32(here - following) > least_drop) & (here < solid) & (here > -solid)
-        drop = int32(max(here, last if last < solid else here) - following)
-        high_steps |= BIT[sample] & -int64(is_edge & (drop > high_drop))
-        too_high |= BIT[sample] & -int64(is_edge & (drop > most_drop))
-    return high_steps, too_high
+    here, solid = load_lanes(heights, row * SAMPLES, SAMPLES), int32(BLOCKED // 2)
+    following = _heights_toward(heights, row, side, 1, ahead)
+    last = _heights_toward(heights, row, (side + 2) & 3, _LEAST_TREAD - 1, behind)
+    edges = bits_of((here - following > int32(least)) & (here < solid) & (here > int32(-solid)))
+    drop = np.maximum(here, np.where(last < solid, last, here)) - following
+    return edges & bits_of(drop > int32(high)), edges & bits_of(drop > int32(climb))
+
+
+@inlined_helper
+def _heights_toward(heights: Ints, row: int, side: int, lines: int, beside: Beside) -> Lanes:
+    """For each sample, the height so many samples to one side of it."""
+    inside = load_lanes(heights, row * SAMPLES + lines * _STRIDES[side], SAMPLES)
+    outside = load_lanes(heights, beside[0] * SAMPLES + (lines - FINE) * _STRIDES[side], SAMPLES)
+    return np.where(
+        load_lanes(_TO_SIDE, side * SAMPLES, SAMPLES) >= int32(lines), inside, outside + int32(beside[1])
+    )
 
 
 @inlined_helper

@@ -1,32 +1,27 @@
-"""The floor of one cell, sampled 8 by 8 on the real triangles.
-
-Each loop over the samples has no branch, 32-bit numbers and unsigned indices, and reads the rest from local
-variables. Any other way it does not become vector instructions, and baking takes three times as long.
-"""
+"""The floor of one cell, sampled 8 by 8 on the real triangles."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from guard3d.arrays import Array, Int32, Ints, Record
-from guard3d.geometry.bits import BIT, float32, int32, int64, uint64
-from guard3d.kernels import helper, inlined_helper
-from guard3d.navigation.bake.faces import DOWN, Face, height_at, plan_bounds
+from guard3d.geometry.bits import float32, int32
+from guard3d.kernels import inlined_helper
+from guard3d.kernels.lanes import Lanes, bits_of, load_lanes, store_lanes, truncated
+from guard3d.navigation.bake.faces import DOWN, Face
 from guard3d.navigation.bake.grid import FINE, Grid
 from guard3d.navigation.bake.heightfield import Heightfield, first_span_above
-from guard3d.navigation.bake.limits import Limits, Line, Outline, find_limits, range_at, spread_of
+from guard3d.navigation.bake.limits import Limits, find_limits, load_outline, range_at
 from guard3d.navigation.bake.open_spans import BARRIER, OpenSpan
 from guard3d.navigation.polygons import NONE
 
 SAMPLES = FINE * FINE
 UNITS = 10_000.0  # in a metre. A sample's height is counted in these from its span's floor
 VOID, BLOCKED = -(1 << 28), 1 << 28  # in place of a height: no floor, and no room to stand
-LEVEL_ROW, CEILING_ROW, FIRST_ROW = 1, 2, 3  # all zeros; working space; the first of the cells' own
+LEVEL_ROW, FIRST_ROW = 1, 2  # all zeros, and the first of the cells' own
 
-_CENTRE_X = ((np.arange(SAMPLES) % FINE + 0.5) / FINE).astype(np.float32)
-_CENTRE_Z = ((np.arange(SAMPLES) // FINE + 0.5) / FINE).astype(np.float32)
-_CEILINGS = uint64(CEILING_ROW * SAMPLES)
-_ROUNDING = 1e-4  # cells
+_CENTRES = ((np.arange(FINE) + 0.5) / FINE).astype(np.float32)
+_FAR = np.float32(BLOCKED / UNITS)  # metres
 
 
 class Extremes(Record):
@@ -44,11 +39,11 @@ def sample_cell(
     field: Heightfield, grid: Grid, span: OpenSpan, is_probe: bool, samples: Samples, row: int
 ) -> None:
     """Find the highest surface at each sample, on the span's storey, and mark where it lacks headroom."""
-    column, heights = span.z * grid.width + span.x, samples.heights
+    column = span.z * grid.width + span.x
     first, end, floor = (
         first_span_above(field, column, span.floor - 2 * grid.reach),
         field.span_counts[column],
-        VOID,
+        -_FAR,
     )
     cap = _highest_floor(field, grid, column, first, span.floor) if is_probe else grid.tolerance
     base, top, roof = span.floor - 2 * grid.reach, span.floor + cap, span.floor + cap + grid.headroom
@@ -58,11 +53,9 @@ def sample_cell(
             end = place
             break
         if (solid.rise == 0) & (base <= solid.cover) & (solid.cover <= top):  # it hides all that is under it
-            base, floor = solid.cover, int((solid.cover - span.floor) * UNITS)
+            base, floor = solid.cover, float32(solid.cover - span.floor)
         first += solid.top < base
-    span.samples, start, is_level = row, uint64(row * SAMPLES), True
-    for sample in range(SAMPLES):
-        heights[start + uint64(sample)], heights[CEILING_ROW * SAMPLES + sample] = floor, BLOCKED
+    floors, ceilings = np.full(SAMPLES, floor), np.full(SAMPLES, _FAR)
     for place in range(first, end):
         index = field.spans[place, column].voxel
         while index != NONE:
@@ -77,19 +70,15 @@ def sample_cell(
                 face.is_wall |= (
                     (not face.is_gentle) & (face.low < top) & (face.high > span.floor + grid.climb)
                 )
-                _sample_face(face, limits, span, cap, heights, start)
-                is_level = False
-    blocked, lowest, highest = int64(0), int32(floor), int32(floor)
-    if not is_level:
-        headroom, lowest, highest = int32(grid.headroom * UNITS), int32(BLOCKED), int32(VOID)
-        for sample in range(SAMPLES):
-            height, ceiling = heights[start + uint64(sample)], heights[CEILING_ROW * SAMPLES + sample]
-            is_blocked = int32(ceiling - headroom) < int32(0 if height == VOID else height)
-            heights[start + uint64(sample)] = kept = int32(BLOCKED if is_blocked else height)
-            lowest, highest = min(lowest, kept), max(highest, int32(VOID if is_blocked else height))
-            blocked |= BIT[sample] & -int64(is_blocked)
-    samples.extremes[row].lowest, samples.extremes[row].highest = lowest, highest
-    span.marks[BARRIER] |= blocked
+                floors, ceilings = _sample_face(face, limits, span, cap, floors, ceilings)
+    heights = truncated(floors * float32(UNITS))
+    rooms = truncated(ceilings * float32(UNITS)) - np.where(heights == int32(VOID), int32(0), heights)
+    is_blocked = rooms < int32(grid.headroom * UNITS)
+    kept, extremes = np.where(is_blocked, int32(BLOCKED), heights), samples.extremes[row]
+    store_lanes(samples.heights, row * SAMPLES, kept)
+    extremes.lowest, extremes.highest = np.min(kept), np.max(np.where(is_blocked, int32(VOID), heights))
+    span.samples = row
+    span.marks[BARRIER] |= bits_of(is_blocked)
 
 
 @inlined_helper
@@ -105,61 +94,37 @@ def _highest_floor(field: Heightfield, grid: Grid, column: int, first: int, floo
 
 
 @inlined_helper
-def _sample_face(face: Face, limits: Limits, span: OpenSpan, cap: float, heights: Ints, start: int) -> None:
-    """A floor or a ceiling counts at the centre of a sample, and a steep face wherever it touches one."""
-    left, near, half = float(span.x), float(span.z), 0.0 if face.is_gentle else 0.5 / FINE
-    grow = half + _ROUNDING
-    west, east, north, south = plan_bounds(face)
-    west, east = float32(west - left - grow), float32(east - left + grow)
-    north, south = float32(north - near - grow), float32(south - near + grow)
-    plan = _lines_near(limits.plan, near, grow, left, grow)
-    profile = _lines_near(limits.profile, left if limits.along_x else near, half, span.floor, 0.0)
-    y, spread = float32(height_at(face, left, near) - span.floor), float32(spread_of(face, half))
-    slope_x, slope_z, along_x = float32(face.slope_x), float32(face.slope_z), limits.along_x > 0
-    lift = float32(limits.lift)
-    low, high, most, limit = (
-        float32(face.low - span.floor),
-        float32(face.high - span.floor),
-        float32(cap),
-        float32(1e4),
-    )
-    first_row, end_row = int(max(north * FINE + 0.499, 0.0)), int(min(south * FINE + 0.501, float(FINE)))
-    for step in range(max(end_row - first_row, 0) * FINE):
-        sample = uint64(first_row * FINE + step)
-        x, z = _CENTRE_X[sample], _CENTRE_Z[sample]
-        first, last = range_at(plan, z, west, east)
-        is_inside = (first <= x) & (x <= last) & (north <= z) & (z <= south)
-        middle = y + slope_x * x + slope_z * z
-        bottom, top = range_at(
-            profile, x if along_x else z, max(middle - spread, low), min(middle + spread, high)
-        )
-        top = min(top + lift, high)
-        is_floor, top, bottom = top <= most, min(max(top, low, -limit), most), max(min(bottom, limit), -limit)
-        floor = int32(int32(top * float32(UNITS)) if is_inside & is_floor else VOID)
-        ceiling = int32(int32(bottom * float32(UNITS)) if is_inside & (not is_floor) else BLOCKED)
-        heights[start + sample] = max(heights[start + sample], floor)
-        heights[_CEILINGS + sample] = min(heights[_CEILINGS + sample], ceiling)
+def _sample_face(
+    face: Face, limits: Limits, span: OpenSpan, cap: float, floors: Lanes, ceilings: Lanes
+) -> tuple[Lanes, Lanes]:
+    """Raise the floors to a face where it is no higher than `cap`, and elsewhere lower the ceilings."""
+    centres, never = load_lanes(_CENTRES, 0, FINE), float32(np.inf)
+    x, z = centres + float32(span.x), centres + float32(span.z)
+    first, last = range_at(load_outline(limits.plan), z, limits.west, limits.east)
+    first = np.where((limits.north <= z) & (z <= limits.south), first, never)
+    is_inside = (np.repeat(first, FINE) <= np.tile(x, FINE)) & (np.tile(x, FINE) <= np.repeat(last, FINE))
+
+    low, high = float32(face.low - span.floor), min(float32(face.high - span.floor), _FAR)
+    plane = np.tile(limits.height + limits.slope_x * x, FINE) + np.repeat(limits.slope_z * z, FINE)
+    along = centres + float32(span.z + limits.along_x * (span.x - span.z))
+    bottom, top = range_at(load_outline(limits.profile), along, -never, never)
+    top = np.minimum(plane + limits.spread, _spread_out(top, limits.along_x))
+    top = np.minimum(np.maximum(top + (low + limits.lift), max(low, -_FAR)), high)
+    is_floor = top <= float32(cap)
+    floors = np.where(is_inside & is_floor, np.maximum(floors, top), floors)
+    if high > float32(cap):
+        bottom = np.maximum(plane - limits.spread, _spread_out(bottom, limits.along_x))
+        bottom = np.minimum(np.maximum(bottom + low, max(low, -_FAR)), high)
+        ceilings = np.where(is_inside & ~is_floor, np.minimum(ceilings, bottom), ceilings)
+    return floors, ceilings
 
 
 @inlined_helper
-def _lines_near(outline: Outline, u: float, half: float, v: float, grow: float) -> tuple:
-    """`lines_of`, measured from (u, v), and moved out by `grow`."""
-    return (
-        _line_near(outline.bottom, u, -half, v + grow),
-        _line_near(outline.other_bottom, u, -half, v + grow),
-        _line_near(outline.top, u, half, v - grow),
-        _line_near(outline.other_top, u, half, v - grow),
-    )
+def _spread_out(line: Lanes, along_x: float) -> Lanes:
+    """From one value for each column, or for each row, to one for each sample."""
+    return np.where(np.full(SAMPLES, along_x) > float32(0), np.tile(line, FINE), np.repeat(line, FINE))
 
 
-@helper
-def _line_near(line: Line, u: float, half: float, v: float) -> tuple:
-    return float32(line.offset + line.slope * u + abs(line.slope) * half - v), float32(line.slope)
-
-
-@helper
+@inlined_helper
 def samples_below(heights: Ints, row: int, height: int) -> int:
-    below, start, limit = int64(0), uint64(row * SAMPLES), int32(height)
-    for sample in range(SAMPLES):
-        below |= BIT[sample] & -int64(heights[start + uint64(sample)] < limit)
-    return below
+    return bits_of(load_lanes(heights, row * SAMPLES, SAMPLES) < int32(height))

@@ -1,0 +1,123 @@
+"""The types of lanes, and the vector instructions for what `kernels/lanes.py` allows."""
+
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core.cgutils import do_boundscheck, get_or_insert_function
+from numba.extending import models, register_model
+
+from guard3d.kernels.lanes import bits_of, load_lanes, store_lanes, truncated
+
+_ARITHMETIC = {operator.add: "add", operator.sub: "sub", operator.mul: "mul"}
+_LOGIC = {operator.and_: "and_", operator.or_: "or_", operator.invert: "not_"}
+_COMPARISONS = {operator.lt: "<", operator.le: "<=", operator.gt: ">", operator.ge: ">=", operator.eq: "=="}
+_CHOICES: dict[Any, str] = {np.minimum: "<", np.maximum: ">"}
+_REDUCTIONS: dict[Any, str] = {np.min: "smin", np.max: "smax"}
+FUNCTIONS = {
+    *(load_lanes, store_lanes, truncated, bits_of, np.full, np.where, np.tile, np.repeat),
+    *(_CHOICES | _REDUCTIONS),
+}
+_ITEMS = {types.float32: ir.FloatType(), types.int32: ir.IntType(32), types.boolean: ir.IntType(1)}
+
+
+class LanesType(types.Type):
+    def __init__(self, item: Any, count: int) -> None:
+        self.item, self.count = item, count
+        super().__init__(f"{count} lanes of {item}")
+
+
+@register_model(LanesType)
+class _Model(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: LanesType) -> None:
+        super().__init__(manager, kind, ir.VectorType(_ITEMS[kind.item], kind.count))
+
+
+def is_vector_call(function: Any, arguments: Sequence[Any]) -> bool:
+    return function in FUNCTIONS or any(isinstance(each, LanesType) for each in arguments)
+
+
+def result_of(function: Any, arguments: Sequence[Any]) -> Any:
+    """The type of a call's result. None refuses the call."""
+    first, last = arguments[0], arguments[-1]
+    if function is load_lanes:
+        return LanesType(first.dtype, last.literal_value)
+    if function is np.full:
+        return LanesType(last, first.literal_value)
+    if function in (np.tile, np.repeat):
+        return LanesType(first.item, first.count * last.literal_value)
+    if function is store_lanes:
+        return types.none if first.dtype == last.item else None
+    if function is bits_of:
+        return types.int64 if first == LanesType(types.boolean, 64) else None
+    if function is truncated:
+        return LanesType(types.int32, first.count)
+    if function in _REDUCTIONS:
+        return types.int32 if first.item == types.int32 else None
+    counts = {each.count for each in arguments if isinstance(each, LanesType)}
+    items = {getattr(each, "item", each) for each in arguments[function is np.where :]}
+    if len(counts) != 1 or len(items) != 1:  # numpy would widen them
+        return None
+    return LanesType(types.boolean if function in _COMPARISONS else items.pop(), counts.pop())
+
+
+def emit_vector_call(context: Any, builder: Any, function: Any, signature: Any, values: Sequence[Any]) -> Any:
+    result = context.get_value_type(signature.return_type)
+    if function in (load_lanes, store_lanes):
+        kind = result if function is load_lanes else values[2].type
+        address = _address(context, builder, signature.args, values, kind)
+        if function is load_lanes:
+            return builder.load(address, align=4)
+        builder.store(values[2], address, align=4)
+        return context.get_dummy_value()
+    if function is np.full:
+        return _splat(builder, values[1], result.count)
+    if function in (np.tile, np.repeat):
+        return _shuffle(
+            builder, values[0], function(range(len(values[0].type)), signature.args[1].literal_value).tolist()
+        )
+    if function is bits_of:
+        return builder.bitcast(values[0], result)
+    if function is truncated:
+        return builder.fptosi(values[0], result)
+    if function in _REDUCTIONS:
+        name = f"llvm.vector.reduce.{_REDUCTIONS[function]}.v{values[0].type.count}i32"
+        return builder.call(
+            get_or_insert_function(builder.module, ir.FunctionType(result, [values[0].type]), name), values
+        )
+    return _lane_by_lane(builder, function, [_splat(builder, each, result.count) for each in values])
+
+
+def _lane_by_lane(builder: Any, function: Callable[..., Any], values: Sequence[Any]) -> Any:
+    is_float = values[0].type.element == ir.FloatType()
+    compare = builder.fcmp_ordered if is_float else builder.icmp_signed
+    if function in _COMPARISONS:
+        return compare(_COMPARISONS[function], *values)
+    if function in _CHOICES:
+        return builder.select(compare(_CHOICES[function], *values), *values)
+    if function is np.where:
+        return builder.select(*values)
+    return getattr(builder, "f" * is_float + (_ARITHMETIC | _LOGIC)[function])(*values)
+
+
+def _address(context: Any, builder: Any, kinds: Sequence[Any], values: Sequence[Any], lanes: Any) -> Any:
+    array = context.make_array(kinds[0])(context, builder, values[0])
+    start = context.cast(builder, values[1], kinds[1], types.intp)
+    if context.enable_boundscheck:
+        for index in start, builder.add(start, start.type(lanes.count - 1)):
+            do_boundscheck(context, builder, index, array.nitems)
+    return builder.bitcast(builder.gep(array.data, [start]), lanes.as_pointer())
+
+
+def _splat(builder: Any, value: Any, count: int) -> Any:
+    if isinstance(value.type, ir.VectorType):
+        return value
+    alone = builder.insert_element(ir.VectorType(value.type, 1)(ir.Undefined), value, _ITEMS[types.int32](0))
+    return _shuffle(builder, alone, [0] * count)
+
+
+def _shuffle(builder: Any, value: Any, places: list[int]) -> Any:
+    return builder.shuffle_vector(value, value, ir.VectorType(_ITEMS[types.int32], len(places))(places))

@@ -1,0 +1,31 @@
+"""Lanes: a short numpy array of 32-bit numbers, which a kernel holds in vector registers.
+
+A kernel gets them from `load_lanes` or `np.full`. It may add, subtract, multiply and compare them, with one
+another or with a number of the same type, and join comparisons with `&`, `|` and `~`. It may also pass them
+to the functions here, and to numpy's `minimum`, `maximum`, `where`, `tile`, `repeat`, `min` and `max`.
+Every count must be a constant.
+"""
+
+from typing import Any
+
+import numpy as np
+
+Lanes = Any  # to mypy, since some helpers serve both lanes and single numbers
+
+
+def load_lanes(array: Any, start: int, count: int) -> Lanes:
+    return array[start : start + count].copy()
+
+
+def store_lanes(array: Any, start: int, lanes: Lanes) -> None:
+    array[start : start + len(lanes)] = lanes
+
+
+def truncated(lanes: Lanes) -> Lanes:
+    """As whole numbers, which they must fit."""
+    return lanes.astype(np.int32)
+
+
+def bits_of(comparison: Lanes) -> int:
+    """A bit for each of 64 lanes."""
+    return np.packbits(comparison, bitorder="little").view("<i8")[0]
