@@ -176,7 +176,10 @@ class Baker:
         def bake(tile: TileKey) -> BakedTile:
             if not any(solid.bins[tile].has_floor for solid in solids[tile]):
                 return EMPTY_TILE
-            keys, parts = areas[tile], [_part_over(solid, tile) for solid in solids[tile]]
+            keys, parts = (
+                areas[tile],
+                [Part(solid.source, solid.bins[tile].faces, solid.is_obstacle) for solid in solids[tile]],
+            )
             boxes = np.array([jobs[tile][key].record for key in keys], AreaBox.dtype) if keys else _NO_BOXES
             baked = bake_tile(tile, parts, boxes, self.grid)
             for row in range(1, len(labels := baked.labels)):
@@ -202,12 +205,6 @@ class Baker:
                 baked[tile] = bake(tile)
         release_workspaces()
         return {tile: baked[tile] for tile in jobs}
-
-
-def _part_over(solid: _Solid, tile: TileKey) -> Part:
-    indices, voxels, _, _ = solid.bins[tile]
-    lowest_first = indices.take(solid.source.summaries["height"][indices].argsort(kind="stable"))
-    return Part(solid.source, lowest_first, voxels, solid.is_obstacle)
 
 
 def _is_in(tile: TileKey, block: Block) -> bool:

@@ -150,6 +150,7 @@ def _enter_faces(
     Returns the number of entries, counting to just past `limit`, or NONE if the table is over half full.
     """
     count, tiles, scale, margin = 0, 0, 1 / grid.cell_size, grid.margin + ROUNDING
+    found, inner_west, inner_north, inner_size = 0, np.inf, np.inf, TILE - 2 * margin
     for index in range(len(triangles)):
         voxels = min(np.float64(summaries[index].voxels), float(grid.width * grid.width))
         if voxels == 0:
@@ -157,6 +158,17 @@ def _enter_faces(
         a, b, c = corners_of(vertices, triangles, index)
         west, east = min(a[0], b[0], c[0]) * scale, max(a[0], b[0], c[0]) * scale
         north, south = min(a[2], b[2], c[2]) * scale, max(a[2], b[2], c[2]) * scale
+        if (
+            max(
+                inner_west - west,
+                inner_north - north,
+                max(east - inner_west, south - inner_north) - inner_size,
+            )
+            < 0
+        ):
+            # Like most faces of a fine mesh, it is well within the tile that the last small one was in.
+            count = _enter(table, found, entries, count, index, voxels, summaries[index].facing == UP)
+            continue
         # The bounding box is close enough for a small face. A large one is cut into rows of tiles.
         is_large = max(east - west, south - north) > TILE
         for row in range(_tile_at(north - margin), _tile_at(south + margin) + 1):
@@ -171,24 +183,42 @@ def _enter_faces(
                     level_from, level_to = range_at(widened(plan, -half, 0.0), middle, west, east)
             for column in range(_tile_at(start - margin), _tile_at(end + margin) + 1):
                 found = _find_slot(table, row, column)
-                if count < len(entries):
-                    entries[count].slot, entries[count].face = found, index
-                slot, count = table[found], count + 1
-                tiles += slot.count == 0
-                slot.row, slot.column = row, column
-                slot.count += 1
-                slot.voxels += voxels
+                slot = table[found]
+                slot.row, slot.column, tiles = row, column, tiles + (slot.count == 0)
                 slot.is_uneven |= (level_from >= column * TILE - margin) | (
                     (column + 1) * TILE + margin >= level_to
                 )
-                slot.has_floor |= (
+                is_floor = (
                     (summaries[index].facing == UP)
                     & _reaches(start, end, column)
                     & _reaches(north, south, row)
                 )
+                count = _enter(table, found, entries, count, index, voxels, is_floor)
+                inner_west, inner_north = np.inf if is_large else column * TILE + margin, row * TILE + margin
                 if count > limit or 2 * tiles > len(table):
                     return count if count > limit else NONE
     return count
+
+
+@inlined_helper
+def _enter(
+    table: Array[_Slot],
+    found: int,
+    entries: Array[_Entry],
+    count: int,
+    face: int,
+    voxels: float,
+    is_floor: bool,
+) -> int:
+    slot = table[found]
+    slot.count, slot.voxels, slot.has_floor = (
+        slot.count + 1,
+        slot.voxels + np.float32(voxels),
+        slot.has_floor | is_floor,
+    )
+    if count < len(entries):
+        entries[count].slot, entries[count].face = found, face
+    return count + 1
 
 
 @kernel

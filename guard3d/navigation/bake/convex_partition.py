@@ -49,7 +49,7 @@ def cut_regions(segments: Array[Segment], used: int, corners: Ints, region_segme
         outline_size, place = size, 0
         while place < size:
             index = region_segments[place]
-            target = _best_cut(segments, index, region_segments, size)
+            target = _best_cut(segments, place, region_segments, size)
             if target == NONE:
                 place += 1
                 continue
@@ -69,9 +69,9 @@ def cut_regions(segments: Array[Segment], used: int, corners: Ints, region_segme
 
 
 @inlined_helper
-def _best_cut(segments: Array[Segment], index: int, region_segments: Ints, size: int) -> int:
+def _best_cut(segments: Array[Segment], own: int, region_segments: Ints, size: int) -> int:
     """The segment whose start to cut to; NONE if the start of this one is convex."""
-    segment = segments[index]
+    segment = segments[region_segments[own]]
     before, here, after = (
         start_of(segments[segment.previous]),
         start_of(segment),
@@ -82,12 +82,15 @@ def _best_cut(segments: Array[Segment], index: int, region_segments: Ints, size:
     refused = -1.0
     while True:  # the cheapest cut that has not been found to cross an outline
         best, least_cost = NONE, np.inf
-        for place in range(size):
+        for step in range(size):  # outward from its own place, so that a near vertex soon rules out the rest
+            place = own + (step + 1 >> 1 if step & 1 else -(step >> 1))
+            place += size * ((place < 0) - (place >= size))
             other = segments[region_segments[place]]
             there = start_of(other)
-            cost = (there[0] - here[0]) ** 2 + (there[1] - here[1]) ** 2 + place / size  # no two are the same
-            if (cost * _FIXES_BOTH_ENDS >= least_cost) | (not _opens_toward(before, here, after, there)):
+            squared = (there[0] - here[0]) ** 2 + (there[1] - here[1]) ** 2
+            if squared * _FIXES_BOTH_ENDS >= least_cost or not _opens_toward(before, here, after, there):
                 continue
+            cost = squared + place / size  # no two are the same
             its_before, its_after = start_of(segments[other.previous]), start_of(segments[other.next])
             if not _makes_convex(before, here, after, there):
                 cost *= _LEAVES_A_NOTCH
@@ -118,6 +121,8 @@ def _is_clear(segments: Array[Segment], region_segments: Ints, size: int, a: Poi
         segment = segments[region_segments[place]]
         c, d = start_of(segment), start_of(segments[segment.next])
         side = turn(a, b, c)
+        if side * turn(a, b, d) > 0:
+            continue
         if side == 0:
             if (c[0] - a[0]) * (c[0] - b[0]) + (c[1] - a[1]) * (c[1] - b[1]) < 0:
                 return False

@@ -10,10 +10,9 @@ import numpy as np
 from guard3d.arrays import Array, Ints, Record
 from guard3d.kernels import helper, inlined_helper, kernel
 from guard3d.navigation.bake.convex_partition import Side
-from guard3d.navigation.bake.faces import UP, UPRIGHT, Face, height_at
+from guard3d.navigation.bake.faces import UP, Face, height_at
 from guard3d.navigation.bake.grid import FINE, NO_ROOM, Grid
 from guard3d.navigation.bake.heightfield import Heightfield, first_span_above
-from guard3d.navigation.bake.limits import height_range
 from guard3d.navigation.bake.open_spans import BARRIER, OpenSpan
 from guard3d.navigation.bake.regions import Region
 from guard3d.navigation.polygons import NONE, Facet, Polygon
@@ -168,15 +167,13 @@ def _add_faces(
             break
         index = field.spans[place, column].voxel
         while index != NONE and tally.count < len(facets):
-            number, index = field.voxels[index].face, field.voxels[index].next
-            face = field.faces[number]
-            if (face.facing == UPRIGHT) | (face.high < base):
+            voxel = field.voxels[index]
+            bottom, top, index = voxel.bottom, voxel.top, voxel.next
+            if top < base:
                 continue
-            bottom, top = face.low, face.high
-            if face.has_limits & (bottom < top):
-                bottom, top = height_range(face, field.limits[number], span.x, span.z)
+            face = field.faces[voxel.face]
             # A face that is wound the wrong way still carries feet where it is uppermost.
-            if top < (base if face.facing == UP else span.floor):
+            if (face.facing != UP) & (top < span.floor):
                 continue
             lowest, tally.high = min(lowest, max(bottom, span.floor - depth)), max(tally.high, top)
             is_sunken = face.is_gentle & (top < span.floor - span.rise - _SUNKEN)

@@ -120,8 +120,9 @@ def _stamp(
     spans[index].clear[kind] &= ~covered[0]
     for place in range(1, len(covered)):
         cell = disc.cells[place]
-        beside = spans[reached[cell.by_x]].links[cell.side_x]
-        if beside == NONE:
-            beside = spans[reached[cell.by_z]].links[cell.side_z]
-        reached[place] = beside
+        by_x, by_z = (
+            spans[reached[cell.by_x]].links[cell.side_x],
+            spans[reached[cell.by_z]].links[cell.side_z],
+        )
+        reached[place] = beside = by_z if by_x == NONE else by_x
         spans[beside].clear[kind] &= ~covered[place]

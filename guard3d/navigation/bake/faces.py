@@ -8,12 +8,13 @@ import numpy as np
 from guard3d.arrays import Array, Float32, Int8, Int16, IntRows, Ints, Points, Record, Vector
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.vectors import load_row, subtract
-from guard3d.kernels import helper, kernel
+from guard3d.kernels import helper, inlined_helper, kernel
 from guard3d.navigation.bake.grid import Grid
 from guard3d.navigation.polygons import NONE
 
 UP, UPRIGHT, DOWN = 1, 0, -1
 _INSET = 1e-3  # cells; an upright face on a line of the grid belongs to the side that its solid is on
+_METRES = 2048  # of height that faces are sorted in; the order only saves time, so the rest wrap round
 LOW_FACE = 0.2  # metres; a face of no more height than this is taken to have all of it everywhere
 
 
@@ -22,7 +23,7 @@ class Summary(Record):
 
     solid_base: float  # the bottom of the solid that it bounds; infinite if it bounds none
     voxels: Float32  # about how many it makes; 0 if it has no area, and is ignored
-    height: Int16  # of its lowest corner, in metres; 16 bits sort in linear time, and may wrap
+    height: Int16  # of its lowest corner, in metres; it may wrap round
     facing: Int8
     is_gentle: bool  # no steeper than `max_slope`, whichever way it faces
 
@@ -95,13 +96,20 @@ def describe_faces(
     cell: float,
     left: int,
     near: int,
+    places: Ints,
     faces: Array[Face],
 ) -> None:
-    """Fill in a face for each of some triangles. (left, near) is the corner of the tile's margin."""
+    """Fill in a face for each of some triangles, lowest first.
+
+    (left, near) is the corner of the tile's margin, and `places` is working space.
+    """
     scale = 1 / cell
-    for place in range(len(indices)):
-        face, summary = faces[place], summaries[indices[place]]
-        a, b, c = corners_of(vertices, triangles, indices[place])
+    lowest = _count_by_height(summaries, indices, places)
+    for index in indices:
+        summary = summaries[index]
+        metre = (summary.height - lowest) & _METRES - 1
+        face, places[metre] = faces[places[metre]], places[metre] + 1
+        a, b, c = corners_of(vertices, triangles, index)
         x, y, z = _normal(a, b, c)
         slope = 0.0 if summary.facing == UPRIGHT else -cell / y
         inward = _INSET / (abs(x) + abs(z)) if summary.facing == UPRIGHT else 0.0
@@ -116,7 +124,23 @@ def describe_faces(
         face.is_wall = (not summary.is_gentle) & (face.high - face.low > LOW_FACE)
 
 
-@helper
+@inlined_helper
+def _count_by_height(summaries: Array[Summary], indices: Ints, places: Ints) -> int:
+    """For a counting sort: find where the faces that start in each metre go. Returns the lowest metre."""
+    lowest, highest = 2**15, -(2**15)
+    for index in indices:
+        lowest, highest = min(lowest, summaries[index].height), max(highest, summaries[index].height)
+    metres = min(highest - lowest + 1, _METRES)
+    for metre in range(metres + 1):
+        places[metre] = 0
+    for index in indices:
+        places[((summaries[index].height - lowest) & _METRES - 1) + 1] += 1
+    for metre in range(metres):
+        places[metre + 1] += places[metre]
+    return lowest
+
+
+@inlined_helper
 def corners_of(vertices: Points, triangles: IntRows, index: int) -> tuple[Vector, Vector, Vector]:
     a, b, c = triangles[index, 0], triangles[index, 1], triangles[index, 2]
     return load_row(vertices, a), load_row(vertices, b), load_row(vertices, c)

@@ -10,19 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from guard3d.arrays import Array, Array2D, Float32, Int32, Ints, Record
-from guard3d.geometry.bits import lowest_bit
-from guard3d.kernels import helper, inlined_helper
-from guard3d.navigation.bake.faces import LOW_FACE, UP, UPRIGHT, Face, plan_bounds
-from guard3d.navigation.bake.grid import NO_ROOM, ROUNDING, Grid
-from guard3d.navigation.bake.limits import Limits, find_limits, height_range, range_at, widened
+from guard3d.kernels import inlined_helper
+from guard3d.navigation.bake.faces import UP, UPRIGHT, Face
+from guard3d.navigation.bake.grid import NO_ROOM, Grid
+from guard3d.navigation.bake.limits import Limits
+from guard3d.navigation.bake.voxels import Voxel, list_voxels
 from guard3d.navigation.polygons import NONE
-
-
-class Voxel(Record):
-    """One face in one cell."""
-
-    face: Int32
-    next: Int32  # in its span
 
 
 class Span(Record):
@@ -36,7 +29,8 @@ class Span(Record):
     solid_base: float  # the lowest of the solids that a vertical line may enter in it
     rise: Float32  # the most by which a walkable face rises across the cell
     band: Int32
-    voxel: Int32  # the first
+    voxel: Int32  # the first of those that face up or down
+    upright: Int32  # and of the rest
 
 
 class Heightfield(NamedTuple):
@@ -54,48 +48,24 @@ def rasterise(field: Heightfield, grid: Grid) -> int:
     """Returns the number of voxels, or NO_ROOM."""
     for column in range(grid.width * grid.width):
         field.span_counts[column] = 0
-    lowest_floor, count, last = np.inf, 0, grid.width - 1
-    for face in field.faces:
-        lowest_floor = min(lowest_floor, face.low if face.facing == UP else np.inf)
-    for index in range(len(field.faces)):
-        face, limits = field.faces[index], field.limits[index]
-        if face.high < lowest_floor:  # such as the underside of the ground
-            continue
-        west, east, north, south = plan_bounds(face)
-        grow = -ROUNDING if face.is_gentle else ROUNDING  # a floor that ends on a line of the grid ends there
-        left, right = math.floor(west - grow), math.floor(east + grow)
-        near, far = math.floor(north - grow), math.floor(south + grow)
-        near_row, far_row = max(near, 0), min(far, last)
-        if count + (far_row - near_row + 1) * min(right - left + 1, grid.width) > len(field.voxels):
+    count, bands, climb = (
+        list_voxels(field.faces, field.limits, grid, field.voxels),
+        1.01 / grid.least_headroom,
+        grid.climb,
+    )
+    for index in range(count):
+        voxel = field.voxels[index]
+        face, column, bottom, top = field.faces[voxel.face], voxel.column, voxel.bottom, voxel.top
+        place = _place_span(field, column, math.floor(bottom * bands + 0.3))
+        if place == NO_ROOM:
             return NO_ROOM
-        if (right - left < 2) & (far - near < 2) & (face.high - face.low <= LOW_FACE):
-            cells = (1 + 2 * (right > left)) * (1 + 4 * (far > near))
-            cells &= ~(_missed_cells(face, right, far) if cells == 15 else 0)
-            while cells:
-                x, z = left + (lowest_bit(cells) & 1), near + (lowest_bit(cells) >> 1)
-                cells &= cells - 1
-                if (min(x, z) >= 0) & (max(x, z) <= last):
-                    if not _add_voxel(
-                        field, grid, count, index, z * grid.width + x, face.low, face.high, False
-                    ):
-                        return NO_ROOM
-                    count += 1
-            continue
-        plan = find_limits(face, limits, grid.climb)
-        touched, filled = widened(plan, 0.5, 0.0), widened(plan, -0.5, 0.0)
-        for z in range(near_row, far_row + 1):
-            low, high = range_at(touched, z + 0.5, west, east)
-            start, end = math.floor(low - grow), math.floor(high + grow)
-            low, high = range_at(filled, z + 0.5, west, east)
-            is_spanned = (north <= z + ROUNDING) & (z + 1 - ROUNDING <= south)
-            for x in range(max(start, 0), min(end, last) + 1):
-                bottom, top = face.low, face.high
-                if bottom < top:
-                    bottom, top = height_range(face, limits, x, z)
-                is_covering = is_spanned & (low - ROUNDING <= x) & (x <= high - 1 + ROUNDING)
-                if not _add_voxel(field, grid, count, index, z * grid.width + x, bottom, top, is_covering):
-                    return NO_ROOM
-                count += 1
+        span = field.spans[place, column]
+        span.bottom, span.top = min(span.bottom, bottom), max(span.top, top)
+        if face.facing == UPRIGHT:
+            voxel.next, span.upright = span.upright, index
+        else:
+            voxel.next, span.voxel = span.voxel, index
+            _add_surface(span, face, bottom, top, voxel.is_covering, climb)
     return count
 
 
@@ -109,42 +79,14 @@ def first_span_above(field: Heightfield, column: int, height: float) -> int:
     return first
 
 
-@helper
-def _missed_cells(face: Face, x: int, z: int) -> int:
-    """A bit for each of the four cells round a grid point that one of a face's sides keeps it out of."""
-    a, b, c = (face.ax - x, face.az - z), (face.bx - x, face.bz - z), (face.cx - x, face.cz - z)
-    missed, sign = 0, -1.0 if face.facing == UP else 1.0
-    for _ in range(3):
-        out_x, out_z = sign * (b[1] - a[1]), sign * (a[0] - b[0])
-        missed |= (out_x * a[0] + out_z * a[1] < -ROUNDING) << (out_x > 0) + 2 * (out_z > 0)
-        a, b, c = b, c, a
-    return missed
-
-
 @inlined_helper
-def _add_voxel(
-    field: Heightfield,
-    grid: Grid,
-    count: int,
-    index: int,
-    column: int,
-    bottom: float,
-    top: float,
-    is_covering: bool,
-) -> bool:
-    place = _place_span(field, column, math.floor(bottom * (1.01 / grid.least_headroom) + 0.3))
-    if place == NO_ROOM:
-        return False
-    face, span, voxel, climb = field.faces[index], field.spans[place, column], field.voxels[count], grid.climb
-    voxel.face, voxel.next, span.voxel = index, span.voxel, count
-    span.bottom, span.top = min(span.bottom, bottom), max(span.top, top)
-    span.solid_base = min(span.solid_base, np.inf if face.facing == UPRIGHT else face.solid_base)
+def _add_surface(span: Span, face: Face, bottom: float, top: float, is_covering: bool, climb: float) -> None:
+    span.solid_base = min(span.solid_base, face.solid_base)
     is_walkable = (face.facing == UP) & face.is_gentle
     span.tread = max(span.tread, top if is_walkable else -np.inf)
     span.cover = max(span.cover, top if is_walkable & is_covering else -np.inf)
     span.rise = max(span.rise, np.float32(abs(face.slope_x) + abs(face.slope_z) if is_walkable else 0.0))
     span.steep_top = max(span.steep_top, top if (face.facing == UP) & (top - bottom <= climb) else -np.inf)
-    return True
 
 
 @inlined_helper
@@ -163,5 +105,5 @@ def _place_span(field: Heightfield, column: int, band: int) -> int:
     span, field.span_counts[column] = spans[place, column], count + 1
     span.bottom = span.solid_base = np.inf
     span.top = span.tread = span.cover = span.steep_top = -np.inf
-    span.rise, span.band, span.voxel = 0, band, NONE
+    span.rise, span.band, span.voxel, span.upright = 0, band, NONE, NONE
     return place

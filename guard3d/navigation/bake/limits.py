@@ -16,6 +16,7 @@ Point = tuple[float, float]  # (u, v)
 # below the others.
 Outline = tuple[Point, Point, Point, Point]
 
+_NO_LIMITS = (-np.inf, 0.0), (-np.inf, 0.0), (np.inf, 0.0), (np.inf, 0.0)
 _HALF_SAMPLE = 0.5 / FINE
 _ROUNDING = 1e-4  # cells; 32 bits place a line in a tile to a tenth of this
 # Slopes, in climbs a cell. A gentler face spans cells that show how high it is, and samples see a steeper as
@@ -58,8 +59,8 @@ class Limits(Record):
 
 
 @helper
-def find_limits(face: Face, limits: Limits, climb: float) -> Outline:
-    """Returns its exact outline on the ground plan."""
+def find_limits(face: Face, limits: Limits, climb: float) -> tuple[Outline, Outline]:
+    """Returns its exact plan and profile."""
     plan = outline_of((face.az, face.ax), (face.bz, face.bx), (face.cz, face.cx))
     half = _HALF_SAMPLE * (not face.is_gentle)
     grow = half + _ROUNDING
@@ -81,8 +82,8 @@ def find_limits(face: Face, limits: Limits, climb: float) -> Outline:
     wide = abs(face.bx - face.ax) + abs(face.cx - face.ax) + abs(face.cx - face.bx)
     limits.along_x = along_x = wide > abs(face.bz - face.az) + abs(face.cz - face.az) + abs(face.cz - face.bz)
     if face.is_gentle:  # its plane says enough
-        _store(limits.profile, ((-np.inf, 0.0), (-np.inf, 0.0), (np.inf, 0.0), (np.inf, 0.0)))
-        return plan
+        _store(limits.profile, _NO_LIMITS)
+        return plan, _NO_LIMITS
     a, b, c = (face.ax, face.bx, face.cx) if along_x else (face.az, face.bz, face.cz)
     profile = outline_of((a, face.ay - face.low), (b, face.by - face.low), (c, face.cy - face.low))
     _store(limits.profile, widened(profile, half, 0.0))
@@ -95,7 +96,7 @@ def find_limits(face: Face, limits: Limits, climb: float) -> Outline:
         limits.lift = (
             height if (height > climb) & (_LIFTED_FROM**2 < steepness / climb**2 < _LIFTED_TO**2) else 0.0
         )
-    return plan
+    return plan, profile
 
 
 @inlined_helper
@@ -161,16 +162,11 @@ def _spread_of(face: Face, half: float) -> float:
 
 
 @inlined_helper
-def profile_by_cell(limits: Limits) -> Outline:
-    return widened(load_outline(limits.profile), 0.5 - _HALF_SAMPLE, 0.0)
-
-
-@inlined_helper
-def height_range(face: Face, limits: Limits, x: int, z: int) -> tuple[float, float]:
+def height_range(face: Face, limits: Limits, profile: Outline, x: int, z: int) -> tuple[float, float]:
     """The heights of a face within a cell. It must have its limits."""
     y, spread = height_at(face, x + 0.5, z + 0.5), _spread_of(face, 0.5)
     low, high = y - spread, y + spread
     if not face.is_gentle:
-        bottom, top = range_at(profile_by_cell(limits), (x if limits.along_x else z) + 0.5, -np.inf, np.inf)
+        bottom, top = range_at(profile, (x if limits.along_x else z) + 0.5, -np.inf, np.inf)
         low, high = max(low, face.low + bottom), min(high, face.low + top)
     return min(max(low, face.low), face.high), min(max(high, face.low) + limits.lift, face.high)

@@ -12,7 +12,7 @@ import numpy as np
 from guard3d.arrays import Array, Float32, Int16, Int32, Ints, Record, UInt8
 from guard3d.geometry.bits import ALL
 from guard3d.kernels import helper, inlined_helper, kernel
-from guard3d.navigation.bake.faces import UPRIGHT, Face
+from guard3d.navigation.bake.faces import Face
 from guard3d.navigation.bake.grid import NO_ROOM, Grid
 from guard3d.navigation.bake.heightfield import Heightfield, Span, rasterise
 from guard3d.navigation.polygons import EAST, NONE, NORTH, SOUTH, WEST
@@ -150,7 +150,7 @@ def _count_crossings(
     index = solid.voxel
     while index != NONE:
         face, index = field.faces[field.voxels[index].face], field.voxels[index].next
-        if (face.solid_base < np.inf) & (face.facing != UPRIGHT) and _is_crossed(face, x, z):
+        if face.solid_base < np.inf and _is_crossed(face, x, z):
             below = end - 1
             while below >= first and face.solid_base < spans[below].floor + grid.least_headroom:
                 depths[below - first] += face.facing

@@ -48,11 +48,14 @@ def simplify_contours(segments: Array[Segment], buckets: Ints, grid: Grid) -> No
                 )
                 continue
             # Going as far round a wall's corner as it can leaves one vertex there, and not two.
-            while segments[end].is_on_curve and not segments[segments[end].next].is_kept:
-                if _worst_vertex(segments, buckets, start, segments[end].next, error) != NONE:
+            corner = end
+            while segments[corner].is_on_curve and not segments[segments[end].next].is_kept:
+                if _farthest(segments, start, segments[end].next, error)[1]:
                     break
                 end = segments[end].next
-                segments[end].is_kept = segments[end].is_on_curve = True
+            while end != corner and _worst_vertex(segments, buckets, start, end, error) != NONE:
+                end = segments[end].previous
+            segments[end].is_kept, segments[end].is_on_curve = True, segments[corner].is_on_curve
             while segments[start].next != end:
                 _join(segments, segments[start].next)
     for index in range(len(segments)):
@@ -94,9 +97,10 @@ def _join(segments: Array[Segment], index: int) -> None:
         segments[before].twin, segments[twin].twin = twin, before
 
 
-@helper
-def _worst_vertex(segments: Array[Segment], buckets: Ints, start: int, end: int, error: float) -> int:
-    """The traced vertex that a straight line from start to end misses most, or NONE if the line will do."""
+@inlined_helper
+def _farthest(
+    segments: Array[Segment], start: int, end: int, error: float
+) -> tuple[int, bool, int, tuple[int, int, int, int]]:
     first = segments[start]
     a, c = start_of(first), start_of(segments[end])
     dx, dz = c[0] - a[0], c[1] - a[1]
@@ -118,9 +122,25 @@ def _worst_vertex(segments: Array[Segment], buckets: Ints, start: int, end: int,
             worst, most = index, miss
         segment.note, index = own, segment.traced_next
     is_between_storeys = first.twin >= 0 and first.beyond >> 32 != first.group >> 32
-    if squared == 0 or most > (FINE * 0.75 if is_between_storeys else error) * math.sqrt(squared):
-        return worst
+    return (
+        worst,
+        squared == 0 or most > (FINE * 0.75 if is_between_storeys else error) * math.sqrt(squared),
+        most,
+        (left, right, before, after),
+    )
 
+
+@inlined_helper
+def _worst_vertex(segments: Array[Segment], buckets: Ints, start: int, end: int, error: float) -> int:
+    """The traced vertex that a straight line from start to end misses most, or NONE if the line will do."""
+    worst, is_missed, most, (left, right, before, after) = _farthest(segments, start, end, error)
+    if is_missed:
+        return worst
+    first = segments[start]
+    a, c = start_of(first), start_of(segments[end])
+    dx, dz = c[0] - a[0], c[1] - a[1]
+    squared, own = dx * dx + dz * dz, start * len(segments) + end & 0x7FFFFFFF
+    is_between_storeys = first.twin >= 0 and first.beyond >> 32 != first.group >> 32
     reach = int(most / math.sqrt(squared)) * 2 + 2
     west, north = (min(a[0], c[0]) - reach) // BUCKET, (min(a[1], c[1]) - reach) // BUCKET
     east, south = (max(a[0], c[0]) + reach) // BUCKET, (max(a[1], c[1]) + reach) // BUCKET

@@ -57,8 +57,9 @@ def sample_cell(
         first += solid.top < base
     floors, ceilings = np.full(SAMPLES, floor), np.full(SAMPLES, _FAR)
     for place in range(first, end):
-        index = field.spans[place, column].voxel
-        while index != NONE:
+        index, waiting = field.spans[place, column].voxel, field.spans[place, column].upright
+        while max(index, waiting) != NONE:
+            index, waiting = max(index, waiting), min(index, waiting)
             voxel = field.voxels[index]
             face, limits, index = field.faces[voxel.face], field.limits[voxel.face], voxel.next
             is_underside = (

@@ -16,12 +16,13 @@ from guard3d.navigation.bake.detail_mesh import Tally, build_detail_mesh
 from guard3d.navigation.bake.erosion import disc_of, erode
 from guard3d.navigation.bake.faces import Face, Source, describe_faces
 from guard3d.navigation.bake.grid import FINE, NO_ROOM, TILE, Grid
-from guard3d.navigation.bake.heightfield import Heightfield, Span, Voxel
+from guard3d.navigation.bake.heightfield import Heightfield, Span
 from guard3d.navigation.bake.limits import Limits
 from guard3d.navigation.bake.open_spans import OpenSpan, find_open_spans
 from guard3d.navigation.bake.regions import Region, grow_regions
 from guard3d.navigation.bake.simplify import simplify_contours
 from guard3d.navigation.bake.subsampling import SAMPLES, Extremes, Samples
+from guard3d.navigation.bake.voxels import Voxel
 from guard3d.navigation.polygons import NONE, OBSTACLE, Facet, Polygon, Wall
 
 WALL_RUN = 16  # walls share a bounding box
@@ -33,7 +34,6 @@ class Part(NamedTuple):
 
     source: Source
     indices: Ints
-    voxels: int  # about how many they make
     is_obstacle: bool
 
 
@@ -112,8 +112,8 @@ def _try_tile(
     """None if the workspace is too small."""
     margin, cell, count = (work.width - TILE) // 2, float(grid["cell_size"]), 0
     near, left = key[0] * TILE - margin, key[1] * TILE - margin
-    for source, indices, _, is_obstacle in parts:
-        describe_faces(*source, indices, is_obstacle, cell, left, near, work.faces[count:])
+    for source, indices, is_obstacle in parts:
+        describe_faces(*source, indices, is_obstacle, cell, left, near, work.firsts, work.faces[count:])
         count += len(indices)
     field = Heightfield(work.faces[:count], work.limits, work.spans, work.span_counts, work.voxels)
     spans, disc = work.open_spans, disc_of(grid["radius"])
