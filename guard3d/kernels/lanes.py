@@ -1,7 +1,7 @@
 """Lanes: a short numpy array of 32-bit numbers, which a kernel holds in vector registers.
 
 A kernel gets them from `load_lanes` or `np.full`. It may add, subtract, multiply and compare them, with one
-another or with a number of the same type, and join comparisons with `&`, `|` and `~`. It may also pass them
+another, a whole constant or a number of the same type, and join comparisons with `&`, `|` and `~`. It may also pass them
 to the functions here, and to numpy's `minimum`, `maximum`, `where`, `tile`, `repeat`, `min` and `max`.
 Every count must be a constant.
 """
@@ -27,5 +27,5 @@ def truncated(lanes: Lanes) -> Lanes:
 
 
 def bits_of(comparison: Lanes) -> int:
-    """A bit for each of 64 lanes."""
-    return np.packbits(comparison, bitorder="little").view("<i8")[0]
+    """A bit for each of up to 64 lanes."""
+    return np.left_shift(np.int64(1), np.flatnonzero(comparison)).sum()

@@ -52,16 +52,22 @@ def result_of(function: Any, arguments: Sequence[Any]) -> Any:
     if function is store_lanes:
         return types.none if first.dtype == last.item else None
     if function is bits_of:
-        return types.int64 if first == LanesType(types.boolean, 64) else None
+        return types.int64 if first.item == types.boolean and first.count <= 64 else None
     if function is truncated:
         return LanesType(types.int32, first.count)
     if function in _REDUCTIONS:
         return types.int32 if first.item == types.int32 else None
     counts = {each.count for each in arguments if isinstance(each, LanesType)}
-    items = {getattr(each, "item", each) for each in arguments[function is np.where :]}
-    if len(counts) != 1 or len(items) != 1:  # numpy would widen them
+    if len(counts) != 1 or (item := _item_of(function, arguments)) is None:
         return None
-    return LanesType(types.boolean if function in _COMPARISONS else items.pop(), counts.pop())
+    return LanesType(types.boolean if function in _COMPARISONS else item, counts.pop())
+
+
+def _item_of(function: Any, arguments: Sequence[Any]) -> Any:
+    """The one type of the operands, leaving out whole constants. None if numpy would widen some."""
+    operands = [each for each in arguments[function is np.where :] if not isinstance(each, types.Literal)]
+    items = {getattr(each, "item", each) for each in operands}
+    return items.pop() if len(items) == 1 else None
 
 
 def emit_vector_call(context: Any, builder: Any, function: Any, signature: Any, values: Sequence[Any]) -> Any:
@@ -80,7 +86,7 @@ def emit_vector_call(context: Any, builder: Any, function: Any, signature: Any, 
             builder, values[0], function(range(len(values[0].type)), signature.args[1].literal_value).tolist()
         )
     if function is bits_of:
-        return builder.bitcast(values[0], result)
+        return builder.zext(builder.bitcast(values[0], ir.IntType(values[0].type.count)), result)
     if function is truncated:
         return builder.fptosi(values[0], result)
     if function in _REDUCTIONS:
@@ -88,6 +94,11 @@ def emit_vector_call(context: Any, builder: Any, function: Any, signature: Any, 
         return builder.call(
             get_or_insert_function(builder.module, ir.FunctionType(result, [values[0].type]), name), values
         )
+    item = _item_of(function, signature.args)
+    values = [
+        context.cast(builder, value, kind, item) if isinstance(kind, types.Literal) else value
+        for value, kind in zip(values, signature.args, strict=True)
+    ]
     return _lane_by_lane(builder, function, [_splat(builder, each, result.count) for each in values])
 
 

@@ -200,7 +200,7 @@ def start_of(segment: Segment) -> Point:
     return int64(segment.x), int64(segment.z)
 
 
-@helper
+@inlined_helper
 def turn(a: Point, b: Point, c: Point) -> int:
     """Positive where c is to the left of the line from a to b: twice the area of the triangle."""
     return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])

@@ -4,11 +4,11 @@ Each reflex vertex is joined to a near vertex that it can see. A cut either spli
 to its rim, by the same change of pointers, so holes need no work of their own.
 """
 
-import numpy as np
-
 from guard3d.arrays import Array, Int32, Ints, Record
+from guard3d.geometry.bits import int64
 from guard3d.kernels import helper, inlined_helper
-from guard3d.navigation.bake.contours import TILE_BORDER, Point, Segment, start_of, turn
+from guard3d.navigation.bake.contours import TILE_BORDER, Segment, start_of, turn
+from guard3d.navigation.bake.cuts import Corners, best_cut, set_corner
 from guard3d.navigation.bake.grid import NO_ROOM
 from guard3d.navigation.polygons import EAST, NONE, NORTH, SOUTH, WEST, Polygon
 
@@ -25,13 +25,8 @@ class Side(Record):
     next: Int32  # the next side on the same border of the tile
 
 
-# Factors on a cut's squared length: worth a longer cut if it saves one, and the other way round.
-_FIXES_BOTH_ENDS = 0.15
-_LEAVES_A_NOTCH = 30.0
-
-
 @inlined_helper
-def cut_regions(segments: Array[Segment], used: int, corners: Ints, region_segments: Ints) -> int:
+def cut_regions(segments: Array[Segment], used: int, corners: Ints, group: Corners) -> int:
     """Add cuts from `segments[used]` on, and list all segments in `corners`. Returns how many, or NO_ROOM."""
     count = 0
     for index in range(used):
@@ -43,92 +38,42 @@ def cut_regions(segments: Array[Segment], used: int, corners: Ints, region_segme
     while first < count:
         size, region = 0, segments[corners[first]].group
         while first + size < count and segments[corners[first + size]].group == region:
-            region_segments[size] = corners[first + size]
+            set_corner(group, size, segments, corners[first + size])
             size += 1
         first += size
         outline_size, place = size, 0
         while place < size:
-            index = region_segments[place]
-            target = _best_cut(segments, place, region_segments, size)
-            if target == NONE:
+            index = group.segments[place]
+            segment = segments[index]
+            is_reflex = (
+                turn(
+                    start_of(segments[segment.previous]), start_of(segment), start_of(segments[segment.next])
+                )
+                < 0
+            )
+            other = best_cut(group, size, place) if is_reflex else NONE
+            if other == NONE:
                 place += 1
                 continue
+            target = group.segments[other]
             _add_half(segments, used, used + 1, index, target)
             _add_half(segments, used + 1, used, target, index)
             for half in (used, used + 1):
                 segments[segments[half].previous].next = segments[segments[half].next].previous = half
-                region_segments[size] = half
-                size += 1
-            used += 2
+            for changed, start in (
+                (place, int64(index)),
+                (other, int64(target)),
+                (size, used),
+                (size + 1, used + 1),
+            ):
+                set_corner(group, changed, segments, start)
+            size, used = size + 2, used + 2
         for place in range(outline_size, size, 2):
-            index = region_segments[place]
+            index = group.segments[place]
             if not _remove_if_needless(segments, index):
                 corners[total], corners[total + 1] = index, index + 1
                 total += 2
     return total
-
-
-@inlined_helper
-def _best_cut(segments: Array[Segment], own: int, region_segments: Ints, size: int) -> int:
-    """The segment whose start to cut to; NONE if the start of this one is convex."""
-    segment = segments[region_segments[own]]
-    before, here, after = (
-        start_of(segments[segment.previous]),
-        start_of(segment),
-        start_of(segments[segment.next]),
-    )
-    if turn(before, here, after) >= 0:
-        return NONE
-    refused = -1.0
-    while True:  # the cheapest cut that has not been found to cross an outline
-        best, least_cost = NONE, np.inf
-        for step in range(size):  # outward from its own place, so that a near vertex soon rules out the rest
-            place = own + (step + 1 >> 1 if step & 1 else -(step >> 1))
-            place += size * ((place < 0) - (place >= size))
-            other = segments[region_segments[place]]
-            there = start_of(other)
-            squared = (there[0] - here[0]) ** 2 + (there[1] - here[1]) ** 2
-            if squared * _FIXES_BOTH_ENDS >= least_cost or not _opens_toward(before, here, after, there):
-                continue
-            cost = squared + place / size  # no two are the same
-            its_before, its_after = start_of(segments[other.previous]), start_of(segments[other.next])
-            if not _makes_convex(before, here, after, there):
-                cost *= _LEAVES_A_NOTCH
-            if turn(its_before, there, its_after) < 0 and _makes_convex(its_before, there, its_after, here):
-                cost *= _FIXES_BOTH_ENDS
-            if refused < cost < least_cost and _opens_toward(its_before, there, its_after, here):
-                best, least_cost = region_segments[place], cost
-        if best == NONE or _is_clear(segments, region_segments, size, here, start_of(segments[best])):
-            return best
-        refused = least_cost
-
-
-@helper
-def _opens_toward(before: Point, corner: Point, after: Point, point: Point) -> bool:
-    past_one, past_other = turn(before, corner, point) > 0, turn(corner, after, point) > 0
-    return (past_one & past_other) if turn(before, corner, after) >= 0 else (past_one | past_other)
-
-
-@helper
-def _makes_convex(before: Point, corner: Point, after: Point, point: Point) -> bool:
-    """Whether a cut toward the point leaves both parts of a corner convex."""
-    return turn(before, corner, point) >= 0 and turn(corner, after, point) >= 0
-
-
-@inlined_helper
-def _is_clear(segments: Array[Segment], region_segments: Ints, size: int, a: Point, b: Point) -> bool:
-    for place in range(size):
-        segment = segments[region_segments[place]]
-        c, d = start_of(segment), start_of(segments[segment.next])
-        side = turn(a, b, c)
-        if side * turn(a, b, d) > 0:
-            continue
-        if side == 0:
-            if (c[0] - a[0]) * (c[0] - b[0]) + (c[1] - a[1]) * (c[1] - b[1]) < 0:
-                return False
-        elif (side * turn(a, b, d) < 0) & (turn(c, d, a) * turn(c, d, b) < 0):
-            return False
-    return True
 
 
 @inlined_helper

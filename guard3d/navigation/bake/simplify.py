@@ -36,8 +36,8 @@ def simplify_contours(segments: Array[Segment], buckets: Ints, grid: Grid) -> No
         if segments[index].is_kept or not _can_join(segments, index):
             _keep(segments, index)
     for start in range(len(segments)):
-        while segments[start].next != NONE and not segments[segments[start].next].is_kept:
-            end = segments[start].next
+        end = segments[start].next
+        while end != NONE and not segments[segments[start].next].is_kept:
             while not segments[end].is_kept:
                 end = segments[end].next
             worst = _worst_vertex(segments, buckets, start, end, error)
@@ -46,6 +46,7 @@ def simplify_contours(segments: Array[Segment], buckets: Ints, grid: Grid) -> No
                 segments[worst].is_on_curve = (segments[worst].twin == WALL) & (
                     turn(start_of(segments[start]), start_of(segments[worst]), start_of(segments[end])) < 0
                 )
+                end = worst
                 continue
             # Going as far round a wall's corner as it can leaves one vertex there, and not two.
             corner = end

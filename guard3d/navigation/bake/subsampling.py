@@ -106,18 +106,19 @@ def _sample_face(
     is_inside = (np.repeat(first, FINE) <= np.tile(x, FINE)) & (np.tile(x, FINE) <= np.repeat(last, FINE))
 
     low, high = float32(face.low - span.floor), min(float32(face.high - span.floor), _FAR)
-    plane = np.tile(limits.height + limits.slope_x * x, FINE) + np.repeat(limits.slope_z * z, FINE)
-    along = centres + float32(span.z + limits.along_x * (span.x - span.z))
+    along = centres + float32(span.z if limits.along_x == 0 else span.x)
     bottom, top = range_at(load_outline(limits.profile), along, -never, never)
-    top = np.minimum(plane + limits.spread, _spread_out(top, limits.along_x))
-    top = np.minimum(np.maximum(top + (low + limits.lift), max(low, -_FAR)), high)
+    by_x, by_z = limits.slope_x * x + (limits.height + low), np.repeat(limits.slope_z * z, FINE)
+    top = _spread_out(np.minimum(top + (low + limits.lift), high), limits.along_x)
+    top = np.minimum(np.tile(by_x + (limits.spread + limits.lift), FINE) + by_z, top)
+    top = np.maximum(top, max(low, -_FAR))
+    if high <= float32(cap):
+        return np.where(is_inside, np.maximum(floors, top), floors), ceilings
+    bottom = _spread_out(np.maximum(bottom + low, max(low, -_FAR)), limits.along_x)
+    bottom = np.minimum(np.maximum(np.tile(by_x - limits.spread, FINE) + by_z, bottom), high)
     is_floor = top <= float32(cap)
     floors = np.where(is_inside & is_floor, np.maximum(floors, top), floors)
-    if high > float32(cap):
-        bottom = np.maximum(plane - limits.spread, _spread_out(bottom, limits.along_x))
-        bottom = np.minimum(np.maximum(bottom + low, max(low, -_FAR)), high)
-        ceilings = np.where(is_inside & ~is_floor, np.minimum(ceilings, bottom), ceilings)
-    return floors, ceilings
+    return floors, np.where(is_inside & ~is_floor, np.minimum(ceilings, bottom), ceilings)
 
 
 @inlined_helper

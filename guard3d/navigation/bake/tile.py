@@ -12,6 +12,7 @@ from guard3d.navigation.bake.areas import AreaBox, Label, label_areas
 from guard3d.navigation.bake.binning import TileKey, check_tile_voxels
 from guard3d.navigation.bake.contours import Segment, pair_twins, trace_contours
 from guard3d.navigation.bake.convex_partition import Side, cut_regions, list_polygons
+from guard3d.navigation.bake.cuts import LANES, Corners
 from guard3d.navigation.bake.detail_mesh import Tally, build_detail_mesh
 from guard3d.navigation.bake.erosion import disc_of, erode
 from guard3d.navigation.bake.faces import Face, Source, describe_faces
@@ -75,6 +76,7 @@ class Workspace:
         self.labels, self.tally = _rows(Label, 64 * room), _rows(Tally, 1)[0]
         self.span_counts, self.firsts, self.claims = np.empty((3, cells + 1), np.int32)
         self.queue, self.members = np.empty((2, room * cells), np.int32)
+        self.corners = Corners(*np.zeros((len(Corners._fields), room * cells + LANES), np.int32))
         self.covered, self.first_border = np.empty(cells, np.int64), np.empty(4, np.int32)
 
 
@@ -129,7 +131,7 @@ def _try_tile(
         boxes = copy_records(boxes)
         boxes["x"] -= left
         boxes["z"] -= near
-    lists = work.claims, work.members, work.queue, work.first_border
+    lists = work.claims, work.members, work.queue, work.corners, work.first_border
     labels, polygons, sides = _find_polygons(
         grid,
         spans,
@@ -173,6 +175,7 @@ def _find_polygons(
     claims: Ints,
     members: Ints,
     corners: Ints,
+    group: Corners,
     first_border: Ints,
     polygons: Array[Polygon],
     sides: Array[Side],
@@ -190,7 +193,7 @@ def _find_polygons(
     buckets = corners[:size]
     pair_twins(outlines, buckets)
     simplify_contours(outlines, buckets, grid)
-    side_count = cut_regions(segments, traced, corners, members)
+    side_count = cut_regions(segments, traced, corners, group)
     if side_count == NO_ROOM:
         return NO_ROOM, 0, 0
     return (
