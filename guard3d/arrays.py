@@ -29,7 +29,9 @@ Row = TypeVar("Row", bound="Record")
 Int8 = Annotated[int, np.int8]
 UInt8 = Annotated[int, np.uint8]
 Int16 = Annotated[int, np.int16]
+UInt16 = Annotated[int, np.uint16]
 Int32 = Annotated[int, np.int32]
+UInt32 = Annotated[int, np.uint32]  # as an index, it needs no test for counting from the end
 UInt64 = Annotated[int, np.uint64]
 Float32 = Annotated[Any, np.float32]
 
@@ -106,6 +108,7 @@ Ints = Annotated[NDArray[np.int32], Array[Int32]]  # (n,)
 Floats = Annotated[NDArray[np.float64], Array[float]]  # (n,)
 Points = Annotated[NDArray[np.float64], Array2D[float]]  # (n, 3)
 IntRows = Annotated[NDArray[np.int32], Array2D[Int32]]  # (n, k), such as the corners of triangles
+Indices = Annotated[NDArray[np.uint32], Array[UInt32]]  # (n,)
 
 
 def dtype_of(kind: Any) -> np.dtype[Any]:

@@ -9,6 +9,7 @@ from guard3d.kernels import helper
 # Casts for kernels, typed so that their results mix with Python's own numbers.
 int32: Any = np.int32
 int64: Any = np.int64
+uint32: Any = np.uint32
 uint64: Any = np.uint64
 float32: Any = np.float32
 

@@ -82,9 +82,10 @@ class RayMeshes:
 
     def _add(self, is_added: bool, number: int, mesh: TriangleMesh, mask: int, centre: Vector) -> None:
         if len(mesh.triangles):
-            self._engine(is_added).add(
-                number, (mesh.vertices - centre).astype(np.float32), mesh.triangles, mask
-            )
+            vertices = np.empty(mesh.vertices.shape, np.float32)
+            for axis in range(3):  # numpy is slow over rows of three
+                np.subtract(mesh.vertices[:, axis], centre[axis], out=vertices[:, axis])
+            self._engine(is_added).add(number, vertices, mesh.triangles, mask)
 
     def _update_added(self, built: Triangles) -> Triangles:
         gone = [key for key, (_, entry) in self._numbers.items() if self.added.get(key) is not entry]

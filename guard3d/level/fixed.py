@@ -13,13 +13,27 @@ from guard3d.geometry.mesh import TriangleMesh, as_mesh, check_triangle_count, j
 
 
 class FixedGeometry:
-    """Checked, read-only copies of a caller's meshes."""
+    """Checked copies of a caller's meshes. Kernels take only arrays that may be written, so these may."""
 
     def __init__(self, solid: TriangleMesh, glass: TriangleMesh | None, foliage: TriangleMesh | None) -> None:
         self.solid = _own(solid, "solid")
         self.glass = _own(join([]) if glass is None else glass, "glass")
         self.foliage = _own(join([]) if foliage is None else foliage, "foliage")
         check_triangle_count(sum(len(mesh.triangles) for mesh in (self.solid, self.glass, self.foliage)))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "views"}
+
+    @cached_property
+    def views(self) -> dict[str, TriangleMesh]:
+        """Read-only, for users."""
+        views = {
+            name: TriangleMesh(*(each.view() for each in getattr(self, name)))
+            for name in ("solid", "glass", "foliage")
+        }
+        for vertices, triangles in views.values():
+            vertices.flags.writeable = triangles.flags.writeable = False
+        return views
 
     def to_walk_on(self) -> TriangleMesh:
         return merged([self.solid, self.glass])
@@ -42,6 +56,4 @@ class FixedGeometry:
 def _own(mesh: Any, name: str) -> TriangleMesh:
     if not isinstance(mesh, tuple | list) or len(mesh) != 2:
         raise Guard3DError(f"{name} must be a pair (vertices, triangles), not {brief(mesh)}")
-    mesh = as_mesh(*mesh)
-    mesh.vertices.flags.writeable = mesh.triangles.flags.writeable = False
-    return mesh
+    return as_mesh(*mesh)

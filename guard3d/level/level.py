@@ -107,24 +107,24 @@ class Level:
 
     @property
     def vertices(self) -> Floats:
-        return self._fixed.solid.vertices
+        return self._fixed.views["solid"].vertices
 
     @property
     def triangles(self) -> Ints:
-        return self._fixed.solid.triangles
+        return self._fixed.views["solid"].triangles
 
     @property
     def glass(self) -> TriangleMesh:
-        return self._fixed.glass
+        return self._fixed.views["glass"]
 
     @property
     def foliage(self) -> TriangleMesh:
-        return self._fixed.foliage
+        return self._fixed.views["foliage"]
 
     def all_triangles(self, material: str) -> TriangleMesh:
         """Those of one material: the fixed ones, and those of every mesh that has been added."""
         added = [part.mesh for part in self.meshes if part.material == material]
-        return merged([getattr(self._fixed, material), *added])
+        return merged([self._fixed.views[material], *added])
 
     @property
     def bounds(self) -> tuple[Floats, Floats]:

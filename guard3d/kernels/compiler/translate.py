@@ -125,7 +125,10 @@ class _Helper(types.Function):
         if function in INTRINSICS:
             *parameters, result = (numba_type(type_of(kind)) for kind in get_annotations(function).values())
             return result(*parameters)
-        wide = tuple(types.int64 if each == types.int32 else types.unliteral(each) for each in arguments)
+        wide = tuple(
+            types.int64 if each in (types.int32, types.uint32) else types.unliteral(each)
+            for each in arguments
+        )
         return _compile(function, wide).signature
 
 
@@ -250,7 +253,7 @@ class _Lower(lowering.Lower):
         if (
             self.context.enable_boundscheck
             or not (isinstance(kind, types.Array) and kind.layout == "C" and kind.ndim == len(indices))
-            or not all(isinstance(each, types.Integer) and each.signed for each in indices)
+            or not all(isinstance(each, types.Integer) for each in indices)
         ):
             return None
         model, struct = self.context.data_model_manager[kind], self.loadvar(array.name)

@@ -141,7 +141,7 @@ class Baker:
             source = summarise(part.mesh(), grid)
             source.summaries["solid_base"] = part.low[1]
             voxels = np.minimum(source.summaries["voxels"], grid["width"] ** 2)
-            seen = Bin(np.flatnonzero(voxels).astype(np.int32), int(voxels.sum()), False, True)
+            seen = Bin(np.flatnonzero(voxels).astype(np.uint32), int(voxels.sum()), False, True)
             return _Solid(source, dict.fromkeys(product(rows, columns), seen), True)
         if isinstance(part, Area | Door):
             is_door = isinstance(part, Door)

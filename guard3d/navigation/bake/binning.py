@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d.arrays import Array, Float32, Int32, IntRows, Ints, Points, Record
+from guard3d.arrays import Array, Float32, Indices, Int32, IntRows, Points, Record, UInt32
 from guard3d.errors import Guard3DError
 from guard3d.geometry.angles import cos_sin
 from guard3d.geometry.shapes import Box
@@ -30,15 +30,15 @@ class _Slot(Record):
     row: Int32
     column: Int32
     count: Int32  # of faces; 0 in a free slot
-    end: Int32  # of its run in the list of all tiles' faces
+    end: UInt32  # of its run in the list of all tiles' faces
     voxels: Float32
     is_uneven: bool
     has_floor: bool
 
 
 class _Entry(Record):
-    slot: Int32
-    face: Int32
+    slot: UInt32
+    face: UInt32
 
 
 _FIRST_TABLE = 1 << 10  # slots
@@ -47,13 +47,13 @@ _FIRST_TABLE = 1 << 10  # slots
 class Bin(NamedTuple):
     """What one tile sees."""
 
-    faces: Ints
+    faces: Indices
     voxels: int  # about how many they make in it
     is_plain: bool  # its faces are all level, and each covers the whole of it
     has_floor: bool  # a face that looks up may reach in past its margin
 
 
-EMPTY_BIN = Bin(np.empty(0, np.int32), 0, False, False)
+EMPTY_BIN = Bin(np.empty(0, np.uint32), 0, False, False)
 
 
 def bin_faces(source: Source, grid: Grid) -> dict[TileKey, Bin]:
@@ -66,7 +66,7 @@ def bin_faces(source: Source, grid: Grid) -> dict[TileKey, Bin]:
     check_tile_voxels(table["voxels"].max(), grid)
 
     table["end"] = table["count"].cumsum() - table["count"]
-    faces = np.empty(len(entries), np.int32)
+    faces = np.empty(len(entries), np.uint32)
     _deal_entries(entries, table, faces)
     return {
         (row, column): Bin(faces[end - count : end], int(voxels), not is_uneven, has_floor)
@@ -222,7 +222,7 @@ def _enter(
 
 
 @kernel
-def _deal_entries(entries: Array[_Entry], table: Array[_Slot], faces: Ints) -> None:
+def _deal_entries(entries: Array[_Entry], table: Array[_Slot], faces: Indices) -> None:
     for index in range(len(entries)):
         slot = table[entries[index].slot]
         faces[slot.end] = entries[index].face

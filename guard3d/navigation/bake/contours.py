@@ -5,7 +5,7 @@ As in Recast, but along the sides of samples and not of cells.
 
 import numpy as np
 
-from guard3d.arrays import Array, Int32, Ints, Record
+from guard3d.arrays import Array, Int32, Ints, Record, UInt32
 from guard3d.geometry.bits import BIT, int64, lowest_bit
 from guard3d.kernels import helper, inlined_helper
 from guard3d.navigation.bake.grid import FINE, NO_ROOM, Grid
@@ -33,7 +33,7 @@ class Segment(Record):
     next: Int32  # NONE once it has been removed
     previous: Int32
     twin: Int32  # the segment that runs the other way, or WALL or TILE_BORDER
-    traced_next: Int32  # `next` as it was before simplifying
+    traced_next: UInt32  # `next` as it was before simplifying
     group: int
     beyond: int  # the group on its right, or WALL or TILE_BORDER
     next_in_bucket: Int32
@@ -160,7 +160,7 @@ def _step(spans: Array[OpenSpan], index: int, sample: int, side: int) -> tuple[i
 
 @inlined_helper
 def _piece_at(spans: Array[OpenSpan], index: int, sample: int) -> int:
-    while index != NONE and not spans[index].clear[BARRIER] >> sample & 1:
+    while index > NONE and not spans[index].clear[BARRIER] >> sample & 1:
         index = spans[index].next_piece
     return index
 
@@ -176,7 +176,7 @@ def pair_twins(segments: Array[Segment], buckets: Ints) -> None:
         other = NONE
         if segment.beyond >= 0:
             other = buckets[bucket_of(buckets, segment.beyond, end.x // BUCKET, end.z // BUCKET)]
-        while other != NONE:
+        while other > NONE:
             twin = segments[other]
             is_facing = (twin.group == segment.beyond) & (twin.beyond == segment.group)
             if is_facing & is_same(start_of(twin), start_of(end)) and is_same(

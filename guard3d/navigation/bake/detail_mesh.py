@@ -166,7 +166,7 @@ def _add_faces(
         if field.spans[place, column].bottom > span.floor:
             break
         index = field.spans[place, column].voxel
-        while index != NONE and tally.count < len(facets):
+        while index > NONE and tally.count < len(facets):
             voxel = field.voxels[index]
             bottom, top, index = voxel.bottom, voxel.top, voxel.next
             if top < base:

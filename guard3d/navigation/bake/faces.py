@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d.arrays import Array, Float32, Int8, Int16, IntRows, Ints, Points, Record, Vector
+from guard3d.arrays import Array, Float32, Indices, Int8, IntRows, Ints, Points, Record, UInt16, Vector
+from guard3d.geometry.bits import uint32
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.vectors import load_row, subtract
 from guard3d.kernels import helper, inlined_helper, kernel
@@ -23,7 +24,7 @@ class Summary(Record):
 
     solid_base: float  # the bottom of the solid that it bounds; infinite if it bounds none
     voxels: Float32  # about how many it makes; 0 if it has no area, and is ignored
-    height: Int16  # of its lowest corner, in metres; it may wrap round
+    metre: UInt16  # the height of its lowest corner, to sort by
     facing: Int8
     is_gentle: bool  # no steeper than `max_slope`, whichever way it faces
 
@@ -81,7 +82,10 @@ def _summarise(vertices: Points, triangles: IntRows, summaries: Array[Summary], 
         length = math.sqrt(x * x + y * y + z * z)
         girth = abs(b[0] - a[0]) + abs(b[2] - a[2]) + abs(c[0] - a[0]) + abs(c[2] - a[2])
         summary.voxels = 1 + (abs(y) / grid.cell_size + girth) / grid.cell_size / 2 if length > 1e-14 else 0
-        summary.solid_base, summary.height = np.inf, math.floor(min(a[1], b[1], c[1]))
+        summary.solid_base, summary.metre = (
+            np.inf,
+            (math.floor(min(a[1], b[1], c[1])) + _METRES // 2) % _METRES,
+        )
         summary.facing = UP * (y > 1e-5 * length) + DOWN * (y < -1e-5 * length)
         summary.is_gentle = abs(y) >= grid.min_normal_y * length
 
@@ -91,7 +95,7 @@ def describe_faces(
     vertices: Points,
     triangles: IntRows,
     summaries: Array[Summary],
-    indices: Ints,
+    indices: Indices,
     is_obstacle: bool,
     cell: float,
     left: int,
@@ -104,11 +108,11 @@ def describe_faces(
     (left, near) is the corner of the tile's margin, and `places` is working space.
     """
     scale = 1 / cell
-    lowest = _count_by_height(summaries, indices, places)
+    _count_by_height(summaries, indices, places)
     for index in indices:
         summary = summaries[index]
-        metre = (summary.height - lowest) & _METRES - 1
-        face, places[metre] = faces[places[metre]], places[metre] + 1
+        place = uint32(places[summary.metre])
+        face, places[summary.metre] = faces[place], place + 1
         a, b, c = corners_of(vertices, triangles, index)
         x, y, z = _normal(a, b, c)
         slope = 0.0 if summary.facing == UPRIGHT else -cell / y
@@ -125,24 +129,21 @@ def describe_faces(
 
 
 @inlined_helper
-def _count_by_height(summaries: Array[Summary], indices: Ints, places: Ints) -> int:
-    """For a counting sort: find where the faces that start in each metre go. Returns the lowest metre."""
-    lowest, highest = 2**15, -(2**15)
-    for index in indices:
-        lowest, highest = min(lowest, summaries[index].height), max(highest, summaries[index].height)
-    metres = min(highest - lowest + 1, _METRES)
-    for metre in range(metres + 1):
+def _count_by_height(summaries: Array[Summary], indices: Indices, places: Ints) -> None:
+    """For a counting sort: find where the faces that start in each metre go."""
+    for metre in range(_METRES + 1):
         places[metre] = 0
     for index in indices:
-        places[((summaries[index].height - lowest) & _METRES - 1) + 1] += 1
-    for metre in range(metres):
-        places[metre + 1] += places[metre]
-    return lowest
+        places[summaries[index].metre + 1] += 1
+    total = 0
+    for metre in range(_METRES):
+        total += places[metre]
+        places[metre] = total
 
 
 @inlined_helper
 def corners_of(vertices: Points, triangles: IntRows, index: int) -> tuple[Vector, Vector, Vector]:
-    a, b, c = triangles[index, 0], triangles[index, 1], triangles[index, 2]
+    a, b, c = uint32(triangles[index, 0]), uint32(triangles[index, 1]), uint32(triangles[index, 2])
     return load_row(vertices, a), load_row(vertices, b), load_row(vertices, c)
 
 

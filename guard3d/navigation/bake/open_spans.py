@@ -148,7 +148,7 @@ def _count_crossings(
 ) -> None:
     """Add a span's faces to the depths of the open spans below it that their solids reach down to."""
     index = solid.voxel
-    while index != NONE:
+    while index > NONE:
         face, index = field.faces[field.voxels[index].face], field.voxels[index].next
         if face.solid_base < np.inf and _is_crossed(face, x, z):
             below = end - 1

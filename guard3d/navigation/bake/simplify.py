@@ -119,8 +119,7 @@ def _farthest(
             max(after, along),
         )
         miss = max(abs(across), -along, along - squared) if squared else x * x + z * z
-        if miss > most:
-            worst, most = index, miss
+        worst, most = index if miss > most else worst, max(most, miss)
         segment.note, index = own, segment.traced_next
     is_between_storeys = first.twin >= 0 and first.beyond >> 32 != first.group >> 32
     return (
@@ -142,14 +141,14 @@ def _worst_vertex(segments: Array[Segment], buckets: Ints, start: int, end: int,
     dx, dz = c[0] - a[0], c[1] - a[1]
     squared, own = dx * dx + dz * dz, start * len(segments) + end & 0x7FFFFFFF
     is_between_storeys = first.twin >= 0 and first.beyond >> 32 != first.group >> 32
-    reach = int(most / math.sqrt(squared)) * 2 + 2
+    reach = int(1.42 * most / math.sqrt(squared)) + 1
     west, north = (min(a[0], c[0]) - reach) // BUCKET, (min(a[1], c[1]) - reach) // BUCKET
     east, south = (max(a[0], c[0]) + reach) // BUCKET, (max(a[1], c[1]) + reach) // BUCKET
     for is_beyond in range(1 + is_between_storeys):
         for row in range(north, south + 1):
             for column in range(west, east + 1):
                 index = buckets[bucket_of(buckets, first.beyond if is_beyond else first.group, column, row)]
-                while index != NONE:
+                while index > NONE:
                     other = segments[index]
                     x, z, index = other.x - a[0], other.z - a[1], other.next_in_bucket
                     across, along = dx * z - dz * x, dx * x + dz * z

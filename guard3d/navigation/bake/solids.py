@@ -9,10 +9,10 @@ import math
 
 import numpy as np
 
-from guard3d.arrays import Array, Float3, Floats, Int32, IntRows, Ints, Points, Record
-from guard3d.geometry.vectors import load_row
+from guard3d.arrays import Array, Bools, Float3, Floats, Int32, IntRows, Ints, Points, Record, UInt32
+from guard3d.geometry.bits import uint32
 from guard3d.kernels import kernel
-from guard3d.navigation.bake.faces import DOWN, Source
+from guard3d.navigation.bake.faces import DOWN, UP, Source, Summary, corners_of
 from guard3d.navigation.bake.grid import SCATTER
 from guard3d.navigation.polygons import NONE
 
@@ -22,9 +22,9 @@ _WELD = 1e-4  # metres; files repeat a corner for each face, sometimes with roun
 class _MeshEdge(Record):
     """Where the sides of triangles meet."""
 
-    low: Int32  # its two vertices
-    high: Int32
-    triangle: Int32  # the first with a side on it
+    low: UInt32  # its two vertices
+    high: UInt32
+    triangle: UInt32  # the first with a side on it
     next: Int32  # in its bucket of the hash table
     uses: Int32
     balance: Int32  # 0 if it is closed: sides run along it as often one way as the other
@@ -37,6 +37,7 @@ class _MeshSurface(Record):
     volume: float  # signed, down to its lowest point, so that a missing bottom changes nothing
     plan_area: float
     net_area: float  # of what faces up, less what faces down
+    is_marked: bool  # it has given a base to a triangle that had none
 
 
 def mark_solids(source: Source, headroom: float, tolerance: float) -> None:
@@ -44,7 +45,7 @@ def mark_solids(source: Source, headroom: float, tolerance: float) -> None:
     kept, triangles = weld(source.vertices, source.triangles)
     surface, edge_of = np.zeros(len(triangles), np.int32), np.zeros(triangles.shape, np.int32)
     edges = find_edges(triangles, surface, edge_of)
-    bases, is_left = source.summaries["solid_base"], np.ones(len(triangles), bool)
+    is_left = np.ones(len(triangles), bool)
     roomy: list[tuple[Floats, Floats]] = []  # the bounds of solids that could hold a room
     # A solid that shares an edge with an open surface shows only once such junctions are cut.
     for cut_junctions in (False, True):
@@ -52,19 +53,17 @@ def mark_solids(source: Source, headroom: float, tolerance: float) -> None:
         low, high = surfaces["low"], surfaces["high"]
         is_closed = surfaces["rim_top"] <= low[:, 1] + tolerance
         is_solid = is_closed & (surfaces["volume"] > tolerance * surfaces["plan_area"])
-        if is_solid.any():
-            found = np.flatnonzero(is_left & is_solid.take(surface))
-            bases[kept[found]], is_left[found] = low[:, 1][surface[found]], False
-            is_new = np.bincount(surface[found], minlength=len(low)) > 0
-            is_roomy = is_new & (high - low >= headroom).all(axis=1)
-            roomy += zip(low[is_roomy] - tolerance, high[is_roomy] + tolerance, strict=True)
-        if cut_junctions or not is_left[edges["triangle"][edges["uses"] > 2]].any():
+        _set_bases(
+            source.summaries, kept, surface, np.where(is_solid, low[:, 1], np.inf), UP, is_left, surfaces
+        )
+        is_roomy = surfaces["is_marked"] & (high - low >= headroom).all(axis=1)
+        roomy += zip(low[is_roomy] - tolerance, high[is_roomy] + tolerance, strict=True)
+        if cut_junctions or not is_left.any() or not is_left[edges["triangle"][edges["uses"] > 2]].any():
             break
 
-    if roomy and (is_ceiling := is_left & (source.summaries["facing"][kept] == DOWN)).any():
-        ceilings, ceiling_of = np.unique(surface[is_ceiling], return_inverse=True)
-        enclosing = _enclosing_bases(low[ceilings], high[ceilings], roomy)
-        bases[kept[is_ceiling]] = enclosing[ceiling_of] + tolerance
+    if roomy and is_left.any():
+        bases = _enclosing_bases(low, high, roomy) + tolerance
+        _set_bases(source.summaries, kept, surface, bases, DOWN, is_left, surfaces)
 
 
 def _enclosing_bases(lows: Points, highs: Points, solids: list[tuple[Floats, Floats]]) -> Floats:
@@ -117,6 +116,23 @@ def _hash_table(least_size: int) -> Ints:
 
 
 @kernel
+def _set_bases(
+    summaries: Array[Summary],
+    kept: Ints,
+    labels: Ints,
+    bases: Floats,
+    facing: int,
+    is_left: Bools,
+    surfaces: Array[_MeshSurface],
+) -> None:
+    """Give its surface's base to each triangle that is left, unless it looks further up than `facing`."""
+    for index in range(len(kept)):
+        summary, label = summaries[uint32(kept[index])], uint32(labels[index])
+        if is_left[index] and bases[label] < np.inf and summary.facing <= facing:
+            summary.solid_base, is_left[index], surfaces[label].is_marked = bases[label], False, True
+
+
+@kernel
 def _weld_corners(
     vertices: Points,
     triangles: IntRows,
@@ -131,16 +147,21 @@ def _weld_corners(
         for axis in range(3):  # different sums all but never collide
             key += math.floor(vertices[index, axis] * (1 / _WELD) + 0.5) * SCATTER[axis]
         keys[index] = key
+    mask = uint32(len(table) - 1)
     for index in range(len(vertices)):
-        slot = (keys[index] >> 32) & (len(table) - 1)
-        while table[slot] != NONE and keys[table[slot]] != keys[index]:
-            slot = (slot + 1) & (len(table) - 1)
+        slot = (keys[index] >> 32) & mask
+        while table[slot] > NONE and keys[table[slot]] != keys[index]:
+            slot = (slot + 1) & mask
         if table[slot] == NONE:
             table[slot] = index
         firsts[index] = table[slot]
     count = 0
     for index in range(len(triangles)):
-        a, b, c = firsts[triangles[index, 0]], firsts[triangles[index, 1]], firsts[triangles[index, 2]]
+        a, b, c = (
+            firsts[uint32(triangles[index, 0])],
+            firsts[uint32(triangles[index, 1])],
+            firsts[uint32(triangles[index, 2])],
+        )
         kept[count], welded[count, 0], welded[count, 1], welded[count, 2] = index, a, b, c
         count += a != b and b != c and c != a
     return count
@@ -158,21 +179,21 @@ def _gather_sides(
             start, end, group = triangles[triangle, corner], triangles[triangle, following], groups[triangle]
             low, high = min(start, end), max(start, end)
             # Neighbours in a mesh get neighbouring buckets, which spares most trips to memory.
-            bucket = (low + ((high - low) * SCATTER[0] + group * SCATTER[1] >> 32)) & (len(table) - 1)
+            bucket = (low + ((high - low) * SCATTER[0] + group * SCATTER[1] >> 32)) & uint32(len(table) - 1)
             index = table[bucket]
-            while index != NONE:
+            while index > NONE:
                 edge = edges[index]
                 if edge.low == low and edge.high == high and groups[edge.triangle] == group:
                     break
                 index = edge.next
-            if index == NONE:
-                edge, index = edges[count], count
+            if index <= NONE:
+                edge, index = edges[uint32(count)], count
                 edge.low, edge.high, edge.triangle, edge.uses, edge.balance = low, high, triangle, 0, 0
                 edge.next, table[bucket] = table[bucket], count
                 count += 1
             edge_of[triangle, corner] = index
-            edges[index].uses += 1
-            edges[index].balance += 1 if start < end else -1
+            edge = edges[uint32(index)]
+            edge.uses, edge.balance = edge.uses + 1, edge.balance + (1 if start < end else -1)
     return count
 
 
@@ -182,23 +203,25 @@ def _label_surfaces(edges: Array[_MeshEdge], edge_of: IntRows, cut_junctions: bo
     for triangle in range(len(labels)):
         labels[triangle] = triangle
         for corner in range(3):
-            edge = edges[edge_of[triangle, corner]]
+            edge = edges[uint32(edge_of[triangle, corner])]
             if cut_junctions and edge.uses > 2:
                 continue
-            a, b = triangle, edge.triangle
-            while labels[a] != labels[b]:
-                if labels[a] < labels[b]:
-                    a, b = b, a
-                parent = labels[a]
-                labels[a] = labels[b]
-                a = parent
+            a, b = uint32(triangle), edge.triangle
+            while True:
+                above_a, above_b = uint32(labels[a]), uint32(labels[b])
+                if above_a == above_b:
+                    break
+                if above_a < above_b:
+                    labels[b], b = above_a, above_b
+                else:
+                    labels[a], a = above_b, above_a
     count = 0
     for index in range(len(labels)):
         if labels[index] == index:
             labels[index] = count
             count += 1
         else:
-            labels[index] = labels[labels[index]]
+            labels[index] = labels[uint32(labels[index])]
     return count
 
 
@@ -211,10 +234,9 @@ def _measure(
     surfaces: Array[_MeshSurface],
 ) -> None:
     for index in range(len(triangles)):
-        surface = surfaces[labels[index]]
-        a = ax, ay, az = load_row(vertices, triangles[index, 0])
-        b = bx, by, bz = load_row(vertices, triangles[index, 1])
-        c = cx, cy, cz = load_row(vertices, triangles[index, 2])
+        surface = surfaces[uint32(labels[index])]
+        a, b, c = corners_of(vertices, triangles, index)
+        (ax, ay, az), (bx, by, bz), (cx, cy, cz) = a, b, c
         for axis in range(3):
             surface.low[axis] = min(surface.low[axis], min(a[axis], b[axis], c[axis]))
             surface.high[axis] = max(surface.high[axis], max(a[axis], b[axis], c[axis]))

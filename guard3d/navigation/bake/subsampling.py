@@ -58,14 +58,13 @@ def sample_cell(
     floors, ceilings = np.full(SAMPLES, floor), np.full(SAMPLES, _FAR)
     for place in range(first, end):
         index, waiting = field.spans[place, column].voxel, field.spans[place, column].upright
-        while max(index, waiting) != NONE:
-            index, waiting = max(index, waiting), min(index, waiting)
-            voxel = field.voxels[index]
+        while max(index, waiting) > NONE:
+            voxel, waiting = field.voxels[max(index, waiting)], min(index, waiting)
             face, limits, index = field.faces[voxel.face], field.limits[voxel.face], voxel.next
             is_underside = (
                 (face.facing == DOWN) & (face.solid_base < face.high + grid.tolerance) & (face.high < top)
             )
-            if (face.high > base) & (face.low < roof) & (not is_underside):
+            if (voxel.top > base) & (voxel.bottom < roof) & (not is_underside):
                 if not face.has_limits:
                     find_limits(face, limits, grid.climb)
                 face.is_wall |= (

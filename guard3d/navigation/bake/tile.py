@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from guard3d.arrays import Array, Ints, Record, copy_records
+from guard3d.arrays import Array, Indices, Int32, Ints, copy_records, dtype_of
 from guard3d.geometry.vectors import store
 from guard3d.kernels import kernel
 from guard3d.navigation.bake.areas import AreaBox, Label, label_areas
@@ -22,11 +22,12 @@ from guard3d.navigation.bake.limits import Limits
 from guard3d.navigation.bake.open_spans import OpenSpan, find_open_spans
 from guard3d.navigation.bake.regions import Region, grow_regions
 from guard3d.navigation.bake.simplify import simplify_contours
-from guard3d.navigation.bake.subsampling import SAMPLES, Extremes, Samples
+from guard3d.navigation.bake.subsampling import FIRST_ROW, SAMPLES, Extremes, Samples
 from guard3d.navigation.bake.voxels import Voxel
 from guard3d.navigation.polygons import NONE, OBSTACLE, Facet, Polygon, Wall
 
 WALL_RUN = 16  # walls share a bounding box
+_CACHE_LINE = 64  # bytes
 _MOST_KEPT = 16  # the largest `room` of a workspace that is kept for the next bake
 
 
@@ -34,7 +35,7 @@ class Part(NamedTuple):
     """Those triangles of a mesh, or of an obstacle, that reach a tile or its margin."""
 
     source: Source
-    indices: Ints
+    indices: Indices
     is_obstacle: bool
 
 
@@ -68,8 +69,9 @@ class Workspace:
             _rows(OpenSpan, room * cells),
         )
         self.samples = Samples(
-            np.zeros(room * cells * SAMPLES // 2, np.int32), np.zeros(room * cells // 2, Extremes.dtype)
+            _rows(Int32, room * cells * SAMPLES // 2), np.zeros(room * cells // 2, Extremes.dtype)
         )
+        self.samples.heights[: FIRST_ROW * SAMPLES] = 0
         self.regions = _rows(Region, room * cells)
         self.segments, self.facets = _rows(Segment, room * cells), _rows(Facet, room * cells + 4 * faces)
         self.sides, self.polygons = _rows(Side, room * cells), np.zeros(room * cells // 3, Polygon.dtype)
@@ -80,8 +82,11 @@ class Workspace:
         self.covered, self.first_border = np.empty(cells, np.int64), np.empty(4, np.int32)
 
 
-def _rows(record: type[Record], count: int) -> Any:
-    return np.empty(count, record.dtype)
+def _rows(kind: Any, count: int) -> Any:
+    """They start on a cache line, so that no row that would fit in one lies in two."""
+    size = count * dtype_of(kind).itemsize
+    memory = np.empty(size + _CACHE_LINE, np.uint8)
+    return memory[-memory.ctypes.data % _CACHE_LINE :][:size].view(dtype_of(kind))
 
 
 _idle: list[Workspace] = []

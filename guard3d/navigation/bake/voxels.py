@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from guard3d.arrays import Array, Int32, Record
+from guard3d.arrays import Array, Int32, Record, UInt32
 from guard3d.kernels import helper, inlined_helper
-from guard3d.navigation.bake.faces import LOW_FACE, UP, Face, plan_bounds
+from guard3d.navigation.bake.faces import DOWN, LOW_FACE, UP, Face, plan_bounds
 from guard3d.navigation.bake.grid import NO_ROOM, ROUNDING, Grid
 from guard3d.navigation.bake.limits import Limits, find_limits, height_range, range_at, widened
 
@@ -16,9 +16,9 @@ class Voxel(Record):
 
     bottom: float
     top: float
-    face: Int32
+    face: UInt32
     next: Int32  # in its span
-    column: Int32
+    column: UInt32
     is_covering: bool  # it fills the cell
 
 
@@ -47,6 +47,8 @@ def list_voxels(faces: Array[Face], limits: Array[Limits], grid: Grid, voxels: A
             for cell in range(4):  # each is written, and then counted or not, which spares a branch
                 _set_voxel(voxels[count], index, column + (cell & 1) + (cell >> 1) * width, low, high, False)
                 count += cells >> cell & 1
+            if (face.facing != DOWN) & (not face.is_gentle):
+                find_limits(face, limits[index], grid.climb)
             continue
         plan, profile = find_limits(face, limits[index], grid.climb)
         touched, filled, profile = (
