@@ -21,11 +21,6 @@ def store_lanes(array: Any, start: int, lanes: Lanes) -> None:
     array[start : start + len(lanes)] = lanes
 
 
-def truncated(lanes: Lanes) -> Lanes:
-    """As whole numbers, which they must fit."""
-    return lanes.astype(np.int32)
-
-
 def bits_of(comparison: Lanes) -> int:
     """A bit for each of up to 64 lanes."""
     return np.left_shift(np.int64(1), np.flatnonzero(comparison)).sum()

@@ -11,7 +11,6 @@ from functools import cache
 from inspect import get_annotations
 from typing import Any, NamedTuple
 
-import numpy as np
 from llvmlite import binding as llvm
 from llvmlite import ir
 from numba import from_dtype, types
@@ -32,7 +31,7 @@ from guard3d.kernels.signatures import ArrayType, TupleType, Type, signature_of,
 # No reference counts, and no exceptions from arithmetic: either makes a tick tens of times slower.
 _OPTIONS = {"nopython": True, "error_model": "numpy", "_nrt": False}
 _NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-_BEATS = {min: operator.lt, max: operator.gt, np.minimum: operator.lt, np.maximum: operator.gt}
+_BEATS = {min: operator.lt, max: operator.gt}
 
 
 class Translation(NamedTuple):

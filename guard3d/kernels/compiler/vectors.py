@@ -10,18 +10,23 @@ from numba import types
 from numba.core.cgutils import do_boundscheck, get_or_insert_function
 from numba.extending import models, register_model
 
-from guard3d.kernels.lanes import bits_of, load_lanes, store_lanes, truncated
+from guard3d.kernels.lanes import bits_of, load_lanes, store_lanes
 
-_ARITHMETIC = {operator.add: "add", operator.sub: "sub", operator.mul: "mul"}
+_ARITHMETIC = {operator.add: "add", operator.sub: "sub", operator.mul: "mul", operator.truediv: "div"}
 _LOGIC = {operator.and_: "and_", operator.or_: "or_", operator.invert: "not_"}
 _COMPARISONS = {operator.lt: "<", operator.le: "<=", operator.gt: ">", operator.ge: ">=", operator.eq: "=="}
 _CHOICES: dict[Any, str] = {np.minimum: "<", np.maximum: ">"}
-_REDUCTIONS: dict[Any, str] = {np.min: "smin", np.max: "smax"}
+_REDUCTIONS: dict[Any, str] = {np.min: "min", np.max: "max"}
 FUNCTIONS = {
-    *(load_lanes, store_lanes, truncated, bits_of, np.full, np.where, np.tile, np.repeat),
+    *(load_lanes, store_lanes, bits_of, np.full, np.array, np.astype, np.abs, np.where, np.tile, np.repeat),
     *(_CHOICES | _REDUCTIONS),
 }
-_ITEMS = {types.float32: ir.FloatType(), types.int32: ir.IntType(32), types.boolean: ir.IntType(1)}
+_ITEMS = {
+    types.float64: ir.DoubleType(),
+    types.float32: ir.FloatType(),
+    types.int32: ir.IntType(32),
+    types.boolean: ir.IntType(1),
+}
 
 
 class LanesType(types.Type):
@@ -53,10 +58,12 @@ def result_of(function: Any, arguments: Sequence[Any]) -> Any:
         return types.none if first.dtype == last.item else None
     if function is bits_of:
         return types.int64 if first.item == types.boolean and first.count <= 64 else None
-    if function is truncated:
-        return LanesType(types.int32, first.count)
+    if function is np.array:
+        return LanesType(first.dtype, len(first))
+    if function is np.astype:
+        return LanesType(last.instance_type, first.count)
     if function in _REDUCTIONS:
-        return types.int32 if first.item == types.int32 else None
+        return first.item
     counts = {each.count for each in arguments if isinstance(each, LanesType)}
     if len(counts) != 1 or (item := _item_of(function, arguments)) is None:
         return None
@@ -87,13 +94,20 @@ def emit_vector_call(context: Any, builder: Any, function: Any, signature: Any, 
         )
     if function is bits_of:
         return builder.zext(builder.bitcast(values[0], ir.IntType(values[0].type.count)), result)
-    if function is truncated:
-        return builder.fptosi(values[0], result)
+    if function is np.array:
+        lanes = result(ir.Undefined)
+        for place in range(result.count):
+            lanes = builder.insert_element(
+                lanes, builder.extract_value(values[0], place), _ITEMS[types.int32](place)
+            )
+        return lanes
+    if function is np.astype:
+        return (builder.fptrunc if _is_float(result) else builder.fptosi)(values[0], result)
+    if function is np.abs:
+        return _llvm_call(builder, "fabs", result, values[0])
     if function in _REDUCTIONS:
-        name = f"llvm.vector.reduce.{_REDUCTIONS[function]}.v{values[0].type.count}i32"
-        return builder.call(
-            get_or_insert_function(builder.module, ir.FunctionType(result, [values[0].type]), name), values
-        )
+        name = f"vector.reduce.{'f' if _is_float(values[0].type) else 's'}{_REDUCTIONS[function]}"
+        return _llvm_call(builder, name, result, values[0])
     item = _item_of(function, signature.args)
     values = [
         context.cast(builder, value, kind, item) if isinstance(kind, types.Literal) else value
@@ -103,7 +117,7 @@ def emit_vector_call(context: Any, builder: Any, function: Any, signature: Any, 
 
 
 def _lane_by_lane(builder: Any, function: Callable[..., Any], values: Sequence[Any]) -> Any:
-    is_float = values[0].type.element == ir.FloatType()
+    is_float = _is_float(values[0].type)
     compare = builder.fcmp_ordered if is_float else builder.icmp_signed
     if function in _COMPARISONS:
         return compare(_COMPARISONS[function], *values)
@@ -112,6 +126,17 @@ def _lane_by_lane(builder: Any, function: Callable[..., Any], values: Sequence[A
     if function is np.where:
         return builder.select(*values)
     return getattr(builder, "f" * is_float + (_ARITHMETIC | _LOGIC)[function])(*values)
+
+
+def _is_float(kind: Any) -> bool:
+    return not isinstance(kind.element, ir.IntType)
+
+
+def _llvm_call(builder: Any, name: str, result: Any, lanes: Any) -> Any:
+    name = f"llvm.{name}.v{lanes.type.count}{lanes.type.element.intrinsic_name}"
+    return builder.call(
+        get_or_insert_function(builder.module, ir.FunctionType(result, [lanes.type]), name), [lanes]
+    )
 
 
 def _address(context: Any, builder: Any, kinds: Sequence[Any], values: Sequence[Any], lanes: Any) -> Any:

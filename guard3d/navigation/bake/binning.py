@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d.arrays import Array, Float32, Indices, Int32, IntRows, Points, Record, UInt32
+from guard3d.arrays import Array, Float32, Indices, Int32, IntRows, Points, Record, UInt32, Vector
 from guard3d.errors import Guard3DError
 from guard3d.geometry.angles import cos_sin
 from guard3d.geometry.shapes import Box
-from guard3d.kernels import inlined_helper, kernel
+from guard3d.kernels import helper, inlined_helper, kernel
 from guard3d.navigation.bake.faces import UP, Source, Summary, corners_of
 from guard3d.navigation.bake.grid import ROUNDING, SCATTER, TILE, Grid, mixed
-from guard3d.navigation.bake.limits import outline_of, range_at, widened
+from guard3d.navigation.bake.limits import outline_of
 from guard3d.navigation.polygons import NONE
 
 MAX_TILES = 200_000
@@ -174,13 +174,12 @@ def _enter_faces(
         for row in range(_tile_at(north - margin), _tile_at(south + margin) + 1):
             start, end, level_from, level_to = west, east, np.inf, -np.inf
             if is_large:
-                plan = outline_of(
-                    (a[2] * scale, a[0] * scale), (b[2] * scale, b[0] * scale), (c[2] * scale, c[0] * scale)
-                )
                 middle, half = (row + 0.5) * TILE, TILE / 2 + margin
-                start, end = range_at(widened(plan, half, 0.0), middle, west, east)
+                start, end = _range_in_row((a, b, c), scale, middle, half)
+                start, end = max(start, west), min(end, east)
                 if a[1] == b[1] and a[1] == c[1] and north < middle - half and middle + half < south:
-                    level_from, level_to = range_at(widened(plan, -half, 0.0), middle, west, east)
+                    level_from, level_to = _range_in_row((a, b, c), scale, middle, -half)
+                    level_from, level_to = max(level_from, west), min(level_to, east)
             for column in range(_tile_at(start - margin), _tile_at(end + margin) + 1):
                 found = _find_slot(table, row, column)
                 slot = table[found]
@@ -198,6 +197,16 @@ def _enter_faces(
                 if count > limit or 2 * tiles > len(table):
                     return count if count > limit else NONE
     return count
+
+
+@helper
+def _range_in_row(
+    corners: tuple[Vector, Vector, Vector], scale: float, middle: float, half: float
+) -> tuple[float, float]:
+    a, b, c = corners
+    x, z = (a[0] * scale, b[0] * scale, c[0] * scale), (a[2] * scale, b[2] * scale, c[2] * scale)
+    slopes, bottoms, tops = outline_of(z, x, half, 0.0)
+    return np.max(bottoms + slopes * middle), np.min(tops + slopes * middle)
 
 
 @inlined_helper

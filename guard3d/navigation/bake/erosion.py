@@ -15,11 +15,11 @@ from guard3d.arrays import Array, Array2D, Int32, Ints, Record
 from guard3d.geometry.bits import ALL, BIT, lowest_bit
 from guard3d.kernels import helper, inlined_helper, kernel
 from guard3d.navigation.bake.barriers import find_barriers, is_in_flight
-from guard3d.navigation.bake.grid import FINE, Grid
+from guard3d.navigation.bake.grid import FINE, SAMPLES, Grid
 from guard3d.navigation.bake.heightfield import Heightfield
 from guard3d.navigation.bake.open_spans import BARRIER, HIGH_STEP, OpenSpan
 from guard3d.navigation.bake.steps import WITHIN, with_neighbours
-from guard3d.navigation.bake.subsampling import SAMPLES, UNITS, Samples
+from guard3d.navigation.bake.subsampling import UNITS, Samples
 from guard3d.navigation.polygons import EAST, NONE, NORTH, SOUTH, WEST
 
 _LEAST_RADIUS = 2  # samples; so that no simplified outline reaches a wall

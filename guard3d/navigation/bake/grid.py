@@ -17,6 +17,7 @@ from guard3d.navigation.settings import BakeSettings
 
 TILE = 48  # cells along a tile's side; larger tiles make fewer polygons, smaller ones rebake sooner
 FINE = 8  # samples along a cell's side
+SAMPLES = FINE * FINE
 MAX_RADIUS = 64  # cells
 NO_ROOM = -1  # what a stage returns in place of a count when its arrays are too short
 ROUNDING = 1e-6  # cells

@@ -14,7 +14,7 @@ from guard3d.kernels import inlined_helper
 from guard3d.navigation.bake.faces import UP, UPRIGHT, Face
 from guard3d.navigation.bake.grid import NO_ROOM, Grid
 from guard3d.navigation.bake.limits import Limits
-from guard3d.navigation.bake.voxels import Voxel, list_voxels
+from guard3d.navigation.bake.voxels import Scratch, Voxel, list_voxels
 from guard3d.navigation.polygons import NONE
 
 
@@ -44,12 +44,12 @@ class Heightfield(NamedTuple):
 
 
 @inlined_helper
-def rasterise(field: Heightfield, grid: Grid) -> int:
+def rasterise(field: Heightfield, grid: Grid, scratch: Scratch) -> int:
     """Returns the number of voxels, or NO_ROOM."""
     for column in range(grid.width * grid.width):
         field.span_counts[column] = 0
     count, bands, climb = (
-        list_voxels(field.faces, field.limits, grid, field.voxels),
+        list_voxels(field.faces, grid, scratch, field.voxels),
         1.01 / grid.least_headroom,
         grid.climb,
     )

@@ -1,172 +1,150 @@
-"""Conservative rasterisation: where a triangle lies within a strip or a square, from the lines of its sides.
+"""Conservative rasterisation: which of 8 by 8 squares a triangle reaches, and at what heights.
 
-The same few sums serve whole cells and the samples within them, and have no branch, so loops over them
-become vector instructions.
+The same sums serve whole cells and the samples within a cell. They are done in lanes, with no branch.
 """
+
+import math
+from typing import Annotated
 
 import numpy as np
 
-from guard3d.arrays import Float32, Record
+from guard3d.arrays import Array, Float32, Record
+from guard3d.geometry.bits import float32
 from guard3d.kernels import helper, inlined_helper
+from guard3d.kernels.lanes import Lanes, load_lanes, store_lanes
 from guard3d.navigation.bake.faces import UP, UPRIGHT, Face, height_at, plan_bounds
-from guard3d.navigation.bake.grid import FINE
+from guard3d.navigation.bake.grid import FINE, SAMPLES
 
-Point = tuple[float, float]  # (u, v)
-# The offset and slope of four lines, v = offset + slope * u. A flat triangle lies above the first two, and
-# below the others.
-Outline = tuple[Point, Point, Point, Point]
+Triple = tuple[float, float, float]  # one coordinate of each corner
 
-_NO_LIMITS = (-np.inf, 0.0), (-np.inf, 0.0), (np.inf, 0.0), (np.inf, 0.0)
-_HALF_SAMPLE = 0.5 / FINE
-_ROUNDING = 1e-4  # cells; 32 bits place a line in a tile to a tenth of this
+SLACK = 1e-4  # cells; 32 bits place a line in a tile to a tenth of this
 # Slopes, in climbs a cell. A gentler face spans cells that show how high it is, and samples see a steeper as
 # a step.
 _LIFTED_FROM, _LIFTED_TO = 0.85, 4
+_CENTRES = np.arange(FINE, dtype=np.float32) + np.float32(0.5)
+_NEVER = np.float32(np.inf)
 
 
-class Line(Record):
-    offset: Float32
-    slope: Float32
+class Outline(Record):
+    """For each side of a flat triangle, `bottom + slope * u <= v <= top + slope * u`. One is infinite."""
 
-
-class Lines(Record):
-    """An `Outline`, stored."""
-
-    bottom: Line
-    other_bottom: Line
-    top: Line
-    other_top: Line
+    slopes: Annotated[Array[Float32], 4]  # the fourth is spare
+    bottoms: Annotated[Array[Float32], 4]
+    tops: Annotated[Array[Float32], 4]
 
 
 class Limits(Record):
-    """A face as samples see it: a floor or a ceiling at their centres, and a steep face wherever it touches.
+    """A face, widened so that a square reaches it if the square's centre does."""
 
-    Heights are measured from its lowest corner.
-    """
-
-    plan: Lines  # x against z
-    profile: Lines  # y against x or z, whichever the face is longer in; no limit for a gentle face
+    plan: Outline  # x against z
+    profile: Outline  # y against x or z, whichever the face is longer in; no limit for a gentle face
     west: Float32
     east: Float32
     north: Float32
     south: Float32
-    height: Float32  # of its plane, at the corner of the tile's margin
+    height: Float32  # of its plane at the corner of the tile's margin. Heights count from its lowest corner
     slope_x: Float32
     slope_z: Float32
-    spread: Float32  # how far that rises and falls from the centre of a sample
+    spread: Float32  # how far the plane rises and falls from the centre of a square
     along_x: Float32  # 1 if the profile is against x, and 0 if against z
     lift: Float32  # a steep slope that is higher than a step counts as a wall from its foot, by this much
 
 
-@helper
-def find_limits(face: Face, limits: Limits, climb: float) -> tuple[Outline, Outline]:
-    """Returns its exact plan and profile."""
-    plan = outline_of((face.az, face.ax), (face.bz, face.bx), (face.cz, face.cx))
-    half = _HALF_SAMPLE * (not face.is_gentle)
-    grow = half + _ROUNDING
-    _store(limits.plan, widened(plan, grow, grow))
+@inlined_helper
+def outline_of(u: Triple, v: Triple, half: float, grow: float) -> tuple[Lanes, Lanes, Lanes]:
+    """The fields of an `Outline` that bounds all the triangle within `half` of u, and `grow` more in v.
+
+    With a negative `half`, it bounds what the triangle fills.
+    """
+    from_u, from_v = np.array((u[0], u[1], u[2], u[0])), np.array((v[0], v[1], v[2], v[0]))
+    runs, rises = np.array((u[1], u[2], u[0], u[1])) - from_u, np.array((v[1], v[2], v[0], v[1])) - from_v
+    is_limit = np.abs(runs) > np.abs(rises) * 1e-7  # an upright side is left to the bounding box
+    slopes = np.where(is_limit, rises / runs, 0.0)
+    offsets, widths = from_v - slopes * from_u, np.abs(slopes) * half + grow
+    is_top = runs * math.copysign(1.0, (u[1] - u[0]) * (v[2] - v[0]) - (v[1] - v[0]) * (u[2] - u[0])) < 0.0
+    bottoms = np.where(is_limit & ~is_top, offsets - widths, -np.inf)
+    return slopes, bottoms, np.where(is_limit & is_top, offsets + widths, np.inf)
+
+
+@inlined_helper
+def find_plan(face: Face, half: float, limits: Limits) -> None:
+    """Fill in what `squares_reached` needs, for squares that reach `half` a cell from their centres."""
+    _store(limits.plan, outline_of((face.az, face.bz, face.cz), (face.ax, face.bx, face.cx), half, half))
     west, east, north, south = plan_bounds(face)
     limits.west, limits.east, limits.north, limits.south = (
-        west - grow,
-        east + grow,
-        north - grow,
-        south + grow,
+        west - half,
+        east + half,
+        north - half,
+        south + half,
     )
-    limits.height, limits.slope_x, limits.slope_z = (
-        height_at(face, 0.0, 0.0) - face.low,
-        face.slope_x,
-        face.slope_z,
-    )
-    face.has_limits, limits.spread, limits.lift = True, _spread_of(face, half), 0.0
-
-    wide = abs(face.bx - face.ax) + abs(face.cx - face.ax) + abs(face.cx - face.bx)
-    limits.along_x = along_x = wide > abs(face.bz - face.az) + abs(face.cz - face.az) + abs(face.cz - face.bz)
-    if face.is_gentle:  # its plane says enough
-        _store(limits.profile, _NO_LIMITS)
-        return plan, _NO_LIMITS
-    a, b, c = (face.ax, face.bx, face.cx) if along_x else (face.az, face.bz, face.cz)
-    profile = outline_of((a, face.ay - face.low), (b, face.by - face.low), (c, face.cy - face.low))
-    _store(limits.profile, widened(profile, half, 0.0))
-    if (face.facing == UP) & (face.high - face.low > climb):
-        # Its height along the line of steepest descent, which is twice its area over its width.
-        ux, uz, vx, vz = face.bx - face.ax, face.bz - face.az, face.cx - face.ax, face.cz - face.az
-        u, v = ux * face.slope_z - uz * face.slope_x, vx * face.slope_z - vz * face.slope_x
-        steepness = face.slope_x**2 + face.slope_z**2
-        height = abs(ux * vz - uz * vx) * steepness / (max(u, v, 0.0) - min(u, v, 0.0))
-        limits.lift = (
-            height if (height > climb) & (_LIFTED_FROM**2 < steepness / climb**2 < _LIFTED_TO**2) else 0.0
-        )
-    return plan, profile
 
 
 @inlined_helper
-def outline_of(a: Point, b: Point, c: Point) -> Outline:
-    a, b = (b, a) if a[0] > b[0] else (a, b)
-    b, c = (c, b) if b[0] > c[0] else (b, c)
-    a, b = (b, a) if a[0] > b[0] else (a, b)
-    is_b_above = (c[0] - a[0]) * (b[1] - a[1]) > (c[1] - a[1]) * (b[0] - a[0])
-    past_b = np.inf if is_b_above else -np.inf
-    long, first, second = _line(a, c, -past_b), _line(a, b, past_b), _line(b, c, past_b)
-    return (long, long, first, second) if is_b_above else (first, second, long, long)
+def find_heights(face: Face, half: float, climb: float, limits: Limits) -> None:
+    """Fill in what `heights_over` needs."""
+    limits.height, limits.lift = height_at(face, 0.0, 0.0) - face.low, 0.0
+    limits.slope_x, limits.slope_z = face.slope_x, face.slope_z
+    limits.spread = np.inf if face.facing == UPRIGHT else half * (abs(face.slope_x) + abs(face.slope_z))
+    limits.along_x = along_x = limits.east - limits.west > limits.south - limits.north
+    along = (face.ax, face.bx, face.cx) if along_x else (face.az, face.bz, face.cz)
+    heights = face.ay - face.low, face.by - face.low, face.cy - face.low
+    _store(limits.profile, outline_of(along, heights, half, np.inf if face.is_gentle else 0.0))
+    if (face.facing == UP) & (not face.is_gentle) & (face.high - face.low > climb):
+        limits.lift = _lift_of(face, climb)
 
 
 @helper
-def _line(start: Point, end: Point, no_limit: float) -> Point:
-    run, rise = end[0] - start[0], end[1] - start[1]
-    is_limit = run > 1e-7 * abs(rise)  # an upright side is left to the bounding box
-    slope = rise * is_limit / max(run, 1e-300)
-    return start[1] - slope * start[0] if is_limit else no_limit, slope
+def _lift_of(face: Face, climb: float) -> float:
+    """Its height along the line of steepest descent, which is twice its area over its width."""
+    ux, uz, vx, vz = face.bx - face.ax, face.bz - face.az, face.cx - face.ax, face.cz - face.az
+    u, v = ux * face.slope_z - uz * face.slope_x, vx * face.slope_z - vz * face.slope_x
+    steepness = face.slope_x**2 + face.slope_z**2
+    height = abs(ux * vz - uz * vx) * steepness / (max(u, v, 0.0) - min(u, v, 0.0))
+    return height if (height > climb) & (_LIFTED_FROM**2 < steepness / climb**2 < _LIFTED_TO**2) else 0.0
 
 
 @inlined_helper
-def widened(outline: Outline, half: float, grow: float) -> Outline:
-    """Lines that bound all that the triangle reaches within `half` of u, and `grow` more in v.
-
-    With a negative `half`, all that it fills.
-    """
-    bottom, other_bottom = _shifted(outline[0], -half, -grow), _shifted(outline[1], -half, -grow)
-    return bottom, other_bottom, _shifted(outline[2], half, grow), _shifted(outline[3], half, grow)
-
-
-@helper
-def _shifted(line: Point, half: float, grow: float) -> Point:
-    return line[0] + (abs(line[1]) * half + grow), line[1]
-
-
-@helper
-def _store(lines: Lines, outline: Outline) -> None:
-    lines.bottom.offset, lines.bottom.slope = outline[0]
-    lines.other_bottom.offset, lines.other_bottom.slope = outline[1]
-    lines.top.offset, lines.top.slope = outline[2]
-    lines.other_top.offset, lines.other_top.slope = outline[3]
-
-
-@helper
-def load_outline(lines: Lines) -> Outline:
-    a, b, c, d = lines.bottom, lines.other_bottom, lines.top, lines.other_top
-    return (a.offset, a.slope), (b.offset, b.slope), (c.offset, c.slope), (d.offset, d.slope)
+def _store(outline: Outline, lines: tuple[Lanes, Lanes, Lanes]) -> None:
+    store_lanes(outline.slopes, 0, np.astype(lines[0], np.float32))
+    store_lanes(outline.bottoms, 0, np.astype(lines[1], np.float32))
+    store_lanes(outline.tops, 0, np.astype(lines[2], np.float32))
 
 
 @inlined_helper
-def range_at(outline: Outline, u: float, low: float, high: float) -> tuple[float, float]:
-    """What the lines leave of a range of v."""
-    (a, a_slope), (b, b_slope), (c, c_slope), (d, d_slope) = outline
-    low, high = np.maximum(low, a + a_slope * u), np.minimum(high, c + c_slope * u)
-    return np.maximum(low, b + b_slope * u), np.minimum(high, d + d_slope * u)
-
-
-@helper
-def _spread_of(face: Face, half: float) -> float:
-    """How far a face's plane rises and falls from the centre of a square."""
-    return np.inf if face.facing == UPRIGHT else half * (abs(face.slope_x) + abs(face.slope_z))
+def centres_from(start: int, size: float) -> Lanes:
+    """Of 8 squares in a line."""
+    return load_lanes(_CENTRES, 0, FINE) * float32(size) + float32(start)
 
 
 @inlined_helper
-def height_range(face: Face, limits: Limits, profile: Outline, x: int, z: int) -> tuple[float, float]:
-    """The heights of a face within a cell. It must have its limits."""
-    y, spread = height_at(face, x + 0.5, z + 0.5), _spread_of(face, 0.5)
-    low, high = y - spread, y + spread
-    if not face.is_gentle:
-        bottom, top = range_at(profile, (x if limits.along_x else z) + 0.5, -np.inf, np.inf)
-        low, high = max(low, face.low + bottom), min(high, face.low + top)
-    return min(max(low, face.low), face.high), min(max(high, face.low) + limits.lift, face.high)
+def squares_reached(limits: Limits, x: Lanes, z: Lanes) -> Lanes:
+    """For the squares with those centres, row by row."""
+    first, last = _range_at(limits.plan, z, limits.west, limits.east)
+    first = np.where((limits.north <= z) & (z <= limits.south), first, _NEVER)
+    return (np.repeat(first, FINE) <= np.tile(x, FINE)) & (np.tile(x, FINE) <= np.repeat(last, FINE))
+
+
+@inlined_helper
+def heights_over(limits: Limits, x: Lanes, z: Lanes) -> tuple[Lanes, Lanes]:
+    """A face's bottom and top in each square. Where it is steep they may lie past its own."""
+    along = np.where(np.full(FINE, limits.along_x) > 0, x, z)
+    bottom, top = _range_at(limits.profile, along, -_NEVER, _NEVER)
+    by_x, by_z = limits.height + limits.slope_x * x, np.repeat(limits.slope_z * z, FINE)
+    bottom = np.maximum(np.tile(by_x - limits.spread, FINE) + by_z, _spread_out(bottom, limits.along_x))
+    return bottom, np.minimum(np.tile(by_x + limits.spread, FINE) + by_z, _spread_out(top, limits.along_x))
+
+
+@inlined_helper
+def _range_at(outline: Outline, u: Lanes, low: float, high: float) -> tuple[Lanes, Lanes]:
+    """What an outline leaves of a range of v."""
+    lows, highs = np.full(FINE, low), np.full(FINE, high)
+    for side in range(3):
+        v = outline.slopes[side] * u
+        lows, highs = np.maximum(lows, v + outline.bottoms[side]), np.minimum(highs, v + outline.tops[side])
+    return lows, highs
+
+
+@inlined_helper
+def _spread_out(line: Lanes, along_x: float) -> Lanes:
+    """From one value for each column, or for each row, to one for each square."""
+    return np.where(np.full(SAMPLES, along_x) > 0, np.tile(line, FINE), np.repeat(line, FINE))

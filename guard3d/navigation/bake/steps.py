@@ -6,17 +6,9 @@ from guard3d.arrays import Array, Ints
 from guard3d.geometry.bits import ALL, BIT, int32, int64, lowest_bit
 from guard3d.kernels import helper, inlined_helper
 from guard3d.kernels.lanes import Lanes, bits_of, load_lanes
-from guard3d.navigation.bake.grid import FINE, Grid
+from guard3d.navigation.bake.grid import FINE, SAMPLES, Grid
 from guard3d.navigation.bake.open_spans import BARRIER, HIGH_STEP, OpenSpan
-from guard3d.navigation.bake.subsampling import (
-    BLOCKED,
-    LEVEL_ROW,
-    SAMPLES,
-    UNITS,
-    VOID,
-    Samples,
-    samples_below,
-)
+from guard3d.navigation.bake.subsampling import BLOCKED, LEVEL_ROW, UNITS, VOID, Samples, samples_below
 from guard3d.navigation.polygons import NONE, STEP_X, STEP_Z
 
 _LEAST_TREAD = 4  # samples; two steps that are closer together count as one

@@ -6,21 +6,27 @@ import numpy as np
 
 from guard3d.arrays import Array, Int32, Ints, Record
 from guard3d.geometry.bits import float32, int32
-from guard3d.kernels import inlined_helper
-from guard3d.kernels.lanes import Lanes, bits_of, load_lanes, store_lanes, truncated
+from guard3d.kernels import helper, inlined_helper
+from guard3d.kernels.lanes import Lanes, bits_of, load_lanes, store_lanes
 from guard3d.navigation.bake.faces import DOWN, Face
-from guard3d.navigation.bake.grid import FINE, Grid
+from guard3d.navigation.bake.grid import FINE, SAMPLES, Grid
 from guard3d.navigation.bake.heightfield import Heightfield, first_span_above
-from guard3d.navigation.bake.limits import Limits, find_limits, load_outline, range_at
+from guard3d.navigation.bake.limits import (
+    SLACK,
+    Limits,
+    centres_from,
+    find_heights,
+    find_plan,
+    heights_over,
+    squares_reached,
+)
 from guard3d.navigation.bake.open_spans import BARRIER, OpenSpan
 from guard3d.navigation.polygons import NONE
 
-SAMPLES = FINE * FINE
 UNITS = 10_000.0  # in a metre. A sample's height is counted in these from its span's floor
 VOID, BLOCKED = -(1 << 28), 1 << 28  # in place of a height: no floor, and no room to stand
 LEVEL_ROW, FIRST_ROW = 1, 2  # all zeros, and the first of the cells' own
 
-_CENTRES = ((np.arange(FINE) + 0.5) / FINE).astype(np.float32)
 _FAR = np.float32(BLOCKED / UNITS)  # metres
 
 
@@ -66,13 +72,15 @@ def sample_cell(
             )
             if (voxel.top > base) & (voxel.bottom < roof) & (not is_underside):
                 if not face.has_limits:
-                    find_limits(face, limits, grid.climb)
+                    _find_limits(face, grid, limits)
                 face.is_wall |= (
                     (not face.is_gentle) & (face.low < top) & (face.high > span.floor + grid.climb)
                 )
                 floors, ceilings = _sample_face(face, limits, span, cap, floors, ceilings)
-    heights = truncated(floors * float32(UNITS))
-    rooms = truncated(ceilings * float32(UNITS)) - np.where(heights == int32(VOID), int32(0), heights)
+    heights = np.astype(floors * float32(UNITS), np.int32)
+    rooms = np.astype(ceilings * float32(UNITS), np.int32) - np.where(
+        heights == int32(VOID), int32(0), heights
+    )
     is_blocked = rooms < int32(grid.headroom * UNITS)
     kept, extremes = np.where(is_blocked, int32(BLOCKED), heights), samples.extremes[row]
     store_lanes(samples.heights, row * SAMPLES, kept)
@@ -93,37 +101,29 @@ def _highest_floor(field: Heightfield, grid: Grid, column: int, first: int, floo
     return min(nearest + 0.6 * grid.headroom, grid.reach)
 
 
+@helper
+def _find_limits(face: Face, grid: Grid, limits: Limits) -> None:
+    """A floor or a ceiling counts at the centre of a sample, and a steep face wherever it touches one."""
+    half, face.has_limits = 0.5 / FINE * (not face.is_gentle), True
+    find_plan(face, half + SLACK, limits)
+    find_heights(face, half, grid.climb, limits)
+
+
 @inlined_helper
 def _sample_face(
     face: Face, limits: Limits, span: OpenSpan, cap: float, floors: Lanes, ceilings: Lanes
 ) -> tuple[Lanes, Lanes]:
     """Raise the floors to a face where it is no higher than `cap`, and elsewhere lower the ceilings."""
-    centres, never = load_lanes(_CENTRES, 0, FINE), float32(np.inf)
-    x, z = centres + float32(span.x), centres + float32(span.z)
-    first, last = range_at(load_outline(limits.plan), z, limits.west, limits.east)
-    first = np.where((limits.north <= z) & (z <= limits.south), first, never)
-    is_inside = (np.repeat(first, FINE) <= np.tile(x, FINE)) & (np.tile(x, FINE) <= np.repeat(last, FINE))
-
+    x, z = centres_from(span.x, 1 / FINE), centres_from(span.z, 1 / FINE)
     low, high = float32(face.low - span.floor), min(float32(face.high - span.floor), _FAR)
-    along = centres + float32(span.z if limits.along_x == 0 else span.x)
-    bottom, top = range_at(load_outline(limits.profile), along, -never, never)
-    by_x, by_z = limits.slope_x * x + (limits.height + low), np.repeat(limits.slope_z * z, FINE)
-    top = _spread_out(np.minimum(top + (low + limits.lift), high), limits.along_x)
-    top = np.minimum(np.tile(by_x + (limits.spread + limits.lift), FINE) + by_z, top)
-    top = np.maximum(top, max(low, -_FAR))
+    is_inside, (bottom, top) = squares_reached(limits, x, z), heights_over(limits, x, z)
+    top = np.minimum(np.maximum(top + (low + limits.lift), max(low, -_FAR)), high)
     if high <= float32(cap):
         return np.where(is_inside, np.maximum(floors, top), floors), ceilings
-    bottom = _spread_out(np.maximum(bottom + low, max(low, -_FAR)), limits.along_x)
-    bottom = np.minimum(np.maximum(np.tile(by_x - limits.spread, FINE) + by_z, bottom), high)
+    bottom = np.minimum(np.maximum(bottom + low, max(low, -_FAR)), high)
     is_floor = top <= float32(cap)
     floors = np.where(is_inside & is_floor, np.maximum(floors, top), floors)
     return floors, np.where(is_inside & ~is_floor, np.minimum(ceilings, bottom), ceilings)
-
-
-@inlined_helper
-def _spread_out(line: Lanes, along_x: float) -> Lanes:
-    """From one value for each column, or for each row, to one for each sample."""
-    return np.where(np.full(SAMPLES, along_x) > float32(0), np.tile(line, FINE), np.repeat(line, FINE))
 
 
 @inlined_helper

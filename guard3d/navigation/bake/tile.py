@@ -16,14 +16,14 @@ from guard3d.navigation.bake.cuts import LANES, Corners
 from guard3d.navigation.bake.detail_mesh import Tally, build_detail_mesh
 from guard3d.navigation.bake.erosion import disc_of, erode
 from guard3d.navigation.bake.faces import Face, Source, describe_faces
-from guard3d.navigation.bake.grid import FINE, NO_ROOM, TILE, Grid
+from guard3d.navigation.bake.grid import FINE, NO_ROOM, SAMPLES, TILE, Grid
 from guard3d.navigation.bake.heightfield import Heightfield, Span
 from guard3d.navigation.bake.limits import Limits
 from guard3d.navigation.bake.open_spans import OpenSpan, find_open_spans
 from guard3d.navigation.bake.regions import Region, grow_regions
 from guard3d.navigation.bake.simplify import simplify_contours
-from guard3d.navigation.bake.subsampling import FIRST_ROW, SAMPLES, Extremes, Samples
-from guard3d.navigation.bake.voxels import Voxel
+from guard3d.navigation.bake.subsampling import FIRST_ROW, Extremes, Samples
+from guard3d.navigation.bake.voxels import Scratch, Voxel
 from guard3d.navigation.polygons import NONE, OBSTACLE, Facet, Polygon, Wall
 
 WALL_RUN = 16  # walls share a bounding box
@@ -78,6 +78,7 @@ class Workspace:
         self.labels, self.tally = _rows(Label, 64 * room), _rows(Tally, 1)[0]
         self.span_counts, self.firsts, self.claims = np.empty((3, cells + 1), np.int32)
         self.queue, self.members = np.empty((2, room * cells), np.int32)
+        self.scratch = _rows(Scratch, 1)[0]
         self.corners = Corners(*np.zeros((len(Corners._fields), room * cells + LANES), np.int32))
         self.covered, self.first_border = np.empty(cells, np.int64), np.empty(4, np.int32)
 
@@ -125,7 +126,7 @@ def _try_tile(
     field = Heightfield(work.faces[:count], work.limits, work.spans, work.span_counts, work.voxels)
     spans, disc = work.open_spans, disc_of(grid["radius"])
 
-    if (count := find_open_spans(field, grid, work.queue, work.firsts, spans)) == NO_ROOM:
+    if (count := find_open_spans(field, grid, work.scratch, work.queue, work.firsts, spans)) == NO_ROOM:
         return None
     covered = work.covered[: len(disc.cells)]
     if (

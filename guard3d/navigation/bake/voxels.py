@@ -1,14 +1,25 @@
 """Stage 1: list the cells that each face touches, as Recast's `rcRasterizeTriangles` finds them."""
 
 import math
+from typing import Annotated
 
 import numpy as np
 
-from guard3d.arrays import Array, Int32, Record, UInt32
+from guard3d.arrays import Array, Float32, Int32, Record, UInt32
+from guard3d.geometry.bits import lowest_bit
 from guard3d.kernels import helper, inlined_helper
-from guard3d.navigation.bake.faces import DOWN, LOW_FACE, UP, Face, plan_bounds
-from guard3d.navigation.bake.grid import NO_ROOM, ROUNDING, Grid
-from guard3d.navigation.bake.limits import Limits, find_limits, height_range, range_at, widened
+from guard3d.kernels.lanes import bits_of, store_lanes
+from guard3d.navigation.bake.faces import LOW_FACE, UP, Face, plan_bounds
+from guard3d.navigation.bake.grid import FINE, NO_ROOM, ROUNDING, SAMPLES, Grid
+from guard3d.navigation.bake.limits import (
+    SLACK,
+    Limits,
+    centres_from,
+    find_heights,
+    find_plan,
+    heights_over,
+    squares_reached,
+)
 
 
 class Voxel(Record):
@@ -22,8 +33,17 @@ class Voxel(Record):
     is_covering: bool  # it fills the cell
 
 
+class Scratch(Record):
+    """For the face in hand."""
+
+    touched: Limits
+    filled: Limits
+    bottoms: Annotated[Array[Float32], SAMPLES]
+    tops: Annotated[Array[Float32], SAMPLES]
+
+
 @inlined_helper
-def list_voxels(faces: Array[Face], limits: Array[Limits], grid: Grid, voxels: Array[Voxel]) -> int:
+def list_voxels(faces: Array[Face], grid: Grid, scratch: Scratch, voxels: Array[Voxel]) -> int:
     """Returns how many, or NO_ROOM."""
     lowest_floor, count, width, last = np.inf, 0, grid.width, grid.width - 1
     for face in faces:
@@ -47,26 +67,40 @@ def list_voxels(faces: Array[Face], limits: Array[Limits], grid: Grid, voxels: A
             for cell in range(4):  # each is written, and then counted or not, which spares a branch
                 _set_voxel(voxels[count], index, column + (cell & 1) + (cell >> 1) * width, low, high, False)
                 count += cells >> cell & 1
-            if (face.facing != DOWN) & (not face.is_gentle):
-                find_limits(face, limits[index], grid.climb)
-            continue
-        plan, profile = find_limits(face, limits[index], grid.climb)
-        touched, filled, profile = (
-            widened(plan, 0.5, 0.0),
-            widened(plan, -0.5, 0.0),
-            widened(profile, 0.5, 0.0),
-        )
-        for z in range(max(near, 0), min(far, last) + 1):
-            low, high = range_at(touched, z + 0.5, west, east)
-            start, end = max(math.floor(low - grow), 0), min(math.floor(high + grow), last)
-            low, high = range_at(filled, z + 0.5, west, east)
-            is_spanned = (north <= z + ROUNDING) & (z + 1 - ROUNDING <= south)
-            for x in range(start, end + 1):
-                bottom, top = face.low, face.high
-                if (bottom < top) & (not is_small):
-                    bottom, top = height_range(face, limits[index], profile, x, z)
-                is_covering = is_spanned & (low - ROUNDING <= x) & (x <= high - 1 + ROUNDING)
-                _set_voxel(voxels[count], index, z * width + x, bottom, top, is_covering)
+        else:
+            count = _list_large(face, index, grid, scratch, voxels, count)
+    return count
+
+
+@inlined_helper
+def _list_large(
+    face: Face, index: int, grid: Grid, scratch: Scratch, voxels: Array[Voxel], count: int
+) -> int:
+    """A block of 8 by 8 cells at a time."""
+    touched, filled, width = scratch.touched, scratch.filled, grid.width
+    find_plan(face, 0.5 + SLACK * (1 - 2 * face.is_gentle), touched)
+    find_plan(face, SLACK - 0.5, filled)
+    find_heights(face, 0.5, grid.climb, touched)
+    # The cells whose centres are in those bounds.
+    left, near = int(max(touched.west + 0.5, 0.0)), int(max(touched.north + 0.5, 0.0))
+    right, far = int(min(touched.east + 0.5, float(width))), int(min(touched.south + 0.5, float(width)))
+    touched.east, touched.south = min(touched.east, width), min(touched.south, width)
+    low, high, lift = face.low, face.high, touched.lift
+    for top_row in range(near, far, FINE):
+        for left_column in range(left, right, FINE):
+            x, z = centres_from(left_column, 1.0), centres_from(top_row, 1.0)
+            cells, covered = bits_of(squares_reached(touched, x, z)), bits_of(squares_reached(filled, x, z))
+            bottoms, tops = heights_over(touched, x, z)
+            store_lanes(scratch.bottoms, 0, bottoms)
+            store_lanes(scratch.tops, 0, tops)
+            while cells:
+                cell, cells = lowest_bit(cells), cells & cells - 1
+                column = (top_row + cell // FINE) * width + left_column + cell % FINE
+                bottom, top = (
+                    min(max(low + scratch.bottoms[cell], low), high),
+                    min(max(low + scratch.tops[cell], low) + lift, high),
+                )
+                _set_voxel(voxels[count], index, column, bottom, top, covered >> cell & 1 != 0)
                 count += 1
     return count
 
