@@ -9,7 +9,7 @@ from guard3d.arrays import Array, Float32, Int32, Record, UInt32
 from guard3d.geometry.bits import lowest_bit
 from guard3d.kernels import helper, inlined_helper
 from guard3d.kernels.lanes import bits_of, store_lanes
-from guard3d.navigation.bake.faces import LOW_FACE, UP, Face, plan_bounds
+from guard3d.navigation.bake.faces import DOWN, LOW_FACE, UP, Face, plan_bounds
 from guard3d.navigation.bake.grid import FINE, NO_ROOM, ROUNDING, SAMPLES, Grid
 from guard3d.navigation.bake.limits import (
     SLACK,
@@ -50,7 +50,8 @@ def list_voxels(faces: Array[Face], grid: Grid, scratch: Scratch, voxels: Array[
         lowest_floor = min(lowest_floor, face.low if face.facing == UP else np.inf)
     for index in range(len(faces)):
         face = faces[index]
-        if face.high < lowest_floor:  # such as the underside of the ground
+        # Nobody stands under the ground, or under a solid that comes within a step of it.
+        if face.high < lowest_floor + grid.climb * ((face.facing == DOWN) & (face.solid_base <= face.high)):
             continue
         if count + width * width + 1 > len(voxels):
             return NO_ROOM
