@@ -134,5 +134,7 @@ class RayMeshes:
 
 
 def _centre_of(mesh: TriangleMesh) -> Vector:
-    x, y, z = middle_of(mesh.vertices[mesh.triangles[:: len(mesh.triangles) // _SAMPLE + 1, 0]]).tolist()
+    x, y, z = middle_of(
+        mesh.vertices.take(mesh.triangles[:: len(mesh.triangles) // _SAMPLE + 1, 0], axis=0)
+    ).tolist()
     return x, y, z

@@ -15,6 +15,7 @@ from guard3d.navigation.bake.heightfield import Heightfield, first_span_above
 from guard3d.navigation.bake.open_spans import BARRIER, ERODED, OpenSpan, heights_around, reset_span
 from guard3d.navigation.bake.steps import WITHIN, mark_steps, with_neighbours
 from guard3d.navigation.bake.subsampling import (
+    BLOCKED,
     FIRST_ROW,
     LEVEL_ROW,
     UNITS,
@@ -31,7 +32,13 @@ _FAR = 255
 
 @inlined_helper
 def find_barriers(
-    field: Heightfield, grid: Grid, spans: Array[OpenSpan], count: int, samples: Samples, queue: Ints
+    field: Heightfield,
+    grid: Grid,
+    spans: Array[OpenSpan],
+    count: int,
+    samples: Samples,
+    queue: Ints,
+    probed: Ints,
 ) -> tuple[int, int]:
     """Mark barriers and high steps, adding probes from `spans[count]` on.
 
@@ -62,6 +69,8 @@ def find_barriers(
                 queue[tail], tail, total = total, tail + 1, total + 1
 
     head, used = 0, FIRST_ROW
+    for column in range(grid.width * grid.width):
+        probed[column] = NONE
     while head < tail:
         index, head = queue[head], head + 1
         if used + 6 > len(samples.extremes):
@@ -78,8 +87,14 @@ def find_barriers(
                 or is_probe
                 or (not is_level and (other.is_in_doubt or low & WITHIN[side, 1] != 0))
             ):
-                sample_cell(field, grid, other, is_probe, samples, used)
-                used += 1
+                column = other.z * grid.width + other.x
+                twin = spans[probed[column]]
+                if is_probe & (twin.samples != NONE) & (twin.floor == other.floor):
+                    other.samples = twin.samples  # at a corner, the floor on two sides looks into one cell
+                    other.marks[BARRIER] |= ~samples_below(samples.heights, other.samples, BLOCKED)
+                else:
+                    sample_cell(field, grid, other, is_probe, samples, used)
+                    used, probed[column] = used + 1, beside if is_probe else probed[column]
             extremes = samples.extremes[LEVEL_ROW if other.samples == NONE else other.samples]
             lowest = min(lowest, extremes.lowest + int((other.floor - span.floor) * UNITS))
             if side == NONE and extremes.lowest < extremes.highest - high_step:

@@ -76,7 +76,7 @@ def erode(
     reached: Ints,
 ) -> int:
     """Find the barriers and clear the samples near them. Returns where the probes end, or NO_ROOM."""
-    total, queued = find_barriers(field, grid, spans, count, samples, queue)
+    total, queued = find_barriers(field, grid, spans, count, samples, queue, reached)
     for index in range(count, total):
         probe = spans[index]
         if probe.marks[BARRIER] == 0 and samples.extremes[probe.samples].highest >= -grid.climb * UNITS:

@@ -46,7 +46,7 @@ def mark_solids(source: Source, headroom: float, tolerance: float) -> None:
     surface, edge_of = np.zeros(len(triangles), np.int32), np.zeros(triangles.shape, np.int32)
     edges = find_edges(triangles, surface, edge_of)
     is_left = np.ones(len(triangles), bool)
-    roomy: list[tuple[Floats, Floats]] = []  # the bounds of solids that could hold a room
+    roomy = np.empty(0, _MeshSurface.dtype)  # the solids that could hold a room
     # A solid that shares an edge with an open surface shows only once such junctions are cut.
     for cut_junctions in (False, True):
         surfaces = find_surfaces(source.vertices, triangles, edges, edge_of, cut_junctions, surface)
@@ -57,23 +57,21 @@ def mark_solids(source: Source, headroom: float, tolerance: float) -> None:
             source.summaries, kept, surface, np.where(is_solid, low[:, 1], np.inf), UP, is_left, surfaces
         )
         is_roomy = surfaces["is_marked"] & (high - low >= headroom).all(axis=1)
-        roomy += zip(low[is_roomy] - tolerance, high[is_roomy] + tolerance, strict=True)
+        roomy = np.concatenate([roomy, surfaces[is_roomy]], dtype=roomy.dtype)
         if cut_junctions or not is_left.any() or not is_left[edges["triangle"][edges["uses"] > 2]].any():
             break
 
-    if roomy and is_left.any():
-        bases = _enclosing_bases(low, high, roomy) + tolerance
+    if len(roomy) and is_left.any():
+        bases = _enclosing_bases(surfaces, roomy, tolerance)
         _set_bases(source.summaries, kept, surface, bases, DOWN, is_left, surfaces)
 
 
-def _enclosing_bases(lows: Points, highs: Points, solids: list[tuple[Floats, Floats]]) -> Floats:
-    """For each bounding box, the lowest bottom of the solids' boxes that hold it; infinite if none does."""
-    bases, order = np.full(len(lows), np.inf), np.argsort(lows[:, 0], kind="stable")
-    wests = lows[order, 0]
-    for low, high in solids:
-        near = order[slice(*wests.searchsorted((low[0], high[0])))]
-        within = near[((lows[near] >= low) & (highs[near] <= high)).all(axis=1)]
-        bases[within] = np.minimum(bases[within], low[1])
+def _enclosing_bases(surfaces: Array[_MeshSurface], solids: Array[_MeshSurface], tolerance: float) -> Floats:
+    """For each surface, the lowest bottom of the solids whose bounding boxes hold it; infinite if none does."""
+    bases, order = np.full(len(surfaces), np.inf), np.argsort(surfaces["low"][:, 0], kind="stable")
+    wests = surfaces["low"][order, 0]
+    firsts, ends = wests.searchsorted((solids["low"][:, 0] - tolerance, solids["high"][:, 0] + tolerance))
+    _enclose(surfaces, order, solids, firsts, ends, tolerance, bases)
     return bases
 
 
@@ -113,6 +111,29 @@ def find_surfaces(
 
 def _hash_table(least_size: int) -> Ints:
     return np.full(1 << least_size.bit_length(), NONE, np.int32)
+
+
+@kernel
+def _enclose(
+    surfaces: Array[_MeshSurface],
+    order: Array[int],
+    solids: Array[_MeshSurface],
+    firsts: Array[int],
+    ends: Array[int],
+    tolerance: float,
+    bases: Floats,
+) -> None:
+    """Each solid looks at a run of `order`."""
+    for index in range(len(solids)):
+        solid = solids[index]
+        for place in range(firsts[index], ends[index]):
+            surface, overhang = surfaces[order[place]], 0.0
+            for axis in range(3):
+                overhang = max(
+                    overhang, solid.low[axis] - surface.low[axis], surface.high[axis] - solid.high[axis]
+                )
+            if overhang <= tolerance:
+                bases[order[place]] = min(bases[order[place]], solid.low[1])
 
 
 @kernel
