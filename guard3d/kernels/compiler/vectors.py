@@ -14,7 +14,14 @@ from guard3d.kernels.lanes import bits_of, load_lanes, store_lanes
 
 _ARITHMETIC = {operator.add: "add", operator.sub: "sub", operator.mul: "mul", operator.truediv: "div"}
 _LOGIC = {operator.and_: "and_", operator.or_: "or_", operator.invert: "not_"}
-_COMPARISONS = {operator.lt: "<", operator.le: "<=", operator.gt: ">", operator.ge: ">=", operator.eq: "=="}
+_COMPARISONS = {
+    operator.lt: "<",
+    operator.le: "<=",
+    operator.gt: ">",
+    operator.ge: ">=",
+    operator.eq: "==",
+    operator.ne: "!=",
+}
 _CHOICES: dict[Any, str] = {np.minimum: "<", np.maximum: ">"}
 _REDUCTIONS: dict[Any, str] = {np.min: "min", np.max: "max"}
 FUNCTIONS = {
@@ -24,6 +31,7 @@ FUNCTIONS = {
 _ITEMS = {
     types.float64: ir.DoubleType(),
     types.float32: ir.FloatType(),
+    types.int64: ir.IntType(64),
     types.int32: ir.IntType(32),
     types.boolean: ir.IntType(1),
 }

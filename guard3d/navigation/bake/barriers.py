@@ -143,7 +143,7 @@ def _measure_distances(field: Heightfield, grid: Grid, spans: Array[OpenSpan], c
             span.distance = min(span.distance, spans[span.links[side]].distance + 1)
 
 
-@helper
+@inlined_helper
 def _may_go_on(field: Heightfield, grid: Grid, span: OpenSpan, side: int) -> int:
     """How many cells of room there may be past the end of a row: none at a sheer drop."""
     x, z = span.x + STEP_X[side], span.z + STEP_Z[side]

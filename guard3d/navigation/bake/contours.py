@@ -6,9 +6,9 @@ As in Recast, but along the sides of samples and not of cells.
 import numpy as np
 
 from guard3d.arrays import Array, Int32, Ints, Record, UInt32
-from guard3d.geometry.bits import BIT, int64, lowest_bit
+from guard3d.geometry.bits import ALL, BIT, int64, lowest_bit
 from guard3d.kernels import helper, inlined_helper
-from guard3d.navigation.bake.grid import FINE, NO_ROOM, Grid
+from guard3d.navigation.bake.grid import FINE, NO_ROOM, SAMPLES, STRIDES, TO_SIDE, Grid
 from guard3d.navigation.bake.open_spans import BARRIER, HIGH_STEP, IN_MARGIN, OpenSpan
 from guard3d.navigation.bake.regions import Region
 from guard3d.navigation.polygons import NONE, NORTH, STEP_X, STEP_Z
@@ -21,6 +21,11 @@ Point = tuple[int, int]
 
 _START_X = np.array([1, 1, 0, 0])  # of a sample's sides
 _START_Z = np.array([0, 1, 1, 0])
+_LINES = np.arange(SAMPLES)[:, None] + STRIDES[:, None, None] * np.minimum(
+    np.arange(FINE), TO_SIDE[..., None]
+)
+_LAST = _LINES[..., -1].copy()  # (side, sample): the sample at that side of the cell, in line with it
+_AHEAD = np.bitwise_or.reduce(BIT[_LINES], axis=2) & ~BIT  # and all those on the way there
 _SMALLEST_ISLAND = 256  # samples; a smaller one only traps points that are snapped to the floor
 _UNTRACED = HIGH_STEP  # those marks have served their turn, so they now hold the north sides left to trace
 
@@ -119,6 +124,10 @@ def _trace(
                 index, sample, piece, side = ahead, ahead_sample, ahead_piece, (side + 3) & 3
                 beyond = _step(spans, index, sample, side)[3]
         if (side == was_side) & (beyond == was_beyond):
+            line, outside = _AHEAD[onward, sample], _AHEAD[onward, ahead_sample]
+            if line & ~spans[piece].clear[BARRIER] | outside & ~_samples_of(spans, ahead, ahead_piece) == 0:
+                spans[piece].marks[_UNTRACED] &= ~(line | BIT[sample]) if side == NORTH else ALL
+                sample = _LAST[onward, sample]  # it runs straight to the end of the cell
             continue
         if count == first:
             start = index, sample, side
@@ -156,6 +165,17 @@ def _step(spans: Array[OpenSpan], index: int, sample: int, side: int) -> tuple[i
         piece,
         WALL if piece == NONE else TILE_BORDER if span.region == IN_MARGIN else group_of(span),
     )
+
+
+@inlined_helper
+def _samples_of(spans: Array[OpenSpan], index: int, piece: int) -> int:
+    """Those of one piece of a span or, for NONE, those that are in no piece."""
+    if piece > NONE:
+        return spans[piece].clear[BARRIER]
+    samples = ALL
+    while index > NONE:
+        samples, index = samples & ~spans[index].clear[BARRIER], spans[index].next_piece
+    return samples
 
 
 @inlined_helper

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guard3d.arrays import Array, Array2D, Int32, Ints, Record
-from guard3d.geometry.bits import ALL, BIT, lowest_bit
+from guard3d.arrays import Array, Ints, Record, UInt32
+from guard3d.geometry.bits import ALL, BIT, int64, lowest_bit
 from guard3d.kernels import helper, inlined_helper, kernel
+from guard3d.kernels.lanes import bits_of, load_lanes, store_lanes
 from guard3d.navigation.bake.barriers import find_barriers, is_in_flight
 from guard3d.navigation.bake.grid import FINE, SAMPLES, Grid
 from guard3d.navigation.bake.heightfield import Heightfield
@@ -22,21 +23,22 @@ from guard3d.navigation.bake.steps import WITHIN, with_neighbours
 from guard3d.navigation.bake.subsampling import UNITS, Samples
 from guard3d.navigation.polygons import EAST, NONE, NORTH, SOUTH, WEST
 
+LANES = 32
 _LEAST_RADIUS = 2  # samples; so that no simplified outline reaches a wall
 
 
 class DiscCell(Record):
     """A cell that a disc reaches. Each comes after the two that lead to it from the middle."""
 
-    by_x: Int32
-    side_x: Int32
-    by_z: Int32
-    side_z: Int32
+    by_x: UInt32
+    side_x: UInt32
+    by_z: UInt32
+    side_z: UInt32
 
 
 class Disc(NamedTuple):
     cells: Array[DiscCell]
-    stamps: Array2D[int]  # (sample, cell): what a disc round that sample covers in that cell
+    stamps: Array[int]  # for each sample, what a disc round it covers in each cell, padded to whole lanes
 
 
 @lru_cache(maxsize=8)
@@ -60,7 +62,7 @@ def disc_of(radius: float) -> Disc:
         (((left + columns - x) ** 2 + (near + rows - z) ** 2 < limit) * BIT).sum(axis=1)
         for x, z in zip(columns, rows, strict=True)
     ]
-    return Disc(np.array(cells, DiscCell.dtype), np.array(stamps))
+    return Disc(np.array(cells, DiscCell.dtype), np.pad(stamps, ((0, 0), (0, -len(cells) % LANES))).ravel())
 
 
 @kernel
@@ -109,20 +111,25 @@ def _exposed(spans: Array[OpenSpan], span: OpenSpan, kind: int) -> int:
 def _stamp(
     spans: Array[OpenSpan], index: int, kind: int, marks: int, disc: Disc, covered: Array[int], reached: Ints
 ) -> None:
-    for place in range(len(covered)):
-        covered[place] = 0
-    while marks:
-        sample = lowest_bit(marks)
-        marks &= marks - 1
-        for place in range(len(covered)):
-            covered[place] |= disc.stamps[sample, place]
-    reached[0] = index
-    spans[index].clear[kind] &= ~covered[0]
-    for place in range(1, len(covered)):
-        cell = disc.cells[place]
-        by_x, by_z = (
-            spans[reached[cell.by_x]].links[cell.side_x],
-            spans[reached[cell.by_z]].links[cell.side_z],
-        )
-        reached[place] = beside = by_z if by_x == NONE else by_x
-        spans[beside].clear[kind] &= ~covered[place]
+    reached[0], row = index, len(disc.stamps) // SAMPLES
+    for first in range(0, row, LANES):
+        stamp, left = np.full(LANES, int64(0)), marks
+        while left:
+            stamp, left = (
+                stamp | load_lanes(disc.stamps, lowest_bit(left) * row + first, LANES),
+                left & left - 1,
+            )
+        store_lanes(covered, 0, stamp)
+        places = bits_of(stamp != 0)  # a disc that reaches a cell reaches those that lead to it
+        if first == 0:
+            spans[index].clear[kind] &= ~covered[0]
+            places &= ~1
+        while places:
+            place, places = lowest_bit(places), places & places - 1
+            cell = disc.cells[first + place]
+            by_x, by_z = (
+                spans[reached[cell.by_x]].links[cell.side_x],
+                spans[reached[cell.by_z]].links[cell.side_z],
+            )
+            reached[first + place] = beside = by_z if by_x == NONE else by_x
+            spans[beside].clear[kind] &= ~covered[place]

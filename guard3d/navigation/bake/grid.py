@@ -13,6 +13,7 @@ import numpy as np
 from guard3d.arrays import Record
 from guard3d.errors import Guard3DError
 from guard3d.geometry.angles import cos_sin
+from guard3d.navigation.polygons import STEP_X, STEP_Z
 from guard3d.navigation.settings import BakeSettings
 
 TILE = 48  # cells along a tile's side; larger tiles make fewer polygons, smaller ones rebake sooner
@@ -21,6 +22,10 @@ SAMPLES = FINE * FINE
 MAX_RADIUS = 64  # cells
 NO_ROOM = -1  # what a stage returns in place of a count when its arrays are too short
 ROUNDING = 1e-6  # cells
+
+_Z, _X = np.divmod(np.arange(SAMPLES), FINE)
+TO_SIDE = np.array([FINE - 1 - _X, FINE - 1 - _Z, _X, _Z], np.int32)  # (side, sample): samples between them
+STRIDES = STEP_X + FINE * STEP_Z  # from a sample to the next on each side
 
 # Large odd factors for hashing: they scatter whole numbers over all 64 bits.
 SCATTER = np.int64(0x5851F42D4C957F2D), np.int64(0x2545F4914F6CDD1D), np.int64(0x27BB2EE687B0B0FD)

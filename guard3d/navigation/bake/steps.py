@@ -6,19 +6,17 @@ from guard3d.arrays import Array, Ints
 from guard3d.geometry.bits import ALL, BIT, int32, int64, lowest_bit
 from guard3d.kernels import helper, inlined_helper
 from guard3d.kernels.lanes import Lanes, bits_of, load_lanes
-from guard3d.navigation.bake.grid import FINE, SAMPLES, Grid
+from guard3d.navigation.bake.grid import FINE, SAMPLES, STRIDES, TO_SIDE, Grid
 from guard3d.navigation.bake.open_spans import BARRIER, HIGH_STEP, OpenSpan
 from guard3d.navigation.bake.subsampling import BLOCKED, LEVEL_ROW, UNITS, VOID, Samples, samples_below
-from guard3d.navigation.polygons import NONE, STEP_X, STEP_Z
+from guard3d.navigation.polygons import NONE
 
 _LEAST_TREAD = 4  # samples; two steps that are closer together count as one
 _LEAST_STEP = 0.02  # metres
 
-_Z, _X = np.divmod(np.arange(SAMPLES), FINE)
-_TO_SIDE = np.array([FINE - 1 - _X, FINE - 1 - _Z, _X, _Z], np.int32).ravel()  # from each sample to each side
-_STRIDES = STEP_X + FINE * STEP_Z
+_TO_SIDE = TO_SIDE.ravel()
 # (side, n): the n lines of samples that are nearest to it
-WITHIN = ((_TO_SIDE.reshape(4, 1, SAMPLES) < np.arange(FINE + 1)[:, None]) * BIT).sum(axis=2)
+WITHIN = ((TO_SIDE[:, None] < np.arange(FINE + 1)[:, None]) * BIT).sum(axis=2)
 
 Beside = tuple[int, int]  # a neighbour's row of samples, and what to add to them
 
@@ -76,8 +74,8 @@ def _drops(
 @inlined_helper
 def _heights_toward(heights: Ints, row: int, side: int, lines: int, beside: Beside) -> Lanes:
     """For each sample, the height so many samples to one side of it."""
-    inside = load_lanes(heights, row * SAMPLES + lines * _STRIDES[side], SAMPLES)
-    outside = load_lanes(heights, beside[0] * SAMPLES + (lines - FINE) * _STRIDES[side], SAMPLES)
+    inside = load_lanes(heights, row * SAMPLES + lines * STRIDES[side], SAMPLES)
+    outside = load_lanes(heights, beside[0] * SAMPLES + (lines - FINE) * STRIDES[side], SAMPLES)
     return np.where(
         load_lanes(_TO_SIDE, side * SAMPLES, SAMPLES) >= int32(lines), inside, outside + int32(beside[1])
     )
@@ -105,7 +103,7 @@ def _faces_crack(heights: Ints, row: int, side: int, ahead: Beside, rim: int) ->
 @helper
 def _moved(samples: int, side: int, lines: int) -> int:
     """Toward one side. Those that leave the cell are lost."""
-    shift = _STRIDES[side] * lines
+    shift = STRIDES[side] * lines
     return (samples << shift if shift > 0 else samples >> -shift) & ~WITHIN[(side + 2) & 3, lines]
 
 

@@ -128,9 +128,8 @@ def _try_tile(
 
     if (count := find_open_spans(field, grid, work.scratch, work.queue, work.firsts, spans)) == NO_ROOM:
         return None
-    covered = work.covered[: len(disc.cells)]
     if (
-        total := erode(field, grid, spans, work.samples, count, work.queue, disc, covered, work.claims)
+        total := erode(field, grid, spans, work.samples, count, work.queue, disc, work.covered, work.claims)
     ) == NO_ROOM:
         return None
     if len(boxes):
