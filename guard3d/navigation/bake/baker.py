@@ -141,7 +141,7 @@ class Baker:
             source = summarise(part.mesh(), grid)
             source.summaries["solid_base"] = part.low[1]
             voxels = np.minimum(source.summaries["voxels"], grid["width"] ** 2)
-            seen = Bin(np.flatnonzero(voxels).astype(np.uint32), int(voxels.sum()), False, True)
+            seen = Bin(np.flatnonzero(voxels).astype(np.uint32), int(voxels.sum()), False, part.high[1], True)
             return _Solid(source, dict.fromkeys(product(rows, columns), seen), True)
         if isinstance(part, Area | Door):
             is_door = isinstance(part, Door)
@@ -178,7 +178,7 @@ class Baker:
                 return EMPTY_TILE
             keys, parts = (
                 areas[tile],
-                [Part(solid.source, solid.bins[tile].faces, solid.is_obstacle) for solid in solids[tile]],
+                [Part(solid.source, solid.bins[tile], solid.is_obstacle) for solid in solids[tile]],
             )
             boxes = np.array([jobs[tile][key].record for key in keys], AreaBox.dtype) if keys else _NO_BOXES
             baked = bake_tile(tile, parts, boxes, self.grid)

@@ -31,6 +31,7 @@ class _Slot(Record):
     column: Int32
     count: Int32  # of faces; 0 in a free slot
     end: UInt32  # of its run in the list of all tiles' faces
+    lowest_floor: float
     voxels: Float32
     is_uneven: bool
     has_floor: bool
@@ -50,10 +51,11 @@ class Bin(NamedTuple):
     faces: Indices
     voxels: int  # about how many they make in it
     is_plain: bool  # its faces are all level, and each covers the whole of it
+    lowest_floor: float  # of the faces that look up
     has_floor: bool  # a face that looks up may reach in past its margin
 
 
-EMPTY_BIN = Bin(np.empty(0, np.uint32), 0, False, False)
+EMPTY_BIN = Bin(np.empty(0, np.uint32), 0, False, np.inf, False)
 
 
 def bin_faces(source: Source, grid: Grid) -> dict[TileKey, Bin]:
@@ -69,8 +71,10 @@ def bin_faces(source: Source, grid: Grid) -> dict[TileKey, Bin]:
     faces = np.empty(len(entries), np.uint32)
     _deal_entries(entries, table, faces)
     return {
-        (row, column): Bin(faces[end - count : end], int(voxels), not is_uneven, has_floor)
-        for row, column, count, end, voxels, is_uneven, has_floor in np.take(table, used).tolist()
+        (row, column): Bin(faces[end - count : end], int(voxels), not is_uneven, lowest_floor, has_floor)
+        for row, column, count, end, lowest_floor, voxels, is_uneven, has_floor in np.take(
+            table, used
+        ).tolist()
     }
 
 
@@ -80,6 +84,7 @@ def _tabulate(source: Source, grid: Grid) -> tuple[Array[_Slot], Array[_Entry]]:
     slots, room = _FIRST_TABLE, 2 * len(source.triangles) + 16 * _FIRST_TABLE
     while True:
         table, entries = np.zeros(slots, _Slot.dtype), np.empty(room, _Entry.dtype)
+        table["lowest_floor"] = np.inf
         count = _enter_faces(*source, grid, limit, table, entries)
         if count == NONE:
             check_tile_count(slots // 2, grid)
@@ -156,6 +161,7 @@ def _enter_faces(
         if voxels == 0:
             continue
         a, b, c = corners_of(vertices, triangles, index)
+        floor = min(a[1], b[1], c[1]) if summaries[index].facing == UP else np.inf
         west, east = min(a[0], b[0], c[0]) * scale, max(a[0], b[0], c[0]) * scale
         north, south = min(a[2], b[2], c[2]) * scale, max(a[2], b[2], c[2]) * scale
         if (
@@ -167,7 +173,7 @@ def _enter_faces(
             < 0
         ):
             # Like most faces of a fine mesh, it is well within the tile that the last small one was in.
-            count = _enter(table, found, entries, count, index, voxels, summaries[index].facing == UP)
+            count = _enter(table, found, entries, count, index, voxels, floor, True)
             continue
         # The bounding box is close enough for a small face. A large one is cut into rows of tiles.
         is_large = max(east - west, south - north) > TILE
@@ -187,12 +193,8 @@ def _enter_faces(
                 slot.is_uneven |= (level_from >= column * TILE - margin) | (
                     (column + 1) * TILE + margin >= level_to
                 )
-                is_floor = (
-                    (summaries[index].facing == UP)
-                    & _reaches(start, end, column)
-                    & _reaches(north, south, row)
-                )
-                count = _enter(table, found, entries, count, index, voxels, is_floor)
+                is_within = _reaches(start, end, column) & _reaches(north, south, row)
+                count = _enter(table, found, entries, count, index, voxels, floor, is_within)
                 inner_west, inner_north = np.inf if is_large else column * TILE + margin, row * TILE + margin
                 if count > limit or 2 * tiles > len(table):
                     return count if count > limit else NONE
@@ -217,13 +219,14 @@ def _enter(
     count: int,
     face: int,
     voxels: float,
-    is_floor: bool,
+    floor: float,
+    is_within: bool,
 ) -> int:
     slot = table[found]
-    slot.count, slot.voxels, slot.has_floor = (
-        slot.count + 1,
-        slot.voxels + np.float32(voxels),
-        slot.has_floor | is_floor,
+    slot.count, slot.voxels = slot.count + 1, slot.voxels + np.float32(voxels)
+    slot.lowest_floor, slot.has_floor = (
+        min(slot.lowest_floor, floor),
+        slot.has_floor | is_within & (floor < np.inf),
     )
     if count < len(entries):
         entries[count].slot, entries[count].face = found, face

@@ -97,23 +97,25 @@ def describe_faces(
     summaries: Array[Summary],
     indices: Indices,
     is_obstacle: bool,
-    cell: float,
+    grid: Grid,
+    lowest_floor: float,
     left: int,
     near: int,
-    places: Ints,
     faces: Array[Face],
-) -> None:
-    """Fill in a face for each of some triangles, lowest first.
+) -> int:
+    """Fill in a face for each of some triangles that matters, and count them.
 
-    (left, near) is the corner of the tile's margin, and `places` is working space.
+    (left, near) is the corner of the tile's margin.
     """
-    scale = 1 / cell
-    _count_by_height(summaries, indices, places)
+    cell, scale, count = grid.cell_size, 1 / grid.cell_size, 0
     for index in indices:
         summary = summaries[index]
-        place = uint32(places[summary.metre])
-        face, places[summary.metre] = faces[place], place + 1
         a, b, c = corners_of(vertices, triangles, index)
+        high = max(a[1], b[1], c[1])
+        # Nobody stands under the ground, or under a solid that comes within a step of it.
+        if high < lowest_floor + grid.climb * ((summary.facing == DOWN) & (summary.solid_base <= high)):
+            continue
+        face, count = faces[count], count + 1
         x, y, z = _normal(a, b, c)
         slope = 0.0 if summary.facing == UPRIGHT else -cell / y
         inward = _INSET / (abs(x) + abs(z)) if summary.facing == UPRIGHT else 0.0
@@ -121,16 +123,17 @@ def describe_faces(
         face.ax, face.ay, face.az = a[0] * scale - west, a[1], a[2] * scale - north
         face.bx, face.by, face.bz = b[0] * scale - west, b[1], b[2] * scale - north
         face.cx, face.cy, face.cz = c[0] * scale - west, c[1], c[2] * scale - north
-        face.low, face.high = min(a[1], b[1], c[1]), max(a[1], b[1], c[1])
+        face.low, face.high = min(a[1], b[1], c[1]), high
         face.slope_x, face.slope_z, face.solid_base = x * slope, z * slope, summary.solid_base
         face.footing, face.facing, face.is_gentle = NONE, summary.facing, summary.is_gentle
         face.is_obstacle, face.has_limits = is_obstacle, False
         face.is_wall = (not summary.is_gentle) & (face.high - face.low > LOW_FACE)
+    return count
 
 
-@inlined_helper
-def _count_by_height(summaries: Array[Summary], indices: Indices, places: Ints) -> None:
-    """For a counting sort: find where the faces that start in each metre go."""
+@kernel
+def sort_by_height(summaries: Array[Summary], indices: Indices, places: Ints, order: Indices) -> None:
+    """A counting sort, by the metre that each triangle starts in. `places` is working space."""
     for metre in range(_METRES + 1):
         places[metre] = 0
     for index in indices:
@@ -139,6 +142,9 @@ def _count_by_height(summaries: Array[Summary], indices: Indices, places: Ints) 
     for metre in range(_METRES):
         total += places[metre]
         places[metre] = total
+    for index in indices:
+        metre = summaries[index].metre
+        order[uint32(places[metre])], places[metre] = index, places[metre] + 1
 
 
 @inlined_helper

@@ -5,17 +5,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from guard3d.arrays import Array, Indices, Int32, Ints, copy_records, dtype_of
+from guard3d.arrays import Array, Int32, Ints, UInt32, copy_records, dtype_of
 from guard3d.geometry.vectors import store
 from guard3d.kernels import kernel
 from guard3d.navigation.bake.areas import AreaBox, Label, label_areas
-from guard3d.navigation.bake.binning import TileKey, check_tile_voxels
+from guard3d.navigation.bake.binning import Bin, TileKey, check_tile_voxels
 from guard3d.navigation.bake.contours import Segment, pair_twins, trace_contours
 from guard3d.navigation.bake.convex_partition import Side, cut_regions, list_polygons
 from guard3d.navigation.bake.cuts import LANES, Corners
 from guard3d.navigation.bake.detail_mesh import Tally, build_detail_mesh
 from guard3d.navigation.bake.erosion import disc_of, erode
-from guard3d.navigation.bake.faces import Face, Source, describe_faces
+from guard3d.navigation.bake.faces import Face, Source, describe_faces, sort_by_height
 from guard3d.navigation.bake.grid import FINE, NO_ROOM, SAMPLES, TILE, Grid
 from guard3d.navigation.bake.heightfield import Heightfield, Span
 from guard3d.navigation.bake.limits import Limits
@@ -35,7 +35,7 @@ class Part(NamedTuple):
     """Those triangles of a mesh, or of an obstacle, that reach a tile or its margin."""
 
     source: Source
-    indices: Indices
+    seen: Bin
     is_obstacle: bool
 
 
@@ -78,6 +78,7 @@ class Workspace:
         self.labels, self.tally = _rows(Label, 64 * room), _rows(Tally, 1)[0]
         self.span_counts, self.firsts, self.claims = np.empty((3, cells + 1), np.int32)
         self.queue, self.members = np.empty((2, room * cells), np.int32)
+        self.order = _rows(UInt32, faces)
         self.scratch = _rows(Scratch, 1)[0]
         self.corners = Corners(*np.zeros((len(Corners._fields), room * cells + LANES), np.int32))
         self.covered, self.first_border = np.empty(cells, np.int64), np.empty(4, np.int32)
@@ -95,7 +96,7 @@ _idle: list[Workspace] = []
 
 def bake_tile(key: TileKey, parts: Sequence[Part], boxes: Array[AreaBox], grid: Grid) -> BakedTile:
     """The polygons of a tile, from the triangles and areas that reach it or its margin."""
-    width, faces = int(grid["width"]), sum(len(part.indices) for part in parts)
+    width, faces = int(grid["width"]), sum(len(part.seen.faces) for part in parts)
     try:
         work = _idle.pop()  # so that no other thread has it
     except IndexError:
@@ -120,9 +121,13 @@ def _try_tile(
     """None if the workspace is too small."""
     margin, cell, count = (work.width - TILE) // 2, float(grid["cell_size"]), 0
     near, left = key[0] * TILE - margin, key[1] * TILE - margin
-    for source, indices, is_obstacle in parts:
-        describe_faces(*source, indices, is_obstacle, cell, left, near, work.firsts, work.faces[count:])
-        count += len(indices)
+    lowest_floor = min(part.seen.lowest_floor for part in parts)
+    for source, seen, is_obstacle in parts:
+        order = work.order[: len(seen.faces)]
+        sort_by_height(source.summaries, seen.faces, work.firsts, order)
+        count += describe_faces(
+            *source, order, is_obstacle, grid, lowest_floor, left, near, work.faces[count:]
+        )
     field = Heightfield(work.faces[:count], work.limits, work.spans, work.span_counts, work.voxels)
     spans, disc = work.open_spans, disc_of(grid["radius"])
 

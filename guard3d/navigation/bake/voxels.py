@@ -3,13 +3,11 @@
 import math
 from typing import Annotated
 
-import numpy as np
-
 from guard3d.arrays import Array, Float32, Int32, Record, UInt32
 from guard3d.geometry.bits import lowest_bit
 from guard3d.kernels import helper, inlined_helper
 from guard3d.kernels.lanes import bits_of, store_lanes
-from guard3d.navigation.bake.faces import DOWN, LOW_FACE, UP, Face, plan_bounds
+from guard3d.navigation.bake.faces import LOW_FACE, UP, Face, plan_bounds
 from guard3d.navigation.bake.grid import FINE, NO_ROOM, ROUNDING, SAMPLES, Grid
 from guard3d.navigation.bake.limits import (
     SLACK,
@@ -45,14 +43,9 @@ class Scratch(Record):
 @inlined_helper
 def list_voxels(faces: Array[Face], grid: Grid, scratch: Scratch, voxels: Array[Voxel]) -> int:
     """Returns how many, or NO_ROOM."""
-    lowest_floor, count, width, last = np.inf, 0, grid.width, grid.width - 1
-    for face in faces:
-        lowest_floor = min(lowest_floor, face.low if face.facing == UP else np.inf)
+    count, width, last = 0, grid.width, grid.width - 1
     for index in range(len(faces)):
         face = faces[index]
-        # Nobody stands under the ground, or under a solid that comes within a step of it.
-        if face.high < lowest_floor + grid.climb * ((face.facing == DOWN) & (face.solid_base <= face.high)):
-            continue
         if count + width * width + 1 > len(voxels):
             return NO_ROOM
         west, east, north, south = plan_bounds(face)
