@@ -49,14 +49,11 @@ def simplify_contours(segments: Array[Segment], buckets: Ints, grid: Grid) -> No
                 end = worst
                 continue
             # Going as far round a wall's corner as it can leaves one vertex there, and not two.
-            corner = end
-            while segments[corner].is_on_curve and not segments[segments[end].next].is_kept:
-                if _farthest(segments, start, segments[end].next, error)[1]:
+            while segments[end].is_on_curve and not segments[segments[end].next].is_kept:
+                if _worst_vertex(segments, buckets, start, segments[end].next, error) != NONE:
                     break
                 end = segments[end].next
-            while end != corner and _worst_vertex(segments, buckets, start, end, error) != NONE:
-                end = segments[end].previous
-            segments[end].is_kept, segments[end].is_on_curve = True, segments[corner].is_on_curve
+                segments[end].is_kept = segments[end].is_on_curve = True
             while segments[start].next != end:
                 _join(segments, segments[start].next)
     for index in range(len(segments)):
@@ -98,10 +95,9 @@ def _join(segments: Array[Segment], index: int) -> None:
         segments[before].twin, segments[twin].twin = twin, before
 
 
-@inlined_helper
-def _farthest(
-    segments: Array[Segment], start: int, end: int, error: float
-) -> tuple[int, bool, int, tuple[int, int, int, int]]:
+@helper
+def _worst_vertex(segments: Array[Segment], buckets: Ints, start: int, end: int, error: float) -> int:
+    """The traced vertex that a straight line from start to end misses most, or NONE if the line will do."""
     first = segments[start]
     a, c = start_of(first), start_of(segments[end])
     dx, dz = c[0] - a[0], c[1] - a[1]
@@ -122,25 +118,9 @@ def _farthest(
         worst, most = index if miss > most else worst, max(most, miss)
         segment.note, index = own, segment.traced_next
     is_between_storeys = first.twin >= 0 and first.beyond >> 32 != first.group >> 32
-    return (
-        worst,
-        squared == 0 or most > (FINE * 0.75 if is_between_storeys else error) * math.sqrt(squared),
-        most,
-        (left, right, before, after),
-    )
-
-
-@inlined_helper
-def _worst_vertex(segments: Array[Segment], buckets: Ints, start: int, end: int, error: float) -> int:
-    """The traced vertex that a straight line from start to end misses most, or NONE if the line will do."""
-    worst, is_missed, most, (left, right, before, after) = _farthest(segments, start, end, error)
-    if is_missed:
+    if squared == 0 or most > (FINE * 0.75 if is_between_storeys else error) * math.sqrt(squared):
         return worst
-    first = segments[start]
-    a, c = start_of(first), start_of(segments[end])
-    dx, dz = c[0] - a[0], c[1] - a[1]
-    squared, own = dx * dx + dz * dz, start * len(segments) + end & 0x7FFFFFFF
-    is_between_storeys = first.twin >= 0 and first.beyond >> 32 != first.group >> 32
+
     reach = int(1.42 * most / math.sqrt(squared)) + 1
     west, north = (min(a[0], c[0]) - reach) // BUCKET, (min(a[1], c[1]) - reach) // BUCKET
     east, south = (max(a[0], c[0]) + reach) // BUCKET, (max(a[1], c[1]) + reach) // BUCKET
