@@ -323,7 +323,11 @@ class Tables:
                 is_same = old_hashes[old] == hashes
                 graph.landmarks["distance"][written[is_same]] = old_distances[old[is_same]]
             self.repair(graph.portals["back"][written])
-            return
+        else:
+            self.place_landmarks()
+
+    def place_landmarks(self) -> None:
+        graph, count = self.graph, len(self.graph.portals)
         polygons = np.arange(len(graph.polygons), dtype=np.int32)
         place_landmarks(
             graph,

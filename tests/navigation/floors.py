@@ -66,6 +66,7 @@ def random_level(seed):
 def without_costs(navmesh):
     """So that paths are the shortest, whatever they climb."""
     navmesh.surface.areas["cost"] = 1
+    navmesh._tables.place_landmarks()  # their distances held the old costs, and would mislead the search
     return navmesh
 
 
