@@ -13,6 +13,7 @@ import numpy as np
 
 from guard3d.arrays import Array, Float3, Points, Record, Vector
 from guard3d.geometry.angles import cos_sin
+from guard3d.geometry.bits import lowest_bit, uint32
 from guard3d.geometry.shapes import Box
 from guard3d.geometry.vectors import add, dot, load, scale, subtract
 from guard3d.kernels import helper, inlined_helper, kernel
@@ -149,7 +150,8 @@ def first_box(
     pace = length / span[0], length / span[1], length / span[2]
     nearest, leaf, index = math.inf, 0, 1 if length > 2 * TOUCHING else 0
     while index:
-        enters, exits = _passage(load(nodes[index].low), load(nodes[index].high), start, pace)
+        node = nodes[uint32(index)]
+        enters, exits = _passage(load(node.low), load(node.high), start, pace)
         if max(enters, 0.0) <= min(exits, length, nearest):
             if index < len(leaves):
                 index *= 2
@@ -159,8 +161,7 @@ def first_box(
                 distance = _surface(leaves[slot], start, span, length)
                 if distance < nearest or (distance == nearest and leaves[slot].key < leaves[leaf].key):
                     nearest, leaf = distance, slot
-        while index & 1:  # climb out of finished right branches, then cross to the sibling
-            index //= 2
+        index >>= lowest_bit(~index)  # climb out of finished right branches, then cross to the sibling
         index += index > 0
     return nearest, leaf
 

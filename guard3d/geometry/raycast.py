@@ -15,7 +15,7 @@ from guard3d.geometry.box_bvh import TOUCHING, BoxBVH, Leaf, Node, face_at, firs
 from guard3d.geometry.embree import RayScene, cast_ray
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.ray_meshes import Engine, RayMeshes
-from guard3d.geometry.vectors import add, cross, dot, load_row, scale, subtract, unit
+from guard3d.geometry.vectors import add, corners_of, cross, dot, load_row, scale, subtract, unit
 from guard3d.kernels import helper, inlined_helper, kernel
 
 # A ray's mask says which materials stop it.
@@ -81,11 +81,8 @@ def _stops(occluders: Occluders, row: int, start: Vector, end: Vector) -> bool:
     vertices, triangles, firsts = occluders.vertices, occluders.triangles, occluders.first_triangles
     if row >= occluders.fixed_count or firsts[1] <= row < firsts[2]:
         return False
-    a = load_row(vertices, triangles[row, 0])
-    ab, ac = (
-        subtract(load_row(vertices, triangles[row, 1]), a),
-        subtract(load_row(vertices, triangles[row, 2]), a),
-    )
+    a, b, c = corners_of(vertices, triangles, row)
+    ab, ac = subtract(b, a), subtract(c, a)
     span, offset = subtract(end, start), subtract(start, a)
     p, q = cross(span, ac), cross(offset, ab)
     determinant = dot(ab, p)
@@ -129,13 +126,8 @@ def first_hit(occluders: Occluders, start: Vector, end: Vector, mask: int) -> tu
         return to_box, face_at(occluders.leaves[leaf], add(start, scale(unit(subtract(end, start)), to_box)))
     if distance == math.inf:
         return distance, (end, end, end, end)
-    row, vertices, triangles = (
-        occluders.first_triangles[mesh] + triangle,
-        occluders.vertices,
-        occluders.triangles,
-    )
-    a = load_row(vertices, triangles[row, 0])
-    return distance, (a, load_row(vertices, triangles[row, 1]), load_row(vertices, triangles[row, 2]), a)
+    a, b, c = corners_of(occluders.vertices, occluders.triangles, occluders.first_triangles[mesh] + triangle)
+    return distance, (a, b, c, a)
 
 
 @helper

@@ -2,8 +2,9 @@
 
 import math
 
-from guard3d.arrays import Array, Array2D, Vector
-from guard3d.kernels import helper
+from guard3d.arrays import Array, Array2D, IntRows, Points, Vector
+from guard3d.geometry.bits import uint32
+from guard3d.kernels import helper, inlined_helper
 
 ZERO = (0.0, 0.0, 0.0)
 
@@ -22,6 +23,12 @@ def store(into: Array[float], vector: Vector) -> None:
 @helper
 def load_row(points: Array2D[float], row: int) -> Vector:
     return points[row, 0], points[row, 1], points[row, 2]
+
+
+@inlined_helper
+def corners_of(vertices: Points, triangles: IntRows, index: int) -> tuple[Vector, Vector, Vector]:
+    a, b, c = uint32(triangles[index, 0]), uint32(triangles[index, 1]), uint32(triangles[index, 2])
+    return load_row(vertices, a), load_row(vertices, b), load_row(vertices, c)
 
 
 @helper

@@ -17,7 +17,7 @@ A compiled kernel needs only Python and numpy, so numba is imported only when on
 | worker.py      | One of the processes that do so                            |
 """
 
-from guard3d.kernels.helpers import helper, inlined_helper, intrinsic
+from guard3d.kernels.helpers import helper, inlined_helper, intrinsic, seldom
 from guard3d.kernels.kernel import kernel, load_kernels
 
-__all__ = ["helper", "inlined_helper", "intrinsic", "kernel", "load_kernels"]
+__all__ = ["helper", "inlined_helper", "intrinsic", "kernel", "load_kernels", "seldom"]

@@ -33,3 +33,18 @@ def intrinsic(emit: Callable[..., Any]) -> Callable[[Function], Function]:
         return helper(function)
 
     return declare
+
+
+def _emit_seldom(builder: Any, condition: Any) -> Any:
+    from llvmlite import ir
+
+    expect = builder.module.declare_intrinsic(
+        "llvm.expect", [condition.type], ir.FunctionType(condition.type, [condition.type] * 2)
+    )
+    return builder.call(expect, [condition, condition.type(False)])
+
+
+@intrinsic(_emit_seldom)
+def seldom(condition: bool) -> bool:
+    """Asks for a real branch. LLVM would work out both ways and then choose, even if one is slow."""
+    return condition

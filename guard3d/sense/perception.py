@@ -8,6 +8,7 @@ import numpy as np
 from guard3d.arrays import Array, Array2D, Float3, Int32, Record, UInt8
 from guard3d.body import Body
 from guard3d.config import Config
+from guard3d.geometry.bits import uint32
 from guard3d.geometry.raycast import GLASS, OPAQUE, Occluders, RecentHits, first_hit, seems_clear
 from guard3d.geometry.vectors import (
     distance_squared,
@@ -89,7 +90,7 @@ def perceive(
         reach = max(config.sight_range, config.touch_range + body.radius + widest + _STRIDE)
         first, end = _rows_within(targets, feet[0], reach)
         for index in range(first, end):
-            target = targets[index]
+            target = targets[uint32(index)]
             if (target.position[0] - feet[0]) ** 2 + (target.position[2] - feet[2]) ** 2 > reach * reach:
                 continue
             squared = distance_squared(feet, load(target.position))

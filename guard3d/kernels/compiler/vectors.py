@@ -24,8 +24,21 @@ _COMPARISONS = {
 }
 _CHOICES: dict[Any, str] = {np.minimum: "<", np.maximum: ">"}
 _REDUCTIONS: dict[Any, str] = {np.min: "min", np.max: "max"}
+_SHUFFLES: tuple[Any, ...] = np.tile, np.repeat, np.roll
 FUNCTIONS = {
-    *(load_lanes, store_lanes, bits_of, np.full, np.array, np.astype, np.abs, np.where, np.tile, np.repeat),
+    *(
+        load_lanes,
+        store_lanes,
+        bits_of,
+        np.full,
+        np.array,
+        np.astype,
+        np.abs,
+        np.where,
+        np.tile,
+        np.repeat,
+        np.roll,
+    ),
     *(_CHOICES | _REDUCTIONS),
 }
 _ITEMS = {
@@ -60,8 +73,8 @@ def result_of(function: Any, arguments: Sequence[Any]) -> Any:
         return LanesType(first.dtype, last.literal_value)
     if function is np.full:
         return LanesType(last, first.literal_value)
-    if function in (np.tile, np.repeat):
-        return LanesType(first.item, first.count * last.literal_value)
+    if function in _SHUFFLES:
+        return LanesType(first.item, len(function(range(first.count), last.literal_value)))
     if function is store_lanes:
         return types.none if first.dtype == last.item else None
     if function is bits_of:
@@ -96,7 +109,7 @@ def emit_vector_call(context: Any, builder: Any, function: Any, signature: Any, 
         return context.get_dummy_value()
     if function is np.full:
         return _splat(builder, values[1], result.count)
-    if function in (np.tile, np.repeat):
+    if function in _SHUFFLES:
         return _shuffle(
             builder, values[0], function(range(len(values[0].type)), signature.args[1].literal_value).tolist()
         )

@@ -8,8 +8,8 @@ import numpy as np
 from guard3d.arrays import Array, Float32, Indices, Int8, IntRows, Ints, Points, Record, UInt16, Vector
 from guard3d.geometry.bits import uint32
 from guard3d.geometry.mesh import TriangleMesh
-from guard3d.geometry.vectors import load_row, subtract
-from guard3d.kernels import helper, inlined_helper, kernel
+from guard3d.geometry.vectors import corners_of, subtract
+from guard3d.kernels import helper, kernel
 from guard3d.navigation.bake.grid import Grid
 from guard3d.navigation.polygons import NONE
 
@@ -145,12 +145,6 @@ def sort_by_height(summaries: Array[Summary], indices: Indices, places: Ints, or
     for index in indices:
         metre = summaries[index].metre
         order[uint32(places[metre])], places[metre] = index, places[metre] + 1
-
-
-@inlined_helper
-def corners_of(vertices: Points, triangles: IntRows, index: int) -> tuple[Vector, Vector, Vector]:
-    a, b, c = uint32(triangles[index, 0]), uint32(triangles[index, 1]), uint32(triangles[index, 2])
-    return load_row(vertices, a), load_row(vertices, b), load_row(vertices, c)
 
 
 @helper

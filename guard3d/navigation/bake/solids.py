@@ -11,8 +11,9 @@ import numpy as np
 
 from guard3d.arrays import Array, Bools, Float3, Floats, Int32, IntRows, Ints, Points, Record, UInt32
 from guard3d.geometry.bits import uint32
+from guard3d.geometry.vectors import corners_of
 from guard3d.kernels import kernel
-from guard3d.navigation.bake.faces import DOWN, UP, Source, Summary, corners_of
+from guard3d.navigation.bake.faces import DOWN, UP, Source, Summary
 from guard3d.navigation.bake.grid import SCATTER
 from guard3d.navigation.polygons import NONE
 

@@ -15,13 +15,12 @@ from guard3d.navigation.crowd.relocation import relocate_agents
 from guard3d.navigation.crowd.state import (
     CORRIDOR_ROWS,
     FIRST_PATH,
-    MAX_NEIGHBOURS,
     Agent,
     CrowdParams,
     DoorUse,
     GridEntry,
     LinkUse,
-    Neighbour,
+    Nearest,
 )
 from guard3d.navigation.crowd.step import WANTS_PATHS, step_crowd
 from guard3d.navigation.navmesh import NavMesh
@@ -203,7 +202,7 @@ class Crowd:
         self._corridors, count = corridors.rows["steps"], len(self.bodies)
         self._reports = np.zeros(count, np.int32)
         cells = np.zeros(cell_count(count) + 1, np.int32)
-        grid = cells, np.zeros(count, GridEntry.dtype), np.empty(MAX_NEIGHBOURS, Neighbour.dtype)
+        grid = cells, np.zeros(count, GridEntry.dtype), np.empty(1, Nearest.dtype)[0]
         self._arrays = self.bodies, self.agents, self._corridors, self._params, *grid, self._reports
 
     def _group_for(self, navmesh: NavMesh) -> SizeGroup:

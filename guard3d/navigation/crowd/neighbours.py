@@ -2,9 +2,13 @@
 
 import math
 
+import numpy as np
+
 from guard3d.arrays import Array, Ints
+from guard3d.geometry.bits import lowest_bit
 from guard3d.kernels import helper, inlined_helper
-from guard3d.navigation.crowd.state import MAX_NEIGHBOURS, Agent, CrowdParams, GridEntry, Neighbour
+from guard3d.kernels.lanes import bits_of, load_lanes, store_lanes
+from guard3d.navigation.crowd.state import MAX_NEIGHBOURS, Agent, CrowdParams, GridEntry, Nearest
 from guard3d.navigation.crowd.vector2 import dot
 from guard3d.navigation.polygons import NONE
 
@@ -13,6 +17,9 @@ _SORT_TIME = 0.05  # seconds between sortings into the hash
 _CELL = 4  # radii
 _MAX_RANGE = 8  # radii
 _MIN_CELLS = 256
+_INDEX_BITS, _STEPS = 24, 2.0**24  # steps in a square metre
+_INDEX, _NOBODY = (1 << _INDEX_BITS) - 1, np.int64(2**63 - 1)
+_PLACES = np.arange(MAX_NEIGHBOURS, dtype=np.int64)
 
 
 def cell_count(bodies: int) -> int:
@@ -25,7 +32,7 @@ def find_neighbours(
     agents: Array[Agent],
     cells: Ints,
     occupants: Array[GridEntry],
-    nearest: Array[Neighbour],
+    nearest: Nearest,
     params: CrowdParams,
 ) -> None:
     """Refresh the lists of a share of the agents, or of all when some have come or gone."""
@@ -73,7 +80,7 @@ def _gather(
     index: int,
     cells: Ints,
     occupants: Array[GridEntry],
-    nearest: Array[Neighbour],
+    nearest: Nearest,
     params: CrowdParams,
 ) -> None:
     agent = agents[index]
@@ -83,7 +90,9 @@ def _gather(
         min(agent.look_range, _MAX_RANGE * (agent.radius + params.largest_radius) / 2),
     )
     west, east = math.floor((point.real - reach) * per_metre), math.floor((point.real + reach) * per_metre)
-    count, farthest = 0, reach * reach
+    # The nearest so far, in order: each is a squared distance and then an index, in the bits of one number.
+    keys, is_first = np.full(MAX_NEIGHBOURS, _NOBODY), load_lanes(_PLACES, 0, MAX_NEIGHBOURS) == 0
+    low, high = agent.height, agent.height + agent.stature
     for row in range(
         math.floor((point.imag - reach) * per_metre), math.floor((point.imag + reach) * per_metre) + 1
     ):
@@ -91,39 +100,35 @@ def _gather(
         for place in range(cells[first], cells[last + 1] + (len(agents) if last < first else 0)):
             other = occupants[place if place < len(agents) else place - len(agents)]
             squared = dot(other.position - point, other.position - point)
-            if (
-                squared < farthest
-                and other.body != index
-                and other.height < agent.height + agent.stature
-                and other.top > agent.height
-            ):
-                count = _insert(nearest, count, other.body, squared)
-                if count == MAX_NEIGHBOURS:
-                    farthest = nearest[count - 1].squared
+            is_near = (
+                (squared < reach * reach) & (other.body != index) & (other.height < high) & (other.top > low)
+            )
+            key = (
+                int(min(squared, reach * reach) * _STEPS) << _INDEX_BITS
+                | other.body
+                | _NOBODY * (not is_near)
+            )
+            keys = np.minimum(keys, np.maximum(np.where(is_first, 0, np.roll(keys, 1)), key))
+    store_lanes(nearest.keys, 0, keys)
+    count = lowest_bit(~bits_of(keys < _NOBODY))
+    farthest = (nearest.keys[-1] >> _INDEX_BITS) / _STEPS if count == MAX_NEIGHBOURS else reach * reach
     _adopt(agent, nearest, count)
     # In a dense crowd the nearest are close by, and there is no need to look at all the others.
     agent.look_range = math.sqrt(farthest) * 1.2 + params.largest_radius / 2
 
 
 @inlined_helper
-def _insert(nearest: Array[Neighbour], count: int, body: int, squared: float) -> int:
-    """Put an agent in its place in the sorted list, dropping the farthest from a full one."""
-    place = min(count, MAX_NEIGHBOURS - 1)
-    while place > 0 and nearest[place - 1].squared > squared:
-        nearest[place].body, nearest[place].squared = nearest[place - 1].body, nearest[place - 1].squared
-        place -= 1
-    nearest[place].body, nearest[place].squared = body, squared
-    return min(count + 1, MAX_NEIGHBOURS)
-
-
-@inlined_helper
-def _adopt(agent: Agent, nearest: Array[Neighbour], count: int) -> None:
+def _adopt(agent: Agent, nearest: Nearest, count: int) -> None:
     """Take the new list, keeping the time for which it has overlapped anybody on both."""
+    for place in range(MAX_NEIGHBOURS):
+        nearest.overlap_times[place] = 0
+    for old in range(agent.neighbour_count if agent.is_overlapping else 0):
+        for place in range(count if agent.overlap_times[old] else 0):
+            if agent.neighbours[old] == nearest.keys[place] & _INDEX:
+                nearest.overlap_times[place] = agent.overlap_times[old]
     for place in range(count):
-        nearest[place].overlap_time = 0
-        for old in range(agent.neighbour_count if agent.is_overlapping else 0):
-            if agent.neighbours[old] == nearest[place].body:
-                nearest[place].overlap_time = agent.overlap_times[old]
-    for place in range(count):
-        agent.neighbours[place], agent.overlap_times[place] = nearest[place].body, nearest[place].overlap_time
+        agent.neighbours[place], agent.overlap_times[place] = (
+            nearest.keys[place] & _INDEX,
+            nearest.overlap_times[place],
+        )
     agent.neighbour_count, agent.near_count = count, count if agent.near_count else 0

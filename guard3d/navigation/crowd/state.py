@@ -111,12 +111,11 @@ class GridEntry(Record):
     body: int
 
 
-class Neighbour(Record):
-    """A place in a neighbour list in the making."""
+class Nearest(Record):
+    """A neighbour list in the making."""
 
-    squared: float
-    body: Int32
-    overlap_time: Float32
+    keys: Annotated[Array[int], MAX_NEIGHBOURS]
+    overlap_times: Annotated[Array[Float32], MAX_NEIGHBOURS]
 
 
 class DoorUse(Record):

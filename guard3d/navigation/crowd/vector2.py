@@ -2,9 +2,10 @@
 
 import math
 
-from guard3d.kernels import helper
+from guard3d.kernels import helper, seldom
 
 QUARTER_TURN = 1j  # multiplying by it turns +x into +z; a `side` of 1 is that way, and -1 the other
+_ROUNDING = 1 + 1e-14  # a vector that has been limited once is not limited again
 
 
 @helper
@@ -35,7 +36,9 @@ def scaled(vector: complex, factor: float) -> complex:
 def limited(vector: complex, limit: float) -> complex:
     """The vector, shortened to `limit` if it is longer."""
     squared = vector.real * vector.real + vector.imag * vector.imag
-    return scaled(vector, limit / math.sqrt(squared)) if squared > limit * limit else vector
+    if seldom(squared > limit * limit * _ROUNDING):
+        return scaled(vector, limit / math.sqrt(squared))
+    return vector
 
 
 @helper
