@@ -12,7 +12,7 @@ from guard3d.body import Body
 from guard3d.config import Config
 from guard3d.geometry.raycast import Occluders, RecentHits, is_clear_of_opaque
 from guard3d.geometry.vectors import cross, distance_squared, dot, flat_distance, lifted, load, subtract, unit
-from guard3d.kernels import inlined_helper
+from guard3d.kernels import inlined_helper, seldom
 from guard3d.sense.targets import (
     BODY_POINTS,
     CHEST,
@@ -138,5 +138,7 @@ def eye_of(body: Body, config: Config, walls: Occluders) -> Eye:
     position = lifted(feet, config.eye_height)
     if config.eye_height > body.height:  # only so much room is certain, and the eye must stay under the roof
         position = reach_toward(walls, lifted(feet, body.height / 2), position)
-    right = unit((-forward[2], 0.0, forward[0]))
+    right = -forward[2], 0.0, forward[0]
+    if seldom(forward[1] != 0):
+        right = unit(right)
     return Eye(position, forward, right, cross(right, forward))
