@@ -12,7 +12,7 @@ from guard3d.kernels import helper, inlined_helper, kernel
 from guard3d.navigation.bake.convex_partition import Side
 from guard3d.navigation.bake.faces import UP, Face, height_at
 from guard3d.navigation.bake.grid import FINE, NO_ROOM, Grid
-from guard3d.navigation.bake.heightfield import Heightfield, first_span_above
+from guard3d.navigation.bake.heightfield import Heightfield
 from guard3d.navigation.bake.open_spans import BARRIER, OpenSpan
 from guard3d.navigation.bake.regions import Region
 from guard3d.navigation.polygons import NONE, Facet, Polygon
@@ -162,9 +162,10 @@ def _add_faces(
     # A cell may hold several treads of a stair, but not the ground below a ledge.
     depth = span.rise + (grid.reach if span.is_in_doubt and not span.marks[BARRIER] else grid.climb)
     base = span.floor - (span.rise + grid.tolerance if span.is_covered else depth)
-    for place in range(first_span_above(field, column, base), field.span_counts[column]):
-        if field.spans[place, column].bottom > span.floor:
-            break
+    first_place = span.place
+    while first_place > 0 and field.spans[first_place - 1, column].top >= base:
+        first_place -= 1
+    for place in range(first_place, span.place + 1):
         index = field.spans[place, column].voxel
         while index > NONE and tally.count < len(facets):
             voxel = field.voxels[index]

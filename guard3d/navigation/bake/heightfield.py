@@ -84,7 +84,7 @@ def _add_surface(span: Span, face: Face, bottom: float, top: float, is_covering:
     span.solid_base = min(span.solid_base, face.solid_base)
     is_walkable = (face.facing == UP) & face.is_gentle
     span.tread = max(span.tread, top if is_walkable else -np.inf)
-    span.cover = max(span.cover, top if is_walkable & is_covering else -np.inf)
+    span.cover = max(span.cover, top if is_covering else -np.inf)
     span.rise = max(span.rise, np.float32(abs(face.slope_x) + abs(face.slope_z) if is_walkable else 0.0))
     span.steep_top = max(span.steep_top, top if (face.facing == UP) & (top - bottom <= climb) else -np.inf)
 

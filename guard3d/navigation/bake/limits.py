@@ -8,7 +8,7 @@ from typing import Annotated
 
 import numpy as np
 
-from guard3d.arrays import Array, Float32, Record
+from guard3d.arrays import Array, Float32, Record, UInt32
 from guard3d.geometry.bits import float32
 from guard3d.kernels import helper, inlined_helper
 from guard3d.kernels.lanes import Lanes, load_lanes, store_lanes
@@ -38,6 +38,7 @@ class Limits(Record):
 
     plan: Outline  # x against z
     profile: Outline  # y against x or z, whichever the face is longer in; no limit for a gentle face
+    face: UInt32
     west: Float32
     east: Float32
     north: Float32

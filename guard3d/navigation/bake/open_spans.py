@@ -37,6 +37,7 @@ class OpenSpan(Record):
     region: Int32
     label: Int32  # the areas that it lies in
     next_piece: Int32  # the next open span that has a share of the same floor, where areas divide it
+    place: Int32  # in its column, of the span of the heightfield that it stands on
     samples: Int32  # its row of the sampled heights, or NONE
     listed_in: Int32  # the patch of the detail mesh that last listed its faces
     has_sunken: bool  # one of them may show through a crack
@@ -120,6 +121,7 @@ def _open_column(
                 count -= 1  # the next tread of an open stair is no other storey, even to a short agent
             span, depths[count - first] = spans[count], 0
             reset_span(span, x, z, floor, NONE)
+            span.place = place
             span.ceiling, span.rise, span.drop = ceiling, min(rise, grid.headroom / 2), floor - tread
             span.is_covered, span.is_in_doubt = (
                 floor - cover <= grid.tolerance,

@@ -23,6 +23,7 @@ from guard3d.navigation.bake.limits import (
 from guard3d.navigation.bake.open_spans import BARRIER, OpenSpan
 from guard3d.navigation.polygons import NONE
 
+KEPT_LIMITS = 1024  # faces; so few stay in the processor's cache
 UNITS = 10_000.0  # in a metre. A sample's height is counted in these from its span's floor
 VOID, BLOCKED = -(1 << 28), 1 << 28  # in place of a height: no floor, and no room to stand
 LEVEL_ROW, FIRST_ROW = 1, 2  # all zeros, and the first of the cells' own
@@ -66,12 +67,13 @@ def sample_cell(
         index, waiting = field.spans[place, column].voxel, field.spans[place, column].upright
         while max(index, waiting) > NONE:
             voxel, waiting = field.voxels[max(index, waiting)], min(index, waiting)
-            face, limits, index = field.faces[voxel.face], field.limits[voxel.face], voxel.next
+            face, limits, index = field.faces[voxel.face], field.limits[voxel.face % KEPT_LIMITS], voxel.next
             is_underside = (
                 (face.facing == DOWN) & (face.solid_base < face.high + grid.tolerance) & (face.high < top)
             )
             if (voxel.top > base) & (voxel.bottom < roof) & (not is_underside):
-                if not face.has_limits:
+                if (not face.has_limits) | (limits.face != voxel.face):
+                    face.has_limits, limits.face = True, voxel.face
                     _find_limits(face, grid, limits)
                 face.is_wall |= (
                     (not face.is_gentle) & (face.low < top) & (face.high > span.floor + grid.climb)
@@ -104,7 +106,7 @@ def _highest_floor(field: Heightfield, grid: Grid, column: int, first: int, floo
 @helper
 def _find_limits(face: Face, grid: Grid, limits: Limits) -> None:
     """A floor or a ceiling counts at the centre of a sample, and a steep face wherever it touches one."""
-    half, face.has_limits = 0.5 / FINE * (not face.is_gentle), True
+    half = 0.5 / FINE * (not face.is_gentle)
     find_plan(face, half + SLACK, limits)
     find_heights(face, half, grid.climb, limits)
 

@@ -22,7 +22,7 @@ from guard3d.navigation.bake.limits import Limits
 from guard3d.navigation.bake.open_spans import OpenSpan, find_open_spans
 from guard3d.navigation.bake.regions import Region, grow_regions
 from guard3d.navigation.bake.simplify import simplify_contours
-from guard3d.navigation.bake.subsampling import FIRST_ROW, Extremes, Samples
+from guard3d.navigation.bake.subsampling import FIRST_ROW, KEPT_LIMITS, Extremes, Samples
 from guard3d.navigation.bake.voxels import Scratch, Voxel
 from guard3d.navigation.polygons import NONE, OBSTACLE, Facet, Polygon, Wall
 
@@ -59,7 +59,7 @@ class Workspace:
     def __init__(self, width: int, faces: int, room: int) -> None:
         """`room` is about how many floors and ceilings it has room for in each column."""
         self.width, self.room, cells = width, room, width * width
-        self.faces, self.limits = _rows(Face, faces), _rows(Limits, faces)
+        self.faces, self.limits = _rows(Face, faces), _rows(Limits, KEPT_LIMITS)
         self.walls, self.spans = (
             np.zeros(2 * faces, Wall.dtype),
             _rows(Span, 2 * room * cells).reshape(-1, cells),

@@ -28,7 +28,7 @@ class Voxel(Record):
     face: UInt32
     next: Int32  # in its span
     column: UInt32
-    is_covering: bool  # it fills the cell
+    is_covering: bool  # it is walkable, and fills the cell
 
 
 class Scratch(Record):
@@ -73,7 +73,9 @@ def _list_large(
     """A block of 8 by 8 cells at a time."""
     touched, filled, width = scratch.touched, scratch.filled, grid.width
     find_plan(face, 0.5 + SLACK * (1 - 2 * face.is_gentle), touched)
-    find_plan(face, SLACK - 0.5, filled)
+    is_walkable = (face.facing == UP) & face.is_gentle
+    if is_walkable:
+        find_plan(face, SLACK - 0.5, filled)
     find_heights(face, 0.5, grid.climb, touched)
     # The cells whose centres are in those bounds.
     left, near = int(max(touched.west + 0.5, 0.0)), int(max(touched.north + 0.5, 0.0))
@@ -83,7 +85,10 @@ def _list_large(
     for top_row in range(near, far, FINE):
         for left_column in range(left, right, FINE):
             x, z = centres_from(left_column, 1.0), centres_from(top_row, 1.0)
-            cells, covered = bits_of(squares_reached(touched, x, z)), bits_of(squares_reached(filled, x, z))
+            cells = bits_of(squares_reached(touched, x, z))
+            if cells == 0:
+                continue
+            covered = bits_of(squares_reached(filled, x, z)) if is_walkable else 0
             bottoms, tops = heights_over(touched, x, z)
             store_lanes(scratch.bottoms, 0, bottoms)
             store_lanes(scratch.tops, 0, tops)
