@@ -140,8 +140,9 @@ class Baker:
             check_tile_count(len(rows) * len(columns), grid)
             source = summarise(part.mesh(), grid)
             source.summaries["solid_base"] = part.low[1]
-            voxels = np.minimum(source.summaries["voxels"], grid["width"] ** 2)
-            seen = Bin(np.flatnonzero(voxels).astype(np.uint32), int(voxels.sum()), False, part.high[1], True)
+            seen = Bin(
+                np.flatnonzero(source.summaries["voxels"]).astype(np.uint32), False, part.high[1], 0, True
+            )
             return _Solid(source, dict.fromkeys(product(rows, columns), seen), True)
         if isinstance(part, Area | Door):
             is_door = isinstance(part, Door)

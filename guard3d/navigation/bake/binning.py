@@ -33,6 +33,7 @@ class _Slot(Record):
     count: Int32  # of faces; 0 in a free slot
     end: UInt32  # of its run in the list of all tiles' faces
     lowest_floor: float
+    highest_floor: float
     voxels: Float32
     is_uneven: bool
     has_floor: bool
@@ -50,13 +51,10 @@ class Bin(NamedTuple):
     """What one tile sees."""
 
     faces: Indices
-    voxels: int  # about how many they make in it
     is_plain: bool  # its faces are all level, and each covers the whole of it
     lowest_floor: float  # of the faces that look up
+    height: float  # from that to the highest
     has_floor: bool  # a face that looks up may reach in past its margin
-
-
-EMPTY_BIN = Bin(np.empty(0, np.uint32), 0, False, np.inf, False)
 
 
 def bin_faces(source: Source, grid: Grid) -> dict[TileKey, Bin]:
@@ -72,10 +70,8 @@ def bin_faces(source: Source, grid: Grid) -> dict[TileKey, Bin]:
     faces = np.empty(len(entries), np.uint32)
     _deal_entries(entries, table, faces)
     return {
-        (row, column): Bin(faces[end - count : end], int(voxels), not is_uneven, lowest_floor, has_floor)
-        for row, column, count, end, lowest_floor, voxels, is_uneven, has_floor in np.take(
-            table, used
-        ).tolist()
+        (row, column): Bin(faces[end - count : end], not is_uneven, low, high - low, has_floor)
+        for row, column, count, end, low, high, _, is_uneven, has_floor in np.take(table, used).tolist()
     }
 
 
@@ -85,7 +81,7 @@ def _tabulate(source: Source, grid: Grid) -> tuple[Array[_Slot], Array[_Entry]]:
     slots, room = _FIRST_TABLE, 2 * len(source.triangles) + 16 * _FIRST_TABLE
     while True:
         table, entries = np.zeros(slots, _Slot.dtype), np.empty(room, _Entry.dtype)
-        table["lowest_floor"] = np.inf
+        table["lowest_floor"], table["highest_floor"] = np.inf, -np.inf
         count = _enter_faces(*source, grid, limit, table, entries)
         if count == NONE:
             check_tile_count(slots // 2, grid)
@@ -229,6 +225,7 @@ def _enter(
         min(slot.lowest_floor, floor),
         slot.has_floor | is_within & (floor < np.inf),
     )
+    slot.highest_floor = max(slot.highest_floor, floor if floor < np.inf else -np.inf)
     if count < len(entries):
         entries[count].slot, entries[count].face = found, face
     return count + 1

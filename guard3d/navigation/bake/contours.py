@@ -15,8 +15,6 @@ from guard3d.navigation.polygons import NONE, NORTH, STEP_X, STEP_Z
 
 WALL, TILE_BORDER = NONE, -2  # in place of a twin or a group
 
-BUCKET = 32  # samples; the side of the square that a bucket holds
-
 Point = tuple[int, int]
 
 _START_X = np.array([1, 1, 0, 0])  # of a sample's sides
@@ -41,7 +39,6 @@ class Segment(Record):
     traced_next: UInt32  # `next` as it was before simplifying
     group: int
     beyond: int  # the group on its right, or WALL or TILE_BORDER
-    next_in_bucket: Int32
     note: Int32  # working space
     is_kept: bool
     is_on_curve: bool  # round a wall's corner
@@ -60,7 +57,7 @@ def trace_contours(
     count, first = 0, 0
     speck = min(max(3.0 * (grid.radius * FINE) ** 2, 8.0), _SMALLEST_ISLAND)  # too small to have a hole
     for region in regions:
-        label = 0
+        label, region.first_segment = 0, count
         while label != NONE:
             listed, following = region.end, NONE
             for is_tracing in range(2):
@@ -85,7 +82,7 @@ def trace_contours(
                                 return NO_ROOM
                         index = piece.next_piece
             label = following
-        first = region.end
+        first, region.end_segment = region.end, count
     return count
 
 
@@ -183,36 +180,6 @@ def _piece_at(spans: Array[OpenSpan], index: int, sample: int) -> int:
     while index > NONE and not spans[index].clear[BARRIER] >> sample & 1:
         index = spans[index].next_piece
     return index
-
-
-@inlined_helper
-def pair_twins(segments: Array[Segment], buckets: Ints) -> None:
-    """Hash the segments by their region and where they start, and find the twin of each that has one."""
-    for bucket in range(len(buckets)):
-        buckets[bucket] = NONE
-    for index in range(len(segments)):
-        segment = segments[index]
-        end = segments[segment.next]
-        other = NONE
-        if segment.beyond >= 0:
-            other = buckets[bucket_of(buckets, segment.beyond, end.x // BUCKET, end.z // BUCKET)]
-        while other > NONE:
-            twin = segments[other]
-            is_facing = (twin.group == segment.beyond) & (twin.beyond == segment.group)
-            if is_facing & is_same(start_of(twin), start_of(end)) and is_same(
-                start_of(segments[twin.next]), start_of(segment)
-            ):
-                segment.twin, twin.twin = other, index
-                break
-            other = twin.next_in_bucket
-        bucket = bucket_of(buckets, segment.group, segment.x // BUCKET, segment.z // BUCKET)
-        segment.next_in_bucket, buckets[bucket] = buckets[bucket], index
-
-
-@helper
-def bucket_of(buckets: Ints, group: int, column: int, row: int) -> int:
-    """There are as many buckets as some power of two."""
-    return ((group >> 32) * 197 + row * 14 + column) & len(buckets) - 1
 
 
 @helper

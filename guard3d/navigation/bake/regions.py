@@ -17,6 +17,8 @@ class Region(Record):
     low: float  # of its floor, and of any step beside it that a simplified outline may take in
     high: float
     end: Int32  # of its run in the list of members
+    first_segment: Int32  # of its outlines
+    end_segment: Int32
 
 
 @inlined_helper

@@ -6,20 +6,12 @@ never cross, and the narrowest passage stays open.
 
 import math
 
-from guard3d.arrays import Array, Ints
+from guard3d.arrays import Array
 from guard3d.kernels import helper, inlined_helper
-from guard3d.navigation.bake.contours import (
-    BUCKET,
-    TILE_BORDER,
-    WALL,
-    Point,
-    Segment,
-    bucket_of,
-    is_same,
-    start_of,
-    turn,
-)
+from guard3d.navigation.bake.contours import TILE_BORDER, WALL, Point, Segment, is_same, start_of, turn
 from guard3d.navigation.bake.grid import FINE, Grid
+from guard3d.navigation.bake.regions import Region
+from guard3d.navigation.bake.vertex_index import VertexIndex, find_vertices, index_vertices
 from guard3d.navigation.polygons import NONE
 
 # How far an outline may stray, in samples.
@@ -28,8 +20,12 @@ _ERROR_PER_RADIUS = 0.375
 
 
 @inlined_helper
-def simplify_contours(segments: Array[Segment], buckets: Ints, grid: Grid) -> None:
+def simplify_contours(
+    segments: Array[Segment], regions: Array[Region], vertices: VertexIndex, grid: Grid
+) -> None:
     """Remove the vertices that are not needed, on both sides of a shared outline."""
+    index_vertices(segments, vertices)
+    _pair_twins(segments, regions, vertices)
     error = min(max(_ERROR_PER_RADIUS * grid.radius * FINE, _LEAST_ERROR), _MOST_ERROR)
     for index in range(len(segments)):
         segments[index].note, segments[index].is_on_curve = NONE, False
@@ -40,7 +36,7 @@ def simplify_contours(segments: Array[Segment], buckets: Ints, grid: Grid) -> No
         while end != NONE and not segments[segments[start].next].is_kept:
             while not segments[end].is_kept:
                 end = segments[end].next
-            worst = _worst_vertex(segments, buckets, start, end, error)
+            worst = _worst_vertex(segments, regions, vertices, start, end, error)
             if worst != NONE:
                 _keep(segments, worst)
                 segments[worst].is_on_curve = (segments[worst].twin == WALL) & (
@@ -50,7 +46,7 @@ def simplify_contours(segments: Array[Segment], buckets: Ints, grid: Grid) -> No
                 continue
             # Going as far round a wall's corner as it can leaves one vertex there, and not two.
             while segments[end].is_on_curve and not segments[segments[end].next].is_kept:
-                if _worst_vertex(segments, buckets, start, segments[end].next, error) != NONE:
+                if _worst_vertex(segments, regions, vertices, start, segments[end].next, error) != NONE:
                     break
                 end = segments[end].next
                 segments[end].is_kept = segments[end].is_on_curve = True
@@ -60,9 +56,28 @@ def simplify_contours(segments: Array[Segment], buckets: Ints, grid: Grid) -> No
         segment = segments[index]
         if (
             _can_join(segments, index)
-            and _worst_vertex(segments, buckets, segment.previous, segment.next, error) == NONE
+            and _worst_vertex(segments, regions, vertices, segment.previous, segment.next, error) == NONE
         ):
             _join(segments, index)
+
+
+@inlined_helper
+def _pair_twins(segments: Array[Segment], regions: Array[Region], vertices: VertexIndex) -> None:
+    """Find the segment that runs the other way, for each that has floor beyond it."""
+    for index in range(len(segments)):
+        segment = segments[index]
+        if segment.beyond < 0 or segment.twin >= 0:
+            continue
+        start, end = start_of(segment), start_of(segments[segment.next])
+        for place in range(
+            find_vertices(
+                vertices, regions[segment.beyond >> 32], end, (end[0] + 1, end[1]), 0, (0, 0, 0, 0), (0, 0)
+            )
+        ):
+            twin = segments[vertices.found[place]]
+            is_facing = (twin.group == segment.beyond) & (twin.beyond == segment.group)
+            if is_facing and is_same(start_of(segments[twin.next]), start):
+                segment.twin, twin.twin = vertices.found[place], index
 
 
 @helper
@@ -96,7 +111,14 @@ def _join(segments: Array[Segment], index: int) -> None:
 
 
 @helper
-def _worst_vertex(segments: Array[Segment], buckets: Ints, start: int, end: int, error: float) -> int:
+def _worst_vertex(
+    segments: Array[Segment],
+    regions: Array[Region],
+    vertices: VertexIndex,
+    start: int,
+    end: int,
+    error: float,
+) -> int:
     """The traced vertex that a straight line from start to end misses most, or NONE if the line will do."""
     first = segments[start]
     a, c = start_of(first), start_of(segments[end])
@@ -122,21 +144,14 @@ def _worst_vertex(segments: Array[Segment], buckets: Ints, start: int, end: int,
         return worst
 
     reach = int(1.42 * most / math.sqrt(squared)) + 1
-    west, north = (min(a[0], c[0]) - reach) // BUCKET, (min(a[1], c[1]) - reach) // BUCKET
-    east, south = (max(a[0], c[0]) + reach) // BUCKET, (max(a[1], c[1]) + reach) // BUCKET
     for is_beyond in range(1 + is_between_storeys):
-        for row in range(north, south + 1):
-            for column in range(west, east + 1):
-                index = buckets[bucket_of(buckets, first.beyond if is_beyond else first.group, column, row)]
-                while index > NONE:
-                    other = segments[index]
-                    x, z, index = other.x - a[0], other.z - a[1], other.next_in_bucket
-                    across, along = dx * z - dz * x, dx * x + dz * z
-                    is_swept = (right <= across) & (across <= left) & (before <= along) & (along <= after)
-                    if is_swept & (other.note != own) & (other.next != NONE) and _is_in_the_way(
-                        segments, other, first, c, own
-                    ):
-                        return worst
+        region = regions[(first.beyond if is_beyond else first.group) >> 32]
+        for place in range(
+            find_vertices(vertices, region, a, c, reach, (right, left, before, after), (start, end))
+        ):
+            other = segments[vertices.found[place]]
+            if (other.note != own) & (other.next != NONE) and _is_in_the_way(segments, other, first, c, own):
+                return worst
     return NONE
 
 

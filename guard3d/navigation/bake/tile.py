@@ -10,7 +10,7 @@ from guard3d.geometry.vectors import store
 from guard3d.kernels import kernel
 from guard3d.navigation.bake.areas import AreaBox, Label, label_areas
 from guard3d.navigation.bake.binning import Bin, TileKey, check_tile_voxels
-from guard3d.navigation.bake.contours import Segment, pair_twins, trace_contours
+from guard3d.navigation.bake.contours import Segment, trace_contours
 from guard3d.navigation.bake.convex_partition import Side, cut_regions, list_polygons
 from guard3d.navigation.bake.cuts import LANES, Corners
 from guard3d.navigation.bake.detail_mesh import Tally, build_detail_mesh
@@ -23,10 +23,12 @@ from guard3d.navigation.bake.open_spans import OpenSpan, find_open_spans
 from guard3d.navigation.bake.regions import Region, grow_regions
 from guard3d.navigation.bake.simplify import simplify_contours
 from guard3d.navigation.bake.subsampling import FIRST_ROW, KEPT_LIMITS, Extremes, Samples
+from guard3d.navigation.bake.vertex_index import RUN, VertexIndex
 from guard3d.navigation.bake.voxels import Scratch, Voxel
 from guard3d.navigation.polygons import NONE, OBSTACLE, Facet, Polygon, Wall
 
 WALL_RUN = 16  # walls share a bounding box
+_STOREYS_UNSORTED = 3  # with no more, faces that come out of order cost less than sorting them
 _CACHE_LINE = 64  # bytes
 _MOST_KEPT = 16  # the largest `room` of a workspace that is kept for the next bake
 
@@ -80,6 +82,7 @@ class Workspace:
         self.queue, self.members = np.empty((2, room * cells), np.int32)
         self.order = _rows(UInt32, faces)
         self.scratch = _rows(Scratch, 1)[0]
+        self.vertices = VertexIndex(*np.zeros((len(VertexIndex._fields), room * cells + RUN), np.int32))
         self.corners = Corners(*np.zeros((len(Corners._fields), room * cells + LANES), np.int32))
         self.covered, self.first_border = np.empty(cells, np.int64), np.empty(4, np.int32)
 
@@ -123,8 +126,9 @@ def _try_tile(
     near, left = key[0] * TILE - margin, key[1] * TILE - margin
     lowest_floor = min(part.seen.lowest_floor for part in parts)
     for source, seen, is_obstacle in parts:
-        order = work.order[: len(seen.faces)]
-        sort_by_height(source.summaries, seen.faces, work.firsts, order)
+        order = seen.faces
+        if seen.height > _STOREYS_UNSORTED * grid["headroom"]:
+            sort_by_height(source.summaries, seen.faces, work.firsts, order := work.order[: len(order)])
         count += describe_faces(
             *source, order, is_obstacle, grid, lowest_floor, left, near, work.faces[count:]
         )
@@ -141,7 +145,7 @@ def _try_tile(
         boxes = copy_records(boxes)
         boxes["x"] -= left
         boxes["z"] -= near
-    lists = work.claims, work.members, work.queue, work.corners, work.first_border
+    lists = work.claims, work.members, work.queue, work.vertices, work.corners, work.first_border
     labels, polygons, sides = _find_polygons(
         grid,
         spans,
@@ -185,6 +189,7 @@ def _find_polygons(
     claims: Ints,
     members: Ints,
     corners: Ints,
+    vertices: VertexIndex,
     group: Corners,
     first_border: Ints,
     polygons: Array[Polygon],
@@ -196,13 +201,7 @@ def _find_polygons(
     traced = NO_ROOM if label_count == NO_ROOM else trace_contours(spans, members, regions, grid, segments)
     if traced == NO_ROOM:
         return NO_ROOM, 0, 0
-    outlines = segments[:traced]
-    size = 256
-    while size < traced and 2 * size <= len(corners):
-        size *= 2
-    buckets = corners[:size]
-    pair_twins(outlines, buckets)
-    simplify_contours(outlines, buckets, grid)
+    simplify_contours(segments[:traced], regions, vertices, grid)
     side_count = cut_regions(segments, traced, corners, group)
     if side_count == NO_ROOM:
         return NO_ROOM, 0, 0
