@@ -20,6 +20,18 @@ class TriangleMesh(NamedTuple):
     triangles: Ints  # (t, 3) rows of `vertices`
 
 
+class FrozenMesh(TriangleMesh):
+    """A checked copy that compares by value, as a spec's fields must."""
+
+    def __eq__(self, other: Any) -> bool:
+        return self is other or (
+            np.array_equal(self.vertices, other[0]) and np.array_equal(self.triangles, other[1])
+        )
+
+    def __hash__(self) -> int:
+        return len(self.triangles)
+
+
 def join(meshes: Iterable[TriangleMesh]) -> TriangleMesh:
     """One mesh with the triangles of all."""
     vertices, triangles, count = [np.empty((0, 3))], [np.empty((0, 3), np.int32)], 0
@@ -62,6 +74,11 @@ def as_mesh(vertices: Any, triangles: Any) -> TriangleMesh:
     return TriangleMesh(points, np.array(indices, np.int32, order="C"))
 
 
+def frozen(mesh: TriangleMesh) -> FrozenMesh:
+    """Check and copy a mesh, unless that has been done."""
+    return mesh if type(mesh) is FrozenMesh else FrozenMesh(*as_mesh(*mesh))
+
+
 def check_triangle_count(count: int) -> None:
     if count > MAX_TRIANGLES:
         raise Guard3DError(
@@ -74,4 +91,4 @@ def middle_of(points: Points) -> Floats:
     if not len(points):
         return np.zeros(3)
     half = round((len(points) - 1) / 2)
-    return np.round(np.partition(points, half, axis=0)[half] / 16) * 16
+    return np.round(np.partition(points.T.copy(), half)[:, half] / 16) * 16

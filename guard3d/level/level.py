@@ -13,7 +13,7 @@ from guard3d.arrays import Bools, Floats, Ints, Points
 from guard3d.checks import as_instance, as_number, as_point, as_points, is_batch
 from guard3d.errors import Guard3DError
 from guard3d.formats.files import FilePath, as_path
-from guard3d.geometry.mesh import TriangleMesh, join, merged
+from guard3d.geometry.mesh import FrozenMesh, TriangleMesh, join, merged
 from guard3d.geometry.raycast import OPAQUE, Occluders, Raycaster
 from guard3d.geometry.shapes import Box
 from guard3d.level.contents import Contents, Specs
@@ -21,7 +21,7 @@ from guard3d.level.fixed import FixedGeometry
 from guard3d.level.light import DARK, Lighting, measure_light
 from guard3d.level.loading import FloorVerdict, read_level_file
 from guard3d.level.navmeshes import NavMeshes, SavedNavMeshes
-from guard3d.level.part import PARTS, FrozenMesh, Part, PartEntry, PartSpec, as_method
+from guard3d.level.part import PARTS, Part, PartEntry, PartSpec, as_method
 from guard3d.level.parts import AddedMesh, CostArea, Door, Lamp, Obstacle, OffMeshLink, Zone
 from guard3d.navigation.layout import FIXED
 from guard3d.navigation.settings import BakeSettings
@@ -38,6 +38,9 @@ class LevelSnapshot:
     ambient_light: float | None
     navmeshes: SavedNavMeshes
     fingerprint: tuple[int, BakeSettings]
+
+
+_USUAL_SETTINGS = BakeSettings()
 
 
 class Level:
@@ -334,7 +337,7 @@ for _kind in PARTS.values():
 def _as_settings(settings: Any) -> BakeSettings:
     if not isinstance(settings, BakeSettings | None):
         raise Guard3DError(f"settings must be a BakeSettings, not {brief(settings)}")
-    return settings or BakeSettings()
+    return settings or _USUAL_SETTINGS
 
 
 def _as_rows(points: Any, name: str) -> Floats:

@@ -6,28 +6,14 @@ from functools import cache
 from inspect import Parameter, Signature
 from typing import Any, ClassVar, NamedTuple, Self
 
-import numpy as np
-
 from guard3d.arrays import Vector
 from guard3d.checks import as_instance
 from guard3d.errors import Guard3DError
-from guard3d.geometry.mesh import TriangleMesh, as_mesh
+from guard3d.geometry.mesh import FrozenMesh, TriangleMesh, frozen
 from guard3d.geometry.shapes import Box
 from guard3d.settings import Settings, declare
 
 PARTS: dict[str, type["Part"]] = {}  # by `noun`, in the order of their declarations
-
-
-class FrozenMesh(TriangleMesh):
-    """A checked copy that compares by value, as a spec's fields must."""
-
-    def __eq__(self, other: Any) -> bool:
-        return self is other or (
-            np.array_equal(self.vertices, other[0]) and np.array_equal(self.triangles, other[1])
-        )
-
-    def __hash__(self) -> int:
-        return len(self.triangles)
 
 
 def box(help: str) -> Any:
@@ -41,9 +27,7 @@ def mesh(help: str) -> Any:
 
 
 def _as_frozen_mesh(value: Any, name: str) -> FrozenMesh:
-    return (
-        value if type(value) is FrozenMesh else FrozenMesh(*as_mesh(*as_instance(value, name, TriangleMesh)))
-    )
+    return frozen(as_instance(value, name, TriangleMesh))
 
 
 # The kinds of field that are several arguments: how one is made, and from what, with any defaults.

@@ -12,7 +12,7 @@ import numpy as np
 from guard3d.arrays import Array, Floats, Ints, Points, Vector
 from guard3d.checks import as_flag, as_instance, as_number, as_point, as_points, format_point, is_batch
 from guard3d.errors import Guard3DError
-from guard3d.geometry.mesh import TriangleMesh, as_mesh
+from guard3d.geometry.mesh import TriangleMesh, frozen
 from guard3d.kernels import kernel
 from guard3d.navigation.area_table import DoorState
 from guard3d.navigation.bake.baker import Bake
@@ -398,7 +398,7 @@ def _move(surface: Surface, locator: Locator, position: Vector, dx: float, dz: f
 
 
 def _checked(part: Part | None) -> Part | None:
-    return as_mesh(*part) if isinstance(part, TriangleMesh) else part
+    return frozen(part) if isinstance(part, TriangleMesh) else part
 
 
 def _refuse_adrift(links: Any, adrift: dict[int, int]) -> None:

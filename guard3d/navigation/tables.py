@@ -167,7 +167,9 @@ class Tables:
     def _replace_tiles(self, changes: Changes, bake: Bake, stamp: int) -> None:
         pools = {"polygon": self._polygons, "side": self._sides, "facet": self._facets, "wall": self._walls}
         old = self._rows_of(bake.tiles)
-        for name, pool in (pools | {"edge": self._edges, "portal": self._portals}).items():
+        for name, pool in (
+            (pools | {"edge": self._edges, "portal": self._portals}).items() if len(old) else ()
+        ):
             self._free(pool, old, name)
         for key in sorted(bake.tiles.keys() & self._index.keys()):
             for row in self._area_rows.pop(key):
@@ -295,6 +297,8 @@ class Tables:
     def _landmarks_in(self, tiles: set[TileKey]) -> tuple[np.ndarray, np.ndarray]:
         """A hash of each portal of some tiles, in order, and its distances."""
         ways = _ranges(self.locator.tiles, self._rows_of(tiles), "first_portal", "portal_count")
+        if not len(ways):
+            return ways, ways
         hashes = self._hashes_of(ways)
         order = hashes.argsort(kind="stable")
         return hashes[order], self.graph.landmarks["distance"].take(ways[order], axis=0)
@@ -347,11 +351,11 @@ class Tables:
 
 def _ranges(table: Any, rows: Ints, first: str, count: str) -> Ints:
     """The runs that two fields of some rows name, end to end."""
+    if not len(rows):
+        return _NO_ROWS
     counts = table[count][rows]
     ends = counts.cumsum(dtype=np.int32)
-    return (table[first][rows] - ends + counts).repeat(counts) + np.arange(
-        ends[-1] if len(rows) else 0, dtype=np.int32
-    )
+    return (table[first][rows] - ends + counts).repeat(counts) + np.arange(ends[-1], dtype=np.int32)
 
 
 def _walls_of(box: Box, area: int) -> bytes:

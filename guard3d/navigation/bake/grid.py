@@ -6,6 +6,7 @@ doubt it is divided into 8 by 8 samples, and a set of them is the bits of one in
 """
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -56,8 +57,9 @@ def mixed(values: np.ndarray) -> np.ndarray:
     return (values ^ values >> 31) * SCATTER[0]
 
 
+@lru_cache(maxsize=8)
 def grid_of(settings: BakeSettings) -> Any:
-    """A `Grid` record."""
+    """A `Grid` record, which is shared and must not be changed."""
     cell = _cell_size(settings)
     radius = round(settings.agent_radius / cell, 9)
     if settings.agent_radius > MAX_RADIUS * settings.cell_size:

@@ -47,7 +47,7 @@ def mark_solids(source: Source, headroom: float, tolerance: float) -> None:
     surface, edge_of = np.zeros(len(triangles), np.int32), np.zeros(triangles.shape, np.int32)
     edges = find_edges(triangles, surface, edge_of)
     is_left = np.ones(len(triangles), bool)
-    roomy = np.empty(0, _MeshSurface.dtype)  # the solids that could hold a room
+    roomy: list[Points] = []  # the corners of the solids that could hold a room
     # A solid that shares an edge with an open surface shows only once such junctions are cut.
     for cut_junctions in (False, True):
         surfaces = find_surfaces(source.vertices, triangles, edges, edge_of, cut_junctions, surface)
@@ -58,21 +58,21 @@ def mark_solids(source: Source, headroom: float, tolerance: float) -> None:
             source.summaries, kept, surface, np.where(is_solid, low[:, 1], np.inf), UP, is_left, surfaces
         )
         is_roomy = surfaces["is_marked"] & (high - low >= headroom).all(axis=1)
-        roomy = np.concatenate([roomy, surfaces[is_roomy]], dtype=roomy.dtype)
+        roomy.append(np.hstack([low[is_roomy] - tolerance, high[is_roomy] + tolerance]))
         if cut_junctions or not is_left.any() or not is_left[edges["triangle"][edges["uses"] > 2]].any():
             break
 
-    if len(roomy) and is_left.any():
-        bases = _enclosing_bases(surfaces, roomy, tolerance)
+    if is_left.any() and len(solids := np.vstack(roomy)):
+        bases = _enclosing_bases(surfaces, solids) + tolerance
         _set_bases(source.summaries, kept, surface, bases, DOWN, is_left, surfaces)
 
 
-def _enclosing_bases(surfaces: Array[_MeshSurface], solids: Array[_MeshSurface], tolerance: float) -> Floats:
-    """For each surface, the lowest bottom of the solids whose bounding boxes hold it; infinite if none does."""
+def _enclosing_bases(surfaces: Array[_MeshSurface], solids: Points) -> Floats:
+    """For each surface, the lowest bottom of the solids' boxes that hold it; infinite if none does."""
     bases, order = np.full(len(surfaces), np.inf), np.argsort(surfaces["low"][:, 0], kind="stable")
     wests = surfaces["low"][order, 0]
-    firsts, ends = wests.searchsorted((solids["low"][:, 0] - tolerance, solids["high"][:, 0] + tolerance))
-    _enclose(surfaces, order, solids, firsts, ends, tolerance, bases)
+    firsts, ends = wests.searchsorted((solids[:, 0], solids[:, 3]))
+    _enclose(surfaces, order, solids, firsts, ends, bases)
     return bases
 
 
@@ -118,23 +118,23 @@ def _hash_table(least_size: int) -> Ints:
 def _enclose(
     surfaces: Array[_MeshSurface],
     order: Array[int],
-    solids: Array[_MeshSurface],
+    solids: Points,
     firsts: Array[int],
     ends: Array[int],
-    tolerance: float,
     bases: Floats,
 ) -> None:
     """Each solid looks at a run of `order`."""
     for index in range(len(solids)):
-        solid = solids[index]
         for place in range(firsts[index], ends[index]):
             surface, overhang = surfaces[order[place]], 0.0
             for axis in range(3):
                 overhang = max(
-                    overhang, solid.low[axis] - surface.low[axis], surface.high[axis] - solid.high[axis]
+                    overhang,
+                    solids[index, axis] - surface.low[axis],
+                    surface.high[axis] - solids[index, 3 + axis],
                 )
-            if overhang <= tolerance:
-                bases[order[place]] = min(bases[order[place]], solid.low[1])
+            if overhang == 0:
+                bases[order[place]] = min(bases[order[place]], solids[index, 1])
 
 
 @kernel
