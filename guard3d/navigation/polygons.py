@@ -53,16 +53,17 @@ class Edge(Record):
 
 
 class Facet(Record):
-    """A source triangle under one patch. Facet `first_facet + patch` heads the chain of that patch's facets.
+    """A source face under one patch. Facet `first_facet + patch` heads the chain of that patch's facets.
 
-    x and z are measured from the polygon's corner, and run the same way round as a polygon's edges.
+    x and z are measured from the polygon's corner, and run the same way round as a polygon's edges. A
+    triangle repeats a corner.
     """
 
     height: float
     slope_x: Float32
     slope_z: Float32
-    x: Annotated[Array[Float32], 3]
-    z: Annotated[Array[Float32], 3]
+    x: Annotated[Array[Float32], 4]
+    z: Annotated[Array[Float32], 4]
     next: Int32  # counted from `first_facet`
     is_sunken: bool  # it lies under higher floor somewhere, so it may show through a crack
 
@@ -165,7 +166,8 @@ def _uneven_height(polygon: Polygon, heights: Array[Facet], x: float, z: float) 
     while index != NONE:  # the highest facet under the point
         facet = heights[polygon.first_facet + index]
         y, index = facet.height + facet.slope_x * x + facet.slope_z * z, facet.next
-        depth = min(_inside(facet, 0, 1, x, z), _inside(facet, 1, 2, x, z), _inside(facet, 2, 0, x, z))
+        depth = min(_inside(facet, 0, 1, x, z), _inside(facet, 1, 2, x, z))
+        depth = min(depth, _inside(facet, 2, 3, x, z), _inside(facet, 3, 0, x, z))
         y = y if depth >= 0 else -np.inf
         is_in_doubt ^= (y > height) & (is_in_doubt != facet.is_sunken)  # a branch here would be a coin toss
         height = max(height, y)
@@ -181,7 +183,10 @@ def _inside(facet: Facet, a: int, b: int, x: float, z: float) -> float:
 
 @helper
 def _is_near(corners: Array[Float32], value: float) -> bool:
-    low, high = min(corners[0], corners[1], corners[2]), max(corners[0], corners[1], corners[2])
+    low, high = (
+        min(corners[0], corners[1], corners[2], corners[3]),
+        max(corners[0], corners[1], corners[2], corners[3]),
+    )
     return (low - _WIDEST_CRACK < value) & (value < high + _WIDEST_CRACK)
 
 
@@ -197,7 +202,7 @@ def _height_over_crack(
             facet = heights[first + index]
             index, above = facet.next, facet.height + facet.slope_x * x + facet.slope_z * z - below
             for a in range(
-                3 * ((above > 0.01) & _is_near(facet.x, x) & _is_near(facet.z, z) | (below == -np.inf))
+                4 * ((above > 0.01) & _is_near(facet.x, x) & _is_near(facet.z, z) | (below == -np.inf))
             ):
                 run_x, run_z = facet.x[a - 1] - facet.x[a], facet.z[a - 1] - facet.z[a]
                 to_x, to_z = facet.x[a] - x, facet.z[a] - z

@@ -203,7 +203,10 @@ def _range_in_row(
     corners: tuple[Vector, Vector, Vector], scale: float, middle: float, half: float
 ) -> tuple[float, float]:
     a, b, c = corners
-    x, z = (a[0] * scale, b[0] * scale, c[0] * scale), (a[2] * scale, b[2] * scale, c[2] * scale)
+    x, z = (
+        (a[0] * scale, b[0] * scale, c[0] * scale, c[0] * scale),
+        (a[2] * scale, b[2] * scale, c[2] * scale, c[2] * scale),
+    )
     slopes, bottoms, tops = outline_of(z, x, half, 0.0)
     return np.max(bottoms + slopes * middle), np.min(tops + slopes * middle)
 

@@ -1,6 +1,6 @@
 """Stage 10: the detail mesh, which `floor_height` reads.
 
-Recast samples heights and triangulates them. Here an uneven polygon lists the source triangles under it.
+Recast samples heights and triangulates them. Here an uneven polygon lists the source faces under it.
 """
 
 from typing import NamedTuple
@@ -191,7 +191,7 @@ def _add_faces(
 def _clear_facet(facet: Facet) -> None:
     facet.height, facet.next, facet.is_sunken = -np.inf, NONE, False
     facet.slope_x = facet.slope_z = 0
-    for corner in range(3):
+    for corner in range(4):
         facet.x[corner] = facet.z[corner] = 0
 
 
@@ -204,8 +204,9 @@ def _add_facet(face: Face, cell: float, tally: Tally, first: int, facets: Array[
     facet = facets[index]
     facet.height, facet.is_sunken = height_at(face, tally.left, tally.near), False
     facet.slope_x, facet.slope_z = face.slope_x / cell, face.slope_z / cell
-    b, c = (2, 1) if face.facing == UP else (1, 2)
+    b, d = (3, 1) if face.facing == UP else (1, 3)
     facet.x[0], facet.z[0] = (face.ax - tally.left) * cell, (face.az - tally.near) * cell
     facet.x[b], facet.z[b] = (face.bx - tally.left) * cell, (face.bz - tally.near) * cell
-    facet.x[c], facet.z[c] = (face.cx - tally.left) * cell, (face.cz - tally.near) * cell
+    facet.x[2], facet.z[2] = (face.cx - tally.left) * cell, (face.cz - tally.near) * cell
+    facet.x[d], facet.z[d] = (face.dx - tally.left) * cell, (face.dz - tally.near) * cell
     return index

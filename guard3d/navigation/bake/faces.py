@@ -9,8 +9,9 @@ from guard3d.arrays import Array, Float32, Indices, Int8, IntRows, Ints, Points,
 from guard3d.geometry.bits import uint32
 from guard3d.geometry.mesh import TriangleMesh
 from guard3d.geometry.vectors import corners_of, subtract
-from guard3d.kernels import helper, kernel
+from guard3d.kernels import helper, inlined_helper, kernel
 from guard3d.navigation.bake.grid import Grid
+from guard3d.navigation.bake.quads import quad_of
 from guard3d.navigation.polygons import NONE
 
 UP, UPRIGHT, DOWN = 1, 0, -1
@@ -30,7 +31,7 @@ class Summary(Record):
 
 
 class Face(Record):
-    """A triangle in the tile that is being baked."""
+    """A flat, convex quad in the tile that is being baked. A triangle repeats its third corner."""
 
     ax: float
     ay: float
@@ -41,6 +42,9 @@ class Face(Record):
     cx: float
     cy: float
     cz: float
+    dx: float
+    dy: float
+    dz: float
     low: float
     high: float
     slope_x: float  # metres a cell; 0 for an upright face
@@ -49,6 +53,7 @@ class Face(Record):
     footing: int  # the patch and the facet that the detail mesh last listed it as
     facing: Int8
     is_gentle: bool
+    is_quad: bool
     is_obstacle: bool
     is_wall: bool  # it is to be kept for snapping
     has_limits: bool  # its row of the limits has been filled in
@@ -107,14 +112,23 @@ def describe_faces(
 
     (left, near) is the corner of the tile's margin.
     """
-    cell, scale, count = grid.cell_size, 1 / grid.cell_size, 0
-    for index in indices:
+    cell, scale, count, place = grid.cell_size, 1 / grid.cell_size, 0, 0
+    while place < len(indices):
+        index, place = indices[place], place + 1
         summary = summaries[index]
         a, b, c = corners_of(vertices, triangles, index)
         high = max(a[1], b[1], c[1])
         # Nobody stands under the ground, or under a solid that comes within a step of it.
         if high < lowest_floor + grid.climb * ((summary.facing == DOWN) & (summary.solid_base <= high)):
             continue
+        d, is_quad = c, False
+        if place < len(indices) and indices[place] == index + 1 and _are_alike(summary, summaries[index + 1]):
+            is_quad, quad = quad_of(vertices, triangles, index)
+            rise = max(high, quad[3][1]) - min(a[1], b[1], c[1], quad[3][1])
+            # Whether a high, steep slope is a wall depends on each triangle's own shape.
+            is_quad &= summary.is_gentle | (summary.facing != UP) | (rise <= grid.climb)
+            if is_quad:
+                (a, b, c, d), place = quad, place + 1
         face, count = faces[count], count + 1
         x, y, z = _normal(a, b, c)
         slope = 0.0 if summary.facing == UPRIGHT else -cell / y
@@ -123,9 +137,11 @@ def describe_faces(
         face.ax, face.ay, face.az = a[0] * scale - west, a[1], a[2] * scale - north
         face.bx, face.by, face.bz = b[0] * scale - west, b[1], b[2] * scale - north
         face.cx, face.cy, face.cz = c[0] * scale - west, c[1], c[2] * scale - north
-        face.low, face.high = min(a[1], b[1], c[1]), high
+        face.dx, face.dy, face.dz = d[0] * scale - west, d[1], d[2] * scale - north
+        face.low, face.high = min(a[1], b[1], c[1], d[1]), max(high, d[1])
         face.slope_x, face.slope_z, face.solid_base = x * slope, z * slope, summary.solid_base
-        face.footing, face.facing, face.is_gentle = NONE, summary.facing, summary.is_gentle
+        face.footing = NONE
+        face.facing, face.is_gentle, face.is_quad = summary.facing, summary.is_gentle, is_quad
         face.is_obstacle, face.has_limits = is_obstacle, False
         face.is_wall = (not summary.is_gentle) & (face.high - face.low > LOW_FACE)
     return count
@@ -148,6 +164,15 @@ def sort_by_height(summaries: Array[Summary], indices: Indices, places: Ints, or
 
 
 @helper
+def _are_alike(one: Summary, other: Summary) -> bool:
+    return (
+        (one.facing == other.facing)
+        & (one.is_gentle == other.is_gentle)
+        & (one.solid_base == other.solid_base)
+    )
+
+
+@helper
 def _normal(a: Vector, b: Vector, c: Vector) -> Vector:
     (ux, uy, uz), (vx, vy, vz) = subtract(b, a), subtract(c, a)
     return uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
@@ -156,8 +181,20 @@ def _normal(a: Vector, b: Vector, c: Vector) -> Vector:
 @helper
 def plan_bounds(face: Face) -> tuple[float, float, float, float]:
     """West, east, north and south."""
-    x, z = (face.ax, face.bx, face.cx), (face.az, face.bz, face.cz)
-    return min(x[0], x[1], x[2]), max(x[0], x[1], x[2]), min(z[0], z[1], z[2]), max(z[0], z[1], z[2])
+    x, z = (face.ax, face.bx, face.cx, face.dx), (face.az, face.bz, face.cz, face.dz)
+    return (
+        min(x[0], x[1], x[2], x[3]),
+        max(x[0], x[1], x[2], x[3]),
+        min(z[0], z[1], z[2], z[3]),
+        max(z[0], z[1], z[2], z[3]),
+    )
+
+
+@inlined_helper
+def half_of(face: Face, half: int) -> tuple[Vector, Vector, Vector]:
+    """The corners of its first triangle, or of a quad's second."""
+    a, b, c = (face.ax, face.ay, face.az), (face.bx, face.by, face.bz), (face.cx, face.cy, face.cz)
+    return (a, c, (face.dx, face.dy, face.dz)) if half else (a, b, c)
 
 
 @helper

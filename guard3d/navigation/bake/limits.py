@@ -1,9 +1,8 @@
-"""Conservative rasterisation: which of 8 by 8 squares a triangle reaches, and at what heights.
+"""Conservative rasterisation: which of 8 by 8 squares a face reaches, and at what heights.
 
 The same sums serve whole cells and the samples within a cell. They are done in lanes, with no branch.
 """
 
-import math
 from typing import Annotated
 
 import numpy as np
@@ -15,7 +14,7 @@ from guard3d.kernels.lanes import Lanes, load_lanes, store_lanes
 from guard3d.navigation.bake.faces import UP, UPRIGHT, Face, height_at, plan_bounds
 from guard3d.navigation.bake.grid import FINE, SAMPLES
 
-Triple = tuple[float, float, float]  # one coordinate of each corner
+Corners = tuple[float, float, float, float]  # one coordinate of each corner
 
 SLACK = 1e-4  # cells; 32 bits place a line in a tile to a tenth of this
 # Slopes, in climbs a cell. A gentler face spans cells that show how high it is, and samples see a steeper as
@@ -26,9 +25,9 @@ _NEVER = np.float32(np.inf)
 
 
 class Outline(Record):
-    """For each side of a flat triangle, `bottom + slope * u <= v <= top + slope * u`. One is infinite."""
+    """For each side of a convex quad, all of it has `bottom + slope * u <= v <= top + slope * u`."""
 
-    slopes: Annotated[Array[Float32], 4]  # the fourth is spare
+    slopes: Annotated[Array[Float32], 4]
     bottoms: Annotated[Array[Float32], 4]
     tops: Annotated[Array[Float32], 4]
 
@@ -52,25 +51,31 @@ class Limits(Record):
 
 
 @inlined_helper
-def outline_of(u: Triple, v: Triple, half: float, grow: float) -> tuple[Lanes, Lanes, Lanes]:
-    """The fields of an `Outline` that bounds all the triangle within `half` of u, and `grow` more in v.
+def outline_of(u: Corners, v: Corners, half: float, grow: float) -> tuple[Lanes, Lanes, Lanes]:
+    """The fields of an `Outline` that bounds all of a face within `half` of u, and `grow` more in v.
 
-    With a negative `half`, it bounds what the triangle fills.
+    With a negative `half`, it bounds what the face fills.
     """
-    from_u, from_v = np.array((u[0], u[1], u[2], u[0])), np.array((v[0], v[1], v[2], v[0]))
-    runs, rises = np.array((u[1], u[2], u[0], u[1])) - from_u, np.array((v[1], v[2], v[0], v[1])) - from_v
-    is_limit = np.abs(runs) > np.abs(rises) * 1e-7  # an upright side is left to the bounding box
-    slopes = np.where(is_limit, rises / runs, 0.0)
-    offsets, widths = from_v - slopes * from_u, np.abs(slopes) * half + grow
-    is_top = runs * math.copysign(1.0, (u[1] - u[0]) * (v[2] - v[0]) - (v[1] - v[0]) * (u[2] - u[0])) < 0.0
-    bottoms = np.where(is_limit & ~is_top, offsets - widths, -np.inf)
-    return slopes, bottoms, np.where(is_limit & is_top, offsets + widths, np.inf)
+    runs = np.array((u[1], u[2], u[3], u[0])) - np.array(u)
+    rises = np.array((v[1], v[2], v[3], v[0])) - np.array(v)
+    # An upright side is left to the bounding box.
+    slopes = np.where(np.abs(runs) > np.abs(rises) * 1e-7, rises / runs, 0.0)
+    a, b, c, d = v[0] - slopes * u[0], v[1] - slopes * u[1], v[2] - slopes * u[2], v[3] - slopes * u[3]
+    bottoms, tops = (
+        np.minimum(np.minimum(a, b), np.minimum(c, d)),
+        np.maximum(np.maximum(a, b), np.maximum(c, d)),
+    )
+    widths = np.abs(slopes) * half + grow
+    return slopes, bottoms - widths, tops + widths
 
 
 @inlined_helper
 def find_plan(face: Face, half: float, limits: Limits) -> None:
     """Fill in what `squares_reached` needs, for squares that reach `half` a cell from their centres."""
-    _store(limits.plan, outline_of((face.az, face.bz, face.cz), (face.ax, face.bx, face.cx), half, half))
+    _store(
+        limits.plan,
+        outline_of((face.az, face.bz, face.cz, face.dz), (face.ax, face.bx, face.cx, face.dx), half, half),
+    )
     west, east, north, south = plan_bounds(face)
     limits.west, limits.east, limits.north, limits.south = (
         west - half,
@@ -87,8 +92,8 @@ def find_heights(face: Face, half: float, climb: float, limits: Limits) -> None:
     limits.slope_x, limits.slope_z = face.slope_x, face.slope_z
     limits.spread = np.inf if face.facing == UPRIGHT else half * (abs(face.slope_x) + abs(face.slope_z))
     limits.along_x = along_x = limits.east - limits.west > limits.south - limits.north
-    along = (face.ax, face.bx, face.cx) if along_x else (face.az, face.bz, face.cz)
-    heights = face.ay - face.low, face.by - face.low, face.cy - face.low
+    along = (face.ax, face.bx, face.cx, face.dx) if along_x else (face.az, face.bz, face.cz, face.dz)
+    heights = face.ay - face.low, face.by - face.low, face.cy - face.low, face.dy - face.low
     _store(limits.profile, outline_of(along, heights, half, np.inf if face.is_gentle else 0.0))
     if (face.facing == UP) & (not face.is_gentle) & (face.high - face.low > climb):
         limits.lift = _lift_of(face, climb)
@@ -139,7 +144,7 @@ def heights_over(limits: Limits, x: Lanes, z: Lanes) -> tuple[Lanes, Lanes]:
 def _range_at(outline: Outline, u: Lanes, low: float, high: float) -> tuple[Lanes, Lanes]:
     """What an outline leaves of a range of v."""
     lows, highs = np.full(FINE, low), np.full(FINE, high)
-    for side in range(3):
+    for side in range(4):
         v = outline.slopes[side] * u
         lows, highs = np.maximum(lows, v + outline.bottoms[side]), np.minimum(highs, v + outline.tops[side])
     return lows, highs

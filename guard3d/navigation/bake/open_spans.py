@@ -12,7 +12,7 @@ import numpy as np
 from guard3d.arrays import Array, Float32, Int16, Int32, Ints, Record, UInt8
 from guard3d.geometry.bits import ALL
 from guard3d.kernels import helper, inlined_helper, kernel
-from guard3d.navigation.bake.faces import Face
+from guard3d.navigation.bake.faces import Face, half_of
 from guard3d.navigation.bake.grid import NO_ROOM, Grid
 from guard3d.navigation.bake.heightfield import Heightfield, Span, rasterise
 from guard3d.navigation.bake.voxels import Scratch
@@ -163,9 +163,13 @@ def _count_crossings(
 @helper
 def _is_crossed(face: Face, x: float, z: float) -> bool:
     """Whether a vertical line goes through a face."""
-    a, b, c = (face.ax - x, face.az - z), (face.bx - x, face.bz - z), (face.cx - x, face.cz - z)
-    ab, bc, ca = a[0] * b[1] > a[1] * b[0], b[0] * c[1] > b[1] * c[0], c[0] * a[1] > c[1] * a[0]
-    return (ab == bc) & (bc == ca)
+    is_crossed = False
+    for half in range(1 + face.is_quad):
+        (ax, _, az), (bx, _, bz), (cx, _, cz) = half_of(face, half)
+        a, b, c = (ax - x, az - z), (bx - x, bz - z), (cx - x, cz - z)
+        ab, bc, ca = a[0] * b[1] > a[1] * b[0], b[0] * c[1] > b[1] * c[0], c[0] * a[1] > c[1] * a[0]
+        is_crossed |= (ab == bc) & (bc == ca)
+    return is_crossed
 
 
 @inlined_helper

@@ -15,7 +15,7 @@ from guard3d.navigation.bake.convex_partition import Side, cut_regions, list_pol
 from guard3d.navigation.bake.cuts import LANES, Corners
 from guard3d.navigation.bake.detail_mesh import Tally, build_detail_mesh
 from guard3d.navigation.bake.erosion import disc_of, erode
-from guard3d.navigation.bake.faces import Face, Source, describe_faces, sort_by_height
+from guard3d.navigation.bake.faces import Face, Source, describe_faces, half_of, sort_by_height
 from guard3d.navigation.bake.grid import FINE, NO_ROOM, SAMPLES, TILE, Grid
 from guard3d.navigation.bake.heightfield import Heightfield, Span
 from guard3d.navigation.bake.limits import Limits
@@ -216,7 +216,8 @@ def _find_polygons(
 def _list_walls(faces: Array[Face], cell: float, left: int, near: int, walls: Array[Wall]) -> int:
     count, head = 0, walls[0]
     for face in faces:
-        if face.is_wall:
+        for half in range(face.is_wall * (1 + face.is_quad)):
+            a, b, c = half_of(face, half)
             if count % (WALL_RUN + 1) == 0:
                 head, count = walls[count], count + 1
                 store(head.a, (np.inf, np.inf, np.inf))
@@ -224,9 +225,9 @@ def _list_walls(faces: Array[Face], cell: float, left: int, near: int, walls: Ar
                 head.area = 0
             wall, count, head.area = walls[count], count + 1, head.area + 1
             wall.area = OBSTACLE if face.is_obstacle else NONE
-            store(wall.a, ((face.ax + left) * cell, face.ay, (face.az + near) * cell))
-            store(wall.b, ((face.bx + left) * cell, face.by, (face.bz + near) * cell))
-            store(wall.c, ((face.cx + left) * cell, face.cy, (face.cz + near) * cell))
+            store(wall.a, ((a[0] + left) * cell, a[1], (a[2] + near) * cell))
+            store(wall.b, ((b[0] + left) * cell, b[1], (b[2] + near) * cell))
+            store(wall.c, ((c[0] + left) * cell, c[1], (c[2] + near) * cell))
             for axis in range(3):
                 head.a[axis] = min(head.a[axis], wall.a[axis], wall.b[axis], wall.c[axis])
                 head.b[axis] = max(head.b[axis], wall.a[axis], wall.b[axis], wall.c[axis])

@@ -119,9 +119,10 @@ def _set_voxel(voxel: Voxel, face: int, column: int, bottom: float, top: float, 
 def _missed_cells(face: Face, x: int, z: int) -> int:
     """A bit for each of the four cells round a grid point that one of a face's sides keeps it out of."""
     a, b, c = (face.ax - x, face.az - z), (face.bx - x, face.bz - z), (face.cx - x, face.cz - z)
+    d = face.dx - x, face.dz - z
     missed, sign = 0, -1.0 if face.facing == UP else 1.0
-    for _ in range(3):
+    for _ in range(4):
         out_x, out_z = sign * (b[1] - a[1]), sign * (a[0] - b[0])
         missed |= (out_x * a[0] + out_z * a[1] < -ROUNDING) << (out_x > 0) + 2 * (out_z > 0)
-        a, b, c = b, c, a
+        a, b, c, d = b, c, d, a
     return missed
