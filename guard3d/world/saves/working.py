@@ -6,6 +6,7 @@ works it out again. No object is ever made from it: its values are put into obje
 
 import hashlib
 from collections import Counter
+from collections.abc import Iterable
 from copy import copy
 from typing import Any
 
@@ -85,7 +86,7 @@ def resume(simulation: Simulation, level: Level, saved: dict[str, Any]) -> bool:
 def _conditions(simulation: Simulation, level: Level) -> str:
     """A hash of all that working state depends on."""
     roster, parts = simulation.roster, level.navmesh.parts
-    layouts = [rows.dtype.descr for rows in (roster.bodies, roster.crowd.agents, simulation.searches.samples)]
+    layouts = _layouts_in([roster.bodies, roster.crowd.agents, simulation.searches, level.navmesh.tables])
     cast = roster.minds.rows["id"].tolist(), roster.bodies[["radius", "height"]].tolist()
     conditions = hashlib.sha256(
         repr((__version__, layouts, cast, simulation.tick_rate, level.settings)).encode()
@@ -97,6 +98,18 @@ def _conditions(simulation: Simulation, level: Level) -> str:
         ):
             conditions.update(np.ascontiguousarray(piece).data)
     return conditions.hexdigest()
+
+
+def _layouts_in(things: Iterable[Any]) -> list[Any]:
+    """Of the records in some arrays, or in objects whose attributes are saved."""
+    layouts = []
+    for thing in things:
+        rows = thing.rows if isinstance(thing, RecordList) else thing
+        if isinstance(rows, np.ndarray) and rows.dtype.names:
+            layouts.append(rows.dtype.descr)
+        elif type(thing) in _OPENED:
+            layouts += _layouts_in(thing.tables if type(thing) is Pool else vars(thing).values())
+    return sorted(layouts, key=repr)
 
 
 def _navmeshes(simulation: Simulation, level: Level) -> dict[tuple[float, float], NavMesh]:
