@@ -166,6 +166,26 @@ def search(areas: Array[AreaRecord], graph: Graph, scratch: Scratch, starts: int
 
 
 @inlined_helper
+def build_corridor(graph: Graph, scratch: Scratch, arrival: int) -> int:
+    """Write the corridor that leads to a label, and give its length."""
+    count, index = 0, arrival
+    while index != NONE:
+        count, index = count + 1, scratch.labels[index].parent
+    exit = NONE
+    for row in range(count - 1, -1, -1):
+        label = scratch.labels[arrival]
+        scratch.corridor[row].polygon, scratch.corridor[row].exit = label.polygon, exit
+        if row:
+            exit, arrival = graph.portals[label.portal].exit, label.parent
+    return count
+
+
+@inlined_helper
+def enters_closed_door(here: AreaRecord, there: AreaRecord) -> bool:
+    return there.state != OPEN and there.door != here.door
+
+
+@inlined_helper
 def _relax(
     areas: Array[AreaRecord],
     graph: Graph,
@@ -245,7 +265,7 @@ def _cross_any(
             return funnel, middle, NONE
         apex_cost += length(apex, middle) + link.length * link.cost
         apex = left = right = middle = link.end[0], link.end[2]
-    if there.state != OPEN and there.door != here.door:
+    if enters_closed_door(here, there):
         if query.purpose == TO_GOAL and there.state == LOCKED:
             return funnel, middle, NONE
         apex_cost += query.door_loss

@@ -6,7 +6,7 @@ from guard3d.arrays import Array, Vector
 from guard3d.geometry.vectors import flat_distance, load
 from guard3d.kernels import inlined_helper
 from guard3d.navigation.polygons import NONE
-from guard3d.navigation.query.astar import TO_GOAL, Scratch, SearchQuery, search, start_label
+from guard3d.navigation.query.astar import TO_GOAL, Scratch, SearchQuery, build_corridor, search, start_label
 from guard3d.navigation.query.corridor import Corner, Step, link_of, walk_end
 from guard3d.navigation.query.corridor_optimisation import shortcut_corner
 from guard3d.navigation.query.funnel import next_corner
@@ -77,7 +77,7 @@ def find_corridor(
                 arrival, end_polygon = _most_promising(scratch), NONE
                 end = nearest_in(surface, scratch.labels[arrival].polygon, goal[0], goal[2])
             count = _find_corners(
-                surface, graph, scratch, _build_corridor(graph, scratch, arrival), start, end
+                surface, graph, scratch, build_corridor(graph, scratch, arrival), start, end
             )
             return count, end, end_polygon == goal_polygon, work
     _add_corner(scratch.corners, 0, end[0], end[2], count - 1, distance)
@@ -117,21 +117,6 @@ def _walk_straight(
             return row + 1, rate
         polygon = surface.edges[exit].neighbour
     return 0, math.inf
-
-
-@inlined_helper
-def _build_corridor(graph: Graph, scratch: Scratch, arrival: int) -> int:
-    """Write the corridor that leads to a label, and give its length."""
-    count, index = 0, arrival
-    while index != NONE:
-        count, index = count + 1, scratch.labels[index].parent
-    exit = NONE
-    for row in range(count - 1, -1, -1):
-        label = scratch.labels[arrival]
-        scratch.corridor[row].polygon, scratch.corridor[row].exit = label.polygon, exit
-        if row:
-            exit, arrival = graph.portals[label.portal].exit, label.parent
-    return count
 
 
 @inlined_helper

@@ -2,19 +2,23 @@
 
 import math
 
-from guard3d.arrays import Floats, Points, Vector
+from guard3d.arrays import Array, Floats, Points, Vector
 from guard3d.geometry.vectors import distance_squared, flat_distance, load_row
-from guard3d.kernels import helper, kernel
+from guard3d.kernels import helper, inlined_helper, kernel
 from guard3d.navigation.polygons import NONE
 from guard3d.navigation.query.astar import (
     WITHIN_LIMIT,
     Scratch,
     SearchQuery,
+    build_corridor,
+    enters_closed_door,
     find_label,
     funnel_of,
     search,
     start_label,
 )
+from guard3d.navigation.query.corridor import Step
+from guard3d.navigation.query.funnel import next_corner
 from guard3d.navigation.query.funnel_cost import advance_funnel, length
 from guard3d.navigation.query.graph import Graph
 from guard3d.navigation.query.locate import NO_BUDGET, Locator, locate
@@ -53,7 +57,7 @@ def measure_walking_distances(
                 query = SearchQuery(WITHIN_LIMIT, NONE, (0.0, 0.0), limit, door_loss, NO_BUDGET)
                 search(surface.areas, graph, scratch, 1, query)
                 has_searched = True
-            walk = _walk_to(graph, scratch, polygon, floor)
+            walk = _walk_to(surface, graph, scratch, origin, polygon, floor, door_loss)
         distance = max(source_gap + walk + gap, straight)
         if distance <= limit:
             distances[row] = distance
@@ -71,7 +75,16 @@ def _step_onto_floor(surface: Surface, locator: Locator, point: Vector) -> tuple
 
 
 @helper
-def _walk_to(graph: Graph, scratch: Scratch, polygon: int, floor: Vector) -> float:
+def _walk_to(
+    surface: Surface,
+    graph: Graph,
+    scratch: Scratch,
+    origin: Vector,
+    polygon: int,
+    floor: Vector,
+    door_loss: float,
+) -> float:
+    """A label's funnel forgets corners that lie behind others, so its cost only says which to measure."""
     least, point = math.inf, (floor[0], floor[2])
     for way in range(graph.polygons[polygon].first_portal, graph.polygons[polygon].end_portal):
         index = find_label(scratch, scratch.found[0].labels, graph.portals[way].node)
@@ -81,6 +94,22 @@ def _walk_to(graph: Graph, scratch: Scratch, polygon: int, floor: Vector) -> flo
                 apex_cost, apex, _, _ = advance_funnel(
                     funnel_of(label), graph.portals[label.portal], point, point
                 )
-                least = min(least, apex_cost + length(apex, point))
+                if apex_cost + length(apex, point) < least:
+                    steps = build_corridor(graph, scratch, index)
+                    least = min(least, _measure(surface, scratch.corridor, steps, origin, floor, door_loss))
             index = label.rival
     return least
+
+
+@inlined_helper
+def _measure(
+    surface: Surface, corridor: Array[Step], steps: int, start: Vector, end: Vector, door_loss: float
+) -> float:
+    total, row = 0.0, 0
+    for step in range(1, steps):
+        here, there = area_of(surface, corridor[step - 1].polygon), area_of(surface, corridor[step].polygon)
+        total += door_loss * enters_closed_door(here, there)
+    while row != NONE:
+        x, z, row = next_corner(surface.edges, corridor, row, steps - 1, start, end)
+        total, start = total + flat_distance(start, (x, 0.0, z)), (x, 0.0, z)
+    return total
