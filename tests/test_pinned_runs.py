@@ -14,7 +14,7 @@ from guard3d.scene.loading import bundled_scenes
 
 PINNED = {
     "courtyard": "73c33c9b9f9b28d4",
-    "crowd": "e19fa9b73c116a0f",
+    "crowd": "072041a8833f6771",
     "embassy": "67756312f7a286fd",
     "keep": "2dfdde13e68503b1",
     "sightline": "37dbf631571abf0b",

@@ -113,7 +113,7 @@ def _is_finely_modelled(vertices: Singles, triangles: IntRows) -> bool:
     if len(triangles) < _MANY_TRIANGLES:
         return False
     some = vertices.take(triangles[:: len(triangles) // 1000, 0], axis=0)
-    return len(triangles) > _DENSE * np.ptp(some[:, 0]) * np.ptp(some[:, 2])
+    return len(triangles) > _DENSE * float(np.ptp(some[:, 0]) * np.ptp(some[:, 2]))
 
 
 @cache

@@ -1,16 +1,16 @@
-"""Lanes: a short numpy array of 32-bit numbers, which a kernel holds in vector registers.
+"""Lanes: a short numpy array, which a kernel holds in vector registers. Its length must be a constant.
 
-A kernel gets them from `load_lanes` or `np.full`. It may add, subtract, multiply and compare them, with one
-another, a whole constant or a number of the same type, and join comparisons with `&`, `|` and `~`. It may also pass them
-to the functions here, and to numpy's `minimum`, `maximum`, `where`, `tile`, `repeat`, `min` and `max`.
-Every count must be a constant.
+A kernel makes them with `load_lanes`, `np.full`, or `np.array` of a tuple. It may do arithmetic on them and
+compare them: with one another, with a whole constant, or with a number of the same type. `&`, `|` and `~`
+work, and so do numpy's `abs`, `astype` (to a narrower type, from floats), `minimum`, `maximum`, `where`,
+`tile`, `repeat`, `roll`, `min` and `max`. No lane may be NaN where it counts.
 """
 
 from typing import Any
 
 import numpy as np
 
-Lanes = Any  # to mypy, since some helpers serve both lanes and single numbers
+Lanes = Any  # to mypy
 
 
 def load_lanes(array: Any, start: int, count: int) -> Lanes:

@@ -27,7 +27,8 @@ _NAMES = """
     draw.cone_shapes draw.triangle_index geometry.box_bvh geometry.raycast level.light
     analysis.search
     navigation.bake.tile navigation.bake.erosion navigation.bake.open_spans navigation.bake.detail_mesh
-    navigation.bake.faces navigation.bake.binning navigation.bake.solids navigation.bake.stitching
+    navigation.bake.faces navigation.bake.source navigation.bake.binning navigation.bake.solids
+    navigation.bake.stitching
     navigation.query.graph navigation.query.regions navigation.query.floor_grid_joins
     navigation.query.sampling navigation.query.path_heights navigation.navmesh
     navigation.query.walking_distance navigation.query.locate navigation.query.landmarks

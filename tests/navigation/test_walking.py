@@ -115,3 +115,15 @@ def test_walking_distance_passes_through_no_floor_and_heeds_no_link_or_cost():
     mud = Area(box((-9, -1), (0, 1), (-9, 9)), 10)
     navmesh = navmesh_of(FLOOR, DECK, links=[Link((-1, 0, 0), (1, 3, 0))], areas=[mud])
     assert navmesh.walking_distances((5, 0, 0), [(5, 3, 0), (-15, 0, 0)], 99) == pytest.approx([np.inf, 20])
+
+
+@pytest.mark.parametrize("seed", [3, 16, 41])
+def test_walking_distance_does_not_cut_a_corner_that_lies_behind_another(seed):
+    navmesh = without_costs(random_level(seed).navmesh)
+    points = navmesh.random_points(300, 0)
+    source = np.tile(points[0], (300, 1))
+    there, back = navmesh.find_paths(source, points), navmesh.find_paths(points, source)
+    shortest = np.minimum(there.lengths, back.lengths)[there.complete]
+    assert (
+        navmesh.walking_distances(points[0], points, np.inf)[there.complete] > 0.92 * shortest - 0.1
+    ).all()

@@ -1,6 +1,6 @@
 """Python to LLVM's IR, by numba.
 
-This is the one file that reaches past numba's documented interface, and it only subclasses: a user's own
+Only this file and `vectors.py` reach past numba's documented interface, and they patch nothing: a user's own
 numba is left as it is. The documented way makes machine code for each helper at every level of nesting, and
 code that cannot run without numba. It also takes several times as long, which every first run would wait for.
 """
@@ -31,7 +31,8 @@ from guard3d.kernels.signatures import ArrayType, TupleType, Type, signature_of,
 # No reference counts, and no exceptions from arithmetic: either makes a tick tens of times slower.
 _OPTIONS = {"nopython": True, "error_model": "numpy", "_nrt": False}
 _NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-_BEATS = {min: operator.lt, max: operator.gt}
+_NARROW = types.int32, types.uint32
+_BEATS: dict[Any, Any] = {min: operator.lt, max: operator.gt}
 
 
 class Translation(NamedTuple):
@@ -124,10 +125,7 @@ class _Helper(types.Function):
         if function in INTRINSICS:
             *parameters, result = (numba_type(type_of(kind)) for kind in get_annotations(function).values())
             return result(*parameters)
-        wide = tuple(
-            types.int64 if each in (types.int32, types.uint32) else types.unliteral(each)
-            for each in arguments
-        )
+        wide = tuple(types.int64 if each in _NARROW else types.unliteral(each) for each in arguments)
         return _compile(function, wide).signature
 
 

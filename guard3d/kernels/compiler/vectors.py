@@ -25,22 +25,9 @@ _COMPARISONS = {
 _CHOICES: dict[Any, str] = {np.minimum: "<", np.maximum: ">"}
 _REDUCTIONS: dict[Any, str] = {np.min: "min", np.max: "max"}
 _SHUFFLES: tuple[Any, ...] = np.tile, np.repeat, np.roll
-FUNCTIONS = {
-    *(
-        load_lanes,
-        store_lanes,
-        bits_of,
-        np.full,
-        np.array,
-        np.astype,
-        np.abs,
-        np.where,
-        np.tile,
-        np.repeat,
-        np.roll,
-    ),
-    *(_CHOICES | _REDUCTIONS),
-}
+_OTHERS = load_lanes, store_lanes, bits_of, np.full, np.array, np.astype, np.abs, np.where
+FUNCTIONS = {*_CHOICES, *_REDUCTIONS, *_SHUFFLES, *_OTHERS}
+_PLACE = ir.IntType(32)
 _ITEMS = {
     types.float64: ir.DoubleType(),
     types.float32: ir.FloatType(),
@@ -110,17 +97,14 @@ def emit_vector_call(context: Any, builder: Any, function: Any, signature: Any, 
     if function is np.full:
         return _splat(builder, values[1], result.count)
     if function in _SHUFFLES:
-        return _shuffle(
-            builder, values[0], function(range(len(values[0].type)), signature.args[1].literal_value).tolist()
-        )
+        places = function(range(values[0].type.count), signature.args[1].literal_value)
+        return _shuffle(builder, values[0], places.tolist())
     if function is bits_of:
         return builder.zext(builder.bitcast(values[0], ir.IntType(values[0].type.count)), result)
     if function is np.array:
         lanes = result(ir.Undefined)
         for place in range(result.count):
-            lanes = builder.insert_element(
-                lanes, builder.extract_value(values[0], place), _ITEMS[types.int32](place)
-            )
+            lanes = builder.insert_element(lanes, builder.extract_value(values[0], place), _PLACE(place))
         return lanes
     if function is np.astype:
         return (builder.fptrunc if _is_float(result) else builder.fptosi)(values[0], result)
@@ -172,9 +156,9 @@ def _address(context: Any, builder: Any, kinds: Sequence[Any], values: Sequence[
 def _splat(builder: Any, value: Any, count: int) -> Any:
     if isinstance(value.type, ir.VectorType):
         return value
-    alone = builder.insert_element(ir.VectorType(value.type, 1)(ir.Undefined), value, _ITEMS[types.int32](0))
+    alone = builder.insert_element(ir.VectorType(value.type, 1)(ir.Undefined), value, _PLACE(0))
     return _shuffle(builder, alone, [0] * count)
 
 
 def _shuffle(builder: Any, value: Any, places: list[int]) -> Any:
-    return builder.shuffle_vector(value, value, ir.VectorType(_ITEMS[types.int32], len(places))(places))
+    return builder.shuffle_vector(value, value, ir.VectorType(_PLACE, len(places))(places))

@@ -20,10 +20,11 @@ from guard3d.navigation.bake.binning import (
     check_tile_count,
     digests,
 )
-from guard3d.navigation.bake.faces import Source, summarise
 from guard3d.navigation.bake.grid import grid_of
 from guard3d.navigation.bake.solids import mark_solids
-from guard3d.navigation.bake.tile import EMPTY_TILE, BakedTile, Part, bake_tile, release_workspaces
+from guard3d.navigation.bake.source import Source, summarise
+from guard3d.navigation.bake.tile import EMPTY_TILE, BakedTile, Part, bake_tile
+from guard3d.navigation.bake.workspace import release_workspaces
 from guard3d.navigation.layout import Area, Changes, Door, Link
 from guard3d.navigation.settings import BakeSettings
 

@@ -43,6 +43,7 @@ def find_barriers(
     """Mark barriers and high steps, adding probes from `spans[count]` on.
 
     Returns where they end, or NO_ROOM, and how many spans it has listed in `queue`, which have all the marks.
+    `probed` is working space, for the latest probe in each column.
     """
     high_step = int(grid.high_step * UNITS)
     _measure_distances(field, grid, spans, count)

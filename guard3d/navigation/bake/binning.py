@@ -11,9 +11,9 @@ from guard3d.geometry.angles import cos_sin
 from guard3d.geometry.shapes import Box
 from guard3d.geometry.vectors import corners_of
 from guard3d.kernels import helper, inlined_helper, kernel
-from guard3d.navigation.bake.faces import UP, Source, Summary
 from guard3d.navigation.bake.grid import ROUNDING, SCATTER, TILE, Grid, mixed
 from guard3d.navigation.bake.limits import outline_of
+from guard3d.navigation.bake.source import UP, Source, Summary
 from guard3d.navigation.polygons import NONE
 
 MAX_TILES = 200_000

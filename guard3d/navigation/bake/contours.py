@@ -19,9 +19,8 @@ Point = tuple[int, int]
 
 _START_X = np.array([1, 1, 0, 0])  # of a sample's sides
 _START_Z = np.array([0, 1, 1, 0])
-_LINES = np.arange(SAMPLES)[:, None] + STRIDES[:, None, None] * np.minimum(
-    np.arange(FINE), TO_SIDE[..., None]
-)
+_STEPS = np.minimum(np.arange(FINE), TO_SIDE[..., None])
+_LINES = np.arange(SAMPLES)[:, None] + STRIDES[:, None, None] * _STEPS
 _LAST = _LINES[..., -1].copy()  # (side, sample): the sample at that side of the cell, in line with it
 _AHEAD = np.bitwise_or.reduce(BIT[_LINES], axis=2) & ~BIT  # and all those on the way there
 _SMALLEST_ISLAND = 256  # samples; a smaller one only traps points that are snapped to the floor

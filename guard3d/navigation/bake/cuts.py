@@ -73,7 +73,7 @@ def _corner_toward(before: Points, corner: Points, after: Points, point: Points)
     """Whether a corner opens toward a point, and whether it is a reflex one that a cut there makes convex."""
     one, other = turn(before, corner, point), turn(corner, after, point)
     is_reflex, least = turn(before, corner, after) < 0, np.minimum(one, other)
-    return np.where(is_reflex, np.maximum(one, other), least) > 0, is_reflex & (least >= 0)
+    return (least > 0) | is_reflex & (np.maximum(one, other) > 0), is_reflex & (least >= 0)
 
 
 @inlined_helper

@@ -10,11 +10,12 @@ import numpy as np
 from guard3d.arrays import Array, Ints, Record
 from guard3d.kernels import helper, inlined_helper, kernel
 from guard3d.navigation.bake.convex_partition import Side
-from guard3d.navigation.bake.faces import UP, Face, height_at
+from guard3d.navigation.bake.faces import Face, height_at
 from guard3d.navigation.bake.grid import FINE, NO_ROOM, Grid
 from guard3d.navigation.bake.heightfield import Heightfield
 from guard3d.navigation.bake.open_spans import BARRIER, OpenSpan
 from guard3d.navigation.bake.regions import Region
+from guard3d.navigation.bake.source import UP
 from guard3d.navigation.polygons import NONE, Facet, Polygon
 
 PATCH = 3  # cells along a patch's side

@@ -23,7 +23,7 @@ from guard3d.navigation.bake.steps import WITHIN, with_neighbours
 from guard3d.navigation.bake.subsampling import UNITS, Samples
 from guard3d.navigation.polygons import EAST, NONE, NORTH, SOUTH, WEST
 
-LANES = 32
+_LANES = 32
 _LEAST_RADIUS = 2  # samples; so that no simplified outline reaches a wall
 
 
@@ -62,7 +62,7 @@ def disc_of(radius: float) -> Disc:
         (((left + columns - x) ** 2 + (near + rows - z) ** 2 < limit) * BIT).sum(axis=1)
         for x, z in zip(columns, rows, strict=True)
     ]
-    return Disc(np.array(cells, DiscCell.dtype), np.pad(stamps, ((0, 0), (0, -len(cells) % LANES))).ravel())
+    return Disc(np.array(cells, DiscCell.dtype), np.pad(stamps, ((0, 0), (0, -len(cells) % _LANES))).ravel())
 
 
 @kernel
@@ -112,13 +112,11 @@ def _stamp(
     spans: Array[OpenSpan], index: int, kind: int, marks: int, disc: Disc, covered: Array[int], reached: Ints
 ) -> None:
     reached[0], row = index, len(disc.stamps) // SAMPLES
-    for first in range(0, row, LANES):
-        stamp, left = np.full(LANES, int64(0)), marks
+    for first in range(0, row, _LANES):
+        stamp, left = np.full(_LANES, int64(0)), marks
         while left:
-            stamp, left = (
-                stamp | load_lanes(disc.stamps, lowest_bit(left) * row + first, LANES),
-                left & left - 1,
-            )
+            stamp = stamp | load_lanes(disc.stamps, lowest_bit(left) * row + first, _LANES)
+            left &= left - 1
         store_lanes(covered, 0, stamp)
         places = bits_of(stamp != 0)  # a disc that reaches a cell reaches those that lead to it
         if first == 0:
@@ -127,9 +125,7 @@ def _stamp(
         while places:
             place, places = lowest_bit(places), places & places - 1
             cell = disc.cells[first + place]
-            by_x, by_z = (
-                spans[reached[cell.by_x]].links[cell.side_x],
-                spans[reached[cell.by_z]].links[cell.side_z],
-            )
+            by_x = spans[reached[cell.by_x]].links[cell.side_x]
+            by_z = spans[reached[cell.by_z]].links[cell.side_z]
             reached[first + place] = beside = by_z if by_x == NONE else by_x
             spans[beside].clear[kind] &= ~covered[place]

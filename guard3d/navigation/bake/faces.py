@@ -1,33 +1,15 @@
-"""Source triangles, measured and put in the units of the grid."""
+"""The faces that a tile is baked from, in the units of its grid."""
 
-import math
-from typing import NamedTuple
-
-import numpy as np
-
-from guard3d.arrays import Array, Float32, Indices, Int8, IntRows, Ints, Points, Record, UInt16, Vector
-from guard3d.geometry.bits import uint32
-from guard3d.geometry.mesh import TriangleMesh
-from guard3d.geometry.vectors import corners_of, subtract
+from guard3d.arrays import Array, Indices, Int8, IntRows, Points, Record, Vector
+from guard3d.geometry.vectors import corners_of
 from guard3d.kernels import helper, inlined_helper, kernel
 from guard3d.navigation.bake.grid import Grid
 from guard3d.navigation.bake.quads import quad_of
+from guard3d.navigation.bake.source import DOWN, UP, UPRIGHT, Summary, normal_of
 from guard3d.navigation.polygons import NONE
 
-UP, UPRIGHT, DOWN = 1, 0, -1
 _INSET = 1e-3  # cells; an upright face on a line of the grid belongs to the side that its solid is on
-_METRES = 2048  # of height that faces are sorted in; the order only saves time, so the rest wrap round
 LOW_FACE = 0.2  # metres; a face of no more height than this is taken to have all of it everywhere
-
-
-class Summary(Record):
-    """What is kept of each triangle. Fresh memory costs more than working the rest out again."""
-
-    solid_base: float  # the bottom of the solid that it bounds; infinite if it bounds none
-    voxels: Float32  # about how many it makes; 0 if it has no area, and is ignored
-    metre: UInt16  # the height of its lowest corner, to sort by
-    facing: Int8
-    is_gentle: bool  # no steeper than `max_slope`, whichever way it faces
 
 
 class Face(Record):
@@ -56,43 +38,7 @@ class Face(Record):
     is_quad: bool
     is_obstacle: bool
     is_wall: bool  # it is to be kept for snapping
-    has_limits: bool  # its row of the limits has been filled in
-
-
-class Source(NamedTuple):
-    """The triangles of a mesh or of an obstacle."""
-
-    vertices: Points
-    triangles: IntRows
-    summaries: Array[Summary]
-
-
-def summarise(mesh: TriangleMesh, grid: Grid) -> Source:
-    """Each triangle starts as bounding no solid. The mesh is kept, and must not change."""
-    source = Source(
-        np.require(mesh.vertices, np.float64, ("C", "W")),
-        np.require(mesh.triangles, np.int32, ("C", "W")),
-        np.empty(len(mesh.triangles), Summary.dtype),
-    )
-    _summarise(*source, grid)
-    return source
-
-
-@kernel
-def _summarise(vertices: Points, triangles: IntRows, summaries: Array[Summary], grid: Grid) -> None:
-    for index in range(len(triangles)):
-        summary = summaries[index]
-        a, b, c = corners_of(vertices, triangles, index)
-        x, y, z = _normal(a, b, c)
-        length = math.sqrt(x * x + y * y + z * z)
-        girth = abs(b[0] - a[0]) + abs(b[2] - a[2]) + abs(c[0] - a[0]) + abs(c[2] - a[2])
-        summary.voxels = 1 + (abs(y) / grid.cell_size + girth) / grid.cell_size / 2 if length > 1e-14 else 0
-        summary.solid_base, summary.metre = (
-            np.inf,
-            (math.floor(min(a[1], b[1], c[1])) + _METRES // 2) % _METRES,
-        )
-        summary.facing = UP * (y > 1e-5 * length) + DOWN * (y < -1e-5 * length)
-        summary.is_gentle = abs(y) >= grid.min_normal_y * length
+    has_limits: bool  # its limits have been found, though another face may since have taken their row
 
 
 @kernel
@@ -108,7 +54,7 @@ def describe_faces(
     near: int,
     faces: Array[Face],
 ) -> int:
-    """Fill in a face for each of some triangles that matters, and count them.
+    """Fill in the faces that some triangles make, and count them.
 
     (left, near) is the corner of the tile's margin.
     """
@@ -130,7 +76,7 @@ def describe_faces(
             if is_quad:
                 (a, b, c, d), place = quad, place + 1
         face, count = faces[count], count + 1
-        x, y, z = _normal(a, b, c)
+        x, y, z = normal_of(a, b, c)
         slope = 0.0 if summary.facing == UPRIGHT else -cell / y
         inward = _INSET / (abs(x) + abs(z)) if summary.facing == UPRIGHT else 0.0
         west, north = left + x * inward, near + z * inward
@@ -140,27 +86,10 @@ def describe_faces(
         face.dx, face.dy, face.dz = d[0] * scale - west, d[1], d[2] * scale - north
         face.low, face.high = min(a[1], b[1], c[1], d[1]), max(high, d[1])
         face.slope_x, face.slope_z, face.solid_base = x * slope, z * slope, summary.solid_base
-        face.footing = NONE
         face.facing, face.is_gentle, face.is_quad = summary.facing, summary.is_gentle, is_quad
-        face.is_obstacle, face.has_limits = is_obstacle, False
+        face.footing, face.is_obstacle, face.has_limits = NONE, is_obstacle, False
         face.is_wall = (not summary.is_gentle) & (face.high - face.low > LOW_FACE)
     return count
-
-
-@kernel
-def sort_by_height(summaries: Array[Summary], indices: Indices, places: Ints, order: Indices) -> None:
-    """A counting sort, by the metre that each triangle starts in. `places` is working space."""
-    for metre in range(_METRES + 1):
-        places[metre] = 0
-    for index in indices:
-        places[summaries[index].metre + 1] += 1
-    total = 0
-    for metre in range(_METRES):
-        total += places[metre]
-        places[metre] = total
-    for index in indices:
-        metre = summaries[index].metre
-        order[uint32(places[metre])], places[metre] = index, places[metre] + 1
 
 
 @helper
@@ -173,21 +102,10 @@ def _are_alike(one: Summary, other: Summary) -> bool:
 
 
 @helper
-def _normal(a: Vector, b: Vector, c: Vector) -> Vector:
-    (ux, uy, uz), (vx, vy, vz) = subtract(b, a), subtract(c, a)
-    return uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
-
-
-@helper
 def plan_bounds(face: Face) -> tuple[float, float, float, float]:
     """West, east, north and south."""
-    x, z = (face.ax, face.bx, face.cx, face.dx), (face.az, face.bz, face.cz, face.dz)
-    return (
-        min(x[0], x[1], x[2], x[3]),
-        max(x[0], x[1], x[2], x[3]),
-        min(z[0], z[1], z[2], z[3]),
-        max(z[0], z[1], z[2], z[3]),
-    )
+    west, east = min(face.ax, face.bx, face.cx, face.dx), max(face.ax, face.bx, face.cx, face.dx)
+    return west, east, min(face.az, face.bz, face.cz, face.dz), max(face.az, face.bz, face.cz, face.dz)
 
 
 @inlined_helper

@@ -11,9 +11,9 @@ import numpy as np
 
 from guard3d.arrays import Array, Array2D, Float32, Int32, Ints, Record
 from guard3d.kernels import inlined_helper
-from guard3d.navigation.bake.faces import UP, UPRIGHT, Face
+from guard3d.navigation.bake.faces import Face
 from guard3d.navigation.bake.grid import NO_ROOM, Grid
-from guard3d.navigation.bake.limits import Limits
+from guard3d.navigation.bake.source import UP, UPRIGHT
 from guard3d.navigation.bake.voxels import Scratch, Voxel, list_voxels
 from guard3d.navigation.polygons import NONE
 
@@ -37,7 +37,6 @@ class Heightfield(NamedTuple):
     """What stands in each cell of a tile."""
 
     faces: Array[Face]
-    limits: Array[Limits]  # of each face
     spans: Array2D[Span]  # (room, columns), lowest first
     span_counts: Ints
     voxels: Array[Voxel]

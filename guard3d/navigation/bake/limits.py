@@ -11,8 +11,9 @@ from guard3d.arrays import Array, Float32, Record, UInt32
 from guard3d.geometry.bits import float32
 from guard3d.kernels import helper, inlined_helper
 from guard3d.kernels.lanes import Lanes, load_lanes, store_lanes
-from guard3d.navigation.bake.faces import UP, UPRIGHT, Face, height_at, plan_bounds
+from guard3d.navigation.bake.faces import Face, height_at, plan_bounds
 from guard3d.navigation.bake.grid import FINE, SAMPLES
+from guard3d.navigation.bake.source import UP, UPRIGHT
 
 Corners = tuple[float, float, float, float]  # one coordinate of each corner
 
@@ -21,7 +22,7 @@ SLACK = 1e-4  # cells; 32 bits place a line in a tile to a tenth of this
 # a step.
 _LIFTED_FROM, _LIFTED_TO = 0.85, 4
 _CENTRES = np.arange(FINE, dtype=np.float32) + np.float32(0.5)
-_NEVER = np.float32(np.inf)
+_NEVER = float32(np.inf)
 
 
 class Outline(Record):
@@ -37,7 +38,7 @@ class Limits(Record):
 
     plan: Outline  # x against z
     profile: Outline  # y against x or z, whichever the face is longer in; no limit for a gentle face
-    face: UInt32
+    face: UInt32  # whose they are
     west: Float32
     east: Float32
     north: Float32
@@ -61,10 +62,8 @@ def outline_of(u: Corners, v: Corners, half: float, grow: float) -> tuple[Lanes,
     # An upright side is left to the bounding box.
     slopes = np.where(np.abs(runs) > np.abs(rises) * 1e-7, rises / runs, 0.0)
     a, b, c, d = v[0] - slopes * u[0], v[1] - slopes * u[1], v[2] - slopes * u[2], v[3] - slopes * u[3]
-    bottoms, tops = (
-        np.minimum(np.minimum(a, b), np.minimum(c, d)),
-        np.maximum(np.maximum(a, b), np.maximum(c, d)),
-    )
+    bottoms = np.minimum(np.minimum(a, b), np.minimum(c, d))
+    tops = np.maximum(np.maximum(a, b), np.maximum(c, d))
     widths = np.abs(slopes) * half + grow
     return slopes, bottoms - widths, tops + widths
 

@@ -13,8 +13,8 @@ from guard3d.arrays import Array, Bools, Float3, Floats, Int32, IntRows, Ints, P
 from guard3d.geometry.bits import uint32
 from guard3d.geometry.vectors import corners_of
 from guard3d.kernels import kernel
-from guard3d.navigation.bake.faces import DOWN, UP, Source, Summary
 from guard3d.navigation.bake.grid import SCATTER
+from guard3d.navigation.bake.source import DOWN, UP, Source, Summary
 from guard3d.navigation.polygons import NONE
 
 _WELD = 1e-4  # metres; files repeat a corner for each face, sometimes with rounding

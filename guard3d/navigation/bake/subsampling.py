@@ -1,4 +1,4 @@
-"""The floor of one cell, sampled 8 by 8 on the real triangles."""
+"""The floor of one cell, sampled 8 by 8 on the real faces."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from guard3d.arrays import Array, Int32, Ints, Record
 from guard3d.geometry.bits import float32, int32
 from guard3d.kernels import helper, inlined_helper
 from guard3d.kernels.lanes import Lanes, bits_of, load_lanes, store_lanes
-from guard3d.navigation.bake.faces import DOWN, Face
+from guard3d.navigation.bake.faces import Face
 from guard3d.navigation.bake.grid import FINE, SAMPLES, Grid
 from guard3d.navigation.bake.heightfield import Heightfield, first_span_above
 from guard3d.navigation.bake.limits import (
@@ -21,6 +21,7 @@ from guard3d.navigation.bake.limits import (
     squares_reached,
 )
 from guard3d.navigation.bake.open_spans import BARRIER, OpenSpan
+from guard3d.navigation.bake.source import DOWN
 from guard3d.navigation.polygons import NONE
 
 KEPT_LIMITS = 1024  # faces; so few stay in the processor's cache
@@ -39,6 +40,7 @@ class Extremes(Record):
 class Samples(NamedTuple):
     heights: Ints  # a row of 64 for each cell, end to end, with a spare row at each end
     extremes: Array[Extremes]  # of each row
+    limits: Array[Limits]  # of the faces lately sampled
 
 
 @inlined_helper
@@ -47,13 +49,14 @@ def sample_cell(
 ) -> None:
     """Find the highest surface at each sample, on the span's storey, and mark where it lacks headroom."""
     column = span.z * grid.width + span.x
-    first, end, floor = (
-        first_span_above(field, column, span.floor - 2 * grid.reach),
-        field.span_counts[column],
-        -_FAR,
-    )
+    first, end = first_span_above(field, column, span.floor - 2 * grid.reach), field.span_counts[column]
     cap = _highest_floor(field, grid, column, first, span.floor) if is_probe else grid.tolerance
-    base, top, roof = span.floor - 2 * grid.reach, span.floor + cap, span.floor + cap + grid.headroom
+    floor, base, top, roof = (
+        -_FAR,
+        span.floor - 2 * grid.reach,
+        span.floor + cap,
+        span.floor + cap + grid.headroom,
+    )
     for place in range(first, end):
         solid = field.spans[place, column]
         if solid.bottom > roof:
@@ -64,10 +67,14 @@ def sample_cell(
         first += solid.top < base
     floors, ceilings = np.full(SAMPLES, floor), np.full(SAMPLES, _FAR)
     for place in range(first, end):
-        index, waiting = field.spans[place, column].voxel, field.spans[place, column].upright
+        index, waiting = field.spans[place, column].voxel, field.spans[place, column].upright  # two lists
         while max(index, waiting) > NONE:
             voxel, waiting = field.voxels[max(index, waiting)], min(index, waiting)
-            face, limits, index = field.faces[voxel.face], field.limits[voxel.face % KEPT_LIMITS], voxel.next
+            face, limits, index = (
+                field.faces[voxel.face],
+                samples.limits[voxel.face % KEPT_LIMITS],
+                voxel.next,
+            )
             is_underside = (
                 (face.facing == DOWN) & (face.solid_base < face.high + grid.tolerance) & (face.high < top)
             )
@@ -79,16 +86,20 @@ def sample_cell(
                     (not face.is_gentle) & (face.low < top) & (face.high > span.floor + grid.climb)
                 )
                 floors, ceilings = _sample_face(face, limits, span, cap, floors, ceilings)
-    heights = np.astype(floors * float32(UNITS), np.int32)
-    rooms = np.astype(ceilings * float32(UNITS), np.int32) - np.where(
-        heights == int32(VOID), int32(0), heights
-    )
-    is_blocked = rooms < int32(grid.headroom * UNITS)
-    kept, extremes = np.where(is_blocked, int32(BLOCKED), heights), samples.extremes[row]
-    store_lanes(samples.heights, row * SAMPLES, kept)
-    extremes.lowest, extremes.highest = np.min(kept), np.max(np.where(is_blocked, int32(VOID), heights))
     span.samples = row
-    span.marks[BARRIER] |= bits_of(is_blocked)
+    span.marks[BARRIER] |= _store_row(floors, ceilings, grid.headroom, samples, row)
+
+
+@inlined_helper
+def _store_row(floors: Lanes, ceilings: Lanes, headroom: float, samples: Samples, row: int) -> int:
+    """Returns the samples that are blocked."""
+    heights = np.astype(floors * float32(UNITS), np.int32)
+    rooms = np.astype(ceilings * float32(UNITS), np.int32) - np.where(heights == VOID, 0, heights)
+    is_blocked = rooms < int32(headroom * UNITS)
+    kept, extremes = np.where(is_blocked, BLOCKED, heights), samples.extremes[row]
+    store_lanes(samples.heights, row * SAMPLES, kept)
+    extremes.lowest, extremes.highest = np.min(kept), np.max(np.where(is_blocked, VOID, heights))
+    return bits_of(is_blocked)
 
 
 @inlined_helper

@@ -1,36 +1,33 @@
 """One tile, from its triangles to its polygons."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from guard3d.arrays import Array, Int32, Ints, UInt32, copy_records, dtype_of
+from guard3d.arrays import Array, Ints, copy_records
 from guard3d.geometry.vectors import store
 from guard3d.kernels import kernel
 from guard3d.navigation.bake.areas import AreaBox, Label, label_areas
 from guard3d.navigation.bake.binning import Bin, TileKey, check_tile_voxels
 from guard3d.navigation.bake.contours import Segment, trace_contours
 from guard3d.navigation.bake.convex_partition import Side, cut_regions, list_polygons
-from guard3d.navigation.bake.cuts import LANES, Corners
-from guard3d.navigation.bake.detail_mesh import Tally, build_detail_mesh
+from guard3d.navigation.bake.cuts import Corners
+from guard3d.navigation.bake.detail_mesh import build_detail_mesh
 from guard3d.navigation.bake.erosion import disc_of, erode
-from guard3d.navigation.bake.faces import Face, Source, describe_faces, half_of, sort_by_height
-from guard3d.navigation.bake.grid import FINE, NO_ROOM, SAMPLES, TILE, Grid
-from guard3d.navigation.bake.heightfield import Heightfield, Span
-from guard3d.navigation.bake.limits import Limits
+from guard3d.navigation.bake.faces import Face, describe_faces, half_of
+from guard3d.navigation.bake.grid import FINE, NO_ROOM, TILE, Grid
+from guard3d.navigation.bake.heightfield import Heightfield
 from guard3d.navigation.bake.open_spans import OpenSpan, find_open_spans
 from guard3d.navigation.bake.regions import Region, grow_regions
 from guard3d.navigation.bake.simplify import simplify_contours
-from guard3d.navigation.bake.subsampling import FIRST_ROW, KEPT_LIMITS, Extremes, Samples
-from guard3d.navigation.bake.vertex_index import RUN, VertexIndex
-from guard3d.navigation.bake.voxels import Scratch, Voxel
-from guard3d.navigation.polygons import NONE, OBSTACLE, Facet, Polygon, Wall
+from guard3d.navigation.bake.source import Source, sort_by_height
+from guard3d.navigation.bake.vertex_index import VertexIndex
+from guard3d.navigation.bake.workspace import Workspace, keep_workspace, take_workspace
+from guard3d.navigation.polygons import NONE, OBSTACLE, Polygon, Wall
 
 WALL_RUN = 16  # walls share a bounding box
 _STOREYS_UNSORTED = 3  # with no more, faces that come out of order cost less than sorting them
-_CACHE_LINE = 64  # bytes
-_MOST_KEPT = 16  # the largest `room` of a workspace that is kept for the next bake
 
 
 class Part(NamedTuple):
@@ -55,67 +52,15 @@ class BakedTile(NamedTuple):
 EMPTY_TILE = BakedTile(b"", b"", b"", b"", [NONE] * 4, [()])
 
 
-class Workspace:
-    """Working arrays, kept from tile to tile: touching fresh memory would take as long as the baking."""
-
-    def __init__(self, width: int, faces: int, room: int) -> None:
-        """`room` is about how many floors and ceilings it has room for in each column."""
-        self.width, self.room, cells = width, room, width * width
-        self.faces, self.limits = _rows(Face, faces), _rows(Limits, KEPT_LIMITS)
-        self.walls, self.spans = (
-            np.zeros(2 * faces, Wall.dtype),
-            _rows(Span, 2 * room * cells).reshape(-1, cells),
-        )
-        self.voxels, self.open_spans = (
-            _rows(Voxel, 8 * room * cells + 4 * faces),
-            _rows(OpenSpan, room * cells),
-        )
-        self.samples = Samples(
-            _rows(Int32, room * cells * SAMPLES // 2), np.zeros(room * cells // 2, Extremes.dtype)
-        )
-        self.samples.heights[: FIRST_ROW * SAMPLES] = 0
-        self.regions = _rows(Region, room * cells)
-        self.segments, self.facets = _rows(Segment, room * cells), _rows(Facet, room * cells + 4 * faces)
-        self.sides, self.polygons = _rows(Side, room * cells), np.zeros(room * cells // 3, Polygon.dtype)
-        self.labels, self.tally = _rows(Label, 64 * room), _rows(Tally, 1)[0]
-        self.span_counts, self.firsts, self.claims = np.empty((3, cells + 1), np.int32)
-        self.queue, self.members = np.empty((2, room * cells), np.int32)
-        self.order = _rows(UInt32, faces)
-        self.scratch = _rows(Scratch, 1)[0]
-        self.vertices = VertexIndex(*np.zeros((len(VertexIndex._fields), room * cells + RUN), np.int32))
-        self.corners = Corners(*np.zeros((len(Corners._fields), room * cells + LANES), np.int32))
-        self.covered, self.first_border = np.empty(cells, np.int64), np.empty(4, np.int32)
-
-
-def _rows(kind: Any, count: int) -> Any:
-    """They start on a cache line, so that no row that would fit in one lies in two."""
-    size = count * dtype_of(kind).itemsize
-    memory = np.empty(size + _CACHE_LINE, np.uint8)
-    return memory[-memory.ctypes.data % _CACHE_LINE :][:size].view(dtype_of(kind))
-
-
-_idle: list[Workspace] = []
-
-
 def bake_tile(key: TileKey, parts: Sequence[Part], boxes: Array[AreaBox], grid: Grid) -> BakedTile:
     """The polygons of a tile, from the triangles and areas that reach it or its margin."""
-    width, faces = int(grid["width"]), sum(len(part.seen.faces) for part in parts)
-    try:
-        work = _idle.pop()  # so that no other thread has it
-    except IndexError:
-        work = Workspace(width, 1024, 4)
-    if work.width != width or len(work.faces) < faces:
-        work = Workspace(width, max(2 * faces, 1024), 4 if work.width != width else work.room)
+    width = int(grid["width"])
+    work = take_workspace(width, sum(len(part.seen.faces) for part in parts))
     while (tile := _try_tile(key, parts, boxes, grid, work)) is None:
         check_tile_voxels(work.room * width * width // 2, grid)
         work = Workspace(width, len(work.faces), 2 * work.room)
-    _idle.append(work)
+    keep_workspace(work)
     return tile
-
-
-def release_workspaces() -> None:
-    """Let go of the large arrays that a bake needed."""
-    _idle[:] = [work for work in _idle if work.room <= _MOST_KEPT and len(work.faces) < 50_000]
 
 
 def _try_tile(
@@ -132,7 +77,7 @@ def _try_tile(
         count += describe_faces(
             *source, order, is_obstacle, grid, lowest_floor, left, near, work.faces[count:]
         )
-    field = Heightfield(work.faces[:count], work.limits, work.spans, work.span_counts, work.voxels)
+    field = Heightfield(work.faces[:count], work.spans, work.span_counts, work.voxels)
     spans, disc = work.open_spans, disc_of(grid["radius"])
 
     if (count := find_open_spans(field, grid, work.scratch, work.queue, work.firsts, spans)) == NO_ROOM:

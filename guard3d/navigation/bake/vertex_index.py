@@ -17,7 +17,7 @@ from guard3d.navigation.bake.regions import Region
 RUN = 16
 _PLACES = np.arange(RUN, dtype=np.int32)
 
-Bounds = tuple[int, int, int, int]
+Strip = tuple[int, int, int, int]  # the least and greatest cross product with a line, and then dot product
 
 
 class VertexIndex(NamedTuple):
@@ -43,12 +43,11 @@ def index_vertices(segments: Array[Segment], vertices: VertexIndex) -> None:
 
 @inlined_helper
 def find_vertices(
-    vertices: VertexIndex, region: Region, a: Point, c: Point, reach: int, strip: Bounds, skipped: Point
+    vertices: VertexIndex, region: Region, a: Point, c: Point, reach: int, strip: Strip, skipped: Point
 ) -> int:
     """List in `found` the vertices of a region that are in a strip within `reach` of a line, and count them.
 
-    The strip is the least and greatest cross and dot product with the line. Vertices whose indices are
-    between those of `skipped` are left out.
+    Those whose indices lie between the two of `skipped` are left out.
     """
     count, dx, dz = 0, int32(c[0] - a[0]), int32(c[1] - a[1])
     end_run = (region.end_segment + RUN - 1) // RUN

@@ -1,4 +1,4 @@
-"""Stage 1: list the cells that each face touches, as Recast's `rcRasterizeTriangles` finds them."""
+"""The cells that each face touches, and its heights in each: the first half of stage 1."""
 
 import math
 from typing import Annotated
@@ -7,7 +7,7 @@ from guard3d.arrays import Array, Float32, Int32, Record, UInt32
 from guard3d.geometry.bits import lowest_bit
 from guard3d.kernels import helper, inlined_helper
 from guard3d.kernels.lanes import bits_of, store_lanes
-from guard3d.navigation.bake.faces import LOW_FACE, UP, Face, plan_bounds
+from guard3d.navigation.bake.faces import LOW_FACE, Face, plan_bounds
 from guard3d.navigation.bake.grid import FINE, NO_ROOM, ROUNDING, SAMPLES, Grid
 from guard3d.navigation.bake.limits import (
     SLACK,
@@ -18,6 +18,7 @@ from guard3d.navigation.bake.limits import (
     heights_over,
     squares_reached,
 )
+from guard3d.navigation.bake.source import UP
 
 
 class Voxel(Record):
@@ -95,10 +96,8 @@ def _list_large(
             while cells:
                 cell, cells = lowest_bit(cells), cells & cells - 1
                 column = (top_row + cell // FINE) * width + left_column + cell % FINE
-                bottom, top = (
-                    min(max(low + scratch.bottoms[cell], low), high),
-                    min(max(low + scratch.tops[cell], low) + lift, high),
-                )
+                bottom = min(max(low + scratch.bottoms[cell], low), high)
+                top = min(max(low + scratch.tops[cell], low) + lift, high)
                 _set_voxel(voxels[count], index, column, bottom, top, covered >> cell & 1 != 0)
                 count += 1
     return count
@@ -106,13 +105,8 @@ def _list_large(
 
 @helper
 def _set_voxel(voxel: Voxel, face: int, column: int, bottom: float, top: float, is_covering: bool) -> None:
-    voxel.face, voxel.column, voxel.bottom, voxel.top, voxel.is_covering = (
-        face,
-        column,
-        bottom,
-        top,
-        is_covering,
-    )
+    voxel.face, voxel.column, voxel.is_covering = face, column, is_covering
+    voxel.bottom, voxel.top = bottom, top
 
 
 @helper

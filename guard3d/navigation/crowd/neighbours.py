@@ -92,7 +92,7 @@ def _gather(
     west, east = math.floor((point.real - reach) * per_metre), math.floor((point.real + reach) * per_metre)
     # The nearest so far, in order: each is a squared distance and then an index, in the bits of one number.
     keys, is_first = np.full(MAX_NEIGHBOURS, _NOBODY), load_lanes(_PLACES, 0, MAX_NEIGHBOURS) == 0
-    low, high = agent.height, agent.height + agent.stature
+    low, high, most = agent.height, agent.height + agent.stature, reach * reach
     for row in range(
         math.floor((point.imag - reach) * per_metre), math.floor((point.imag + reach) * per_metre) + 1
     ):
@@ -100,18 +100,12 @@ def _gather(
         for place in range(cells[first], cells[last + 1] + (len(agents) if last < first else 0)):
             other = occupants[place if place < len(agents) else place - len(agents)]
             squared = dot(other.position - point, other.position - point)
-            is_near = (
-                (squared < reach * reach) & (other.body != index) & (other.height < high) & (other.top > low)
-            )
-            key = (
-                int(min(squared, reach * reach) * _STEPS) << _INDEX_BITS
-                | other.body
-                | _NOBODY * (not is_near)
-            )
+            is_near = (squared < most) & (other.body != index) & (other.height < high) & (other.top > low)
+            key = int(min(squared, most) * _STEPS) << _INDEX_BITS | other.body | _NOBODY * (not is_near)
             keys = np.minimum(keys, np.maximum(np.where(is_first, 0, np.roll(keys, 1)), key))
     store_lanes(nearest.keys, 0, keys)
     count = lowest_bit(~bits_of(keys < _NOBODY))
-    farthest = (nearest.keys[-1] >> _INDEX_BITS) / _STEPS if count == MAX_NEIGHBOURS else reach * reach
+    farthest = (nearest.keys[-1] >> _INDEX_BITS) / _STEPS if count == MAX_NEIGHBOURS else most
     _adopt(agent, nearest, count)
     # In a dense crowd the nearest are close by, and there is no need to look at all the others.
     agent.look_range = math.sqrt(farthest) * 1.2 + params.largest_radius / 2
@@ -127,8 +121,6 @@ def _adopt(agent: Agent, nearest: Nearest, count: int) -> None:
             if agent.neighbours[old] == nearest.keys[place] & _INDEX:
                 nearest.overlap_times[place] = agent.overlap_times[old]
     for place in range(count):
-        agent.neighbours[place], agent.overlap_times[place] = (
-            nearest.keys[place] & _INDEX,
-            nearest.overlap_times[place],
-        )
+        agent.neighbours[place] = nearest.keys[place] & _INDEX
+        agent.overlap_times[place] = nearest.overlap_times[place]
     agent.neighbour_count, agent.near_count = count, count if agent.near_count else 0

@@ -90,3 +90,9 @@ def test_blocks_set_side_by_side_on_floor_tiles_are_solid():
     mesh = bake(source_of(*tiles, *blocks))
     assert floors_at(mesh, 1, 1) == [3]
     assert floors_at(mesh, -3, -3) == [0]
+
+
+@pytest.mark.parametrize("gap", [0.01, 0.3, 0.5])
+def test_there_is_no_floor_under_a_block_that_hangs_just_above_it(gap):
+    mesh = bake(GROUND, box((-3, 3), (gap, 3), (-3, 3)))
+    assert floors_at(mesh, 0, 0) == [3] and floors_at(mesh, 2.9, 0) == [] and floors_at(mesh, 4, 0) == [0]
