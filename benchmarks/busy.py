@@ -103,7 +103,7 @@ class Result(NamedTuple):
     peer: float  # DetourCrowd's
     worst: float
     states: Counter[str]  # the mean number of guards in each
-    changes: Floats  # seconds for each call that changed the level
+    changes: Floats  # seconds for each call that changed the level, with the tick after it
 
     def rows(self, work: str) -> Iterator[Row]:
         mean, worst = self.mean, self.worst
@@ -120,7 +120,7 @@ class Result(NamedTuple):
         if len(self.changes):
             worst = self.changes.max()
             yield Row(
-                f"{work}: the longest such call",
+                f"{work}: the longest such call, with the tick after it",
                 duration(worst),
                 duration(self.peer),
                 f"{worst / self.peer:.2f} of it",
@@ -142,10 +142,12 @@ def race(begin: Callable[[], World], direct: Callable[[World], Script], size: fl
         for second in range(seconds):
             for tick in range(60):
                 start = clock()
-                if script(world):
-                    changes[repeat].append(-start + (start := clock()))
+                has_changed = script(world)
+                begun = clock() if has_changed else start
                 world.step()
-                ours[repeat, second, tick] = clock() - start
+                ours[repeat, second, tick] = (end := clock()) - begun
+                if has_changed:
+                    changes[repeat].append(end - start)
             start = clock()
             peer.run_crowd(60)
             theirs[repeat, second] = (clock() - start) / 60
