@@ -196,7 +196,8 @@ class Tables:
         if tiles:
             table["row"][new], table["column"][new] = zip(*tiles, strict=True)
             table["first_border"][new] = [tile.first_border for tile in tiles.values()]
-            table["edge_count"][new] = table["portal_count"][new] = 0
+            for name in ("first_edge", "edge_count", "first_portal", "portal_count"):
+                table[name][new] = 0
         if rehash := not len(old):
             self._buckets = np.full(2 << len(table).bit_length(), NONE, np.int32)
         _, bounds, nodes, visits = self._polygons.tables
@@ -227,9 +228,9 @@ class Tables:
 
     def _stitch(self, tiles: set[TileKey]) -> None:
         chosen, tiling = self._rows_of(tiles), self._tiling()
-        self._free(self._edges, chosen, "edge")
+        before = tiling.tiles["edge_count"][chosen]
         stitch(tiling, self._edges.table, self.baker.grid, chosen, True)
-        self._allocate(self._edges, chosen, "edge", tiling.tiles["edge_count"][chosen].tolist())
+        self._resize(self._edges, chosen, "edge", before, tiling.tiles["edge_count"][chosen])
         stitch(tiling, self._edges.table, self.baker.grid, chosen, False)
         self.refresh()
 
@@ -242,8 +243,7 @@ class Tables:
             else []
         )
         counts = table["shared_count"][chosen] + (np.array(list(map(len, links)), np.int32) if links else 0)
-        self._free(self._portals, chosen, "portal")
-        self._allocate(self._portals, chosen, "portal", counts.tolist())
+        self._resize(self._portals, chosen, "portal", table["portal_count"][chosen], counts)
         self.refresh()
         chosen = chosen[table["first_polygon"][chosen].argsort(kind="stable")]
         by_start = self.links.by_start([row for rows in links for row in rows])
@@ -257,13 +257,14 @@ class Tables:
         ):
             pool.free(first, count)
 
-    def _allocate(self, pool: Pool, tiles: Ints, name: str, counts: list[int]) -> None:
-        table = self._tiles.table
+    def _resize(self, pool: Pool, tiles: Ints, name: str, before: Ints, after: Ints) -> None:
+        """Give each tile a new run of rows, unless it needs as many as before."""
+        table, differs = self._tiles.table, before != after
+        tiles, counts, firsts = tiles[differs], after[differs].tolist(), table[f"first_{name}"]
+        for first, count in zip(firsts[tiles].tolist(), before[differs].tolist(), strict=True):
+            pool.free(first, count)
         pool.reserve(sum(counts))
-        table[f"first_{name}"][tiles], table[f"{name}_count"][tiles] = (
-            [pool.allocate(count) for count in counts],
-            counts,
-        )
+        firsts[tiles], table[f"{name}_count"][tiles] = [pool.allocate(count) for count in counts], counts
 
     def _pieces(self, polygons: Ints, heed_barriers: bool = True) -> Ints:
         pieces = np.empty(len(polygons), np.int32)

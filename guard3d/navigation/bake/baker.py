@@ -194,7 +194,7 @@ class Baker:
             for tile in jobs
             if sum(len(each.bins[tile].faces) for each in solids[tile]) >= _FACES_WORTH_A_THREAD
         ]
-        if (threads := min(len(detailed), os.cpu_count() or 1, _MAX_THREADS)) > 1:
+        if len(detailed) > 1 and (threads := min(len(detailed), os.cpu_count() or 1, _MAX_THREADS)) > 1:
             with ThreadPoolExecutor(threads) as pool:
                 baked.update(zip(detailed, pool.map(bake, detailed), strict=True))
 

@@ -7,6 +7,7 @@ tiles have one for each room. They grow by whole rows, which keeps the borders b
 import numpy as np
 
 from guard3d.arrays import Array, Int32, Ints, Record
+from guard3d.geometry.bits import uint32
 from guard3d.kernels import helper, inlined_helper
 from guard3d.navigation.bake.grid import TILE, Grid
 from guard3d.navigation.bake.open_spans import BARRIER, ERODED, IN_MARGIN, OpenSpan
@@ -41,16 +42,16 @@ def grow_regions(
         low, high = np.inf, -np.inf
         listed = _claim_row(spans, seed, found, grid.width, claims, members, listed)
         while visited < listed:
-            span, visited = spans[members[visited]], visited + 1
+            span, visited = spans[uint32(members[visited])], visited + 1
             low, high = min(low, span.floor - span.rise - min(span.drop, grid.climb)), max(high, span.floor)
             for side in range(4):
                 beside = span.links[side]
-                if beside != NONE:
+                if beside > NONE:
                     low, high = min(low, spans[beside].floor), max(high, spans[beside].floor)
                 if side % 2 == SOUTH and spans[beside].region == NONE:
                     listed = _claim_row(spans, beside, found, grid.width, claims, members, listed)
         for member in range(first, listed):
-            span = spans[members[member]]
+            span = spans[uint32(members[member])]
             claims[span.z * grid.width + span.x] = NONE
         regions[found].low, regions[found].high, regions[found].end = low, high, listed
         found += 1
@@ -68,14 +69,14 @@ def _claim_row(
     while spans[index].region == NONE:
         span = spans[index]
         column = span.z * width + span.x
-        is_clash = claims[column] != NONE
+        is_clash = claims[uint32(column)] != NONE
         for side in range(4):
-            claim = claims[column + STEP_Z[side] * width + STEP_X[side]]
+            claim = claims[uint32(column + STEP_Z[side] * width + STEP_X[side])]
             is_clash |= (claim != NONE) & (claim != span.links[side])
         if is_clash:
             return listed
         members[end], end, index = index, end + 1, span.links[EAST]
     for member in range(listed, end):
-        span = spans[members[member]]
+        span = spans[uint32(members[member])]
         span.region, claims[span.z * width + span.x] = region, members[member]
     return end

@@ -1,7 +1,7 @@
 """Path corridors, as Detour's `dtPathCorridor`: kept joined to agents that are pushed, and across rebakes."""
 
 from guard3d.arrays import Array, Array2D, Ints
-from guard3d.kernels import helper, kernel
+from guard3d.kernels import helper, inlined_helper, kernel
 from guard3d.navigation.crowd.goals import lose_path
 from guard3d.navigation.crowd.state import BETTER_PATH, Agent
 from guard3d.navigation.polygons import NONE
@@ -59,8 +59,16 @@ def _renumber(agent: Agent, corridor: Array[Step], surface: Surface, stamp: int)
         polygon = corridor[row].polygon
         if not is_unchanged(surface, polygon, stamp) or area_of(surface, polygon).state == LOCKED:
             return False
-        if row > agent.row:
+        if row > agent.row and not _leads_to(surface, corridor[row - 1], polygon):
             corridor[row - 1].exit = _edge_between(surface, corridor[row - 1].polygon, polygon)
             if corridor[row - 1].exit == NONE:
                 return False
     return corridor[agent.row].polygon == agent.polygon
+
+
+@inlined_helper
+def _leads_to(surface: Surface, step: Step, polygon: int) -> bool:
+    """Most edges keep their rows through a change."""
+    if not 0 <= step.exit < len(surface.edges):
+        return False
+    return surface.edges[step.exit].polygon == step.polygon and surface.edges[step.exit].neighbour == polygon
