@@ -49,7 +49,8 @@ def resolve_collisions(
             4 * radius * radius + 2 * _CLOSING_TIME * max(dot(velocity, offset) - receding, 0.0),
             reach * reach,
         )
-        if not 0 < squared < room or may_pass_through(agent, other):
+        # Nobody squeezes past one that is being squeezed past, or they would pile up.
+        if not 0 < squared < room or (may_pass_through(agent, other) and not other.is_overlapping):
             continue
         distance = math.sqrt(squared)
         toward = scaled(offset, 1 / distance)

@@ -46,8 +46,9 @@ def separate_agents(members: Ints, bodies: Array[Body], agents: Array[Agent], pa
             overdue = agent.overlap_times[place] * pace / (2 * radius)
             if overdue > _GIVE_UP:
                 agent.overlap_times[place] = params.dt
-            weight = overdue**4
+            weight = overdue**6
             if not may_pass_through(agent, other):
                 weight += 1.0 if agent.is_standing else 0.5
-            weight *= min(other.radius / agent.radius, 1.0) ** 4  # a dog gives way to a brute
+            if not other.hit_wall:  # a dog gives way to a brute, for as long as it has room to
+                weight *= min(other.radius / agent.radius, 1.0) ** 4
             agent.separation += away * (pace * weight / math.sqrt(squared))
