@@ -14,7 +14,7 @@ from guard3d.scene.loading import bundled_scenes
 
 PINNED = {
     "courtyard": "73c33c9b9f9b28d4",
-    "crowd": "903f0da2c4d0d201",
+    "crowd": "f39cb825c11304ed",
     "embassy": "67756312f7a286fd",
     "keep": "2dfdde13e68503b1",
     "sightline": "37dbf631571abf0b",

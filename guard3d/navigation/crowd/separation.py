@@ -37,6 +37,10 @@ def separate_agents(members: Ints, bodies: Array[Body], agents: Array[Agent], pa
             if squared >= ((_CLEAR if agent.overlap_times[place] else _OVERLAPPING) * radius) ** 2:
                 agent.overlap_times[place] = 0
                 continue
+            if (
+                agent.overlap_times[place] == 0
+            ):  # in a throng, it may have lost track of the other for a while
+                agent.overlap_times[place] = _overlap_time(other, index)
             agent.is_overlapping = True
             agent.overlap_times[place] += params.dt
             if squared == 0:
@@ -46,9 +50,17 @@ def separate_agents(members: Ints, bodies: Array[Body], agents: Array[Agent], pa
             overdue = agent.overlap_times[place] * pace / (2 * radius)
             if overdue > _GIVE_UP:
                 agent.overlap_times[place] = params.dt
-            weight = overdue**6
+            weight = overdue**4
             if not may_pass_through(agent, other):
                 weight += 1.0 if agent.is_standing else 0.5
             if not other.hit_wall:  # a dog gives way to a brute, for as long as it has room to
                 weight *= min(other.radius / agent.radius, 1.0) ** 4
             agent.separation += away * (pace * weight / math.sqrt(squared))
+
+
+@helper
+def _overlap_time(agent: Agent, other: int) -> float:
+    for place in range(agent.neighbour_count):
+        if agent.neighbours[place] == other:
+            return agent.overlap_times[place]
+    return 0.0
