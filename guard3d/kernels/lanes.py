@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 Lanes = Any  # to mypy
+PLACES = np.arange(64, dtype=np.int32)  # load it to give each lane its own number
 
 
 def load_lanes(array: Any, start: int, count: int) -> Lanes:

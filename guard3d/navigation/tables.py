@@ -167,10 +167,9 @@ class Tables:
     def _replace_tiles(self, changes: Changes, bake: Bake, stamp: int) -> None:
         pools = {"polygon": self._polygons, "side": self._sides, "facet": self._facets, "wall": self._walls}
         old = self._rows_of(bake.tiles)
-        for name, pool in (
-            (pools | {"edge": self._edges, "portal": self._portals}).items() if len(old) else ()
-        ):
-            self._free(pool, old, name)
+        if len(old):
+            for name, pool in (pools | {"edge": self._edges, "portal": self._portals}).items():
+                self._free(pool, old, name, self._tiles.table[f"{name}_count"][old])
         for key in sorted(bake.tiles.keys() & self._index.keys()):
             for row in self._area_rows.pop(key):
                 self.areas.release_row(row)
@@ -250,21 +249,20 @@ class Tables:
         list_portals(table, chosen, self.surface.polygons, self.surface.edges, by_start, self.graph)
         return _ranges(table, chosen, "first_portal", "portal_count")
 
-    def _free(self, pool: Pool, tiles: Ints, name: str) -> None:
-        table = self._tiles.table
+    def _free(self, pool: Pool, tiles: Ints, name: str, counts: Ints) -> None:
         for first, count in zip(
-            table[f"first_{name}"][tiles].tolist(), table[f"{name}_count"][tiles].tolist(), strict=True
+            self._tiles.table[f"first_{name}"][tiles].tolist(), counts.tolist(), strict=True
         ):
             pool.free(first, count)
 
     def _resize(self, pool: Pool, tiles: Ints, name: str, before: Ints, after: Ints) -> None:
         """Give each tile a new run of rows, unless it needs as many as before."""
         table, differs = self._tiles.table, before != after
-        tiles, counts, firsts = tiles[differs], after[differs].tolist(), table[f"first_{name}"]
-        for first, count in zip(firsts[tiles].tolist(), before[differs].tolist(), strict=True):
-            pool.free(first, count)
+        tiles, counts = tiles[differs], after[differs].tolist()
+        self._free(pool, tiles, name, before[differs])
         pool.reserve(sum(counts))
-        firsts[tiles], table[f"{name}_count"][tiles] = [pool.allocate(count) for count in counts], counts
+        table[f"first_{name}"][tiles] = [pool.allocate(count) for count in counts]
+        table[f"{name}_count"][tiles] = counts
 
     def _pieces(self, polygons: Ints, heed_barriers: bool = True) -> Ints:
         pieces = np.empty(len(polygons), np.int32)

@@ -161,14 +161,8 @@ def _enter_faces(
         floor = min(a[1], b[1], c[1]) if summaries[index].facing == UP else np.inf
         west, east = min(a[0], b[0], c[0]) * scale, max(a[0], b[0], c[0]) * scale
         north, south = min(a[2], b[2], c[2]) * scale, max(a[2], b[2], c[2]) * scale
-        if (
-            max(
-                inner_west - west,
-                inner_north - north,
-                max(east - inner_west, south - inner_north) - inner_size,
-            )
-            < 0
-        ):
+        overhang = max(east - inner_west, south - inner_north) - inner_size
+        if max(inner_west - west, inner_north - north, overhang) < 0:
             # Like most faces of a fine mesh, it is well within the tile that the last small one was in.
             count = _enter(table, found, entries, count, index, voxels, floor, True)
             continue

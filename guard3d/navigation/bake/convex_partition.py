@@ -44,13 +44,8 @@ def cut_regions(segments: Array[Segment], used: int, corners: Ints, group: Corne
         outline_size, place = size, 0
         while place < size:
             index = group.segments[place]
-            segment = segments[index]
-            is_reflex = (
-                turn(
-                    start_of(segments[segment.previous]), start_of(segment), start_of(segments[segment.next])
-                )
-                < 0
-            )
+            before, after = segments[segments[index].previous], segments[segments[index].next]
+            is_reflex = turn(start_of(before), start_of(segments[index]), start_of(after)) < 0
             other = best_cut(group, size, place) if is_reflex else NONE
             if other == NONE:
                 place += 1

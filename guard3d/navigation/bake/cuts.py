@@ -7,18 +7,17 @@ import numpy as np
 from guard3d.arrays import Array, Ints
 from guard3d.geometry.bits import int32, lowest_bit
 from guard3d.kernels import inlined_helper
-from guard3d.kernels.lanes import Lanes, bits_of, load_lanes, store_lanes
+from guard3d.kernels.lanes import PLACES, Lanes, bits_of, load_lanes, store_lanes
 from guard3d.navigation.bake.contours import Segment, turn
 from guard3d.navigation.polygons import NONE
 
 LANES = 16
-_PLACES = np.arange(LANES, dtype=np.int32)
 _REFUSED = np.int32(2**31 - 1)
 # Factors on a cut's squared length, for each of its ends. It is worth a longer cut to save one.
 _MENDS_OWN_END, _LEAVES_A_NOTCH = np.int32(1), np.int32(30)
 _MENDS_FAR_END, _PLAIN_FAR_END = np.int32(3), np.int32(20)
 
-Points = tuple[Lanes, Lanes]
+LanePoints = tuple[Lanes, Lanes]
 
 
 class Corners(NamedTuple):
@@ -69,7 +68,9 @@ def best_cut(corners: Corners, size: int, own: int) -> int:
 
 
 @inlined_helper
-def _corner_toward(before: Points, corner: Points, after: Points, point: Points) -> tuple[Lanes, Lanes]:
+def _corner_toward(
+    before: LanePoints, corner: LanePoints, after: LanePoints, point: LanePoints
+) -> tuple[Lanes, Lanes]:
     """Whether a corner opens toward a point, and whether it is a reflex one that a cut there makes convex."""
     one, other = turn(before, corner, point), turn(corner, after, point)
     is_reflex, least = turn(before, corner, after) < 0, np.minimum(one, other)
@@ -88,7 +89,7 @@ def _cheapest(costs: Ints, size: int) -> int:
 
 
 @inlined_helper
-def _is_clear(corners: Corners, size: int, a: Points, b: Points) -> bool:
+def _is_clear(corners: Corners, size: int, a: LanePoints, b: LanePoints) -> bool:
     for first in range(0, size, LANES):
         c, d = _points(corners.x, corners.z, first), _points(corners.after_x, corners.after_z, first)
         side = turn(a, b, c)
@@ -99,18 +100,18 @@ def _is_clear(corners: Corners, size: int, a: Points, b: Points) -> bool:
 
 
 @inlined_helper
-def _points(x: Ints, z: Ints, first: int) -> Points:
+def _points(x: Ints, z: Ints, first: int) -> LanePoints:
     return load_lanes(x, first, LANES), load_lanes(z, first, LANES)
 
 
 @inlined_helper
-def _all_at(x: Ints, z: Ints, place: int) -> Points:
+def _all_at(x: Ints, z: Ints, place: int) -> LanePoints:
     return np.full(LANES, x[place]), np.full(LANES, z[place])
 
 
 @inlined_helper
 def _are_before(size: int, first: int) -> Lanes:
-    return load_lanes(_PLACES, 0, LANES) < int32(size - first)
+    return load_lanes(PLACES, 0, LANES) < int32(size - first)
 
 
 @inlined_helper
@@ -119,5 +120,5 @@ def _are_opposite(one: Lanes, other: Lanes) -> Lanes:
 
 
 @inlined_helper
-def _dot(origin: Points, a: Points, b: Points) -> Lanes:
+def _dot(origin: LanePoints, a: LanePoints, b: LanePoints) -> Lanes:
     return (a[0] - origin[0]) * (b[0] - origin[0]) + (a[1] - origin[1]) * (b[1] - origin[1])

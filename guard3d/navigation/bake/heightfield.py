@@ -14,7 +14,7 @@ from guard3d.kernels import inlined_helper
 from guard3d.navigation.bake.faces import Face
 from guard3d.navigation.bake.grid import NO_ROOM, Grid
 from guard3d.navigation.bake.source import UP, UPRIGHT
-from guard3d.navigation.bake.voxels import Scratch, Voxel, list_voxels
+from guard3d.navigation.bake.voxels import FaceScratch, Voxel, list_voxels
 from guard3d.navigation.polygons import NONE
 
 
@@ -43,15 +43,12 @@ class Heightfield(NamedTuple):
 
 
 @inlined_helper
-def rasterise(field: Heightfield, grid: Grid, scratch: Scratch) -> int:
+def rasterise(field: Heightfield, grid: Grid, scratch: FaceScratch) -> int:
     """Returns the number of voxels, or NO_ROOM."""
     for column in range(grid.width * grid.width):
         field.span_counts[column] = 0
-    count, bands, climb = (
-        list_voxels(field.faces, grid, scratch, field.voxels),
-        1.01 / grid.least_headroom,
-        grid.climb,
-    )
+    count = list_voxels(field.faces, grid, scratch, field.voxels)
+    bands, climb = 1.01 / grid.least_headroom, grid.climb
     for index in range(count):
         voxel = field.voxels[index]
         face, column, bottom, top = field.faces[voxel.face], voxel.column, voxel.bottom, voxel.top
@@ -90,7 +87,7 @@ def _add_surface(span: Span, face: Face, bottom: float, top: float, is_covering:
 
 @inlined_helper
 def _place_span(field: Heightfield, column: int, band: int) -> int:
-    """Find or make a column's span in a band. Faces come lowest first, so this seldom has to search."""
+    """Find or make a column's span in a band. A tall tile's faces come lowest first, so it is soon found."""
     spans = field.spans
     place = count = field.span_counts[column]
     while place > 0 and spans[place - 1, column].band >= band:

@@ -15,7 +15,7 @@ from guard3d.navigation.bake.faces import Face, height_at, plan_bounds
 from guard3d.navigation.bake.grid import FINE, SAMPLES
 from guard3d.navigation.bake.source import UP, UPRIGHT
 
-Corners = tuple[float, float, float, float]  # one coordinate of each corner
+Coordinates = tuple[float, float, float, float]  # one coordinate of each corner
 
 SLACK = 1e-4  # cells; 32 bits place a line in a tile to a tenth of this
 # Slopes, in climbs a cell. A gentler face spans cells that show how high it is, and samples see a steeper as
@@ -52,7 +52,7 @@ class Limits(Record):
 
 
 @inlined_helper
-def outline_of(u: Corners, v: Corners, half: float, grow: float) -> tuple[Lanes, Lanes, Lanes]:
+def outline_of(u: Coordinates, v: Coordinates, half: float, grow: float) -> tuple[Lanes, Lanes, Lanes]:
     """The fields of an `Outline` that bounds all of a face within `half` of u, and `grow` more in v.
 
     With a negative `half`, it bounds what the face fills.

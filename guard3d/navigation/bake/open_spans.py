@@ -15,7 +15,7 @@ from guard3d.kernels import helper, inlined_helper, kernel
 from guard3d.navigation.bake.faces import Face, half_of
 from guard3d.navigation.bake.grid import NO_ROOM, Grid
 from guard3d.navigation.bake.heightfield import Heightfield, Span, rasterise
-from guard3d.navigation.bake.voxels import Scratch
+from guard3d.navigation.bake.voxels import FaceScratch
 from guard3d.navigation.polygons import EAST, NONE, NORTH, SOUTH, WEST
 
 ERODED, IN_MARGIN = -2, -3  # in place of a region. NONE stands for one that is yet to be chosen
@@ -53,7 +53,7 @@ _PROBE_X, _PROBE_Z = 0.5 + 2**0.5 / 1000, 0.5 + 7**0.5 / 1000
 
 @kernel
 def find_open_spans(
-    field: Heightfield, grid: Grid, scratch: Scratch, depths: Ints, firsts: Ints, spans: Array[OpenSpan]
+    field: Heightfield, grid: Grid, scratch: FaceScratch, depths: Ints, firsts: Ints, spans: Array[OpenSpan]
 ) -> int:
     """Rasterise, and list each column's open spans from `firsts[column]`. Returns how many, or NO_ROOM."""
     if rasterise(field, grid, scratch) == NO_ROOM:

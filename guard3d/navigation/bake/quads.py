@@ -6,6 +6,7 @@ from guard3d.arrays import IntRows, Points, Vector
 from guard3d.geometry.bits import uint32
 from guard3d.geometry.vectors import cross, dot, load_row, subtract
 from guard3d.kernels import inlined_helper, seldom
+from guard3d.navigation.bake.source import normal_of
 
 Quad = tuple[Vector, Vector, Vector, Vector]  # a triangle repeats its third corner
 
@@ -25,7 +26,7 @@ def quad_of(vertices: Points, triangles: IntRows, index: int) -> tuple[bool, Qua
     c, d = load_row(vertices, after), load_row(vertices, uint32(triangles[index + 1, other]))
     if shared != 2 or triangles[index + 1, _AFTER[other]] != before:
         return False, (a, b, c, d)
-    normal = cross(subtract(b, a), subtract(c, a))
+    normal = normal_of(a, b, c)
     if seldom(dot(normal, subtract(d, a)) ** 2 >= _FLAT**2 * dot(normal, normal)):
         return False, (a, b, c, d)
     return min(_turn(c, d, a, normal), _turn(d, a, b, normal), _turn(b, c, d, normal)) > 0, (a, b, c, d)

@@ -8,7 +8,7 @@ import numpy as np
 from guard3d.arrays import Array, Float32, Indices, Int8, IntRows, Ints, Points, Record, UInt16, Vector
 from guard3d.geometry.bits import uint32
 from guard3d.geometry.mesh import TriangleMesh
-from guard3d.geometry.vectors import corners_of, subtract
+from guard3d.geometry.vectors import corners_of, cross, subtract
 from guard3d.kernels import helper, kernel
 from guard3d.navigation.bake.grid import Grid
 
@@ -78,5 +78,5 @@ def sort_by_height(summaries: Array[Summary], indices: Indices, places: Ints, or
 
 @helper
 def normal_of(a: Vector, b: Vector, c: Vector) -> Vector:
-    (ux, uy, uz), (vx, vy, vz) = subtract(b, a), subtract(c, a)
-    return uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
+    """Its length is twice the triangle's area."""
+    return cross(subtract(b, a), subtract(c, a))

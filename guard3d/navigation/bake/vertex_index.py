@@ -10,12 +10,11 @@ import numpy as np
 from guard3d.arrays import Array, Ints
 from guard3d.geometry.bits import int32, lowest_bit
 from guard3d.kernels import inlined_helper
-from guard3d.kernels.lanes import Lanes, bits_of, load_lanes
+from guard3d.kernels.lanes import PLACES, Lanes, bits_of, load_lanes
 from guard3d.navigation.bake.contours import Point, Segment
 from guard3d.navigation.bake.regions import Region
 
 RUN = 16
-_PLACES = np.arange(RUN, dtype=np.int32)
 
 Strip = tuple[int, int, int, int]  # the least and greatest cross product with a line, and then dot product
 
@@ -58,14 +57,14 @@ def find_vertices(
         is_near = is_near & _overlap(
             vertices.north, vertices.south, first, min(a[1], c[1]) - reach, max(a[1], c[1]) + reach
         )
-        runs = bits_of(is_near & (load_lanes(_PLACES, 0, RUN) < int32(end_run - first)))
+        runs = bits_of(is_near & (load_lanes(PLACES, 0, RUN) < int32(end_run - first)))
         while runs:
             start, runs = (first + lowest_bit(runs)) * RUN, runs & runs - 1
             x, z = (
                 load_lanes(vertices.x, start, RUN) - int32(a[0]),
                 load_lanes(vertices.z, start, RUN) - int32(a[1]),
             )
-            indices = load_lanes(_PLACES, 0, RUN) + int32(start)
+            indices = load_lanes(PLACES, 0, RUN) + int32(start)
             is_inside = _between(dx * z - dz * x, strip[0], strip[1]) & _between(
                 dx * x + dz * z, strip[2], strip[3]
             )

@@ -32,7 +32,7 @@ class Voxel(Record):
     is_covering: bool  # it is walkable, and fills the cell
 
 
-class Scratch(Record):
+class FaceScratch(Record):
     """For the face in hand."""
 
     touched: Limits
@@ -42,7 +42,7 @@ class Scratch(Record):
 
 
 @inlined_helper
-def list_voxels(faces: Array[Face], grid: Grid, scratch: Scratch, voxels: Array[Voxel]) -> int:
+def list_voxels(faces: Array[Face], grid: Grid, scratch: FaceScratch, voxels: Array[Voxel]) -> int:
     """Returns how many, or NO_ROOM."""
     count, width, last = 0, grid.width, grid.width - 1
     for index in range(len(faces)):
@@ -69,7 +69,7 @@ def list_voxels(faces: Array[Face], grid: Grid, scratch: Scratch, voxels: Array[
 
 @inlined_helper
 def _list_large(
-    face: Face, index: int, grid: Grid, scratch: Scratch, voxels: Array[Voxel], count: int
+    face: Face, index: int, grid: Grid, scratch: FaceScratch, voxels: Array[Voxel], count: int
 ) -> int:
     """A block of 8 by 8 cells at a time."""
     touched, filled, width = scratch.touched, scratch.filled, grid.width

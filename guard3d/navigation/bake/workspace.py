@@ -18,7 +18,7 @@ from guard3d.navigation.bake.open_spans import OpenSpan
 from guard3d.navigation.bake.regions import Region
 from guard3d.navigation.bake.subsampling import FIRST_ROW, KEPT_LIMITS, Extremes, Samples
 from guard3d.navigation.bake.vertex_index import RUN, VertexIndex
-from guard3d.navigation.bake.voxels import Scratch, Voxel
+from guard3d.navigation.bake.voxels import FaceScratch, Voxel
 from guard3d.navigation.polygons import Facet, Polygon, Wall
 
 _CACHE_LINE = 64  # bytes
@@ -31,7 +31,7 @@ class Workspace:
         self.width, self.room, cells = width, room, width * width
         rows = room * cells
         self.order, self.faces = _rows(UInt32, faces), _rows(Face, faces)
-        self.scratch, self.voxels = _rows(Scratch, 1)[0], _rows(Voxel, 8 * rows + 4 * faces)
+        self.scratch, self.voxels = _rows(FaceScratch, 1)[0], _rows(Voxel, 8 * rows + 4 * faces)
         self.spans, self.open_spans = _rows(Span, 2 * rows).reshape(-1, cells), _rows(OpenSpan, rows)
         heights, extremes = _rows(Int32, rows * SAMPLES // 2), np.zeros(rows // 2, Extremes.dtype)
         heights[: FIRST_ROW * SAMPLES] = 0

@@ -20,7 +20,7 @@ from guard3d.navigation.crowd.state import (
     DoorUse,
     GridEntry,
     LinkUse,
-    Nearest,
+    NeighbourList,
 )
 from guard3d.navigation.crowd.step import WANTS_PATHS, step_crowd
 from guard3d.navigation.navmesh import NavMesh
@@ -202,7 +202,7 @@ class Crowd:
         self._corridors, count = corridors.rows["steps"], len(self.bodies)
         self._reports = np.zeros(count, np.int32)
         cells = np.zeros(cell_count(count) + 1, np.int32)
-        grid = cells, np.zeros(count, GridEntry.dtype), np.empty(1, Nearest.dtype)[0]
+        grid = cells, np.zeros(count, GridEntry.dtype), np.empty(1, NeighbourList.dtype)[0]
         self._arrays = self.bodies, self.agents, self._corridors, self._params, *grid, self._reports
 
     def _group_for(self, navmesh: NavMesh) -> SizeGroup:

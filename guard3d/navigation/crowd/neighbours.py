@@ -7,8 +7,8 @@ import numpy as np
 from guard3d.arrays import Array, Ints
 from guard3d.geometry.bits import lowest_bit
 from guard3d.kernels import helper, inlined_helper
-from guard3d.kernels.lanes import bits_of, load_lanes, store_lanes
-from guard3d.navigation.crowd.state import MAX_NEIGHBOURS, Agent, CrowdParams, GridEntry, Nearest
+from guard3d.kernels.lanes import PLACES, bits_of, load_lanes, store_lanes
+from guard3d.navigation.crowd.state import MAX_NEIGHBOURS, Agent, CrowdParams, GridEntry, NeighbourList
 from guard3d.navigation.crowd.vector2 import dot
 from guard3d.navigation.polygons import NONE
 
@@ -19,7 +19,6 @@ _MAX_RANGE = 8  # radii
 _MIN_CELLS = 256
 _INDEX_BITS, _STEPS = 24, 2.0**24  # steps in a square metre
 _INDEX, _NOBODY = (1 << _INDEX_BITS) - 1, np.int64(2**63 - 1)
-_PLACES = np.arange(MAX_NEIGHBOURS, dtype=np.int64)
 
 
 def cell_count(bodies: int) -> int:
@@ -32,7 +31,7 @@ def find_neighbours(
     agents: Array[Agent],
     cells: Ints,
     occupants: Array[GridEntry],
-    nearest: Nearest,
+    nearest: NeighbourList,
     params: CrowdParams,
 ) -> None:
     """Refresh the lists of a share of the agents, or of all when some have come or gone."""
@@ -80,7 +79,7 @@ def _gather(
     index: int,
     cells: Ints,
     occupants: Array[GridEntry],
-    nearest: Nearest,
+    nearest: NeighbourList,
     params: CrowdParams,
 ) -> None:
     agent = agents[index]
@@ -91,7 +90,7 @@ def _gather(
     )
     west, east = math.floor((point.real - reach) * per_metre), math.floor((point.real + reach) * per_metre)
     # The nearest so far, in order: each is a squared distance and then an index, in the bits of one number.
-    keys, is_first = np.full(MAX_NEIGHBOURS, _NOBODY), load_lanes(_PLACES, 0, MAX_NEIGHBOURS) == 0
+    keys, is_first = np.full(MAX_NEIGHBOURS, _NOBODY), load_lanes(PLACES, 0, MAX_NEIGHBOURS) == 0
     low, high, most = agent.height, agent.height + agent.stature, reach * reach
     for row in range(
         math.floor((point.imag - reach) * per_metre), math.floor((point.imag + reach) * per_metre) + 1
@@ -112,7 +111,7 @@ def _gather(
 
 
 @inlined_helper
-def _adopt(agent: Agent, nearest: Nearest, count: int) -> None:
+def _adopt(agent: Agent, nearest: NeighbourList, count: int) -> None:
     """Take the new list, keeping the time for which it has overlapped anybody on both."""
     for place in range(MAX_NEIGHBOURS):
         nearest.overlap_times[place] = 0

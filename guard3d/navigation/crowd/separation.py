@@ -37,9 +37,7 @@ def separate_agents(members: Ints, bodies: Array[Body], agents: Array[Agent], pa
             if squared >= ((_CLEAR if agent.overlap_times[place] else _OVERLAPPING) * radius) ** 2:
                 agent.overlap_times[place] = 0
                 continue
-            if (
-                agent.overlap_times[place] == 0
-            ):  # in a throng, it may have lost track of the other for a while
+            if agent.overlap_times[place] == 0:  # in a throng, it may have lost track of the other
                 agent.overlap_times[place] = _overlap_time(other, index)
             agent.is_overlapping = True
             agent.overlap_times[place] += params.dt

@@ -111,7 +111,7 @@ class GridEntry(Record):
     body: int
 
 
-class Nearest(Record):
+class NeighbourList(Record):
     """A neighbour list in the making."""
 
     keys: Annotated[Array[int], MAX_NEIGHBOURS]

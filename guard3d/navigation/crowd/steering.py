@@ -22,9 +22,7 @@ _ON_THE_SPOT = 1e-6
 _BRAKING = 0.8  # of the acceleration; the rest makes up for whole steps
 _INNER_RING = 0.75  # of the stop distance; braking for its rim would never catch a goal that moves
 _CRUISE_TIME = 0.05  # seconds for which an agent on a clear stretch keeps its desired velocity
-_STRAY_STEPS = (
-    12  # how often an agent that is being turned aside looks for its corner again; 1 to 4 divide it
-)
+_STRAY_STEPS = 12  # how often an agent that is turned aside looks for its corner again; 1 to 4 divide it
 _MAX_SHORTCUTS = 4
 _ROWS_IN_HAND = 32  # with fewer left of a path that was cut short, it asks for the next part
 

@@ -9,7 +9,7 @@ from guard3d.navigation.crowd.motion import move_bodies
 from guard3d.navigation.crowd.neighbours import find_neighbours
 from guard3d.navigation.crowd.progress import update_progress
 from guard3d.navigation.crowd.separation import separate_agents
-from guard3d.navigation.crowd.state import Agent, CrowdParams, DoorUse, GridEntry, LinkUse, Nearest
+from guard3d.navigation.crowd.state import Agent, CrowdParams, DoorUse, GridEntry, LinkUse, NeighbourList
 from guard3d.navigation.crowd.steering import follow_paths
 from guard3d.navigation.crowd.turning import turn_bodies
 from guard3d.navigation.polygons import Edge, Facet, Polygon
@@ -28,7 +28,7 @@ def step_crowd(
     params_array: Array[CrowdParams],
     cells: Ints,
     occupants: Array[GridEntry],
-    nearest: Nearest,
+    nearest: NeighbourList,
     reports: Ints,
     doors: Array[DoorUse],
     members: Ints,
